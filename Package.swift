@@ -1,0 +1,31 @@
+// swift-tools-version: 6.0
+import PackageDescription
+
+let package = Package(
+  name: "stet",
+  platforms: [.macOS(.v15)],
+  products: [
+    .executable(name: "stet", targets: ["stet"]),
+    .library(name: "Stet", targets: ["StetDrafts", "StetStore"]),
+  ],
+  targets: [
+    .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
+    .systemLibrary(name: "CEditLine", providers: [.apt(["libedit-dev"])]),
+    .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    .target(name: "StetDrafts"),
+    .target(name: "StetStore", dependencies: ["StetDrafts", "CSQLite", "CZlib"]),
+    .target(name: "StetShell", dependencies: ["StetDrafts", "StetStore"]),
+    .executableTarget(
+      name: "stet",
+      dependencies: ["StetShell", "CEditLine"],
+      linkerSettings: [
+        // One file that runs without a Swift toolchain, and starts in half the time.
+        .unsafeFlags(["-static-stdlib"], .when(platforms: [.linux], configuration: .release))
+      ]),
+    .target(name: "TestSupport", dependencies: ["CSQLite"], path: "Tests/TestSupport"),
+    .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
+    .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
+    .testTarget(name: "StetShellTests", dependencies: ["StetShell", "TestSupport"]),
+    .testTarget(name: "StetCommandLineTests", dependencies: ["stet", "TestSupport"]),
+  ]
+)

@@ -1,0 +1,8 @@
+/// Past one of these a command is refused at once, and the draft stays as it was.
+package enum Limits {
+  package static let lineBytes: Int = 16 << 20
+  package static let fieldBytes: Int = 16 << 20
+  package static let nestedSandboxes: Int = 100
+  package static let nestedScripts: Int = 16
+  package static let pendingRows: Int = 5_000_000
+}
