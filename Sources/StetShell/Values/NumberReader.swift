@@ -1,0 +1,48 @@
+import StetDrafts
+import StetStore
+
+/// Reads numbers for a field, refusing those that it would round.
+enum NumberReader {
+  /// Nil if `text` is no number.
+  static func value(of text: UnsafeBufferPointer<UInt8>, for field: Field) throws -> Value? {
+    func refusal(_ cause: String) -> Refusal {
+      Refusal("\(field.name) cannot hold \(ValueText.excerpt(text)): \(cause)")
+    }
+    let real: Double
+    switch Numeral(text.withoutPadding) {
+    case .integer(let number), .wholeDecimal(let number):
+      guard field.kind == .real || field.affinity == .real else { return .integer(number) }
+      guard let exact = Double(exactly: number) else {
+        throw refusal("a real would round it; write it with an exponent to allow that")
+      }
+      return stored(.real(exact), field.affinity)
+    case .hugeInteger:
+      throw refusal(
+        field.kind == .integer
+          ? "it is past the range of a 64-bit integer; give a smaller number"
+          : "a real would round it; write it with an exponent to allow that")
+    case .outOfRange: throw refusal("it is past the range of a real; use Inf, -Inf or 0")
+    case .real(let number): real = number
+    case nil:
+      guard let infinity = Numeral.infinity(text) else { return nil }
+      real = infinity
+    }
+    guard field.kind == .integer else { return stored(.real(real), field.affinity) }
+    guard abs(real) < 0x1p53 else { throw refusal("digits may be lost; write all of them out") }
+    guard let whole = Int64(exactly: real) else {
+      throw refusal("it takes whole numbers; use := to store a fraction anyway")
+    }
+    return .integer(whole)
+  }
+
+  /// A number in the storage class that a column of this affinity would keep.
+  static func stored(_ number: Value, _ affinity: Affinity) -> Value {
+    switch (number, affinity) {
+    case (.integer(let whole), .real): .real(Double(whole))
+    case (.real(let real), .real) where real == 0: .real(0)
+    case (.real(let real), .integer), (.real(let real), .numeric):
+      Int64(exactly: real).flatMap { $0 == .min ? nil : .integer($0) } ?? number
+    default: number
+    }
+  }
+}

@@ -1,0 +1,85 @@
+extension UnsafeBufferPointer<UInt8> {
+  /// Whether this is the lower-case ASCII `word`, in any letter case.
+  @inline(__always) func isWord(_ word: StaticString) -> Bool {
+    guard count == word.utf8CodeUnitCount else { return false }
+    for index in 0..<count {
+      let byte = self[index]
+      if (byte &- 65 < 26 ? byte | 0x20 : byte) != word.utf8Start[index] { return false }
+    }
+    return true
+  }
+
+  func part(_ range: Range<Int>) -> UnsafeBufferPointer<UInt8> {
+    UnsafeBufferPointer(rebasing: self[range])
+  }
+
+  /// Without the ASCII white space at either end.
+  var withoutPadding: UnsafeBufferPointer<UInt8> {
+    var start = 0
+    var end = count
+    while start < end, self[start] == 32 || self[start] &- 9 < 5 { start += 1 }
+    while start < end, self[end - 1] == 32 || self[end - 1] &- 9 < 5 { end -= 1 }
+    return part(start..<end)
+  }
+
+  /// The character whose UTF-8 starts at `index`, or nil if the bytes there are not UTF-8.
+  func scalar(at index: Int) -> Unicode.Scalar? {
+    var parser = Unicode.UTF8.ForwardParser()
+    var rest = part(index..<count).makeIterator()
+    guard case .valid(let encoded) = parser.parseScalar(from: &rest) else { return nil }
+    return UTF8.decode(encoded)
+  }
+
+  var isValidUTF8: Bool {
+    var union: UInt8 = 0
+    for byte in self { union |= byte }
+    return union < 0x80 || String(validating: self, as: UTF8.self) != nil
+  }
+}
+
+/// Bytes as pairs of hexadecimal digits.
+enum HexText {
+  static func append(_ byte: UInt8, to bytes: inout [UInt8]) {
+    func digit(_ nibble: UInt8) -> UInt8 { nibble &+ (nibble < 10 ? 48 : 55) }
+    bytes.append(digit(byte >> 4))
+    bytes.append(digit(byte & 15))
+  }
+
+  static func append(_ data: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
+    for byte in data { append(byte, to: &bytes) }
+  }
+
+  /// Appends `x'C0C1'`.
+  static func appendLiteral(_ data: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
+    bytes += "x'".utf8
+    append(data, to: &bytes)
+    bytes.append(UInt8(ascii: "'"))
+  }
+
+  static func nibble(_ digit: UInt8) -> UInt8? {
+    if digit &- 48 < 10 { return digit - 48 }
+    return (digit | 0x20) &- 97 < 6 ? (digit | 0x20) - 87 : nil
+  }
+
+  static func bytes(_ digits: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
+    guard digits.count.isMultiple(of: 2) else { return nil }
+    var bytes: [UInt8] = []
+    bytes.reserveCapacity(digits.count / 2)
+    for index in stride(from: 0, to: digits.count, by: 2) {
+      guard let high = nibble(digits[index]), let low = nibble(digits[index + 1]) else {
+        return nil
+      }
+      bytes.append(high << 4 | low)
+    }
+    return bytes
+  }
+
+  /// What stands between the quotes, if `text` has the shape `x'…'`.
+  @inline(__always)
+  static func digits(ofLiteral text: UnsafeBufferPointer<UInt8>) -> UnsafeBufferPointer<UInt8>? {
+    let quote = UInt8(ascii: "'")
+    guard text.count >= 3, text[1] == quote, text[0] | 0x20 == UInt8(ascii: "x"), text.last == quote
+    else { return nil }
+    return text.part(2..<text.count - 1)
+  }
+}

@@ -1,0 +1,88 @@
+import StetDrafts
+import StetStore
+
+/// Values as `show` and `list` print them: safe on a terminal, and fit to be typed back.
+package enum ValueText {
+  package static func append(_ cell: Cell, as kind: FieldKind, to bytes: inout [UInt8]) {
+    switch cell {
+    case .null: bytes += "null".utf8
+    case .text(let text):
+      if isBare(text, as: kind) {
+        bytes.append(contentsOf: text)
+      } else {
+        Quoting.appendQuoted(text, to: &bytes)
+      }
+    case .integer(let number):
+      if case .boolean = kind, number == 0 || number == 1 {
+        bytes += (number == 1 ? "true" : "false").utf8
+      } else if !appendDate(cell, as: kind, to: &bytes) {
+        NumberText.append(number, to: &bytes)
+      }
+    case .real(let number):
+      if !appendDate(cell, as: kind, to: &bytes) { NumberText.append(number, to: &bytes) }
+    case .blob(let data):
+      guard case .uuid = kind, data.count == 16 else {
+        return HexText.appendLiteral(data, to: &bytes)
+      }
+      for (index, byte) in data.enumerated() {
+        if (4...10).contains(index) && index.isMultiple(of: 2) { bytes.append(UInt8(ascii: "-")) }
+        HexText.append(byte, to: &bytes)
+      }
+    }
+  }
+
+  package static func text(_ value: Value, as kind: FieldKind) -> String {
+    var bytes: [UInt8] = []
+    value.withCell { append($0, as: kind, to: &bytes) }
+    return String(decoding: bytes, as: UTF8.self)
+  }
+
+  /// A name or a message with its control characters escaped, and no quotes added.
+  package static func escaped(_ text: String) -> String {
+    var copy = text
+    return copy.withUTF8 { utf8 in
+      if Quoting.isPrintable(utf8) { return text }
+      var bytes: [UInt8] = []
+      Quoting.appendEscaped(utf8, inQuotes: false, to: &bytes)
+      return String(decoding: bytes, as: UTF8.self)
+    }
+  }
+
+  /// The start of some input, in quotes, for a message about it.
+  static func excerpt(_ text: UnsafeBufferPointer<UInt8>) -> String {
+    var end = min(text.count, 40)
+    while end < min(text.count, 43), UTF8.isContinuation(text[end]) { end += 1 }
+    var bytes: [UInt8] = []
+    Quoting.appendQuoted(text.part(0..<end), to: &bytes)
+    return String(decoding: bytes, as: UTF8.self) + (end < text.count ? "…" : "")
+  }
+
+  @inline(__always)
+  private static func appendDate(_ cell: Cell, as kind: FieldKind, to bytes: inout [UInt8]) -> Bool
+  {
+    guard case .date(let form) = kind, let moment = form.moment(of: cell) else { return false }
+    DateLayout(showing: moment).append(moment, to: &bytes)
+    return true
+  }
+
+  private static func isBare(_ text: UnsafeBufferPointer<UInt8>, as kind: FieldKind) -> Bool {
+    guard let first = text.first, first != 32, text.last != 32, Quoting.isPrintable(text) else {
+      return false
+    }
+    switch kind {
+    case .text: break
+    case .untyped, .blob: if Numeral.canonical(text) != nil { return false }
+    case .date(let form): return form.holdsNumbers ? false : first &- 48 < 10
+    case .integer, .real, .numeric, .boolean, .uuid:
+      return text.count > 3 && text.starts(with: "new".utf8)
+        && text[3...].allSatisfy { $0 &- 48 < 10 }
+    }
+    switch first {
+    // `set` would take these for its own `=` or `:=`.
+    case UInt8(ascii: "="): return false
+    case UInt8(ascii: ":"): return !text.starts(with: ":=".utf8)
+    case UInt8(ascii: "\""), UInt8(ascii: "'"): return Quoting.content(of: text) == nil
+    default: return !text.isWord("null") && HexText.digits(ofLiteral: text) == nil
+    }
+  }
+}
