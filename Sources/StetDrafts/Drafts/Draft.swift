@@ -1,0 +1,181 @@
+/// The pending work of one sandbox: a pure value, made afresh each time a sandbox opens.
+///
+/// It holds every row that the sandbox selected or changed, whole, as the sandbox first read it.
+public struct Draft: Sendable {
+  package let selection: Selection?
+  package internal(set) var currentTable: String?
+  package internal(set) var conflicts: [RowAddress: Conflict] = [:]
+  /// The number of the save that this draft takes back.
+  package internal(set) var revertedSave: Int?
+  package private(set) var changeCount: Int = 0
+
+  private(set) var rows: RowMap = RowMap()
+  private(set) var tables: [TableID] = []
+  private var brokenRules: [RowAddress: [Violation]] = [:]
+  private var rowRuleCount: Int = 0
+  private var steps: UndoLog = UndoLog()
+
+  package init(selection: Selection? = nil, currentTable: String? = nil) {
+    self.selection = selection
+    self.currentTable = currentTable ?? selection?.tableName
+  }
+
+  public var hasChanges: Bool { changeCount > 0 }
+
+  /// The rows that differ from their baselines, in the order in which they were first touched.
+  public var changes: [RowChange] {
+    changeCount == rows.entries.count ? rows.entries : rows.entries.filter(\.isChange)
+  }
+
+  public var violations: [Violation] {
+    brokenRules.sorted { $0.key.precedes($1.key) }.flatMap(\.value)
+  }
+
+  public var canSave: Bool { hasChanges && !isBlocked(asOutermost: true) }
+
+  package func isBlocked(asOutermost: Bool) -> Bool {
+    !conflicts.isEmpty || (asOutermost ? !brokenRules.isEmpty : rowRuleCount > 0)
+  }
+
+  package subscript(address: RowAddress) -> RowChange? {
+    rows.slot(of: address).map { rows.entries[$0] }
+  }
+
+  package func violations(at address: RowAddress) -> [Violation] {
+    brokenRules.isEmpty ? [] : brokenRules[address] ?? []
+  }
+
+  /// The rows whose violations a change to some other row could mend.
+  package var rowsBreakingSpanningRules: [RowAddress] {
+    brokenRules.compactMap { $0.value.contains { $0.scope != .row } ? $0.key : nil }
+  }
+
+  /// Replaces what is known about the `judged` rows.
+  package mutating func record(_ violations: [Violation], judged: some Sequence<RowAddress>) {
+    if !brokenRules.isEmpty {
+      for address in judged {
+        rowRuleCount -= brokenRules.removeValue(forKey: address)?.count { $0.scope == .row } ?? 0
+      }
+    }
+    for violation in violations {
+      brokenRules[violation.address, default: []].append(violation)
+      if violation.scope == .row { rowRuleCount += 1 }
+    }
+  }
+
+  // MARK: Steps
+
+  /// Adds changes to the step in progress. A row keeps the baseline that it first came with.
+  package mutating func stage(_ changes: [RowChange]) {
+    if rows.entries.isEmpty { rows.entries.reserveCapacity(changes.count) }
+    var hint = -1
+    for change in changes {
+      if let slot = rows.slot(of: change.address, after: &hint) {
+        guard rows.entries[slot].current != change.current else { continue }
+        steps.open.append(exchange(Delta(slot, change.current, change.origin)))
+        continue
+      }
+      if !tables.contains(change.address.table) { tables.append(change.address.table) }
+      hint = rows.append(change)
+      if change.isChange {
+        changeCount += 1
+        steps.open.append(Delta(hint, change.baseline, .direct))
+      }
+    }
+  }
+
+  package mutating func finishStep(isUndoable: Bool = true) {
+    if isUndoable && !steps.open.isEmpty {
+      steps.done.append(steps.open)
+      steps.undone = []
+    }
+    steps.open = []
+  }
+
+  package mutating func abandonStep() {
+    _ = unwind(steps.open)
+    steps.open = []
+  }
+
+  /// Takes back the last step and returns what that changed: nothing if there was no step.
+  package mutating func undo() -> [RowChange] {
+    guard let step = steps.done.popLast() else { return [] }
+    let (inverse, changes) = unwind(step)
+    steps.undone.append(inverse)
+    return changes
+  }
+
+  package mutating func redo() -> [RowChange] {
+    guard let step = steps.undone.popLast() else { return [] }
+    let (inverse, changes) = unwind(step)
+    steps.done.append(inverse)
+    return changes
+  }
+
+  private mutating func unwind(_ step: [Delta]) -> (inverse: [Delta], changes: [RowChange]) {
+    var inverse: [Delta] = []
+    var changes: [RowChange] = []
+    for delta in step.reversed() {
+      let replaced = exchange(delta)
+      let address = rows.entries[delta.slot].address
+      inverse.append(replaced)
+      changes.append(RowChange(address, from: replaced.record, to: delta.record))
+    }
+    return (inverse, changes)
+  }
+
+  /// Applies a delta and returns the one that takes it back.
+  private mutating func exchange(_ delta: Delta) -> Delta {
+    var entry = rows.entries[delta.slot]
+    let replaced = Delta(delta.slot, entry.current, entry.origin)
+    (entry.current, entry.origin) = (delta.record, delta.origin)
+    replace(at: delta.slot, with: entry)
+    return replaced
+  }
+
+  private mutating func replace(at slot: Int, with entry: RowChange) {
+    changeCount += (entry.isChange ? 1 : 0) - (rows.entries[slot].isChange ? 1 : 0)
+    rows.entries[slot] = entry
+  }
+
+  // MARK: Other writers
+
+  /// Moves baselines to what `updates` found, and leaves in each what this draft makes of it.
+  mutating func rebase(_ updates: inout [Rebase]) {
+    var moved: [Int: (original: Record?, update: Rebase)] = [:]
+    for (index, update) in updates.enumerated() {
+      guard let slot = rows.slot(of: update.address) else { continue }
+      var entry = rows.entries[slot]
+      let known = conflicts[entry.address]
+      let merge = Merge(
+        original: entry.baseline, mine: entry.current, theirs: update.theirs,
+        rules: update.rules, claimed: known?.fields ?? [])
+      if let kind = merge.conflict {
+        conflicts[entry.address] = Conflict(kind, original: known?.original ?? entry.baseline)
+      }
+      moved[slot] = (entry.baseline, update)
+      (entry.baseline, entry.current) = (update.theirs, merge.result)
+      replace(at: slot, with: entry)
+      updates[index].theirs = merge.result
+    }
+    guard !moved.isEmpty else { return }
+    // Undo must not bring back the values that others have since replaced.
+    steps.rewrite { slot, record in
+      guard let (original, update) = moved[slot] else { return record }
+      return Merge(original: original, mine: record, theirs: update.theirs, rules: update.rules)
+        .result
+    }
+  }
+
+  /// Converts every record of a table whose columns have changed.
+  mutating func convert(_ table: TableID, by convert: (Record) -> Record) {
+    let entries = rows.entries
+    for (slot, entry) in entries.enumerated() where entry.address.table == table {
+      var converted = entry
+      converted.baseline = entry.baseline.map(convert)
+      converted.current = entry.current.map(convert)
+      replace(at: slot, with: converted)
+    }
+    steps.rewrite { entries[$0].address.table == table ? $1.map(convert) : $1 }
+  }
+}

@@ -1,0 +1,140 @@
+/// The open sandboxes, outermost first. Each draft lies over its parent, and the first over the file.
+package struct DraftStack: Sendable {
+  /// Under the open drafts, the first layer holds what a dry run has pretended to save.
+  private var layers: [Draft] = [Draft()]
+  package private(set) var lastUnsavedNumber: Int = 0
+  /// The events since they were last taken; nil while nobody wants them.
+  package var journal: [StackEvent]?
+
+  package init() {}
+
+  package var drafts: ArraySlice<Draft> { layers.dropFirst() }
+  package var depth: Int { layers.count - 1 }
+  package var selection: Selection? { layers[depth].selection }
+  package var hasChanges: Bool { changeCount > 0 }
+  package var changeCount: Int { drafts.reduce(0) { $0 + $1.changeCount } }
+  package var tables: Set<TableID> { Set(layers.lazy.flatMap(\.tables)) }
+
+  /// The innermost draft. With no sandbox open it has no selection and no steps.
+  package var top: Draft {
+    _read { yield layers[depth] }
+  }
+
+  package func holdsRows(of table: TableID) -> Bool {
+    layers.contains { $0.tables.contains(table) }
+  }
+
+  /// A row from the file's state to the top draft's, or nil if no draft holds it.
+  package func netChange(at address: RowAddress) -> RowChange? {
+    var net: RowChange?
+    for level in layers.indices {
+      guard let slot = layers[level].rows.slot(of: address) else { continue }
+      Self.lay(layers[level].rows.entries[slot], over: &net)
+    }
+    return net
+  }
+
+  /// `netChange(at:)` for many rows of a table, leaving out those that no draft holds.
+  package func netChanges(at addresses: some Sequence<RowAddress>) -> [RowChange] {
+    var hints = [Int](repeating: -1, count: layers.count)
+    var changes: [RowChange] = []
+    changes.reserveCapacity(addresses.underestimatedCount)
+    for address in addresses {
+      var net: RowChange?
+      for level in layers.indices {
+        guard let slot = layers[level].rows.slot(of: address, after: &hints[level]) else {
+          continue
+        }
+        Self.lay(layers[level].rows.entries[slot], over: &net)
+      }
+      if let net { changes.append(net) }
+    }
+    return changes
+  }
+
+  private static func lay(_ entry: RowChange, over net: inout RowChange?) {
+    guard net != nil else { return net = entry }
+    guard entry.isChange else { return }
+    net?.current = entry.current
+    net?.origin = entry.origin
+  }
+
+  /// All layers as one draft over the file.
+  package var flattened: Draft { Self.flatten(layers[...]) }
+
+  /// The open drafts as one.
+  package var openChanges: [RowChange] { Self.flatten(drafts).changes }
+
+  /// Every row that a layer holds, changed or only read, from the file's state to the top draft's.
+  package var heldRows: [RowChange] { flattened.rows.entries }
+
+  /// Every version of a table's rows that a layer holds, the hidden ones too.
+  package func allVersions(in table: TableID) -> [RowChange] {
+    layers.flatMap { $0.rows.entries.lazy.filter { $0.address.table == table } }
+  }
+
+  private static func flatten(_ layers: ArraySlice<Draft>) -> Draft {
+    let used = layers.filter { !$0.rows.entries.isEmpty }
+    guard var flat = used.first else { return Draft() }
+    for layer in used.dropFirst() { flat.stage(layer.rows.entries) }
+    return flat
+  }
+
+  /// Applies an event and returns the rows that the top draft now sees differently.
+  @discardableResult
+  package mutating func apply(_ event: StackEvent) -> [RowChange] {
+    journal?.append(event)
+    let top = depth
+    switch event {
+    case .push(let selection, let table):
+      if top == 0 { lastUnsavedNumber = 0 }
+      layers.append(Draft(selection: selection, currentTable: table))
+    case _ where top == 0: break
+    case .use(let table): layers[top].currentTable = table
+    case .stage(let changes):
+      for change in changes {
+        guard case .unsaved(let number) = change.address.id else { continue }
+        lastUnsavedNumber = max(lastUnsavedNumber, number)
+      }
+      layers[top].stage(changes)
+      return changes
+    case .finishStep(let isUndoable): layers[top].finishStep(isUndoable: isUndoable)
+    case .abandonStep: layers[top].abandonStep()
+    case .undo: return layers[top].undo()
+    case .redo: return layers[top].redo()
+    case .fold: return fold()
+    case .drop: layers.removeLast()
+    case .rebase(var updates):
+      for level in layers.indices { layers[level].rebase(&updates) }
+    case .mark(let address, let conflict): layers[top].conflicts[address] = conflict
+    case .revert(let save): layers[top].revertedSave = save
+    }
+    return []
+  }
+
+  private mutating func fold() -> [RowChange] {
+    let child = layers.removeLast()
+    let changes = child.changes
+    layers[depth].stage(changes)
+    layers[depth].finishStep()
+    let violations = child.isBlocked(asOutermost: true) ? child.violations : []
+    layers[depth].record(violations, judged: changes.map(\.address) + violations.map(\.address))
+    if let save = child.revertedSave { layers[depth].revertedSave = save }
+    return changes
+  }
+
+  package mutating func record(_ violations: [Violation], judged: some Sequence<RowAddress>) {
+    layers[depth].record(violations, judged: judged)
+  }
+
+  /// Closes every sandbox. Later reads see the file with `changes` laid over it.
+  package mutating func pretendSaved(_ changes: [RowChange]) {
+    layers = [Draft()]
+    layers[0].stage(changes)
+    layers[0].finishStep(isUndoable: false)
+  }
+
+  package mutating func convert(_ table: TableID, by convert: (Record) -> Record) {
+    for level in layers.indices { layers[level].convert(table, by: convert) }
+  }
+}

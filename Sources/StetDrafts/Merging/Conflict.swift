@@ -1,0 +1,41 @@
+/// A clash with another writer. The draft's baseline is then their row, and its current row mine.
+package struct Conflict: Equatable, Sendable {
+  package var kind: Kind
+  /// The row before either side changed it.
+  package let original: Record?
+
+  package enum Kind: Equatable, Sendable {
+    /// Both sides changed these columns, even if to the same value.
+    case fields([Int])
+    case gone
+    case changedWhileDeleting
+    /// Without a key, a changed row may be a different row.
+    case changedWithoutKey
+    case keyTaken
+    case cascadeGrew
+    /// A crash during a save left it unknown whether this change is in the file.
+    case uncertain
+  }
+
+  package init(_ kind: Kind, original: Record?) {
+    self.kind = kind
+    self.original = original
+  }
+
+  package var fields: [Int] {
+    if case .fields(let columns) = kind { columns } else { [] }
+  }
+}
+
+/// A row that no longer is what a draft read.
+package struct Rebase: Sendable {
+  package let address: RowAddress
+  package var theirs: Record?
+  package let rules: Merge.Rules
+
+  package init(_ address: RowAddress, theirs: Record?, rules: Merge.Rules) {
+    self.address = address
+    self.theirs = theirs
+    self.rules = rules
+  }
+}

@@ -1,0 +1,66 @@
+/// Names a stored table for as long as its store is open.
+public struct TableID: Hashable, Sendable {
+  package let index: Int
+
+  package init(_ index: Int) {
+    self.index = index
+  }
+}
+
+/// What identifies a row in its table. It stays the same while a draft changes the row's key.
+public enum RowID: Hashable, Sendable {
+  case rowid(Int64)
+  /// The primary key, where that is not the rowid, which VACUUM may then change.
+  case key(Record)
+  /// The row known as `new1`, `new2`, and so on.
+  case unsaved(Int)
+}
+
+/// A row among all tables.
+public struct RowAddress: Hashable, Sendable {
+  public let table: TableID
+  public let id: RowID
+
+  package init(_ table: TableID, _ id: RowID) {
+    self.table = table
+    self.id = id
+  }
+
+  /// An arbitrary but stable order, which follows the rowid where there is one.
+  package func precedes(_ other: RowAddress) -> Bool {
+    guard table == other.table else { return table.index < other.table.index }
+    switch (id, other.id) {
+    case (.rowid(let left), .rowid(let right)): return left < right
+    case (.unsaved(let left), .unsaved(let right)): return left < right
+    case (.key(let left), .key(let right)): return left.bytes.lexicographicallyPrecedes(right.bytes)
+    case (.rowid, _), (.key, .unsaved): return true
+    default: return false
+    }
+  }
+}
+
+/// A row as a sandbox sees it.
+public struct Row: Sendable {
+  public let id: RowID
+  public let record: Record
+
+  package init(_ id: RowID, _ record: Record) {
+    self.id = id
+    self.record = record
+  }
+}
+
+extension Value {
+  /// Stands in for the key that a save will assign. It is text, so no rowid can be mistaken for it.
+  package static func unsavedKey(_ number: Int) -> Value {
+    Value("new\(number)")
+  }
+
+  /// The 3 of `new3`.
+  package var unsavedNumber: Int? {
+    guard case .text(let bytes) = self, bytes.starts(with: "new".utf8), bytes.count > 3,
+      (UInt8(ascii: "1")...UInt8(ascii: "9")).contains(bytes[3])
+    else { return nil }
+    return Int(String(decoding: bytes[3...], as: UTF8.self))
+  }
+}

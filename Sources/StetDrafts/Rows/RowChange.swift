@@ -1,0 +1,81 @@
+/// One row before and after. An insert has no baseline, and a delete has no current record.
+public struct RowChange: Sendable {
+  public let address: RowAddress
+  public package(set) var baseline: Record?
+  public package(set) var current: Record?
+  package var origin: Origin
+
+  package init(
+    _ address: RowAddress, from baseline: Record?, to current: Record?, origin: Origin = .direct
+  ) {
+    self.address = address
+    self.baseline = baseline
+    self.current = current
+    self.origin = origin
+  }
+
+  /// False for a row that was only read, or was changed and put back.
+  public var isChange: Bool { baseline != current }
+
+  /// The columns that an update changes. Empty for an insert or a delete.
+  package var changedColumns: ColumnSet {
+    var columns = ColumnSet()
+    if let baseline, let current {
+      current.forEachColumn(differingFrom: baseline) { columns.insert($0) }
+    }
+    return columns
+  }
+
+  /// The row whose change led to this one, which may be this row.
+  package var root: RowAddress {
+    if case .cascade(let root) = origin { root } else { address }
+  }
+}
+
+/// Why a row changes.
+package enum Origin: Equatable, Sendable {
+  case direct
+  /// A foreign-key action or delete rule that another row's change set off.
+  indirect case cascade(from: RowAddress)
+  /// In a save, a trigger's work. In a draft, a row put back that a trigger deleted.
+  case trigger
+  /// A counter that the store's own format needs. It is never shown or reverted.
+  case bookkeeping
+}
+
+/// How many rows are inserted, updated and deleted.
+public struct Tally: Equatable, Sendable {
+  public package(set) var inserted: Int = 0
+  public package(set) var updated: Int = 0
+  public package(set) var deleted: Int = 0
+
+  package init(inserted: Int = 0, updated: Int = 0, deleted: Int = 0) {
+    self.inserted = inserted
+    self.updated = updated
+    self.deleted = deleted
+  }
+
+  package init(_ changes: some Sequence<RowChange>) {
+    for change in changes { add(change) }
+  }
+
+  public var total: Int { inserted + updated + deleted }
+
+  package mutating func add(_ change: RowChange) {
+    if change.baseline == nil {
+      inserted += 1
+    } else if change.current == nil {
+      deleted += 1
+    } else {
+      updated += 1
+    }
+  }
+}
+
+extension Tally: CustomStringConvertible {
+  public var description: String {
+    let parts = [(inserted, "inserted"), (updated, "updated"), (deleted, "deleted")]
+    let words = parts.filter { $0.0 > 0 }.map { "\($0.0) \($0.1)" }
+    return words.isEmpty ? "no changes" : words.joined(separator: ", ")
+  }
+}
