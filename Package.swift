@@ -22,7 +22,7 @@ let package = Package(
         // One file that runs without a Swift toolchain, and starts in half the time.
         .unsafeFlags(["-static-stdlib"], .when(platforms: [.linux], configuration: .release))
       ]),
-    .target(name: "TestSupport", dependencies: ["CSQLite"], path: "Tests/TestSupport"),
+    .target(name: "TestSupport", dependencies: ["CSQLite", "CZlib"], path: "Tests/TestSupport"),
     .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
     .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
     .testTarget(name: "StetShellTests", dependencies: ["StetShell", "TestSupport"]),

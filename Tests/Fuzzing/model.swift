@@ -1,0 +1,16 @@
+/// Decodes the input as a model, compressed or not, and lays out whatever decodes.
+@_cdecl("LLVMFuzzerTestOneInput")
+public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
+  let input = Array(UnsafeBufferPointer(start: start, count: count))
+  guard let model = (try? ObjectModel(archive: input)) ?? (try? ObjectModel(cache: input)) else {
+    return 0
+  }
+  let names = model.entities.map(\.name)
+  let registrations = model.entities.enumerated().map { index, entity in
+    let parent = names.firstIndex { $0 == entity.parent } ?? -1
+    return PhysicalSchema.Registration(
+      number: Int64(index + 1), name: entity.name, parentNumber: Int64(parent + 1))
+  }
+  _ = try? StoreLayout(model, on: PhysicalSchema(registrations: registrations, columns: [:]))
+  return 0
+}
