@@ -1,0 +1,46 @@
+/// The terminal that standard output goes to.
+enum Screen {
+  /// Whether it is a terminal that understands escape sequences.
+  static let isCapable: Bool =
+    isatty(STDOUT_FILENO) == 1 && (setting("TERM") ?? "dumb") != "dumb"
+
+  static let usesColor: Bool = isCapable && setting("NO_COLOR") == nil
+
+  /// Asked afresh each time, since the window can change. Serial lines report no size.
+  static var size: (columns: Int, rows: Int) {
+    var window = winsize()
+    _ = ioctl(STDOUT_FILENO, UInt(TIOCGWINSZ), &window)
+    return (
+      window.ws_col > 0 ? Int(window.ws_col) : 80, window.ws_row > 0 ? Int(window.ws_row) : 24
+    )
+  }
+
+  /// Writes at once, after anything that libedit has buffered.
+  static func show(_ text: String) {
+    fflush(nil)
+    var text = text
+    text.withUTF8 { _ = writeAll($0, to: STDOUT_FILENO) }
+  }
+
+  /// Moves to a new row and blanks what a wrapped line left there.
+  static func startRow() {
+    show(isCapable ? "\n\u{1B}[J" : "\n")
+  }
+}
+
+/// An environment variable, unless it is unset or empty.
+func setting(_ name: String) -> String? {
+  guard let value = getenv(name), value.pointee != 0 else { return nil }
+  return String(cString: value)
+}
+
+/// Returns false if the reader has gone or the disk is full.
+func writeAll(_ bytes: UnsafeBufferPointer<UInt8>, to descriptor: Int32) -> Bool {
+  var rest = bytes[...]
+  while !rest.isEmpty {
+    let count = write(descriptor, UnsafeBufferPointer(rebasing: rest).baseAddress, rest.count)
+    if count < 0 && errno != EINTR { return false }
+    rest = rest.dropFirst(max(count, 0))
+  }
+  return true
+}
