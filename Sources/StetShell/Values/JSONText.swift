@@ -8,8 +8,18 @@ package enum JSONText {
     case .null: bytes += "null".utf8
     case .integer(let number): NumberText.append(number, to: &bytes)
     case .real(let number) where number.isFinite: NumberText.append(number, to: &bytes)
-    case .real(let number): appendObject("real", to: &bytes) { NumberText.append(number, to: &$0) }
     case .text(let text) where text.isValidUTF8: append(utf8: text, to: &bytes)
+    case .real, .text, .blob: appendTagged(cell, to: &bytes)
+    }
+  }
+
+  /// The object form, which names the value's storage class.
+  static func appendTagged(_ cell: Cell, to bytes: inout [UInt8]) {
+    switch cell {
+    case .null: bytes += "null".utf8
+    case .integer(let number):
+      appendObject("integer", to: &bytes) { NumberText.append(number, to: &$0) }
+    case .real(let number): appendObject("real", to: &bytes) { NumberText.append(number, to: &$0) }
     case .text(let text): appendObject("textBytes", to: &bytes) { HexText.append(text, to: &$0) }
     case .blob(let data): appendObject("blob", to: &bytes) { HexText.append(data, to: &$0) }
     }

@@ -43,7 +43,6 @@ struct ColumnName {
   /// Whether the name is enough to take the column for dates: `created_at`, `date_of_birth`.
   var meansDate: Bool {
     guard let first = words.first, let last = words.last, !endsInQuantity else { return false }
-    if words.suffix(2) == ["to", "date"] { return false }
     if last == "epoch" && words.count == 1 && unit == nil { return false }
     return Self.dateEndings.contains(last) || words.starts(with: ["date", "of"])
       || (["date", "timestamp"].contains(first) && Self.eventWords.contains(last))
@@ -60,5 +59,8 @@ struct ColumnName {
 
   var meansDayOnly: Bool { words.contains("date") || words == ["dob"] || words == ["birthdate"] }
 
-  private var endsInQuantity: Bool { words.last.map(Self.quantityEndings.contains) ?? false }
+  private var endsInQuantity: Bool {
+    if words.count > 2 && words.suffix(2) == ["to", "date"] { return true }
+    return words.last.map(Self.quantityEndings.contains) ?? false
+  }
 }

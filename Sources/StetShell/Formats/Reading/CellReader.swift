@@ -1,0 +1,188 @@
+import StetDrafts
+import StetStore
+
+/// Reads the cells of one field, in the spellings that spreadsheets and people use.
+final class CellReader {
+  private static let truths: [String: Int64] = [
+    "true": 1, "yes": 1, "y": 1, "t": 1, "on": 1, "wahr": 1, "vrai": 1, "verdadero": 1,
+    "false": 0, "no": 0, "n": 0, "f": 0, "off": 0, "falsch": 0, "faux": 0, "falso": 0,
+  ]
+
+  let field: Field
+  let isWritable: Bool
+  /// The layout of a date field that holds text, which most of its cells already have.
+  private let layout: DateLayout?
+
+  init(_ field: Field) {
+    self.field = field
+    isWritable = field.readOnlyReason == nil
+    if case .date(let form) = field.kind { layout = form.layout } else { layout = nil }
+  }
+
+  func read(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading {
+    let text = style == .bare ? cell.withoutPadding : cell
+    if style == .bare, let value = CellEscapes.exactValue(text) {
+      return .value(NumberReader.stored(value, field.affinity))
+    }
+    if style != .jsonString && CellEscapes.isMadeInert(text) {
+      return try literal(text.part(1..<text.count))
+    }
+    switch field.kind {
+    case .text:
+      if text.isEmpty && style == .bare && !field.isRequired { return .borrowed(.null) }
+      return try literal(text)
+    case .untyped, .blob:
+      if text.isEmpty && style == .bare && !field.isRequired { return .borrowed(.null) }
+      let mayBeNumber = style == .bare || style == .alwaysQuoted
+      if mayBeNumber, let number = Numeral.canonical(text) { return .value(number) }
+      return .borrowed(.text(text))
+    default: return try readTyped(text, style: style)
+    }
+  }
+
+  /// The value of a cell that read as `.either`, given which of the two habits the file has shown.
+  func settle(_ text: UnsafeBufferPointer<UInt8>, shown: Habit, prefersComma: Bool) throws -> Value
+  {
+    if case .date(let form) = field.kind, let date = SpelledDate(text) {
+      guard shown == .dayFirst || shown == .monthFirst else {
+        throw ambiguous(text, "the day or the month could come first", "write dates as 2026-03-01")
+      }
+      return try value(of: date, order: shown, text: text, form: form)
+    }
+    guard let number = SpelledNumber(text) else { throw notANumber(text) }
+    let likely = number.likelyMark(isWhole: field.kind == .integer, prefersComma: prefersComma)
+    let mark = shown.isEmpty ? likely : shown
+    guard mark == .decimalPoint || mark == .decimalComma else {
+      throw ambiguous(
+        text, "its mark could set off decimals or thousands",
+        "write it with no thousands mark, or with a fourth decimal")
+    }
+    return try value(of: number, mark: mark, text: text)
+  }
+
+  private func literal(_ text: UnsafeBufferPointer<UInt8>) throws -> CellReading {
+    field.affinity.isNumeric
+      ? .value(try ValueReader.kept(text, in: field)) : .borrowed(.text(text))
+  }
+
+  private func readTyped(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading
+  {
+    let text = cell.withoutPadding
+    if text.isEmpty || text.isWord("null") || text.isWord("\\n") {
+      let isRequiredText = field.isRequired && field.affinity == .text && text.isEmpty
+      return .borrowed(isRequiredText ? .text(text) : .null)
+    }
+    if style != .jsonString && text[0] == UInt8(ascii: "'") {
+      return try literal(cell.part(1..<cell.count))
+    }
+    switch field.kind {
+    case .date(let form): return try readDate(text, style: style, form: form)
+    case .uuid: return .value(try ValueReader.value(ofText: text, for: field, now: nil))
+    case .boolean:
+      if let truth = truth(text) { return .borrowed(.integer(truth)) }
+      return .value(try ValueReader.value(ofText: text, for: field, now: nil))
+    default: return try readNumber(text)
+    }
+  }
+
+  private func readNumber(_ text: UnsafeBufferPointer<UInt8>) throws -> CellReading {
+    if !SpelledNumber.mayGroupThousands(text),
+      let value = try NumberReader.value(of: text, for: field)
+    {
+      return .value(value, shows: text.contains(UInt8(ascii: ".")) ? .decimalPoint : [])
+    }
+    if let number = SpelledNumber(text) {
+      guard let mark = number.evidentMark else { return .either(.decimalPoint, .decimalComma) }
+      return .value(try value(of: number, mark: mark, text: text), shows: mark)
+    }
+    if field.kind == .integer, text.count > 1, let truth = truth(text) {
+      return .borrowed(.integer(truth))
+    }
+    throw notANumber(text)
+  }
+
+  private func readDate(_ text: UnsafeBufferPointer<UInt8>, style: CellStyle, form: DateForm) throws
+    -> CellReading
+  {
+    if form == .foreignText { return try literal(text) }
+    if let written = WrittenDate(text) {
+      if written.layout == layout { return .borrowed(.text(text)) }
+      // With no dates in the column to follow, the file's own layout stands.
+      if case .presumedText = form, style == .quoted || style == .jsonString {
+        return .borrowed(.text(text))
+      }
+      return .value(try value(ofISO: text, form: form))
+    }
+    if let date = SpelledDate(text) {
+      guard let order = date.evidentOrder else { return .either(.dayFirst, .monthFirst) }
+      return .value(try value(of: date, order: order, text: text, form: form), shows: order)
+    }
+    if field.affinity != .text, let number = try NumberReader.value(of: text, for: field) {
+      if takes(number, form: form) { return .value(number) }
+      throw ambiguous(
+        text, "it could be a spreadsheet's day number", "format the column as 2026-03-01")
+    }
+    if case .presumedText = form, style == .quoted { return try literal(text) }
+    throw notADate(text)
+  }
+
+  private func takes(_ number: Value, form: DateForm) -> Bool {
+    guard case .presumedText = form else {
+      return form.holdsNumbers && ValueReader.isDate(number, in: form)
+    }
+    return [DateForm.unixFractionalSeconds, .unixMicroseconds, .julianDay].contains {
+      ValueReader.isDate(number, in: $0)
+    }
+  }
+
+  private func value(ofISO text: UnsafeBufferPointer<UInt8>, form: DateForm) throws -> Value {
+    guard case .presumedText(let usual) = form, let written = WrittenDate(text) else {
+      return try DateReader.value(of: text, for: field, form: form, now: nil)
+    }
+    var bytes = Array(text)
+    if written.layout.precision != .day && written.layout.suffix.isEmpty {
+      bytes[10] = usual.separator
+    }
+    return .text(bytes)
+  }
+
+  private func value(
+    of date: SpelledDate, order: Habit, text: UnsafeBufferPointer<UInt8>, form: DateForm
+  ) throws -> Value {
+    guard date.hasCentury else {
+      throw ambiguous(text, "its year has no century", "write dates as 2026-03-01")
+    }
+    return try date.iso(order: order).withUnsafeBufferPointer { iso in
+      guard WrittenDate(iso) != nil else { throw notADate(text) }
+      return try value(ofISO: iso, form: form)
+    }
+  }
+
+  private func value(of number: SpelledNumber, mark: Habit, text: UnsafeBufferPointer<UInt8>) throws
+    -> Value
+  {
+    let value = try number.plain(mark: mark)?.withUnsafeBufferPointer {
+      try NumberReader.value(of: $0, for: field)
+    }
+    guard let value else { throw notANumber(text) }
+    return value
+  }
+
+  private func truth(_ text: UnsafeBufferPointer<UInt8>) -> Int64? {
+    text.count > 9 ? nil : Self.truths[String(decoding: text, as: UTF8.self).lowercased()]
+  }
+
+  private func notANumber(_ text: UnsafeBufferPointer<UInt8>) -> Refusal {
+    ValueReader.mismatch(text, field, takes: "a number", next: "correct it, or leave it empty")
+  }
+
+  private func notADate(_ text: UnsafeBufferPointer<UInt8>) -> Refusal {
+    ValueReader.mismatch(text, field, takes: "a date", next: "write a real day as 2026-03-01")
+  }
+
+  private func ambiguous(_ text: UnsafeBufferPointer<UInt8>, _ cause: String, _ next: String)
+    -> Refusal
+  {
+    Refusal("\(ValueText.excerpt(text)) in \(field.name) is ambiguous: \(cause); \(next)")
+  }
+}

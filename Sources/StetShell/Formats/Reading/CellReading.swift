@@ -1,0 +1,29 @@
+import StetDrafts
+
+/// How a cell was written.
+enum CellStyle {
+  case bare
+  /// In quotes, in a file that quotes only with reason.
+  case quoted
+  /// In quotes, in a file where that means nothing.
+  case alwaysQuoted
+  case jsonString
+}
+
+/// A way of writing that a cell can give away, and that other cells need in order to be read.
+struct Habit: OptionSet {
+  static let decimalPoint: Habit = Habit(rawValue: 1)
+  static let decimalComma: Habit = Habit(rawValue: 2)
+  static let dayFirst: Habit = Habit(rawValue: 4)
+  static let monthFirst: Habit = Habit(rawValue: 8)
+
+  let rawValue: UInt8
+}
+
+enum CellReading {
+  /// Part of the text that was read, or a plain number.
+  case borrowed(Cell)
+  case value(Value, shows: Habit = [])
+  /// It depends on which of these the file has.
+  case either(Habit, Habit)
+}

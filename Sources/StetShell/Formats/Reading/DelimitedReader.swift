@@ -1,0 +1,127 @@
+import StetDrafts
+import StetStore
+
+/// Reads CSV or TSV. The header is the row, near the top, that names the most fields.
+struct DelimitedReader {
+  private static let rowsSearchedForHeader: Int = 30
+
+  private let matcher: FieldMatcher
+  private var scanner: DelimitedScanner
+  /// For each cell of a row, its field, or nil under an empty header.
+  private var columns: [Int?] = []
+  /// False in a file that quotes whether it needs to or not.
+  private var quotesMeanText: Bool = true
+
+  static func read(_ input: InputWindow, separator usual: UInt8, fields: [Field]) throws
+    -> ImportedRows
+  {
+    let matcher = FieldMatcher(fields)
+    let header = findHeader(in: Array(try input.pending()), usual: usual, matcher: matcher)
+    var reader = DelimitedReader(
+      matcher: matcher, scanner: DelimitedScanner(input, separator: header.separator))
+    var collector = RowCollector(fields: fields, prefersDecimalComma: header.separator == 59)
+    try reader.readHeader(onLine: header.line, notes: &collector.rows.notes)
+    let named = reader.columns.compactMap(\.self)
+    collector.use(shape: named)
+    while try reader.scanner.advance() {
+      if !reader.isBlank { try reader.readRow(into: &collector) }
+    }
+    return try collector.finish()
+  }
+
+  private static func findHeader(in start: [UInt8], usual: UInt8, matcher: FieldMatcher) -> (
+    separator: UInt8, line: Int
+  ) {
+    var best = (separator: usual, line: 0, matches: 0)
+    for separator in [usual] + ",;\t|".utf8.filter({ $0 != usual }) {
+      var scanner = DelimitedScanner(InputWindow(bytes: start), separator: separator)
+      for _ in 0..<rowsSearchedForHeader where best.matches < matcher.fields.count {
+        // A wrong separator makes quotes look malformed; the real pass reports true faults.
+        guard (try? scanner.advance()) == true else { break }
+        let matches = Set(names(in: scanner).compactMap(matcher.index)).count
+        if matches > best.matches { best = (separator, scanner.line, matches) }
+      }
+    }
+    return (best.separator, best.line)
+  }
+
+  private static func names(in scanner: DelimitedScanner) -> [[UInt8]] {
+    scanner.content.withUnsafeBufferPointer { content in
+      scanner.cells.map { cell in
+        let name = content.part(cell.range)
+        return Array(name.dropFirst(CellEscapes.isMadeInert(name) ? 1 : 0))
+      }
+    }
+  }
+
+  private var isBlank: Bool {
+    scanner.content.allSatisfy { $0 == 32 || $0 == 9 }
+      && !(quotesMeanText && scanner.cells.contains(where: \.isQuoted))
+  }
+
+  /// `line` is 0 if no row names a field.
+  private mutating func readHeader(onLine line: Int, notes: inout [String]) throws {
+    var skipped = 0
+    while true {
+      guard try scanner.advance() else {
+        throw Refusal("the file is empty; it needs a header that names some of \(matcher.names)")
+      }
+      guard scanner.content.withUnsafeBufferPointer(\.isValidUTF8) else {
+        throw Refusal.notUTF8(line: scanner.line)
+      }
+      if isBlank { continue }
+      if scanner.line >= line { break }
+      if !scanner.content.starts(with: "sep=".utf8) { skipped += 1 }
+    }
+    guard line > 0 else {
+      let start = scanner.content.withUnsafeBufferPointer {
+        ValueText.excerpt($0.part(scanner.cells[0].range))
+      }
+      throw Refusal(
+        line: scanner.line,
+        "unknown column \(start), and no row near the top names a field; "
+          + "start the file with a header that names some of \(matcher.names)")
+    }
+    if skipped > 0 {
+      notes.append("skipped \(skipped == 1 ? "1 row" : "\(skipped) rows") above the header")
+    }
+    for (name, cell) in zip(Self.names(in: scanner), scanner.cells) {
+      let index = matcher.index(of: name)
+      let isPlain = name.withUnsafeBufferPointer { !DelimitedWriter.needsQuotes($0) }
+      if cell.isQuoted && isPlain { quotesMeanText = false }
+      if let index, columns.contains(index) { throw matcher.repeated(index, line: line) }
+      if index == nil && !name.allSatisfy({ $0 == 32 }) { throw matcher.unknown(name, line: line) }
+      columns.append(index)
+    }
+    while let last = columns.last, last == nil { columns.removeLast() }
+  }
+
+  private func readRow(into collector: inout RowCollector) throws {
+    let line = scanner.line
+    try collector.startRow(line: line)
+    try scanner.content.withUnsafeBufferPointer { content in
+      guard scanner.cells.count >= columns.count else { throw ragged }
+      for (position, span) in scanner.cells.enumerated() {
+        let text = content.part(span.range)
+        guard text.isValidUTF8 else { throw Refusal.notUTF8(line: line) }
+        guard position < columns.count, let field = columns[position] else {
+          if text.withoutPadding.isEmpty { continue }
+          if position >= columns.count { throw ragged }
+          throw Refusal(line: line, "column \(position + 1) has no name; name it or remove it")
+        }
+        let style: CellStyle = !span.isQuoted ? .bare : quotesMeanText ? .quoted : .alwaysQuoted
+        try collector.append(text, style: style, field: field)
+      }
+    }
+    collector.endRow()
+  }
+
+  private var ragged: Refusal {
+    let count = scanner.cells.count
+    return Refusal(
+      line: scanner.line,
+      "\(count == 1 ? "1 cell" : "\(count) cells") where the header has \(columns.count); "
+        + (count < columns.count
+          ? "complete the row or remove it" : "put quotes around a value that holds the separator"))
+  }
+}

@@ -1,0 +1,50 @@
+import StetDrafts
+import StetStore
+
+/// Finds the field that a column's name means: `Unit Price` is `unit_price`.
+struct FieldMatcher {
+  let fields: [Field]
+  private let exact: [[UInt8]: Int]
+  /// Nil where two fields share a spelling, which then means neither.
+  private let folded: [String: Int?]
+  private let squeezed: [String: Int?]
+
+  init(_ fields: [Field]) {
+    self.fields = fields
+    func index(by spelling: (String) -> String) -> [String: Int?] {
+      Dictionary(fields.indices.map { (spelling(fields[$0].name), $0) }) { _, _ in nil }
+    }
+    exact = Dictionary(fields.indices.map { (Array(fields[$0].name.utf8), $0) }) { first, _ in first
+    }
+    folded = index { $0.lowercased() }
+    squeezed = index(by: Self.squeezing)
+  }
+
+  /// The position in `fields`.
+  func index(of name: [UInt8]) -> Int? {
+    if let index = exact[name] { return index }
+    guard name.count <= 1024 else { return nil }
+    let text = name.withUnsafeBufferPointer { String(decoding: $0.withoutPadding, as: UTF8.self) }
+    if let index = folded[text.lowercased()] { return index }
+    let letters = Self.squeezing(text)
+    return letters.isEmpty ? nil : squeezed[letters] ?? nil
+  }
+
+  func unknown(_ name: [UInt8], line: Int) -> Refusal {
+    let shown = name.withUnsafeBufferPointer(ValueText.excerpt)
+    return Refusal(
+      line: line, "unknown column \(shown); remove it, or rename it to one of \(names)")
+  }
+
+  func repeated(_ index: Int, line: Int) -> Refusal {
+    Refusal(line: line, "\(fields[index].name) is given twice; remove one of them")
+  }
+
+  var names: String {
+    fields.prefix(20).map(\.name).joined(separator: ", ") + (fields.count > 20 ? ", …" : "")
+  }
+
+  private static func squeezing(_ name: String) -> String {
+    name.lowercased().filter { !$0.isWhitespace && $0 != "_" && $0 != "-" }
+  }
+}

@@ -1,0 +1,48 @@
+import StetDrafts
+import StetStore
+
+/// The rows of a file, converted for the fields of one table.
+package struct ImportedRows {
+  package struct Row {
+    /// The values, in the order of the row's shape.
+    package var values: Record
+    /// Its position in `shapes`.
+    package let shape: Int
+    package let line: Int
+  }
+
+  /// An unquoted cell that lost the spaces around it.
+  package struct Trimmed {
+    package let row: Int
+    package let position: Int
+    package let original: Value
+  }
+
+  /// The lists of fields that rows give. A CSV file has one; JSON objects may each have their own.
+  package internal(set) var shapes: [[Field]] = []
+  package internal(set) var rows: [Row] = []
+  package internal(set) var trimmed: [Trimmed] = []
+  /// What was left out, for the user to know.
+  package internal(set) var notes: [String] = []
+
+  init() {}
+
+  /// Reads a whole file. Without a format, its first character tells JSON from the rest.
+  init(reading input: InputWindow, as format: FileFormat?, fields: [Field]) throws {
+    let start = try input.pending()
+    if start.starts(with: [0xFF, 0xFE]) || start.starts(with: [0xFE, 0xFF]) {
+      throw Refusal(line: 1, "the text is UTF-16, not UTF-8; save the file again as UTF-8")
+    }
+    if start.starts(with: "PK\u{3}\u{4}".utf8) {
+      throw Refusal("this is a workbook or an archive; save the sheet as CSV in UTF-8")
+    }
+    if start.starts(with: "\u{FEFF}".utf8) { input.skip(3) }
+    let first = try input.pending().withoutPadding.first
+    let looksLikeJSON = first == UInt8(ascii: "[") || first == UInt8(ascii: "{")
+    switch format ?? (looksLikeJSON ? .json : .csv) {
+    case .csv: self = try DelimitedReader.read(input, separator: UInt8(ascii: ","), fields: fields)
+    case .tsv: self = try DelimitedReader.read(input, separator: 9, fields: fields)
+    case .json, .jsonLines: self = try JSONReader.read(input, fields: fields)
+    }
+  }
+}

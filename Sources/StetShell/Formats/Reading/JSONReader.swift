@@ -1,0 +1,118 @@
+import StetDrafts
+import StetStore
+
+/// Reads an array of objects, or objects one after another as in JSON Lines.
+struct JSONReader {
+  private let matcher: FieldMatcher
+  private var scanner: JSONScanner
+  private var collector: RowCollector
+  private var token: [UInt8] = []
+  /// The last row's names and their fields. Most rows repeat them.
+  private var names: [[UInt8]] = []
+  private var shape: [Int] = []
+
+  static func read(_ input: InputWindow, fields: [Field]) throws -> ImportedRows {
+    var reader = JSONReader(
+      matcher: FieldMatcher(fields), scanner: JSONScanner(input),
+      collector: RowCollector(fields: fields, prefersDecimalComma: false))
+    while try reader.scanner.peek() != nil {
+      guard try reader.scanner.take("[") else {
+        try reader.readRow()
+        continue
+      }
+      var isFirst = true
+      while try reader.scanner.continues(until: "]", isFirst: isFirst) {
+        isFirst = false
+        try reader.readRow()
+      }
+    }
+    return try reader.collector.finish()
+  }
+
+  private mutating func readRow() throws {
+    guard try scanner.take("{") else {
+      throw try scanner.unexpected(wanted: "an object for each row")
+    }
+    try collector.startRow(line: scanner.line)
+    var count = 0
+    var isNewShape = shape.isEmpty
+    while try scanner.continues(until: "}", isFirst: count == 0) {
+      try scanner.readName(into: &token)
+      if count == names.count || names[count] != token {
+        isNewShape = true
+        forgetNames(after: count)
+        guard let field = matcher.index(of: token) else {
+          throw matcher.unknown(token, line: scanner.line)
+        }
+        guard !shape.contains(field) else { throw matcher.repeated(field, line: scanner.line) }
+        names.append(token)
+        shape.append(field)
+      }
+      try readValue(field: shape[count])
+      count += 1
+    }
+    if isNewShape || count < shape.count {
+      forgetNames(after: count)
+      collector.use(shape: shape)
+    }
+    collector.endRow()
+  }
+
+  private mutating func forgetNames(after count: Int) {
+    names.removeSubrange(count...)
+    shape.removeSubrange(count...)
+  }
+
+  private mutating func readValue(field index: Int) throws {
+    switch try scanner.peek() {
+    case UInt8(ascii: "\""): try scanner.readString(into: &token)
+    case UInt8(ascii: "{"), UInt8(ascii: "["):
+      token.removeAll(keepingCapacity: true)
+      try scanner.appendCompact(to: &token)
+      if let value = taggedValue() { return try collector.append(value, field: index) }
+    default:
+      try scanner.readWord(into: &token)
+      if let value = try token.withUnsafeBufferPointer({ try value(ofWord: $0, field: index) }) {
+        return try collector.append(value, field: index)
+      }
+    }
+    let text = token
+    try text.withUnsafeBufferPointer { try collector.append($0, style: .jsonString, field: index) }
+  }
+
+  /// Nil where the word is to be read as a string would be.
+  private func value(ofWord word: UnsafeBufferPointer<UInt8>, field index: Int) throws -> Value? {
+    if word.isWord("null") { return .null }
+    let field = matcher.fields[index]
+    guard field.readOnlyReason == nil else { return .null }
+    do {
+      switch field.kind {
+      case .integer, .real, .numeric: return try NumberReader.value(of: word, for: field)
+      case .untyped, .blob:
+        if word.isWord("true") || word.isWord("false") { return .integer(word.count == 4 ? 1 : 0) }
+        if case .wholeDecimal = Numeral(word) {
+          return Double(String(decoding: word, as: UTF8.self)).map(Value.real)
+        }
+        return try NumberReader.value(of: word, for: field)
+      default: return nil
+      }
+    } catch let refusal as Refusal {
+      throw Refusal(line: scanner.line, refusal.description)
+    }
+  }
+
+  /// The value of an object such as `{"blob":"C0C1"}`, or nil if `token` is other JSON.
+  private func taggedValue() -> Value? {
+    guard token.first == UInt8(ascii: "{"), let colon = token.firstIndex(of: UInt8(ascii: ":")),
+      token[colon + 1] == UInt8(ascii: "\""), token.count >= colon + 4
+    else { return nil }
+    return token.withUnsafeBufferPointer { object in
+      let tag = object.part(1..<colon)
+      let content = object.part(colon + 2..<object.count - 2)
+      if tag.isWord("\"blob\"") { return HexText.bytes(content).map(Value.blob) }
+      if tag.isWord("\"textbytes\"") { return HexText.bytes(content).map(Value.text) }
+      guard let number = Numeral.canonical(content) else { return nil }
+      return tag.isWord(number.integer == nil ? "\"real\"" : "\"integer\"") ? number : nil
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import StetDrafts
+import StetStore
+
+/// Tells whether `import` would read a spelling back as the value that it stands for, both in this
+/// table and in an empty one like it, where no values reveal what a column holds.
+struct RoundTrip {
+  private let readers: [CellReader]
+  private let kind: FieldKind?
+  private let isRequired: Bool
+
+  init(_ field: Field) {
+    var empty = field
+    empty.kind = FieldKind.infer(
+      name: field.name, declaredType: field.typeName, affinity: field.affinity,
+      defaultSQL: field.defaultText, sample: { [] })
+    let differs = empty.kind != field.kind && field.kind != .date(.coreData)
+    readers = (differs ? [field, empty] : [field]).map(CellReader.init)
+    kind = differs || (field.kind == .text && field.affinity.isNumeric) ? nil : field.kind
+    isRequired = field.isRequired
+  }
+
+  /// Whether the value is of the class that the field expects, which needs no trial.
+  @inline(__always) func isUsual(_ cell: Cell) -> Bool {
+    switch (cell, kind) {
+    case (.integer, .integer), (.integer, .numeric), (.real, .real), (.real, .numeric): true
+    case (.text, .text), (.blob, _): true
+    case (.null, _): !isRequired
+    default: false
+    }
+  }
+
+  func holds(_ spelling: ArraySlice<UInt8>, style: CellStyle, for cell: Cell) -> Bool {
+    let wanted = Value(cell)
+    return spelling.withUnsafeBufferPointer { text in
+      readers.allSatisfy { reader in
+        switch try? reader.read(text, style: style) {
+        case .borrowed(let cell): Value(cell) == wanted
+        case .value(let value, _): value == wanted
+        case .either(.decimalPoint, _):
+          (try? reader.settle(text, shown: .decimalPoint, prefersComma: false)) == wanted
+        case .either, nil: false
+        }
+      }
+    }
+  }
+}
