@@ -1,0 +1,71 @@
+import StetDrafts
+
+/// Lets SQLite evaluate expressions over records that are in no table.
+final class RowBatch: VirtualTable {
+  private let shape: RowShape
+  @exclusivity(unchecked) private var records: ArraySlice<Record> = []
+  /// The record that SQLite is working on, and so the one to blame for an error.
+  @exclusivity(unchecked) private(set) var position: Int = 0
+  private var statements: [String: Statement] = [:]
+  private static let keptStatementLimit: Int = 64
+
+  init(_ shape: RowShape, on connection: Connection) {
+    self.shape = shape
+    super.init(name: shape.uniqueName(), declaration: shape.declaration, on: connection)
+  }
+
+  /// For a FROM clause, under the name of the table that the records belong to.
+  var source: String { "\(name) AS \(shape.name.asName)" }
+
+  /// SQL whose first column is the position of a record, and the others its `values`.
+  func query(values: String?, where condition: String? = nil) -> String {
+    "SELECT \(RowShape.handle)\(values.map { ", " + $0 } ?? "") FROM \(source)"
+      + (condition.map { " WHERE \($0)" } ?? "")
+  }
+
+  /// The statement for `sql`, kept under `label` so that it need not be spelled or prepared again.
+  func statement(labelled label: String, _ sql: () -> String) throws -> Statement {
+    if let statement = statements[label] { return statement }
+    if statements.count >= Self.keptStatementLimit { statements = [:] }
+    let statement = try Statement(sql(), on: connection)
+    statements[label] = statement
+    return statement
+  }
+
+  /// Runs a statement that reads `source`, while it holds `records`.
+  func run(
+    _ statement: Statement, over records: ArraySlice<Record>, _ body: (Statement) throws -> Void
+  ) throws {
+    self.records = records
+    defer { self.records = [] }
+    try statement.forEachRow([], body)
+  }
+
+  override func makeCursor() -> VirtualCursor { Cursor(self) }
+
+  private final class Cursor: VirtualCursor {
+    private let batch: RowBatch
+
+    init(_ batch: RowBatch) {
+      self.batch = batch
+    }
+
+    override func start(plan: Int, arguments: [Value]) {
+      batch.position = batch.records.startIndex
+      isAtEnd = batch.records.isEmpty
+    }
+
+    override func advance() {
+      batch.position += 1
+      isAtEnd = batch.position >= batch.records.endIndex
+    }
+
+    override func give(column: Int, to context: OpaquePointer?) {
+      guard column < batch.shape.slots.count else {
+        return Cell.integer(Int64(batch.position)).give(to: context)
+      }
+      let stored = batch.shape.slots[column].column
+      batch.records[batch.position].withCell(at: stored) { $0.give(to: context) }
+    }
+  }
+}

@@ -1,0 +1,145 @@
+import StetDrafts
+
+/// The saved rows of one table, whatever the drafts say.
+final class TableFile {
+  private unowned let table: StoredTable
+  private let select: String
+  private let builder: RecordBuilder = RecordBuilder()
+  private var byRowid: Statement?
+  private var byKey: Statement?
+  private var defaults: Statement?
+  private static let sampleRowsAtEachEnd: Int = 100
+
+  init(_ table: StoredTable) {
+    self.table = table
+    select = "SELECT \(table.selectList) FROM \(table.qualifiedName)"
+  }
+
+  private func prepare(_ sql: String) throws -> Statement {
+    try Statement(sql, on: table.connection)
+  }
+
+  /// The condition that finds a row by its primary key, from parameter `first` on.
+  func keyCondition(from first: Int = 0) -> String {
+    let collations = table.uniqueKeys.first?.terms ?? []
+    return table.primaryKey.enumerated().map { position, column in
+      let collation = collations.first { $0.column == column }?.collation ?? .binary
+      return "\(table.columns[column].name.asName) = ?\(first + position + 1) \(collation.sql)"
+    }.joined(separator: " AND ")
+  }
+
+  func record(_ id: RowID) throws -> Record? {
+    let found: Record?
+    switch id {
+    case .unsaved: return nil
+    case .rowid(let rowid): found = try record(rowid: rowid)
+    case .key(let key):
+      let statement = try byKey ?? prepare("\(select) WHERE \(keyCondition())")
+      byKey = statement
+      found = try statement.firstRow(key.values)
+    }
+    // A collation can match another spelling of the key, which is not the row that was read.
+    return found.flatMap { table.isKeyedByRowid || table.id(of: $0) == id ? $0 : nil }
+  }
+
+  func record(rowid: Int64) throws -> Record? {
+    guard let column = table.rowidColumn else { return nil }
+    let statement = try byRowid ?? prepare("\(select) WHERE \(table.columns[column].name.asName)=?")
+    byRowid = statement
+    try statement.bind(.integer(rowid), at: 0)
+    return try statement.firstRow()
+  }
+
+  /// The rows that have a key, in a pattern that an index of this table serves.
+  func records(withKey key: Record, in pattern: KeyPattern) throws -> [Record] {
+    if pattern.finder == nil {
+      let conditions =
+        pattern.terms.map { "(\($0.sql)) = ? \($0.collation.sql)" }
+        + [pattern.predicate].compactMap { $0.map { "(\($0))" } }
+      pattern.finder = try prepare("\(select) WHERE \(conditions.joined(separator: " AND "))")
+    }
+    var records: [Record] = []
+    try key.forEachCell { try pattern.finder?.bind($1, at: $0) }
+    try pattern.finder?.forEachRow { records.append($0.record) }
+    return records
+  }
+
+  /// The rows that refer to any of `parents`. Where no index helps, it is one scan for them all.
+  func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
+    let batch = key.parent.batch
+    let statement = try batch.statement(labelled: "\(table.id.index) \(key.childColumns)") {
+      let children = key.childKey.terms.map { "\($0.sql) \($0.collation.sql)" }.commaSeparated
+      let parents = key.parentKey.terms.map(\.sql).commaSeparated
+      return "\(select) WHERE (\(children)) IN (SELECT \(parents) FROM \(batch.source))"
+    }
+    var records: [Record] = []
+    try batch.run(statement, over: parents[...]) { records.append($0.record) }
+    return records
+  }
+
+  /// The rows whose primary key has these values, of which some are NULL.
+  func records(withNullKey values: [Value]) throws -> [Record] {
+    let conditions = table.primaryKey.map { "\(table.columns[$0].name.asName) IS ?" }
+    var records: [Record] = []
+    try prepare("\(select) WHERE \(conditions.joined(separator: " AND ")) LIMIT 10")
+      .forEachRow(values) { records.append($0.record) }
+    return records
+  }
+
+  /// A few rows from each end of the table.
+  func sample() throws -> [Record] {
+    let size = Self.sampleRowsAtEachEnd
+    var records: [Record] = []
+    try prepare("\(select) LIMIT \(size)").forEachRow { records.append($0.record) }
+    if records.count == size, let column = table.rowidColumn {
+      try prepare("\(select) ORDER BY \(table.columns[column].name.asName) DESC LIMIT \(size)")
+        .forEachRow { records.append($0.record) }
+    }
+    return records
+  }
+
+  /// Every column's default, evaluated now.
+  func defaultValues() throws -> [Value] {
+    guard table.columns.contains(where: { $0.defaultSQL != nil }) else {
+      return [Value](repeating: .null, count: table.columns.count)
+    }
+    if defaults == nil {
+      let list = table.columns.map {
+        $0.defaultSQL.map { "(\(SQLTokens($0).asDefault))" } ?? "NULL"
+      }
+      defaults = try prepare("SELECT \(list.commaSeparated)")
+    }
+    return try zip(table.columns, defaults?.firstRow()?.values ?? []).map {
+      try $0.affinity.applied(to: $1)
+    }
+  }
+
+  /// The highest rowid that must not be given to a new row.
+  func highestRowid() throws -> Int64? {
+    guard let column = table.rowidColumn else { return nil }
+    let connection = table.connection
+    let name = table.columns[column].name.asName
+    let highest = try connection.integer("SELECT max(\(name)) FROM \(table.qualifiedName)")
+    guard table.autoincrements else { return highest }
+    let sql = "SELECT seq FROM main.sqlite_sequence WHERE name = ?"
+    return max(highest ?? 0, try connection.integer(sql, [Value(table.name)]) ?? 0)
+  }
+
+  /// The key of a record in one of this table's patterns, or nil if it has none there.
+  func key(of record: Record, in pattern: KeyPattern) throws -> Record? {
+    if let columns = pattern.columns {
+      return try pattern.key(from: columns.map { record[$0] }, builder: builder)
+    }
+    let terms = pattern.terms.map { "(\($0.sql))" }.commaSeparated
+    let statement = try table.batch.statement(labelled: terms + (pattern.predicate ?? "")) {
+      table.batch.query(values: terms, where: pattern.predicate)
+    }
+    var values: [Value]?
+    try table.batch.run(statement, over: [record]) { values = Array($0.record.values.dropFirst()) }
+    return try values.flatMap { try pattern.key(from: $0, builder: builder) }
+  }
+
+  func key(from values: [Value], in pattern: KeyPattern) throws -> Record? {
+    try pattern.key(from: values, builder: builder)
+  }
+}

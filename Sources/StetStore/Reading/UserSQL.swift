@@ -1,0 +1,143 @@
+import StetDrafts
+
+/// The clauses that choose and order rows. Each is SQL as a user typed it.
+public struct RowQuery: Sendable {
+  public var condition: String?
+  public var order: String?
+  public var limit: Int?
+
+  public init(where condition: String? = nil, orderBy order: String? = nil, limit: Int? = nil) {
+    self.condition = condition
+    self.order = order
+    self.limit = limit
+  }
+
+  /// Reads `[where EXPR] [order by …] [limit N]`.
+  package init(parsing text: String) throws {
+    let tokens = try SQLTokens(typed: text)
+    var rest = tokens.indices
+    func cut(at start: Int?, _ keywords: String, words: Int = 1) throws -> String? {
+      guard let start, rest.contains(start) else { return nil }
+      guard start + words < rest.upperBound else {
+        throw Refusal("nothing follows \(keywords); finish the clause or leave it out")
+      }
+      defer { rest = rest.lowerBound..<start }
+      return tokens.text(start + words..<rest.upperBound)
+    }
+    if let count = try cut(at: tokens.firstIndex(ofKeywords: "limit"), "limit") {
+      guard let number = Int(count), number >= 0 else {
+        throw Refusal("limit \(count) is not a number of rows; end the line with limit 10, say")
+      }
+      limit = number
+    }
+    order = try cut(at: tokens.firstIndex(ofKeywords: "order", "by"), "order by", words: 2)
+    condition = try cut(at: tokens.has("where", at: 0) ? 0 : nil, "where")
+    guard rest.isEmpty else {
+      throw Refusal("cannot read \(tokens.text(rest)); a filter starts with where")
+    }
+  }
+}
+
+extension SQLTokens {
+  /// Refuses text that could reach outside the clause or the statement that it is put in.
+  init(typed text: String) throws {
+    self.init(text)
+    if let fault { throw Refusal("\(fault); correct the SQL") }
+    guard let end = indices.first(where: { has(";", at: $0) }) else { return }
+    guard (end..<count).allSatisfy({ has(";", at: $0) }) else {
+      throw Refusal("only one statement fits on a line; put the rest on the next")
+    }
+    try self.init(typed: self.text(0..<end))
+  }
+}
+
+/// SQL that a user typed, made ready for SQLite, with the slips that SQLite would accept caught.
+struct UserSQL {
+  /// Random, so that no trigger, view or CHECK in a file can call it.
+  static let readfile: String = "readfile_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+
+  let text: String
+  /// The names that may stand for tables.
+  let names: [String]
+  private let doubleQuoted: [String]
+
+  /// `unsavedKey` gives the key that a word such as `new1` stands for.
+  init(_ typed: String, isStatement: Bool = false, unsavedKey: (String) throws -> Value?) throws {
+    let tokens = try SQLTokens(typed: typed)
+    var replacements: [Int: String] = [:]
+    var doubleQuoted: [String] = []
+    for index in tokens.indices {
+      try Self.refuseBareDate(in: tokens, at: index)
+      guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
+      if tokens.bytes[tokens[index].range.lowerBound] == UInt8(ascii: "\"") {
+        doubleQuoted.append(name)
+        replacements[index] = name.asName
+      } else if tokens.has("readfile", at: index) && tokens.has("(", at: index + 1) {
+        replacements[index] = Self.readfile
+      } else if tokens[index].kind == .word, !tokens.has(".", at: index - 1) {
+        replacements[index] = try unsavedKey(name)?.sqlLiteral
+      }
+    }
+    // The line break ends a comment.
+    text = tokens.replacing(replacements) + "\n"
+    let readsTables =
+      isStatement
+      || tokens.indices.contains { tokens.has("from", at: $0) || tokens.has("in", at: $0) }
+    // SQLite takes a table's name in single quotes too.
+    names = readsTables ? tokens.indices.compactMap(tokens.name) : []
+    self.doubleQuoted = doubleQuoted
+  }
+
+  private static func refuseBareDate(in tokens: SQLTokens, at index: Int) throws {
+    guard index + 4 < tokens.count, tokens[index].range.count == 4,
+      [0, 2, 4].allSatisfy({ tokens[index + $0].kind == .number }),
+      tokens.has("-", at: index + 1), tokens.has("-", at: index + 3)
+    else { return }
+    let date = tokens.text(index..<index + 5)
+    guard !date.contains(" ") else { return }
+    throw Refusal("\(date) is a subtraction in SQL; for the date, write '\(date)'")
+  }
+
+  /// The error in words that show the right form.
+  static func explain(_ error: DatabaseError, in pieces: [UserSQL], table: Table?) -> any Error {
+    guard error.isAboutSQL else { return error }
+    if let name = error.missing("column") {
+      if ["now", "today"].contains(name.lowercased()) {
+        let form = name.lowercased() == "now" ? "datetime('now')" : "date('now')"
+        return Refusal("\(name) is not a word in SQL; write \(form)")
+      }
+      if pieces.contains(where: { $0.doubleQuoted.contains(name) }) {
+        return Refusal(
+          "in SQL \"\(name)\" names a field, and there is none; "
+            + "for text, write \(name.enclosed(in: "'"))")
+      }
+      if Value(name).unsavedNumber != nil {
+        return Refusal("there is no unsaved row \(name); diff all shows those that exist")
+      }
+      let near = table.flatMap { nearest(to: name, among: $0.fields.map(\.name)) }
+      let advice = near.map { "did you mean \($0)?" } ?? "for text, write \(name.enclosed(in: "'"))"
+      return Refusal("there is no field \(name); \(advice)")
+    }
+    if let name = error.missing("table") {
+      return Refusal("there is no table \(name); tables lists them")
+    }
+    return error.explainingMissingCode ?? Refusal("\(error.message); correct the SQL")
+  }
+}
+
+extension DatabaseError {
+  /// Words for a function or collation that SQLite does not have.
+  var explainingMissingCode: Refusal? {
+    let unknown = "unknown function: "
+    let function =
+      missing("function")
+      ?? (message.hasPrefix(unknown) ? String(message.dropFirst(unknown.count)) : nil)
+    let name =
+      function.map { "function \($0)" } ?? missing("collation sequence").map { "collation \($0)" }
+    return name.map {
+      Refusal(
+        "this needs the \($0), which SQLite does not have; if it is the application's own, do this there"
+      )
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import CSQLite
+import StetDrafts
+
+/// The owner of one SQLite connection.
+final class Connection {
+  /// What a statement that is being prepared asks to do.
+  struct Request {
+    let action: Int32
+    let subject: String?
+    let detail: String?
+    let database: String?
+    /// The trigger or view in which it stands.
+    let context: String?
+  }
+
+  let handle: OpaquePointer
+  /// How long to wait for another connection's lock, in seconds.
+  var timeout: Double = 5
+  private var waitingSince: ContinuousClock.Instant = .now
+  private var isInterruptible: Bool = true
+  private var authorize: ((Request) -> Bool)?
+  private var statements: [String: Statement] = [:]
+
+  /// SQLite's allocation counters take a lock on every call. It ignores this once it is running.
+  private static let setUp: Int32 = stet_disable_memory_statistics()
+
+  /// Opens an existing file, or `:memory:`.
+  init(path: String, clock: FixedClock? = nil) throws {
+    _ = Self.setUp
+    var opened: OpaquePointer?
+    let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX
+    let code = sqlite3_open_v2(path, &opened, flags, clock?.fileSystemName)
+    guard code == SQLITE_OK, let opened else {
+      sqlite3_close(opened)
+      throw DatabaseError(code: code, message: String(cString: sqlite3_errstr(code)))
+    }
+    handle = opened
+    sqlite3_extended_result_codes(handle, 1)
+    installCallbacks()
+  }
+
+  deinit { sqlite3_close_v2(handle) }
+
+  private func installCallbacks() {
+    let context = Unmanaged.passUnretained(self).toOpaque()
+    sqlite3_busy_handler(handle, { Connection.from($0)?.waitForLock($1) == true ? 1 : 0 }, context)
+    sqlite3_progress_handler(
+      handle, 10_000,
+      { Interruption.isRequested && Connection.from($0)?.isInterruptible == true ? 1 : 0 }, context)
+    // Installed once, because each installation makes SQLite prepare every statement again.
+    sqlite3_set_authorizer(
+      handle,
+      { context, action, subject, detail, database, within in
+        guard let authorize = Connection.from(context)?.authorize else { return SQLITE_OK }
+        let request = Request(
+          action: action, subject: subject.map(String.init(cString:)),
+          detail: detail.map(String.init(cString:)), database: database.map(String.init(cString:)),
+          context: within.map(String.init(cString:)))
+        return authorize(request) ? SQLITE_OK : SQLITE_DENY
+      }, context)
+  }
+
+  private static func from(_ context: UnsafeMutableRawPointer?) -> Connection? {
+    context.map { Unmanaged<Connection>.fromOpaque($0).takeUnretainedValue() }
+  }
+
+  /// Short random naps, where SQLite's own growing ones would starve us beside a busy writer.
+  func waitForLock(_ attempt: Int32) -> Bool {
+    if attempt == 0 { waitingSince = .now }
+    guard waitingSince.duration(to: .now) / .seconds(1) < timeout, !Interruption.isRequested else {
+      return false
+    }
+    usleep(UInt32.random(in: 200...4000))
+    return true
+  }
+
+  var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
+  var holdsWriteLock: Bool { sqlite3_txn_state(handle, "main") == SQLITE_TXN_WRITE }
+  var changedRowCount: Int { Int(sqlite3_changes(handle)) }
+  var lastInsertedRowid: Int64 { sqlite3_last_insert_rowid(handle) }
+
+  func error(in statement: String? = nil) -> DatabaseError {
+    let code = sqlite3_extended_errcode(handle)
+    if code & 0xFF == SQLITE_BUSY && Interruption.isRequested {
+      return DatabaseError(code: SQLITE_INTERRUPT, message: "interrupted")
+    }
+    return DatabaseError(
+      code: code, message: String(cString: sqlite3_errmsg(handle)), statement: statement)
+  }
+
+  func set(option: Int32, _ isOn: Bool) {
+    stet_db_config(handle, option, isOn ? 1 : 0)
+  }
+
+  /// Runs any number of statements and drops their rows.
+  func execute(_ sql: String) throws {
+    guard sqlite3_exec(handle, sql, nil, nil, nil) == SQLITE_OK else { throw error(in: sql) }
+  }
+
+  /// A statement that is prepared once. Only for SQL of which there are few variants.
+  func cached(_ sql: String) throws -> Statement {
+    if let statement = statements[sql] { return statement }
+    let statement = try Statement(sql, on: self)
+    statements[sql] = statement
+    return statement
+  }
+
+  func run(_ sql: String, _ arguments: [Value] = []) throws {
+    try cached(sql).run(arguments)
+  }
+
+  func rows(_ sql: String, _ arguments: [Value] = []) throws -> [[Value]] {
+    var rows: [[Value]] = []
+    try cached(sql).forEachRow(arguments) { rows.append($0.record.values) }
+    return rows
+  }
+
+  func integer(_ sql: String, _ arguments: [Value] = []) throws -> Int64? {
+    try cached(sql).firstRow(arguments)?[0].integer
+  }
+
+  func authorizing<Result>(
+    _ authorize: @escaping (Request) -> Bool, _ body: () throws -> Result
+  ) rethrows -> Result {
+    self.authorize = authorize
+    defer { self.authorize = nil }
+    return try body()
+  }
+
+  /// For commits and for cleaning up, which Ctrl-C must not cut short.
+  func uninterrupted<Result>(_ body: () throws -> Result) rethrows -> Result {
+    let previous = isInterruptible
+    isInterruptible = false
+    defer { isInterruptible = previous }
+    return try body()
+  }
+
+  func rollBack() {
+    if isInTransaction { uninterrupted { try? run("ROLLBACK") } }
+  }
+
+  /// Runs `body` under the write lock and commits, or rolls back if either fails.
+  func writing<Result>(_ body: () throws -> Result) throws -> Result {
+    try uninterrupted {
+      try run("BEGIN IMMEDIATE")
+      defer { rollBack() }
+      let result = try body()
+      try run("COMMIT")
+      return result
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import StetDrafts
+
+/// The changes to one table, with a summary that lets most rules be skipped.
+struct ChangeGroup {
+  let table: StoredTable
+  let changes: [RowChange]
+  private(set) var updatedColumns: ColumnSet = ColumnSet()
+  private(set) var hasInserts: Bool = false
+  private(set) var hasDeletes: Bool = false
+
+  init(table: StoredTable, changes: [RowChange]) {
+    self.table = table
+    self.changes = changes
+    for change in changes {
+      if change.baseline == nil {
+        hasInserts = hasInserts || change.current != nil
+      } else if change.current == nil {
+        hasDeletes = true
+      } else {
+        updatedColumns.formUnion(change.changedColumns)
+      }
+    }
+  }
+
+  /// The inserts, and the updates of any of `columns`.
+  func writing(_ columns: ColumnSet) -> [RowChange] {
+    guard hasInserts || updatedColumns.intersects(columns) else { return [] }
+    if !hasInserts && !hasDeletes && changes.count == 1 { return changes }
+    return changes.filter {
+      $0.current != nil && ($0.baseline == nil || $0.changedColumns.intersects(columns))
+    }
+  }
+
+  /// The deletes, and the updates of any of `columns`.
+  func vacating(_ columns: ColumnSet) -> [RowChange] {
+    guard hasDeletes || updatedColumns.intersects(columns) else { return [] }
+    return changes.filter {
+      $0.baseline != nil && ($0.current == nil || $0.changedColumns.intersects(columns))
+    }
+  }
+
+  /// Whether a row that others could refer to is deleted or gets another key.
+  var mayLeaveOrphans: Bool {
+    hasDeletes || table.uniqueKeys.contains { $0.inputs.intersects(updatedColumns) }
+  }
+}
+
+extension Catalog {
+  /// Tables stand in the order of their first change.
+  func groups(of changes: [RowChange]) throws -> [ChangeGroup] {
+    guard let first = changes.first?.address.table else { return [] }
+    if changes.allSatisfy({ $0.address.table == first }) {
+      return [ChangeGroup(table: try stored(first), changes: changes)]
+    }
+    let byTable = Dictionary(grouping: changes, by: \.address.table)
+    var seen: Set<TableID> = []
+    return try changes.map(\.address.table).filter { seen.insert($0).inserted }.map {
+      ChangeGroup(table: try stored($0), changes: byTable[$0] ?? [])
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import StetDrafts
+
+/// One row of `sqlite_schema`.
+struct SchemaEntry {
+  let type: String
+  let name: String
+  let tableName: String
+  let sql: String
+  let isVirtual: Bool
+}
+
+/// What a file holds, by name. Reading it costs one query, however many tables there are.
+struct SchemaListing {
+  private var entries: [SchemaEntry] = []
+  private var tablesByName: [[UInt8]: Int] = [:]
+  private var shadowTables: Set<[UInt8]> = []
+
+  init(on connection: Connection) throws {
+    let sql = "SELECT type, name, tbl_name, sql, rootpage FROM main.sqlite_master"
+    for row in try connection.rows(sql) {
+      let (type, name) = (row[0].string ?? "", row[1].string ?? "")
+      if type == "table" || type == "view" { tablesByName[name.folded] = entries.count }
+      entries.append(
+        SchemaEntry(
+          type: type, name: name, tableName: row[2].string ?? "", sql: row[3].string ?? "",
+          isVirtual: type == "table" && row[4].integer ?? 0 == 0))
+    }
+    // This pragma opens every view and virtual table, so it is asked only where it has news.
+    if entries.contains(where: \.isVirtual) {
+      let shadows = try connection.rows("PRAGMA main.table_list").filter {
+        $0[2] == Value("shadow")
+      }
+      shadowTables = Set(shadows.compactMap { $0[1].string?.folded })
+    }
+  }
+
+  /// Tables and views, without those that SQLite keeps for itself.
+  var visible: [SchemaEntry] {
+    entries.filter { ($0.type == "table" || $0.type == "view") && !isInternal($0.name) }
+  }
+
+  func table(named name: String) -> SchemaEntry? {
+    tablesByName[name.folded].map { entries[$0] }
+  }
+
+  func isInternal(_ name: String) -> Bool {
+    let folded = name.folded
+    return folded.starts(with: "sqlite_".utf8) || shadowTables.contains(folded)
+  }
+
+  /// The indexes or the triggers of a table.
+  func entries(ofType type: String, on table: String) -> [SchemaEntry] {
+    let wanted = table.folded
+    return entries.filter { $0.type == type && $0.tableName.folded == wanted }
+  }
+
+  /// Full-text indexes over a table that no trigger on it keeps up to date.
+  func unkeptIndexes(of table: String) -> [String] {
+    let candidates = entries.filter {
+      $0.isVirtual && SQLTokens($0.sql).externalContent?.folded == table.folded
+    }
+    return candidates.map(\.name).filter { index in
+      !entries(ofType: "trigger", on: table).contains {
+        SQLTokens($0.sql).names.contains { $0.folded == index.folded }
+      }
+    }
+  }
+}

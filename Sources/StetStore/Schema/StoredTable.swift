@@ -1,0 +1,101 @@
+import StetDrafts
+
+/// A column as SQLite stores it.
+struct Column {
+  let name: String
+  var declaredType: String = ""
+  var affinity: Affinity
+  var collation: Collation = .binary
+  var isNotNull: Bool = false
+  var defaultSQL: String?
+  /// The expression of a generated column.
+  var generator: String?
+  /// False for a virtual column whose expression needs a function that only the application has.
+  var isReadable: Bool = true
+}
+
+struct CheckRule {
+  let name: String?
+  let expression: String
+  let inputs: ColumnSet
+}
+
+/// A table, view or virtual table as the file has it. Drafts hold its rows whole: every column,
+/// and last the rowid if no column stands for it.
+final class StoredTable {
+  let id: TableID
+  let entry: SchemaEntry
+  var columns: [Column] = []
+  /// The declared primary key, which may be empty.
+  var primaryKey: [Int] = []
+  var rowidColumn: Int?
+  /// Whether `rowidColumn` was added to the declared columns.
+  var hasHiddenRowid: Bool = false
+  var isStrict: Bool = false
+  var autoincrements: Bool = false
+  var checks: [CheckRule] = []
+  /// The primary key, if there is one, and then the other unique indexes.
+  var uniqueKeys: [KeyPattern] = []
+  /// Generated columns with their inputs, each after those that it depends on.
+  var generated: [(column: Int, inputs: ColumnSet)] = []
+  /// The columns that lead an index.
+  var indexedColumns: ColumnSet = ColumnSet()
+  var usesMissingCollation: Bool = false
+  /// Why no row of it can be changed, to follow its name.
+  var readOnlyReason: String?
+  var hasTriggers: Bool = false
+  /// Set once the file has another definition, while drafts still hold rows of this one.
+  var isOutdated: Bool = false
+
+  let connection: Connection
+  private(set) lazy var file: TableFile = TableFile(self)
+  private(set) lazy var batch: RowBatch = RowBatch(RowShape(self), on: connection)
+
+  init(id: TableID, entry: SchemaEntry, on connection: Connection) {
+    self.id = id
+    self.entry = entry
+    self.connection = connection
+  }
+
+  var name: String { entry.name }
+  var qualifiedName: String { "main." + name.asName }
+  var hasIdentity: Bool { !primaryKey.isEmpty || rowidColumn != nil }
+  var isKeyedByRowid: Bool { rowidColumn != nil && (primaryKey.isEmpty || !hasHiddenRowid) }
+  /// What users give as a KEY.
+  var keyColumns: [Int] { primaryKey.isEmpty ? rowidColumn.map { [$0] } ?? [] : primaryKey }
+  var selectList: String { columns.map { $0.isReadable ? $0.name.asName : "NULL" }.commaSeparated }
+
+  func column(named name: String) -> Int? {
+    let wanted = name.folded
+    return columns.firstIndex { $0.name.folded == wanted }
+  }
+
+  /// The columns that an expression may read.
+  func inputs(of expression: String) -> ColumnSet {
+    ColumnSet(
+      SQLTokens(expression).names.compactMap { name in
+        column(named: name) ?? (RowShape.isRowidName(name) ? rowidColumn : nil)
+      })
+  }
+
+  /// A key that holds NULL identifies nothing, so such a row is known by its rowid.
+  func id(of record: Record) -> RowID {
+    if !isKeyedByRowid, !primaryKey.contains(where: { record.withCell(at: $0, \.isNull) }) {
+      return .key(record.projected(onto: primaryKey))
+    }
+    return .rowid(rowidColumn.flatMap { record[$0].integer } ?? 0)
+  }
+
+  func address(of record: Record) -> RowAddress {
+    RowAddress(id, id(of: record))
+  }
+
+  /// Whether a row is known by something that cannot pass to another row unnoticed.
+  func hasStableKey(_ id: RowID) -> Bool {
+    if case .rowid = id { rowidColumn != nil && !hasHiddenRowid } else { true }
+  }
+
+  func mergeRules(for id: RowID) -> Merge.Rules {
+    Merge.Rules(hasKey: hasStableKey(id), derived: generated.map(\.column))
+  }
+}
