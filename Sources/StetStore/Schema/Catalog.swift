@@ -23,7 +23,7 @@ final class Catalog {
   }
 
   private func findMapping() throws {
-    mapping = nil
+    mapping = isPlain ? nil : try AppleStore.mapping(for: self)
   }
 
   /// Reads the schema again. A `held` table whose definition changed keeps its old one, marked as

@@ -15,6 +15,8 @@ public final class Table {
   /// Why no row can be changed, or none added, to follow the table's name.
   var readOnlyReason: String?
   var noInsertReason: String?
+  /// Names that are not fields, although a person may take them for one, each with the reason.
+  var absentFields: [String: String] = [:]
   /// Whether the stored table can stand for it in SQL.
   let isPlain: Bool
   private(set) lazy var batch: RowBatch =
@@ -47,6 +49,11 @@ public final class Table {
     fields.first { $0.name.utf8.elementsEqual(name.utf8) }
       ?? fields.first { $0.name.folded == name.folded }
       ?? fields.first { $0.name.lowercased() == name.lowercased() }
+  }
+
+  /// Says why a name that users know from elsewhere is not a field, if it is such a name.
+  package func refusal(ofAbsentField name: String) -> Refusal? {
+    absentFields.first { $0.key.folded == name.folded }.map { Refusal("\($0.key) \($0.value)") }
   }
 
   package func field(at column: Int) -> Field? {

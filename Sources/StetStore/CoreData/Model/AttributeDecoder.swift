@@ -30,7 +30,7 @@ extension ObjectModel.Attribute {
     var attribute = Self(name: name, type: type, isOptional: isOptional)
     if try object.className() == "NSDerivedAttributeDescription" {
       attribute.readOnlyReason = "is derived from other properties"
-      attribute.isOptional = true
+      (attribute.isDerived, attribute.isOptional) = (true, true)
     } else if type == .transformable {
       attribute.readOnlyReason = "is transformable, and only the app can encode it"
     } else if try object.integer("NSFlagsKey") & externalStorageFlags != 0 {

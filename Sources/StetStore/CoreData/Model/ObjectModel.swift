@@ -24,6 +24,7 @@ struct ObjectModel: Equatable, Sendable {
     var bounds: [Bound] = []
     /// Why only the app can write it, to follow its name.
     var readOnlyReason: String?
+    var isDerived: Bool = false
   }
 
   enum AttributeType: Int64, Sendable {

@@ -1,0 +1,101 @@
+import StetDrafts
+
+extension EntityMapping {
+  /// An entity's key, attributes and to-one relationships, those that it inherits first.
+  func makeTable(for entity: Entity) throws -> Table {
+    let own = attributes.filter { $0.holder.includes(entity) }
+    var presets: [Int: Value] = [
+      entity.entityColumn: .integer(entity.layout.number), entity.versionColumn: .integer(1),
+    ]
+    for attribute in own where !attribute.model.defaultValue.isNull {
+      let affinity = entity.stored.columns[attribute.column].affinity
+      presets[attribute.column] = try affinity.applied(to: attribute.model.defaultValue)
+    }
+    var key = Field(keyNamed: "Z_PK", typeName: "Int64", column: entity.keyColumn)
+    key.readOnlyReason = "is the key, which the store assigns; leave it out"
+    let links = toOnes.filter { $0.holder.includes(entity) }.map { link in
+      var field = Field(keyNamed: link.name, typeName: link.target.name, column: link.column)
+      field.isRequired = link.isRequired
+      return field
+    }
+    let table = Table(
+      name: entity.name, fields: [key] + own.map { Field($0, preset: presets[$0.column]) } + links,
+      stored: entity.stored,
+      membership: Table.Membership(column: entity.entityColumn, values: entity.layout.family),
+      presets: presets)
+    table.noInsertReason = noInsertReason(for: entity, with: own)
+    table.absentFields = absentFields(of: entity, with: own)
+    return table
+  }
+
+  private func noInsertReason(for entity: Entity, with attributes: [Attribute]) -> String? {
+    if entity.layout.isAbstract {
+      let concrete = entities.filter { entity.includes($0) && !$0.layout.isAbstract }.map(\.name)
+      return "is abstract; add one of its subentities: \(concrete.commaSeparated)"
+    }
+    for model in attributes.map(\.model) where !model.isOptional {
+      guard let reason = model.readOnlyReason else { continue }
+      return "requires \(model.name), which \(reason); add the record in the app"
+    }
+    return nil
+  }
+
+  /// The names that a person may expect to set, each with the reason why it is not a field.
+  private func absentFields(of entity: Entity, with own: [Attribute]) -> [String: String] {
+    let bookkeeping = "is the store's bookkeeping, which stet keeps right; leave it out"
+    var reasons = ["Z_ENT": bookkeeping, "Z_OPT": bookkeeping]
+    for attribute in attributes
+    where attribute.holder !== entity && entity.includes(attribute.holder) {
+      reasons[attribute.model.name] =
+        "belongs to the subentity \(attribute.holder.name); use that as the table"
+    }
+    for name in own.map(\.model.name) {
+      guard let dot = name.firstIndex(of: ".") else { continue }
+      reasons[String(name[..<dot])] = "is a composite; name one of its elements, such as \(name)"
+    }
+    for link in toOnes where link.holder.includes(entity) {
+      guard let column = link.layout.orderColumn else { continue }
+      reasons[column] = "is the order of a relationship, and stet cannot reorder; use the app"
+    }
+    for toMany in toManys where toMany.owner.includes(entity) {
+      let order = toMany.model.isOrdered ? ", which stet cannot reorder" : ""
+      reasons[toMany.model.name] =
+        toMany.inverseName.map {
+          "is a to-many relationship\(order); for its members, use \($0) of \(toMany.member.name)"
+        }
+        ?? "is a many-to-many relationship, whose members stet cannot change or reorder; use the app"
+    }
+    return reasons
+  }
+}
+
+extension Table {
+  /// A join table, under the name of one direction of its relationship.
+  convenience init(joining toMany: ToMany) {
+    let ends = [
+      (toMany.owner.name, toMany.owner, toMany.ownerKey),
+      (toMany.model.name, toMany.member, toMany.memberKey ?? toMany.ownerKey),
+    ]
+    self.init(
+      name: "\(toMany.owner.name).\(toMany.model.name)",
+      fields: ends.map { Field(keyNamed: $0, typeName: $1.name, column: $2.childColumns[0]) },
+      stored: toMany.ownerKey.child)
+  }
+}
+
+extension Field {
+  fileprivate init(keyNamed name: String, typeName: String, column: Int) {
+    self.init(name: name, column: column, typeName: typeName, kind: .integer, affinity: .integer)
+    takesUnsavedKey = true
+  }
+
+  fileprivate init(_ attribute: Attribute, preset: Value?) {
+    let model = attribute.model
+    self.init(
+      name: model.name, column: attribute.column, typeName: model.type.name, kind: model.type.kind,
+      affinity: attribute.holder.stored.columns[attribute.column].affinity)
+    isRequired = !model.isOptional
+    defaultText = preset.map(model.type.spelling)
+    readOnlyReason = model.readOnlyReason.map { $0 + "; leave it to the app" }
+  }
+}
