@@ -61,7 +61,7 @@ private struct FollowUps {
       let (key, partner) = (record[link.holder.keyColumn], record[link.column])
       if let old = cause.baseline?[link.column], old != partner {
         try edit(old, of: link.target, after: cause) {
-          $0[inverse] == key ? $0.setting(inverse, to: .null) : $0
+          $0[inverse] == key ? $0.setting(inverse, to: Value.null) : $0
         }
       }
       guard claimed.insert(partner).inserted else { continue }
