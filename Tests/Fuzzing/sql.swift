@@ -1,0 +1,13 @@
+/// Cuts the input up as typed SQL and as a schema's text, and checks that quoting keeps it whole.
+@_cdecl("LLVMFuzzerTestOneInput")
+public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
+  let text = String(decoding: UnsafeBufferPointer(start: start, count: count), as: UTF8.self)
+  let tokens = SQLTokens(text)
+  precondition(tokens.replacing([:]).utf8.elementsEqual(text.utf8))
+  precondition(SQLTokens(text.asName).names.map { Array($0.utf8) } == [Array(text.utf8)])
+  _ = (tokens.names, tokens.externalContent, tokens.asDefault)
+  _ = (TableText(text), IndexText(text))
+  _ = try? RowQuery(parsing: text)
+  _ = try? UserSQL(text) { Value($0).unsavedNumber.map(Value.unsavedKey) }
+  return 0
+}
