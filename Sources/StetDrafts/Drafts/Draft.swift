@@ -50,6 +50,10 @@ public struct Draft: Sendable {
     brokenRules.compactMap { $0.value.contains { $0.scope != .row } ? $0.key : nil }
   }
 
+  package var anyRowBreakingSpanningRule: RowAddress? {
+    brokenRules.first { $0.value.contains { $0.scope != .row } }?.key
+  }
+
   /// Replaces what is known about the `judged` rows.
   package mutating func record(_ violations: [Violation], judged: some Sequence<RowAddress>) {
     if !brokenRules.isEmpty {
@@ -168,7 +172,10 @@ public struct Draft: Sendable {
   }
 
   /// Converts every record of a table whose columns have changed.
-  mutating func convert(_ table: TableID, by convert: (Record) -> Record) {
+  mutating func convert(_ table: TableID, by convert: (Record) -> Record, column: (Int) -> Int?) {
+    for (address, conflict) in conflicts where address.table == table {
+      conflicts[address] = conflict.converted(by: convert, column: column)
+    }
     let entries = rows.entries
     for (slot, entry) in entries.enumerated() where entry.address.table == table {
       var converted = entry

@@ -127,14 +127,18 @@ package struct DraftStack: Sendable {
     layers[depth].record(violations, judged: judged)
   }
 
-  /// Closes every sandbox. Later reads see the file with `changes` laid over it.
+  /// What a dry run has pretended to save so far.
+  package var pretendedChanges: [RowChange] { layers[0].changes }
+
+  /// Later reads see the file with `changes` laid over it.
   package mutating func pretendSaved(_ changes: [RowChange]) {
-    layers = [Draft()]
     layers[0].stage(changes)
     layers[0].finishStep(isUndoable: false)
   }
 
-  package mutating func convert(_ table: TableID, by convert: (Record) -> Record) {
-    for level in layers.indices { layers[level].convert(table, by: convert) }
+  package mutating func convert(
+    _ table: TableID, by convert: (Record) -> Record, column: (Int) -> Int?
+  ) {
+    for level in layers.indices { layers[level].convert(table, by: convert, column: column) }
   }
 }

@@ -2,7 +2,7 @@
 /// how work is recovered after a crash.
 package enum StackEvent: Sendable {
   case push(Selection?, currentTable: String?)
-  case use(String)
+  case use(String?)
   case stage([RowChange])
   case finishStep(isUndoable: Bool)
   case abandonStep

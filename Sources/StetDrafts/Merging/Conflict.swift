@@ -22,6 +22,15 @@ package struct Conflict: Equatable, Sendable {
     self.original = original
   }
 
+  /// The same conflict in a table whose columns have changed. Nil if its fields have all gone.
+  package func converted(by convert: (Record) -> Record, column: (Int) -> Int?) -> Conflict? {
+    guard case .fields(let columns) = kind else {
+      return Conflict(kind, original: original.map(convert))
+    }
+    let kept = columns.compactMap(column)
+    return kept.isEmpty ? nil : Conflict(.fields(kept), original: original.map(convert))
+  }
+
   package var fields: [Int] {
     if case .fields(let columns) = kind { columns } else { [] }
   }

@@ -8,6 +8,9 @@ package struct Merge: Equatable, Sendable {
     /// Columns that follow from others, and so cannot clash on their own.
     package let derived: [Int]
 
+    /// For a change that no user could see, and that so cannot stand in the way of a delete.
+    package var isInvisible: Bool = false
+
     package init(hasKey: Bool = true, derived: [Int] = []) {
       self.hasKey = hasKey
       self.derived = derived
@@ -27,7 +30,7 @@ package struct Merge: Equatable, Sendable {
     switch (original, mine, theirs) {
     case (_, _, nil): conflict = .gone
     case (nil, _, _): conflict = .keyTaken
-    case (_, nil, _): conflict = .changedWhileDeleting
+    case (_, nil, _): conflict = rules.isInvisible ? nil : .changedWhileDeleting
     case (let original?, let mine?, let theirs?):
       let myColumns = Set(mine.columns(differingFrom: original) + claimed)
       let clashes = Set(theirs.columns(differingFrom: original) + claimed)

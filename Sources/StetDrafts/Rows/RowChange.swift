@@ -41,6 +41,8 @@ package enum Origin: Equatable, Sendable {
   case trigger
   /// A counter that the store's own format needs. It is never shown or reverted.
   case bookkeeping
+  /// A row put back with a reference that was already broken before the save that is reverted.
+  case orphan
 }
 
 /// How many rows are inserted, updated and deleted.

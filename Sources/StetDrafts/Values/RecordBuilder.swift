@@ -10,6 +10,8 @@
 
   deinit { start.deallocate() }
 
+  @inlinable package var byteCount: Int { size }
+
   @inlinable package func append(_ cell: Cell) {
     let needed = size + cell.packedSize
     if needed > capacity { grow(toHold: needed) }

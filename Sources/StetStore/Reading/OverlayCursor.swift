@@ -93,6 +93,9 @@ final class OverlayCursor: VirtualCursor {
 
   override func give(column slot: Int, to context: OpaquePointer?) {
     guard let statement = query?.statement else { return }
+    guard slot <= overlay.shape.slots.count else {
+      return (heldRow?.id.packed ?? .null).withCell { $0.give(to: context) }
+    }
     guard slot < overlay.shape.slots.count else {
       let handle = overlay.handle(id: heldRow?.id, record: heldRow?.record ?? statement.record)
       return handle.bytes.withUnsafeBufferPointer { Cell.blob($0).give(to: context) }

@@ -10,8 +10,10 @@ struct RowShape {
   }
 
   static let rowidNames: [String] = ["rowid", "_rowid_", "oid"]
-  /// The last column, by which SQL hands a row back to Swift.
+  /// The column after the slots, by which SQL hands a row back to Swift.
   static let handle: String = "`stet row`"
+  /// The last column: the identity of a row that a draft holds, and otherwise NULL.
+  static let heldID: String = "`stet held`"
 
   let name: String
   let slots: [Slot]
@@ -45,8 +47,8 @@ struct RowShape {
     }
     self.name = name
     self.slots = slots
-    declaration =
-      "CREATE TABLE x(\(columns.commaSeparated), \(Self.handle) HIDDEN PRIMARY KEY) WITHOUT ROWID"
+    let own = "\(Self.handle) HIDDEN PRIMARY KEY, \(Self.heldID) HIDDEN"
+    declaration = "CREATE TABLE x(\(columns.commaSeparated), \(own)) WITHOUT ROWID"
   }
 
   /// A name for a virtual table that no table in a file has.

@@ -9,8 +9,9 @@ final class StackView {
   /// Counts the changes to the stack, so that what was derived from it can be kept until the next.
   private(set) var version: Int = 0
 
-  init(_ catalog: Catalog) {
+  init(_ catalog: Catalog, stack: DraftStack = DraftStack()) {
     self.catalog = catalog
+    self.stack = stack
   }
 
   @discardableResult
@@ -37,9 +38,9 @@ final class StackView {
     indexes = [:]
   }
 
-  /// Starts the journal, or starts it afresh, and returns what it held.
-  func takeJournal() -> [StackEvent] {
-    defer { stack.journal = [] }
+  /// Starts the journal afresh, or stops it, and returns what it held.
+  func takeJournal(continuing: Bool = true) -> [StackEvent] {
+    defer { stack.journal = continuing ? [] : nil }
     return stack.journal ?? []
   }
 

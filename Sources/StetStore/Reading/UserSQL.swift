@@ -59,33 +59,67 @@ struct UserSQL {
   let text: String
   /// The names that may stand for tables.
   let names: [String]
+  /// Whether it names a row that has no key yet.
+  let usesUnsavedKey: Bool
   private let doubleQuoted: [String]
 
   /// `unsavedKey` gives the key that a word such as `new1` stands for.
-  init(_ typed: String, isStatement: Bool = false, unsavedKey: (String) throws -> Value?) throws {
+  init(_ typed: String, over table: Table?, unsavedKey: (String) throws -> Value?) throws {
     let tokens = try SQLTokens(typed: typed)
+    var usesUnsavedKey = false
     var replacements: [Int: String] = [:]
     var doubleQuoted: [String] = []
     for index in tokens.indices {
       try Self.refuseBareDate(in: tokens, at: index)
       guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
+      if let field = table?.field(named: name) {
+        try Self.refuseTextDate(comparedWith: field, in: tokens, at: index)
+      }
       if tokens.bytes[tokens[index].range.lowerBound] == UInt8(ascii: "\"") {
         doubleQuoted.append(name)
         replacements[index] = name.asName
       } else if tokens.has("readfile", at: index) && tokens.has("(", at: index + 1) {
         replacements[index] = Self.readfile
-      } else if tokens[index].kind == .word, !tokens.has(".", at: index - 1) {
-        replacements[index] = try unsavedKey(name)?.sqlLiteral
+      } else if tokens[index].kind == .word, !tokens.has(".", at: index - 1),
+        table?.field(named: name) == nil, let key = try unsavedKey(name)
+      {
+        replacements[index] = key.sqlLiteral
+        usesUnsavedKey = usesUnsavedKey || key.unsavedNumber != nil
       }
     }
     // The line break ends a comment.
     text = tokens.replacing(replacements) + "\n"
     let readsTables =
-      isStatement
+      table == nil
       || tokens.indices.contains { tokens.has("from", at: $0) || tokens.has("in", at: $0) }
     // SQLite takes a table's name in single quotes too.
     names = readsTables ? tokens.indices.compactMap(tokens.name) : []
     self.doubleQuoted = doubleQuoted
+    self.usesUnsavedKey = usesUnsavedKey
+  }
+
+  /// SQLite holds any text to be greater than any number, so this would match all rows or none.
+  private static func refuseTextDate(comparedWith field: Field, in tokens: SQLTokens, at index: Int)
+    throws
+  {
+    guard case .date(let form) = field.kind, form.holdsNumbers else { return }
+    let comparisons = ["<", ">", "=", "!", "between"]
+    let operand = tokens.indices.dropFirst(index + 1).first { position in
+      !comparisons.contains { tokens.has($0, at: position) }
+    }
+    guard let operand, operand > index + 1 else { return }
+    let cause = "\(field.name) holds \(form), which SQL cannot compare with text"
+    if tokens[operand].kind == .string, let text = tokens.name(at: operand),
+      let number = Moment(iso: text).flatMap(form.value)
+    {
+      throw Refusal("\(cause); for '\(text)', write \(number.sqlLiteral)")
+    }
+    if ["date", "datetime"].contains(where: { tokens.has($0, at: operand) }),
+      tokens.has("(", at: operand + 1), let number = form.value(for: .init(unixMicroseconds: 0))
+    {
+      throw Refusal(
+        "\(cause); use a number, as from unixepoch() or julianday() (1970 is \(number.sqlLiteral))")
+    }
   }
 
   private static func refuseBareDate(in tokens: SQLTokens, at index: Int) throws {

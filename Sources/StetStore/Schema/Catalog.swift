@@ -43,6 +43,17 @@ final class Catalog {
     try findMapping()
   }
 
+  /// The held tables whose definitions have changed.
+  var outdatedTables: [StoredTable] {
+    storedTables.compactMap { $0?.isOutdated == true ? $0 : nil }
+  }
+
+  /// Puts today's definitions in the place of outdated ones.
+  func replace(_ tables: [StoredTable], keeping held: Set<TableID>) throws {
+    for table in tables { storedTables[table.id.index] = table }
+    try reload(keeping: held)
+  }
+
   // MARK: Stored tables
 
   func stored(named name: String) throws -> StoredTable? {

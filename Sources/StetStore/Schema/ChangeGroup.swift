@@ -7,17 +7,21 @@ struct ChangeGroup {
   private(set) var updatedColumns: ColumnSet = ColumnSet()
   private(set) var hasInserts: Bool = false
   private(set) var hasDeletes: Bool = false
+  /// Whether every change is an update of just `updatedColumns`, as after a `set`.
+  private(set) var isUniform: Bool = true
 
   init(table: StoredTable, changes: [RowChange]) {
     self.table = table
     self.changes = changes
     for change in changes {
-      if change.baseline == nil {
-        hasInserts = hasInserts || change.current != nil
-      } else if change.current == nil {
-        hasDeletes = true
-      } else {
-        updatedColumns.formUnion(change.changedColumns)
+      let columns = change.changedColumns
+      if columns.isEmpty {
+        hasInserts = hasInserts || (change.baseline == nil && change.current != nil)
+        hasDeletes = hasDeletes || (change.baseline != nil && change.current == nil)
+        isUniform = false
+      } else if columns != updatedColumns {
+        isUniform = isUniform && updatedColumns.isEmpty
+        updatedColumns.formUnion(columns)
       }
     }
   }
@@ -25,7 +29,7 @@ struct ChangeGroup {
   /// The inserts, and the updates of any of `columns`.
   func writing(_ columns: ColumnSet) -> [RowChange] {
     guard hasInserts || updatedColumns.intersects(columns) else { return [] }
-    if !hasInserts && !hasDeletes && changes.count == 1 { return changes }
+    if isUniform { return changes }
     return changes.filter {
       $0.current != nil && ($0.baseline == nil || $0.changedColumns.intersects(columns))
     }

@@ -2,14 +2,23 @@ import StetDrafts
 import Synchronization
 
 extension Affinity {
+  /// Whether such a column is sure to store `cell` as it is. Most values pass, and are not copied.
+  @inline(__always) func keeps(_ cell: Cell) -> Bool {
+    switch (cell, self) {
+    case (.null, _), (.blob, _), (_, .blob), (.text, .text): true
+    case (.integer, .integer), (.integer, .numeric): true
+    case (.real(let number), .real): number != 0
+    default: false
+    }
+  }
+
   /// What a column of this affinity stores when it is given `value`.
   package func applied(to value: Value) throws -> Value {
+    if value.withCell(keeps) { return value }
     switch (value, self) {
-    case (.null, _), (.blob, _), (_, .blob), (.text, .text): return value
-    case (.integer, .integer), (.integer, .numeric): return value
     case (.integer(let number), .real): return .real(Double(number))
     // Whole reals are stored as integers, which have no negative zero.
-    case (.real(let number), .real): return number == 0 ? .real(0) : value
+    case (.real, .real): return .real(0)
     case (.real(let number), .integer), (.real(let number), .numeric):
       return Int64(exactly: number).flatMap { $0 == .min ? nil : .integer($0) } ?? value
     case (.text(let bytes), _) where bytes.first.map({ $0 > UInt8(ascii: "9") }) ?? true:

@@ -7,6 +7,8 @@ struct SchemaEntry {
   let tableName: String
   let sql: String
   let isVirtual: Bool
+
+  var isStoredTable: Bool { type == "table" && !isVirtual }
 }
 
 /// What a file holds, by name. Reading it costs one query, however many tables there are.
@@ -59,10 +61,14 @@ struct SchemaListing {
     let candidates = entries.filter {
       $0.isVirtual && SQLTokens($0.sql).externalContent?.folded == table.folded
     }
-    return candidates.map(\.name).filter { index in
-      !entries(ofType: "trigger", on: table).contains {
-        SQLTokens($0.sql).names.contains { $0.folded == index.folded }
-      }
+    return candidates.map(\.name).filter { !hasTrigger(on: table, naming: $0) }
+  }
+
+  func hasTrigger(on table: String, naming other: String) -> Bool {
+    entries(ofType: "trigger", on: table).contains { trigger in
+      let tokens = SQLTokens(trigger.sql)
+      let body = tokens.indices.dropFirst(tokens.firstIndex(ofKeywords: "begin") ?? 0)
+      return body.contains { tokens.name(at: $0)?.folded == other.folded }
     }
   }
 }

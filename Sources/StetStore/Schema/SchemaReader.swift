@@ -44,6 +44,7 @@ struct SchemaReader {
     table.columns = try columns.enumerated().map { position, info in
       var column = column(from: info)
       column.collation = collation(of: column.name)
+      column.isVirtual = info[6].integer == 2
       column.generator = text.generators[position]
       if column.generator != nil { column.isReadable = try canRead(column) }
       return column
@@ -57,8 +58,10 @@ struct SchemaReader {
     }
     table.usesMissingCollation = table.columns.contains { $0.collation.missingName != nil }
     for index in indexes { try readIndex(index) }
-    table.checks = text.checks.map {
-      CheckRule(name: $0.name, expression: $0.expression, inputs: table.inputs(of: $0.expression))
+    table.checks = text.checks.enumerated().map {
+      CheckRule(
+        name: $1.name, expression: $1.expression, inputs: table.inputs(of: $1.expression),
+        label: "check \($0)")
     }
     orderGeneratedColumns()
   }

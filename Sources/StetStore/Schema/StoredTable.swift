@@ -10,6 +10,8 @@ struct Column {
   var defaultSQL: String?
   /// The expression of a generated column.
   var generator: String?
+  /// Whether it is generated when it is read, and not stored.
+  var isVirtual: Bool = false
   /// False for a virtual column whose expression needs a function that only the application has.
   var isReadable: Bool = true
 }
@@ -18,6 +20,8 @@ struct CheckRule {
   let name: String?
   let expression: String
   let inputs: ColumnSet
+  /// Names its prepared statement.
+  let label: String
 }
 
 /// A table, view or virtual table as the file has it. Drafts hold its rows whole: every column,
@@ -49,6 +53,7 @@ final class StoredTable {
 
   let connection: Connection
   private(set) lazy var file: TableFile = TableFile(self)
+  private(set) lazy var writer: TableWriter = TableWriter(self)
   private(set) lazy var batch: RowBatch = RowBatch(RowShape(self), on: connection)
 
   init(id: TableID, entry: SchemaEntry, on connection: Connection) {
@@ -64,6 +69,9 @@ final class StoredTable {
   /// What users give as a KEY.
   var keyColumns: [Int] { primaryKey.isEmpty ? rowidColumn.map { [$0] } ?? [] : primaryKey }
   var selectList: String { columns.map { $0.isReadable ? $0.name.asName : "NULL" }.commaSeparated }
+
+  /// The columns that an INSERT names.
+  var writableColumns: [Int] { columns.indices.filter { columns[$0].generator == nil } }
 
   func column(named name: String) -> Int? {
     let wanted = name.folded

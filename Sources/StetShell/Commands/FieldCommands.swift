@@ -1,0 +1,141 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let set: Command = Command(
+    name: "set", group: .change,
+    forms: [
+      Form(
+        "set FIELD VALUE",
+        "Change a field of the selected rows. The rest of the line is read by the field's type; "
+          + "null, \"\", x'C0C1', true, now, today, now+3d and 2026-03-01 14:30 are values too."),
+      Form("set FIELD := EXPR", "Set it to a SQLite expression, evaluated for each selected row."),
+    ],
+    example: ["edit recipe 1", "set title Leek soup", "set prep_time_minutes := prep_time_minutes + 5"]
+  ) { session, arguments in
+    let (table, field) = try session.selectedField(&arguments)
+    let step =
+      try arguments.expression().map { try session.set(field, in: table, toExpression: $0) }
+      ?? session.set(field, in: table, to: arguments.value())
+    try session.print(step, setting: field, in: table)
+  }
+
+  static let reset: Command = Command(
+    name: "reset", group: .change,
+    forms: [Form("reset FIELD", "Put a field back to what it was when this sandbox opened.")],
+    example: ["edit 3", "set timestamp now", "reset timestamp"]
+  ) { session, arguments in
+    let (table, field) = try session.selectedField(&arguments)
+    try arguments.end()
+    try session.print(session.store.reset(field, in: table), setting: field, in: table)
+  }
+
+  static let expect: Command = Command(
+    name: "expect", group: .keep,
+    forms: [
+      Form("expect FIELD VALUE", "Fail unless every selected row has that value. It may be := EXPR."),
+      Form("expect N rows", "Fail unless that many rows are selected."),
+    ],
+    example: ["edit person 2", "expect name Edna Lewis"]
+  ) { session, arguments in
+    var ahead = arguments
+    if let wanted = ahead.number(), ahead.take(keyword: "rows") || ahead.take(keyword: "row"), ahead.isEmpty {
+      try session.requireSandbox()
+      let count = session.store.selectedRows.count
+      guard count != wanted else { return }
+      throw Refusal("expected \(counted(wanted, "row")), but found \(count); check the selection")
+    }
+    let (table, field) = try session.selectedField(&arguments)
+    try session.expect(field, in: table, &arguments)
+  }
+}
+
+extension Arguments {
+  /// The EXPR after `:=`, if that comes next.
+  fileprivate mutating func expression() throws -> String? {
+    guard take(symbol: ":=") else { return nil }
+    guard !isEmpty else { throw misfit("nothing follows :=") }
+    return restText
+  }
+
+  /// The rest of the line, after an optional `=`.
+  fileprivate mutating func value() -> [UInt8] {
+    _ = take(symbol: "=")
+    return rest
+  }
+}
+
+extension Session {
+  fileprivate func selectedField(_ arguments: inout Arguments) throws -> (Table, Field) {
+    try requireSandbox()
+    let table = try store.selectedTable()
+    guard let name = try arguments.fieldName() else { throw arguments.misfit("the field is missing") }
+    return (table, try table.requireField(named: name.text))
+  }
+
+  /// What a typed value means for each row. Typing back what `show` printed is always no change.
+  private func reader(of typed: [UInt8], for field: Field, in table: Table) throws -> (Row) throws -> Value {
+    if let key = try reference(typed, for: field, in: table) { return { _ in key } }
+    let value = Result { try ValueReader.value(of: typed, for: field, now: store.now) }
+    return { row in
+      let current = row.record[field.column]
+      return ValueReader.spells(typed, current, as: field.kind) ? current : try value.get()
+    }
+  }
+
+  fileprivate func set(_ field: Field, in table: Table, to typed: [UInt8]) throws -> Step {
+    var step = try store.set(field, in: table, reader(of: typed, for: field, in: table))
+    guard !step.changes.isEmpty, ValueReader.unquoted(typed) == nil else { return step }
+    if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
+      step.warnings.append("the quote is not closed, so it is part of the text; undo takes that back")
+    } else if table.looksLikeExpression(typed) {
+      step.warnings.append("that is stored as text; for an expression, undo and use set \(Spelling.name(field.name)) := …")
+    }
+    return step
+  }
+
+  fileprivate func set(_ field: Field, in table: Table, toExpression expression: String) throws -> Step {
+    var step = try store.set(field, in: table, toExpression: expression)
+    if case .date(let form) = field.kind,
+      let odd = step.changes.first(where: { !ValueReader.isDate($0.current?[field.column] ?? .null, in: form) })
+    {
+      let value = ValueText.text(odd.current?[field.column] ?? .null, as: .untyped)
+      step.warnings.append("\(field.name) holds dates as \(form), and \(value.prefix(40)) does not look like one")
+    }
+    return step
+  }
+
+  fileprivate func print(_ step: Step, setting field: Field, in table: Table) throws {
+    let isSingle = store.stack.selection?.ids.count == 1
+    if step.changes.isEmpty { try say("\(field.name): no change") }
+    for change in step.changes.prefix(step.changes.count > Self.namedRows ? 3 : Self.namedRows) {
+      let row = isSingle ? "" : mention(change, in: table) + " "
+      try say(
+        "\(row)\(field.name): \(text(of: field, in: change.baseline)) → \(text(of: field, in: change.current))",
+        [
+          ("field", JSON(field.name)), ("old", .value(change.baseline?[field.column] ?? .null)),
+          ("new", .value(change.current?[field.column] ?? .null)),
+        ])
+    }
+    if step.changes.count > Self.namedRows { try say("and \(step.changes.count - 3) more: \(step.changes.count) rows in all") }
+    try printConsequences(of: step)
+  }
+
+  fileprivate func expect(_ field: Field, in table: Table, _ arguments: inout Arguments) throws {
+    let rows = store.selectedRows
+    guard !rows.isEmpty else { throw Refusal("the selected rows are deleted; expect 0 rows says that") }
+    func compare(_ row: Row, _ value: Value) throws {
+      let (found, wanted) = (row.record[field.column], try field.affinity.applied(to: value))
+      guard found != value && found != wanted else { return }
+      let texts = [wanted, found].map { DisplayWidth.shortened(ValueText.text($0, as: field.kind), to: 60) }
+      throw Refusal(
+        "expected \(field.name) \(texts[0]), but \(table.name) \(key(row.id, row.record, in: table)) has \(texts[1]); "
+          + "look at the row before going on")
+    }
+    if let expression = try arguments.expression() {
+      return try store.evaluate(expression, over: rows, in: table) { try compare($0, Value($1)) }
+    }
+    let read = try reader(of: arguments.value(), for: field, in: table)
+    for row in rows { try compare(row, read(row)) }
+  }
+}

@@ -1,0 +1,44 @@
+import StetStore
+
+extension Command {
+  static let help: Command = Command(
+    name: "help", group: .look,
+    forms: [Form("help [COMMAND]", "List the commands, or explain one.")], example: ["help set"]
+  ) { session, arguments in
+    let lines = try arguments.word().map(Command.named)?.explanation ?? overview
+    for line in lines { try session.say(line) }
+  }
+
+  private static let textWidth: Int = 79
+
+  /// It must fit a screen of 24 lines.
+  private static var overview: [String] {
+    let indent = Group.allCases.map(\.rawValue.count).max() ?? 0
+    let groups = Group.allCases.flatMap { group in
+      let names = all.filter { $0.group == group }.map(\.name)
+      return [group.rawValue + String(repeating: " ", count: indent + 2 - group.rawValue.count) + names.joined(separator: "  ")]
+    }
+    return [
+      "Every change is made in a sandbox, and reaches the file only at done:", "",
+      "  list                 see the rows", "  edit 3               open a sandbox on the row with key 3",
+      "  set FIELD VALUE      change it there; the prompt shows * or, if invalid, !",
+      "  done                 save it all; cancel drops it; revert takes a save back", "",
+    ] + groups + ["", "help COMMAND explains one, with an example."]
+  }
+
+  private var explanation: [String] {
+    forms.flatMap { [$0.usage] + wrapped($0.summary, to: Self.textWidth - 4).map { "    " + $0 } }
+      + ["Example:"] + example.map { "    " + $0 }
+  }
+}
+
+/// Text broken at spaces into lines of at most `width` characters.
+func wrapped(_ text: String, to width: Int) -> [String] {
+  text.split(separator: " ").reduce(into: []) { lines, word in
+    if let last = lines.last, last.count + 1 + word.count <= width {
+      lines[lines.count - 1] += " " + word
+    } else {
+      lines.append(String(word))
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let log: Command = Command(
+    name: "log", group: .keep,
+    forms: [
+      Form("log", "List the saves."), Form("log N", "Show what one save changed."),
+      Form("log TABLE KEY", "Show one row's history."),
+    ],
+    example: ["edit 3", "set timestamp now", "done", "log", "log 1", "log item 3"]
+  ) { session, arguments in
+    let store = session.store
+    guard !arguments.isEmpty else { return try session.printLog() }
+    var ahead = arguments
+    if let number = ahead.number(), ahead.isEmpty {
+      let entry = try store.logEntry(number)
+      try session.printHeading(of: entry)
+      return try session.printDiff(store.changes(of: entry).flatMap { group in group.changes.map { (group.table, $0) } })
+    }
+    arguments.usage = "log, log N or log TABLE KEY"
+    let table = try session.table(arguments.word())
+    let key = try session.values(ofKey: arguments.require("the key"), in: table)
+    try arguments.end()
+    let saves = try store.log(of: table, key: key)
+    if saves.isEmpty { try session.say("no save has changed that row") }
+    for (entry, groups) in saves {
+      try session.printHeading(of: entry)
+      for group in groups {
+        for change in group.changes { try session.print(change, in: group.table) }
+      }
+    }
+  }
+
+  static let revert: Command = Command(
+    name: "revert", group: .bulk,
+    forms: [
+      Form(
+        "revert [N]",
+        "Stage the inverse of save N, or of your last save. Later work is kept, and is a conflict where it "
+          + "touched the same field. Outside a sandbox this opens one.")
+    ],
+    example: ["delete item 5", "revert", "done"]
+  ) { session, arguments in
+    let store = session.store
+    let number = arguments.number()
+    try arguments.end()
+    let entry = try number.map(store.logEntry) ?? store.lastRevertibleSave()
+    let step = try session.staging { try store.revert(entry) }
+    try session.printHeading(of: entry, prefix: "reverting ")
+    try session.printTally(of: step)
+    try session.print(incoming: [])
+  }
+
+  static let drafts: Command = Command(
+    name: "drafts", group: .keep,
+    forms: [Form("drafts", "List the work left by terminals that died."), Form("drafts drop N", "Discard one for good.")],
+    example: ["drafts"]
+  ) { session, arguments in
+    if arguments.take(keyword: "drop") {
+      arguments.usage = "drafts drop N"
+      guard let number = arguments.number() else { throw arguments.misfit("the number is missing") }
+      try arguments.end()
+      guard !session.store.options.isReadOnly && !session.store.options.isDryRun else {
+        throw Refusal("this run changes nothing; start stet without --read-only and --dry-run")
+      }
+      try session.store.discard(session.abandonedDraft(number))
+      return try session.say("draft \(number) dropped")
+    }
+    try arguments.end()
+    let rows = try session.store.abandonedDrafts().map { draft in
+      [.integer(Int64(draft.number))] + ["\(draft.time)", draft.user, draft.summary].map(Value.init)
+    }
+    try rows.isEmpty ? session.say("no drafts") : session.printTable(["draft", "time", "user", "pending"], rows)
+  }
+
+  static let resume: Command = Command(
+    name: "resume", group: .keep,
+    forms: [Form("resume [N]", "Bring back a dead terminal's sandboxes, checked against today's file.")],
+    example: ["resume"]
+  ) { session, arguments in
+    let number = arguments.number()
+    try arguments.end()
+    let draft = try session.abandonedDraft(number)
+    let incoming = try session.store.resume(draft)
+    try session.say("resumed draft \(draft.number) of \(draft.time): \(Tally(session.store.stack.openChanges))")
+    try session.print(incoming: incoming)
+  }
+}
+
+extension Session {
+  fileprivate func abandonedDraft(_ number: Int?) throws -> AbandonedDraft {
+    guard let draft = try store.abandonedDrafts().last(where: { number == nil || $0.number == number }) else {
+      throw Refusal("there is no draft \(number.map(String.init) ?? "to resume"); drafts lists them")
+    }
+    return draft
+  }
+
+  fileprivate func printLog() throws {
+    let rows = try store.log().map { entry in
+      [.integer(Int64(entry.number))] + ["\(entry.time)", entry.user, entry.summary].map(Value.init)
+        + [entry.note.map(Value.init) ?? .null]
+    }
+    guard !rows.isEmpty || printsJSON else { return try say("no saves yet") }
+    try printTable(["save", "time", "user", "changes", "note"], rows)
+  }
+
+  fileprivate func printHeading(of entry: LogEntry, prefix: String = "") throws {
+    try say(
+      "\(prefix)save #\(entry.number) by \(entry.user), \(entry.time), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
+      style: .heading, [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))])
+  }
+}
+
+extension LogEntry {
+  fileprivate var summary: String {
+    "\(tally)" + (reverts.map { " (reverts #\($0))" } ?? "") + (isUncertain ? " (uncertain)" : "")
+  }
+}

@@ -1,0 +1,64 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let tables: Command = Command(
+    name: "tables", group: .look, forms: [Form("tables", "List the tables and views.")],
+    example: ["tables"]
+  ) { session, arguments in
+    try arguments.end()
+    let rows = try session.store.tableSummaries().map { [Value($0.name), Value($0.kind)] }
+    try session.printTable(["name", "kind"], rows)
+  }
+
+  static let use: Command = Command(
+    name: "use", group: .look, forms: [Form("use TABLE", "Make a table the current one.")],
+    example: ["use person"]
+  ) { session, arguments in
+    let table = try session.table(arguments.require("the table"))
+    try arguments.end()
+    if session.store.depth > 0 { session.store.use(table.name) } else { session.baseTable = table.name }
+  }
+
+  static let list: Command = Command(
+    name: "list", group: .look,
+    forms: [
+      Form(
+        "list [TABLE] [where EXPR] [order by EXPR] [limit N]",
+        "List rows in key order. In a sandbox * marks a changed row, + a new one and ! an invalid one.")
+    ],
+    example: ["list recipe where prep_time_minutes < 60 order by title"]
+  ) { session, arguments in
+    let table = try session.table(before: &arguments)
+    let query = try RowQuery(parsing: arguments.restText)
+    let printer = RowPrinter(table.fields, in: session, showsStates: session.store.depth > 0)
+    try session.store.list(table, query, printer.add)
+    try printer.finish()
+  }
+
+  static let count: Command = Command(
+    name: "count", group: .look, forms: [Form("count [TABLE] [where EXPR]", "Count rows.")],
+    example: ["count item where timestamp > '2026-01-03'"]
+  ) { session, arguments in
+    let table = try session.table(before: &arguments)
+    let condition = try arguments.condition()
+    try arguments.end()
+    let count = try session.store.count(table, where: condition)
+    try session.printsJSON ? session.print(json: [("count", JSON(count))]) : session.say("\(count)")
+  }
+
+  static let quit: Command = Command(
+    name: "quit", aliases: ["exit"], group: .look,
+    forms: [Form("quit", "Leave; so do exit and Ctrl-D. With pending changes, a terminal asks first.")],
+    example: ["quit"]
+  ) { session, arguments in
+    try arguments.end()
+    if let terminal = session.terminal, session.scriptDepth == 0, session.hasPendingChanges {
+      try session.settle()
+      let pending = counted(session.store.stack.changeCount, "pending change")
+      guard terminal.confirm("Drop \(pending) and quit?") else { return }
+      session.dropSandboxes()
+    }
+    session.hasEnded = true
+  }
+}

@@ -1,0 +1,138 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let add: Command = Command(
+    name: "add", group: .change,
+    forms: [
+      Form(
+        "add [TABLE] [FIELD=VALUE …]",
+        "Insert a row: pending in a sandbox, and saved at once outside one. A value with spaces goes in quotes.")
+    ],
+    example: ["edit", "add person name=\"Ada Lovelace\"", "add recipe title=Toast author=new1", "done"]
+  ) { session, arguments in
+    var ahead = arguments
+    let namesTable = try ahead.fieldName() != nil && !ahead.take(symbol: "=") && !ahead.take(symbol: ":=")
+    let table = try session.table(namesTable ? arguments.word() : nil)
+    try table.requireWritable()
+    let assignments = try arguments.assignments(in: table)
+    func insert() throws -> Step {
+      let values = try assignments.map { try session.value(of: $0.typed, for: $0.field, in: table) }
+      return try session.store.change(table) { try $0.insert(Record(values), into: assignments.map(\.field.column)) }
+    }
+    guard !session.isAtTopLevel else { return try session.savingAtOnce(insert) }
+    let step = try insert()
+    for change in step.changes {
+      try session.say("added \(session.mention(change, in: table))", [("key", JSON(session.key(change.address.id, nil, in: table)))])
+    }
+    try session.printConsequences(of: step)
+  }
+
+  static let delete: Command = Command(
+    name: "delete", group: .change,
+    forms: [
+      Form("delete [TABLE] KEY", "Delete a row: pending in a sandbox, and saved at once outside one, unless others refer to it."),
+      Form("delete [TABLE] where EXPR", "Delete the rows that match. Outside a sandbox this opens one."),
+      Form("delete", "Delete the selected rows."),
+    ],
+    example: ["delete item where id > 3", "diff", "done"]
+  ) { session, arguments in
+    let store = session.store
+    guard !arguments.isEmpty else {
+      try session.requireSandbox()
+      return try session.printTally(of: store.delete(store.selectedRows, from: store.selectedTable()))
+    }
+    if arguments.next?.isKeyword("from") == true {
+      throw Refusal("that is SQL; write delete TABLE where …, or sql delete from …")
+    }
+    if let (table, condition) = try session.filter(&arguments) {
+      try table.requireWritable()
+      let rows = try store.rows(in: table, RowQuery(where: condition))
+      return try session.printTally(of: session.staging(in: table) { try store.delete(rows, from: table) })
+    }
+    let (table, row) = try session.row(&arguments)
+    guard session.isAtTopLevel else { return try session.printTally(of: store.delete([row], from: table)) }
+    let referrers = try store.referrers(to: row, in: table).map { "\(counted($0.count, "row")) of \($0.table)" }
+    guard referrers.isEmpty else {
+      let name = "\(Spelling.name(table.name)) \(session.key(row.id, row.record, in: table))"
+      throw Refusal("\(name) is referred to by \(referrers.commaSeparated); to review what follows, use edit \(name) and then delete")
+    }
+    try session.savingAtOnce { try store.delete([row], from: table) }
+  }
+
+  static let undo: Command = Command(
+    name: "undo", group: .change,
+    forms: [Form("undo", "Take back this sandbox's last command. A child's done is one step.")],
+    example: ["edit 3", "set timestamp now", "undo"]
+  ) { session, arguments in
+    try arguments.end()
+    guard !session.isAtTopLevel else { throw Refusal("no sandbox is open; revert takes back a save") }
+    guard let step = try session.store.undo() else { throw Refusal("there is nothing to undo in this sandbox; cancel closes it") }
+    try session.print(travelled: step, verb: "undone")
+  }
+
+  static let redo: Command = Command(
+    name: "redo", group: .change, forms: [Form("redo", "Repeat what undo took back.")],
+    example: ["edit 3", "set timestamp now", "undo", "redo"]
+  ) { session, arguments in
+    try arguments.end()
+    try session.requireSandbox()
+    guard let step = try session.store.redo() else { throw Refusal("there is nothing to redo; redo follows undo") }
+    try session.print(travelled: step, verb: "redone")
+  }
+
+  static let sql: Command = Command(
+    name: "sql", aliases: ["select"], group: .bulk,
+    forms: [
+      Form(
+        "sql STATEMENT",
+        "Run a query that sees pending changes, or stage an INSERT, UPDATE or DELETE. "
+          + "Outside a sandbox, staging opens one. A line that starts with select needs no sql.")
+    ],
+    example: ["sql update recipe set prep_time_minutes = 30 where author = 2", "select title, prep_time_minutes from recipe"]
+  ) { session, arguments in
+    let isBare = Arguments(arguments.line).next?.isKeyword("select") == true
+    guard isBare || !arguments.isEmpty else { throw arguments.misfit("the statement is missing") }
+    let statement = try session.store.statement(isBare ? Arguments(arguments.line).restText : arguments.restText)
+    if let table = statement.target {
+      return try session.printTally(of: session.staging(in: table) { try session.store.stage(statement, in: table) })
+    }
+    var printer: RowPrinter?
+    try session.store.query(statement) { fields in
+      printer = RowPrinter(fields, in: session, showsStates: false)
+    } _: { row in
+      try printer?.add(row)
+    }
+    try printer?.finish()
+  }
+}
+
+extension Arguments {
+  fileprivate mutating func assignments(in table: Table) throws -> [(field: Field, typed: [UInt8])] {
+    var assignments: [(field: Field, typed: [UInt8])] = []
+    while !isEmpty {
+      guard let name = try fieldName(), take(symbol: "=") else {
+        throw misfit("each field needs =VALUE, and a value with spaces needs quotes")
+      }
+      let field = try table.requireField(named: name.text)
+      try field.requireWritable()
+      guard !assignments.contains(where: { $0.field.column == field.column }) else {
+        throw Refusal("\(field.name) is given twice; give it once")
+      }
+      assignments.append((field, try adjacentValue().typed))
+    }
+    return assignments
+  }
+}
+
+extension Session {
+  fileprivate func print(travelled step: Step, verb: String) throws {
+    if step.changes.count == 1, let change = step.changes.first, !change.changedColumns.isEmpty {
+      let lines = fieldLines(of: change, in: try store.table(showing: change))
+      try say("\(verb): \(lines.commaSeparated)")
+    } else {
+      try say("\(verb): \(counted(Set(step.changes.map(\.address)).count, "row"))")
+    }
+    try printConsequences(of: step)
+  }
+}

@@ -1,0 +1,67 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let edit: Command = Command(
+    name: "edit", group: .open,
+    forms: [
+      Form("edit [TABLE] KEY", "Open a sandbox on one record. Sandboxes nest."),
+      Form("edit [TABLE] where EXPR", "Open a sandbox on all the rows that match now."),
+      Form("edit", "Open a sandbox on no record, to group other changes."),
+    ],
+    example: ["edit 3", "set timestamp now", "done"]
+  ) { session, arguments in
+    guard !arguments.isEmpty else { return try session.openGroup() }
+    if let (table, condition) = try session.filter(&arguments) {
+      return try session.opening { try session.store.edit(table, where: condition) }
+    }
+    let (table, row) = try session.row(&arguments)
+    try session.opening { try session.store.edit(table, rows: [row]) }
+  }
+
+  static let new: Command = Command(
+    name: "new", group: .open,
+    forms: [Form("new [TABLE]", "Open a sandbox on a blank record that has the schema's defaults.")],
+    example: ["new person", "set name Ada Lovelace", "done"]
+  ) { session, arguments in
+    let table = try session.table(arguments.word())
+    try arguments.end()
+    try session.printConsequences(of: session.opening { try session.store.new(table) })
+  }
+
+  static let done: Command = Command(
+    name: "done", group: .finish,
+    forms: [
+      Form(
+        "done [NOTE]",
+        "Fold this sandbox into its parent or, if it is the outermost, save it whole. The note goes in the log.")
+    ],
+    example: ["edit 3", "set timestamp now", "done the clock was wrong"]
+  ) { session, arguments in
+    try session.requireSandbox()
+    try session.finish(note: arguments.restAsText())
+  }
+
+  static let cancel: Command = Command(
+    name: "cancel", group: .finish,
+    forms: [Form("cancel [all]", "Drop this sandbox, or all of them.")],
+    example: ["edit 3", "set timestamp now", "cancel"]
+  ) { session, arguments in
+    let depth = arguments.take(keyword: "all") ? session.floor : session.store.depth - 1
+    try arguments.end()
+    try session.requireSandbox()
+    let count = session.store.stack.drafts.dropFirst(depth).reduce(0) { $0 + $1.changeCount }
+    session.dropSandboxes(above: depth)
+    try session.say(count == 0 ? "cancelled" : "cancelled: \(counted(count, "change")) dropped")
+  }
+}
+
+extension Session {
+  /// Reads `[TABLE] where EXPR`, if that is what the line holds.
+  func filter(_ arguments: inout Arguments) throws -> (table: Table, condition: String)? {
+    if let condition = try arguments.condition() { return (try table(nil), condition) }
+    var ahead = arguments
+    let name = try ahead.word()
+    return try ahead.condition().map { (try table(name), $0) }
+  }
+}

@@ -1,0 +1,69 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let show: Command = Command(
+    name: "show", group: .look,
+    forms: [
+      Form("show [[TABLE] KEY]", "Show one record, or the selected ones, with what their foreign keys point to.")
+    ],
+    example: ["show recipe 2"]
+  ) { session, arguments in
+    guard arguments.isEmpty else {
+      let (table, row) = try session.row(&arguments)
+      return try session.show(row, in: table)
+    }
+    guard session.store.stack.selection != nil else { throw arguments.misfit("no record is selected") }
+    let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)
+    if rows.isEmpty { try session.say("the selected rows are deleted") }
+    for (index, row) in rows.enumerated() {
+      if index > 0 && !session.printsJSON { try session.say("") }
+      try session.show(row, in: table)
+    }
+  }
+}
+
+extension Session {
+  fileprivate func show(_ row: Row, in table: Table) throws {
+    guard !printsJSON else { return try print(json: table.fields.map { ($0.name, .value(row.record[$0.column])) }) }
+    let address = RowAddress(table.id, row.id)
+    let references = try store.references(of: row, in: table)
+    let collections = try store.collections(of: row, in: table)
+    let names = table.fields.map(\.name) + collections.map(\.name)
+    let width = names.map { DisplayWidth.of(ValueText.escaped($0)) }.max() ?? 0
+    func line(_ name: String, _ text: String, style: Style = .plain) throws {
+      let padding = String(repeating: " ", count: width - DisplayWidth.of(ValueText.escaped(name)))
+      let mark = store.depth == 0 ? "" : style == .changed ? "* " : "  "
+      try say("\(mark)\(name)\(padding)  \(text)", style: style)
+    }
+    let changed = store.stack.drafts.compactMap { $0[address]?.changedColumns }
+    for field in table.fields {
+      let isChanged = changed.contains { $0.contains(field.column) }
+      try line(field.name, ValueText.text(row.record[field.column], as: field.kind), style: isChanged ? .changed : .plain)
+      for reference in references where reference.column == field.column {
+        let target = reference.record.map { caption(of: $0, in: reference.table) }
+        try line("", "→ " + (target ?? "no such \(reference.table.name)"), style: .faint)
+      }
+    }
+    for collection in collections {
+      try line(collection.name, counted(collection.records.count, "row"))
+      for record in collection.records.prefix(Self.namedRows) {
+        try line("", "→ " + caption(of: record, in: collection.table), style: .faint)
+      }
+      if collection.records.count > Self.namedRows { try line("", "→ …", style: .faint) }
+    }
+    for violation in store.stack.top.violations(at: address) {
+      try say("invalid: " + violation.message, style: .error)
+    }
+  }
+
+  /// A row's key, and the text by which people are most likely to know it.
+  private func caption(of record: Record, in table: Table) -> String {
+    let texts = table.fields.filter { field in
+      field.kind == .text && !record[field.column].isNull && !table.keyFields.contains { $0.column == field.column }
+    }
+    let field = texts.first { field in ["name", "title"].contains(where: field.name.lowercased().holds) } ?? texts.first
+    let label = field.map { ": " + DisplayWidth.shortened(text(of: $0, in: record), to: 60) } ?? ""
+    return "\(Spelling.name(table.name)) \(Spelling.key(of: record, in: table))\(label)"
+  }
+}

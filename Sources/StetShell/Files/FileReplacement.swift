@@ -1,0 +1,46 @@
+import StetDrafts
+import StetStore
+
+/// A file that is written beside its target, and takes the target's place only when complete.
+final class FileReplacement {
+  private let name: String
+  private let target: String
+  private let temporary: String
+  private let descriptor: Int32
+
+  /// `name` is the path as the user gave it.
+  init(path: String, name: String? = nil) throws {
+    self.name = name ?? path
+    let resolved = realpath(path, nil)
+    defer { free(resolved) }
+    target = resolved.map { String(cString: $0) } ?? path
+    var status = stat()
+    let exists = stat(target, &status) == 0
+    guard !exists || status.st_mode & S_IFMT == S_IFREG else {
+      throw Refusal("\(self.name) is not a regular file; give the path of one")
+    }
+    let folder = target.lastIndex(of: "/").map { String(target[...$0]) } ?? ""
+    temporary = "\(folder).stet-\(String(UInt64.random(in: 0...UInt64.max), radix: 36))"
+    let mayWrite = !exists || access(target, W_OK) == 0
+    descriptor = mayWrite ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666) : -1
+    guard descriptor >= 0 else { throw Refusal("cannot write \(self.name): \(systemError); check the path") }
+    if exists { fchmod(descriptor, status.st_mode & 0o777) }
+  }
+
+  deinit {
+    close(descriptor)
+    unlink(temporary)
+  }
+
+  func append(_ bytes: [UInt8]) throws {
+    guard bytes.withUnsafeBufferPointer({ writeAll($0, to: descriptor) }) else { throw failure }
+  }
+
+  func finish() throws {
+    guard fsync(descriptor) == 0, rename(temporary, target) == 0 else { throw failure }
+  }
+
+  private var failure: Refusal {
+    Refusal("cannot write \(name): \(systemError); it is as it was, so mend that and try again")
+  }
+}

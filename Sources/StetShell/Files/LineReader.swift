@@ -1,0 +1,53 @@
+import StetDrafts
+
+/// Cuts a stream into lines of bytes, and refuses an endless one early.
+final class LineReader {
+  /// The number of the line that was read last.
+  private(set) var number: Int = 0
+  private let file: InputFile?
+  private var buffer: [UInt8]
+  private var start: Int = 0
+  private var isExhausted: Bool
+  private static let blockSize: Int = 64 << 10
+
+  init(_ file: InputFile) {
+    (self.file, buffer, isExhausted) = (file, [], false)
+  }
+
+  init(bytes: [UInt8]) {
+    (file, buffer, isExhausted) = (nil, bytes, true)
+  }
+
+  /// `beforeWaiting` is called before each read that could block.
+  func next(beforeWaiting: () throws -> Void) throws -> [UInt8]? {
+    number += 1
+    var searched = 0
+    while true {
+      let end = buffer[(start + searched)...].firstIndex(of: UInt8(ascii: "\n"))
+      searched = (end ?? buffer.count) - start
+      guard searched <= Limits.lineBytes else { throw Refusal.lineTooLong }
+      if end != nil || (isExhausted && searched > 0) {
+        defer { start = min(start + searched + 1, buffer.count) }
+        return Array(buffer[start..<start + searched])
+      }
+      guard let file, !isExhausted else {
+        number -= 1
+        return nil
+      }
+      try beforeWaiting()
+      buffer.removeFirst(start)
+      start = 0
+      try withUnsafeTemporaryAllocation(of: UInt8.self, capacity: Self.blockSize) { block in
+        let count = try file.fill(block)
+        buffer += block[..<count]
+        isExhausted = count == 0
+      }
+    }
+  }
+}
+
+extension Refusal {
+  static var lineTooLong: Refusal {
+    Refusal("the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script")
+  }
+}

@@ -1,0 +1,155 @@
+import StetDrafts
+import StetStore
+
+/// One word of a command line.
+struct Word {
+  /// As typed, with its quotes.
+  let typed: [UInt8]
+
+  var isQuoted: Bool { ValueReader.unquoted(typed) != nil }
+  /// What it spells as a name or a path.
+  var text: String { String(decoding: ValueReader.unquoted(typed) ?? typed, as: UTF8.self) }
+
+  /// Whether it is this keyword, in any letter case and without quotes.
+  func isKeyword(_ keyword: StaticString) -> Bool {
+    typed.withUnsafeBufferPointer { $0.isWord(keyword) }
+  }
+}
+
+/// What is left of a command line, taken from the front piece by piece.
+struct Arguments {
+  /// The whole line.
+  let line: [UInt8]
+  private var offset: Int = 0
+  /// Shown when the line does not fit.
+  var usage: String = ""
+
+  private static let space: UInt8 = UInt8(ascii: " ")
+  private static let comma: UInt8 = UInt8(ascii: ",")
+  private static let equals: UInt8 = UInt8(ascii: "=")
+
+  init(_ line: [UInt8]) {
+    self.line = line
+    skipSpaces()
+  }
+
+  var isEmpty: Bool { offset == line.count }
+  var rest: [UInt8] { Array(line[offset...]) }
+  var restText: String { String(decoding: line[offset...], as: UTF8.self) }
+
+  /// The next word, which stays in place.
+  var next: Word? {
+    var copy = self
+    return try? copy.word()
+  }
+
+  /// Up to the next space outside quotes. Quotes may also open after a comma, as in a key.
+  mutating func word() throws -> Word? {
+    try take { _ in false }
+  }
+
+  /// A field's name, which `=` and `:=` end too.
+  mutating func fieldName() throws -> Word? {
+    try take { [line] in line[$0] == Self.equals || line[$0...].starts(with: ":=".utf8) }
+  }
+
+  /// A value that follows its `=` directly, and so may be empty.
+  mutating func adjacentValue() throws -> Word {
+    let isAdjacent = offset > 0 && !Self.isSpace(line[offset - 1])
+    return try (isAdjacent ? word() : nil) ?? Word(typed: [])
+  }
+
+  /// One part of a composite key.
+  mutating func keyPart() throws -> Word? {
+    try take { [line] in line[$0] == Self.comma }
+  }
+
+  mutating func require(_ what: String) throws -> Word {
+    guard let word = try word() else { throw misfit("\(what) is missing") }
+    return word
+  }
+
+  mutating func take(keyword: StaticString) -> Bool {
+    var copy = self
+    guard (try? copy.word())?.isKeyword(keyword) == true else { return false }
+    self = copy
+    return true
+  }
+
+  mutating func take(symbol: String) -> Bool {
+    guard line[offset...].starts(with: symbol.utf8) else { return false }
+    offset += symbol.utf8.count
+    skipSpaces()
+    return true
+  }
+
+  /// A number such as `3` or `#3`, if the next word is one.
+  mutating func number() -> Int? {
+    var copy = self
+    _ = copy.take(symbol: "#")
+    guard let word = try? copy.word(), !word.isQuoted, let number = Int(word.text) else { return nil }
+    self = copy
+    return number
+  }
+
+  /// The rest of the line as one text, without the quotes that may enclose it.
+  mutating func restAsText() -> String? {
+    defer { offset = line.count }
+    return isEmpty ? nil : Word(typed: rest).text
+  }
+
+  /// The EXPR after `where`, if that word comes next.
+  mutating func condition() throws -> String? {
+    guard take(keyword: "where") else { return nil }
+    guard !isEmpty else { throw misfit("nothing follows where") }
+    defer { offset = line.count }
+    return restText
+  }
+
+  func end() throws {
+    guard !isEmpty else { return }
+    throw misfit("cannot read \(rest.withUnsafeBufferPointer(ValueText.excerpt))")
+  }
+
+  func misfit(_ cause: String) -> Refusal {
+    Refusal("\(cause); the form is \(usage)")
+  }
+
+  private mutating func take(until stops: (Int) -> Bool) throws -> Word? {
+    let start = offset
+    func endsWord(_ index: Int) -> Bool {
+      index == line.count || Self.isSpace(line[index]) || stops(index)
+    }
+    while !endsWord(offset) {
+      let mayOpenQuote = offset == start || line[offset - 1] == Self.comma
+      if mayOpenQuote, let end = try endOfQuote(at: offset), endsWord(end) || line[end] == Self.comma {
+        offset = end
+      } else {
+        offset += 1
+      }
+    }
+    defer { skipSpaces() }
+    return offset == start ? nil : Word(typed: Array(line[start..<offset]))
+  }
+
+  /// Just past the quote that closes the one at `start`. A lone apostrophe is plain text.
+  private func endOfQuote(at start: Int) throws -> Int? {
+    let quote = line[start]
+    if quote == UInt8(ascii: "'") { return line[(start + 1)...].firstIndex(of: quote).map { $0 + 1 } }
+    guard quote == UInt8(ascii: "\"") else { return nil }
+    var index = start + 1
+    while index < line.count {
+      if line[index] == quote { return index + 1 }
+      index += line[index] == UInt8(ascii: "\\") ? 2 : 1
+    }
+    throw Refusal("a quote is not closed; add the missing \"")
+  }
+
+  private mutating func skipSpaces() {
+    while offset < line.count && Self.isSpace(line[offset]) { offset += 1 }
+  }
+
+  private static func isSpace(_ byte: UInt8) -> Bool {
+    byte == space || byte == UInt8(ascii: "\t")
+  }
+}

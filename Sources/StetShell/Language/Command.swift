@@ -1,0 +1,66 @@
+import StetDrafts
+import StetStore
+
+/// A command, declared once. Dispatch, help, completion and the man page all come from this.
+package struct Command: Sendable {
+  package enum Group: String, CaseIterable, Sendable {
+    case look = "Look"
+    case open = "Open a sandbox"
+    case change = "Change"
+    case bulk = "Change in bulk"
+    case finish = "Review and finish"
+    case keep = "Keep and share"
+  }
+
+  /// One way to use a command.
+  package struct Form: Sendable {
+    /// Capitals stand for what the user fills in: TABLE, KEY, FIELD, VALUE, EXPR, PATH, N.
+    package let usage: String
+    package let summary: String
+
+    init(_ usage: String, _ summary: String) {
+      (self.usage, self.summary) = (usage, summary)
+    }
+  }
+
+  package let name: String
+  package var aliases: [String] = []
+  package let group: Group
+  package let forms: [Form]
+  /// Command lines that work on the sample store, in this order.
+  package let example: [String]
+  let run: @Sendable (Session, inout Arguments) throws -> Void
+
+  package static let all: [Command] = [
+    .tables, .use, .describe, .list, .count, .show, .help, .quit,
+    .edit, .new,
+    .set, .reset, .add, .delete, .undo, .redo,
+    .sql, .revert,
+    .status, .diff, .check, .done, .cancel, .refresh, .resolve,
+    .log, .drafts, .resume, .source, .expect,
+  ]
+
+  /// What people type from other shells, and what to say here.
+  private static let habits: [String: String] = [
+    ".tables": "tables", "\\dt": "tables", "\\d": "describe", ".schema": "describe",
+    "desc": "describe", "ls": "list", "cd": "use", "cat": "show", "commit": "done", "save": "done",
+    "rollback": "cancel", "abort": "cancel", "begin": "edit", "rm": "delete", ".read": "source",
+    "\\i": "source", ".import": "import", ".quit": "quit", ".exit": "quit", "\\q": "quit",
+    "q": "quit", ":q": "quit", ".help": "help", "\\?": "help", "?": "help", "history": "log",
+    "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
+  ]
+
+  private static let byName: [[UInt8]: Command] = Dictionary(
+    all.flatMap { command in ([command.name] + command.aliases).map { (Array($0.utf8), command) } }
+  ) { first, _ in first }
+
+  static func named(_ word: Word) throws -> Command {
+    if let command = byName[word.typed] ?? byName[word.typed.map(\.asciiLowercased)] { return command }
+    let name = String(word.text.lowercased().prefix(40))
+    let bare = name.hasSuffix(";") ? String(name.dropLast()) : name
+    let advice =
+      habits[bare].map { "in stet it is \($0)" }
+      ?? nearest(to: bare, among: all.map(\.name)).map { "did you mean \($0)?" } ?? "help lists them"
+    throw Refusal("there is no command \(word.text.prefix(40)); \(advice)")
+  }
+}

@@ -1,0 +1,79 @@
+import StetStore
+
+/// The widths of a table's columns, and how a row is set in them.
+struct TableLayout {
+  struct Column {
+    var width: Int
+    let isNumeric: Bool
+    /// Past this width a cell is shortened. Nil where nothing may be lost.
+    var limit: Int?
+  }
+
+  /// The columns that fit the window.
+  private(set) var columns: [Column]
+
+  private static let gap: Int = 2
+  /// One long cell must not pad every other row.
+  private static let widestPadded: Int = 60
+  private static let narrowestShortened: Int = 10
+
+  /// `rows` starts with the headers.
+  init(_ fields: [Field], rows: [[[UInt8]]], window: Int?) {
+    columns = fields.indices.map { position in
+      let width = rows.map { $0[position].withUnsafeBufferPointer(DisplayWidth.of) }.max() ?? 0
+      let values = rows.dropFirst().map { $0[position] }.filter { !$0.elementsEqual("null".utf8) }
+      let isNumeric =
+        [.integer, .real, .numeric].contains(fields[position].kind)
+        || (fields[position].kind == .untyped && !values.isEmpty
+          && values.allSatisfy { $0.withUnsafeBufferPointer { Numeral($0) } != nil })
+      return Column(width: window == nil ? min(width, Self.widestPadded) : width, isNumeric: isNumeric)
+    }
+    if let window { fit(in: window - 1) }
+  }
+
+  private mutating func fit(in window: Int) {
+    func total(cappedAt cap: Int) -> Int {
+      columns.reduce(-Self.gap) { $0 + Self.gap + min($1.width, $1.isNumeric ? max(cap, 24) : cap) }
+    }
+    while columns.count > 1 && total(cappedAt: Self.narrowestShortened) > window { columns.removeLast() }
+    let cap = (2...max(window, 2)).last { total(cappedAt: $0) <= window } ?? 2
+    // Rows that come later may use what room is left.
+    let spare = max(window - total(cappedAt: cap), 0) / max(columns.count, 1)
+    for index in columns.indices {
+      columns[index].width = min(columns[index].width, columns[index].isNumeric ? max(cap, 24) : cap)
+      columns[index].limit = max(columns[index].width + spare, columns[index].isNumeric ? 24 : 0)
+    }
+  }
+
+  /// `append` adds the text of the cell at a position.
+  @inline(__always)
+  func appendRow(to bytes: inout [UInt8], _ append: (Int, inout [UInt8]) -> Void) {
+    var owed = 0
+    for position in columns.indices {
+      let column = columns[position]
+      let start = bytes.count
+      append(position, &bytes)
+      var width = bytes.withUnsafeBufferPointer { DisplayWidth.of($0.part(start..<$0.count)) }
+      if let limit = column.limit, width > limit { width = Self.shorten(&bytes, from: start, to: limit) }
+      let padding = max(column.width - width, 0)
+      if width > 0 {
+        Self.insertSpaces(owed + (column.isNumeric ? padding : 0), at: start, in: &bytes)
+        owed = column.isNumeric ? Self.gap : Self.gap + padding
+      } else {
+        owed += Self.gap + padding
+      }
+    }
+  }
+
+  @inline(__always)
+  private static func insertSpaces(_ count: Int, at start: Int, in bytes: inout [UInt8]) {
+    guard count > 0 else { return }
+    bytes.insert(contentsOf: repeatElement(UInt8(ascii: " "), count: count), at: start)
+  }
+
+  private static func shorten(_ bytes: inout [UInt8], from start: Int, to limit: Int) -> Int {
+    let text = DisplayWidth.shortened(String(decoding: bytes[start...], as: UTF8.self), to: limit)
+    bytes.replaceSubrange(start..., with: text.utf8)
+    return DisplayWidth.of(text)
+  }
+}

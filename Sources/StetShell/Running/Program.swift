@@ -1,0 +1,78 @@
+import StetDrafts
+import StetStore
+
+/// The whole of `stet`, apart from the keyboard.
+package enum Program {
+  package static let version: String = "0.1.0"
+  package static let usages: [String] = ["stet [OPTIONS] [FILE]", "stet --verify|--record TRANSCRIPT…"]
+  package static let purpose: String = "Edit a SQLite database in sandboxes that can be reviewed, nested and thrown away."
+
+  /// `interact` takes over the session when its lines are to come from a terminal.
+  package static func run(_ arguments: [[UInt8]], interact: (Session) throws -> ExitCode) -> ExitCode {
+    let output = Output(to: DescriptorSink(STDOUT_FILENO))
+    let errors = ErrorStream(printsJSON: arguments.contains(Array("--json".utf8)))
+    do {
+      let options = try Options(arguments)
+      switch options.task {
+      case .help: return try print(help, to: output)
+      case .version: return try print(["stet \(version)"], to: output)
+      case .verify, .record: return try replay(options, output: output, errors: errors)
+      case .run:
+        let session = try Session(options, file: options.paths.first, output: output)
+        if options.commands.isEmpty && isatty(STDIN_FILENO) == 1 { return try interact(session) }
+        let commands = Array(options.commands.joined(separator: "\n".utf8))
+        let lines = options.commands.isEmpty ? LineReader(.standardInput) : LineReader(bytes: commands)
+        return ScriptRunner(session, options, errors: errors).run(lines)
+      }
+    } catch {
+      let failure = error as? Failure ?? Failure(message: "\(error)")
+      errors.report(failure, line: nil)
+      return failure.isContention ? .contention : error is OutputClosed ? .failure : .usage
+    }
+  }
+
+  private static func replay(_ options: Options, output: Output, errors: ErrorStream) throws -> ExitCode {
+    var code = ExitCode.success
+    for path in options.paths {
+      do {
+        let transcript = try Transcript(path: path)
+        let lines = try transcript.replay(now: options.store.fixedTime)
+        if options.task == .record {
+          if lines != transcript.lines { try transcript.rewrite(with: lines) }
+          try print(["recorded \(path)"], to: output)
+        } else if lines != transcript.lines {
+          let advice = "\(path) differs; if that is right, run stet --record \(path)"
+          try print(unifiedDiff(from: transcript.lines, to: lines, name: path) + [advice], to: output)
+          if code == .success { code = .failure }
+        }
+      } catch  where !(error is OutputClosed) {
+        errors.report(Failure(message: "\(path): \((error as? Failure)?.message ?? "\(error)")"), line: nil)
+        code = .usage
+      }
+    }
+    return code
+  }
+
+  @discardableResult
+  private static func print(_ lines: [String], to output: Output) throws -> ExitCode {
+    for line in lines {
+      output.bytes += ValueText.escaped(line).utf8
+      try output.endLine()
+    }
+    try output.flush()
+    return .success
+  }
+
+  private static var help: [String] {
+    let indent = 21
+    let flags = Flag.all.flatMap { flag in
+      let label = "  " + [flag.name, flag.valueName].compactMap(\.self).joined(separator: " ")
+      return wrapped(flag.summary, to: 79 - indent).enumerated().map { index, line in
+        let start = index == 0 ? label : ""
+        return start + String(repeating: " ", count: max(indent - start.count, 1)) + line
+      }
+    }
+    return zip(["usage: ", "       "], usages).map(+) + [""] + wrapped(purpose, to: 79)
+      + ["With no FILE it opens a sample store in memory. Inside, help lists the commands.", ""] + flags
+  }
+}

@@ -1,0 +1,78 @@
+import StetDrafts
+import StetStore
+
+/// Runs lines that no person is typing, and keeps the score for the exit code.
+final class ScriptRunner {
+  private let session: Session
+  private let options: Options
+  /// Nil in a transcript, which has all in line.
+  private let errors: ErrorStream?
+  private var lineNumber: Int = 0
+  private var firstFailure: Failure?
+
+  init(_ session: Session, _ options: Options, errors: ErrorStream?) {
+    (self.session, self.options, self.errors) = (session, options, errors)
+    guard let errors, !options.echoes || options.printsJSON else { return }
+    session.warn = { [unowned self] message in
+      try self.session.settle()
+      errors.warn(message, line: lineNumber)
+    }
+  }
+
+  func run(_ lines: LineReader) -> ExitCode {
+    do {
+      while !session.hasEnded, let line = try lines.next(beforeWaiting: session.settle) {
+        lineNumber = lines.number
+        if options.echoes, let command = Session.command(in: line) { try echo(command) }
+        if !run(line) { break }
+      }
+    } catch {
+      lineNumber = lines.number
+      report(Failure(error, in: session))
+    }
+    return finish()
+  }
+
+  func echo(_ command: [UInt8]) throws {
+    var text = Array(session.prompt.utf8)
+    // A tab is kept, so that the line can be replayed.
+    for (index, piece) in command.split(separator: 9, omittingEmptySubsequences: false).enumerated() {
+      if index > 0 { text.append(9) }
+      piece.withUnsafeBufferPointer { Quoting.appendEscaped($0, inQuotes: false, to: &text) }
+    }
+    session.output.bytes += command.isEmpty ? text.dropLast() : text[...]
+    try session.output.endLine()
+  }
+
+  /// Returns whether to go on.
+  func run(_ line: [UInt8]) -> Bool {
+    do {
+      try session.run(line: line)
+      return true
+    } catch {
+      let failure = Failure(error, in: session)
+      report(failure)
+      // In a transcript a person goes on, and may well save.
+      session.isSpoiled = errors != nil
+      return (options.keepsGoing || errors == nil) && !failure.isFatal
+    }
+  }
+
+  func finish() -> ExitCode {
+    if session.hasPendingChanges && (firstFailure == nil || options.keepsGoing || errors == nil) {
+      report(Failure(message: "the input ended with pending changes, which are not saved; end it with done"))
+    }
+    session.dropSandboxes()
+    do { try session.settle() } catch { if firstFailure == nil { report(Failure(error, in: session)) } }
+    guard let firstFailure else { return .success }
+    return firstFailure.isContention && !session.hasSaved ? .contention : .failure
+  }
+
+  private func report(_ failure: Failure) {
+    firstFailure = firstFailure ?? failure
+    let isInLine = errors == nil || (options.echoes && !options.printsJSON && !failure.isFatal)
+    if isInLine { try? session.print(failure) }
+    try? session.settle()
+    if !isInLine || errors?.isAlsoTheOutput == false { errors?.report(failure, line: lineNumber) }
+  }
+}

@@ -1,0 +1,109 @@
+import StetDrafts
+import StetStore
+
+/// Finds the tables, rows and values that a command line names.
+extension Session {
+  package var currentTableName: String? {
+    store.depth > 0 ? store.stack.top.currentTable : baseTable
+  }
+
+  /// The named table, or else the current one.
+  func table(_ word: Word?) throws -> Table {
+    guard let name = word?.text ?? currentTableName else {
+      throw Refusal("no table is current; name one, or pick one with use TABLE")
+    }
+    return try store.table(named: name)
+  }
+
+  /// Reads the `[TABLE]` before `where`, `order by` or `limit`.
+  func table(before arguments: inout Arguments) throws -> Table {
+    var ahead = arguments
+    let startsClause =
+      ahead.take(keyword: "where") || ahead.take(keyword: "limit")
+      || (ahead.take(keyword: "order") && ahead.take(keyword: "by"))
+    return try table(startsClause ? nil : arguments.word())
+  }
+
+  /// Reads `[TABLE] KEY`, which must end the line.
+  func row(_ arguments: inout Arguments) throws -> (table: Table, row: Row) {
+    let first = try arguments.require("the key")
+    let second = try arguments.word()
+    guard arguments.isEmpty else {
+      throw arguments.misfit("too many words (a key with spaces goes in quotes)")
+    }
+    let key = second ?? first
+    if !key.isQuoted, let unsaved = try store.unsavedRow(named: key.text) {
+      guard second != nil else { return unsaved }
+      if try table(first).id == unsaved.table.id { return unsaved }
+    }
+    do {
+      let table = try table(second == nil ? nil : first)
+      guard let row = try row(key, in: table) else {
+        throw Refusal("there is no \(table.name) \(key.text); list shows the keys")
+      }
+      return (table, row)
+    } catch let error as Refusal {
+      guard second == nil, let named = try? store.findTable(named: key.text) else { throw error }
+      throw Refusal("\(named.name) is a table, not a key; add a key or where, or switch with use \(Spelling.name(named.name))")
+    }
+  }
+
+  private func row(_ key: Word, in table: Table) throws -> Row? {
+    guard !table.keyFields.isEmpty else {
+      try table.requireWritable()
+      return nil
+    }
+    if key.typed.count > 6, key.typed.starts(with: "rowid=".utf8, by: { $0.asciiLowercased == $1 }),
+      let rowid = Int64(key.text.dropFirst(6))
+    {
+      guard table.hasRowid else { throw Refusal("\(table.name) has no rowid; give its key") }
+      return try store.row(in: table, rowid: rowid)
+    }
+    return try store.row(in: table, key: values(ofKey: key, in: table))
+  }
+
+  func values(ofKey key: Word, in table: Table) throws -> [Value] {
+    var parts = [key]
+    if table.keyFields.count != 1 {
+      var rest = Arguments(key.typed)
+      parts = []
+      repeat { parts.append(try rest.keyPart() ?? Word(typed: [])) } while rest.take(symbol: ",")
+    }
+    guard parts.count == table.keyFields.count else {
+      let names = table.keyFields.map(\.name).joined(separator: ",")
+      throw Refusal("the key of \(table.name) is \(names); give each part, with commas between")
+    }
+    return try zip(table.keyFields, parts).map { field, part in
+      // A key may be any value that the row holds, even one that `set` would refuse.
+      if let value = try? value(of: part.typed, for: field, in: table) { return value }
+      return Value(part.text)
+    }
+  }
+
+  /// What a field would store for a typed value, which may name an unsaved row.
+  func value(of typed: [UInt8], for field: Field, in table: Table) throws -> Value {
+    try reference(typed, for: field, in: table) ?? ValueReader.value(of: typed, for: field, now: store.now)
+  }
+
+  /// The key that a typed `new1` stands for in a field that can refer to a row.
+  func reference(_ typed: [UInt8], for field: Field, in table: Table) throws -> Value? {
+    guard typed.first?.asciiLowercased == UInt8(ascii: "n"), field.takesUnsavedKey || field.kind == .integer,
+      Value.text(typed.map(\.asciiLowercased)).unsavedNumber != nil
+    else { return nil }
+    let name = String(decoding: typed, as: UTF8.self)
+    if let key = try store.reference(to: name, from: field, in: table) { return key }
+    guard field.affinity == .integer else { return nil }
+    throw Refusal("there is no unsaved row \(name); diff all shows those that exist")
+  }
+
+  /// The KEY of a row: `3`, or `new1` while it is unsaved.
+  func key(_ id: RowID, _ record: Record?, in table: Table) -> String {
+    guard case .unsaved(let number) = id else { return record.map { Spelling.key(of: $0, in: table) } ?? "?" }
+    return "new\(number > store.unsavedNumberOffset ? number - store.unsavedNumberOffset : number)"
+  }
+
+  /// "item 3".
+  func mention(_ change: RowChange, in table: Table) -> String {
+    "\(Spelling.name(table.name)) \(key(change.address.id, change.baseline ?? change.current, in: table))"
+  }
+}

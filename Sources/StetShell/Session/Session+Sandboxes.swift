@@ -1,0 +1,66 @@
+import StetDrafts
+import StetStore
+
+extension Session {
+  /// Whether no sandbox is open, or none that the running script opened.
+  var isAtTopLevel: Bool { store.depth <= floor }
+
+  func requireSandbox() throws {
+    guard isAtTopLevel else { return }
+    let owner = store.depth > 0 ? "this script has opened no sandbox" : "no sandbox is open"
+    throw Refusal("\(owner); open one with edit or new")
+  }
+
+  /// Runs `body`, which opens a sandbox. A script's own outermost one starts again at `new1`.
+  func opening<Result>(_ body: () throws -> Result) rethrows -> Result {
+    if isAtTopLevel { store.unsavedNumberOffset = floor == 0 ? 0 : store.stack.lastUnsavedNumber }
+    return try body()
+  }
+
+  func openGroup(fallback table: Table? = nil) throws {
+    try opening { try store.push(nil, currentTable: currentTableName ?? table?.name) }
+  }
+
+  /// For a bulk change: at top level it gets a sandbox, which stays open unless the change fails.
+  func staging<Result>(in table: Table? = nil, _ body: () throws -> Result) throws -> Result {
+    guard isAtTopLevel else { return try body() }
+    try openGroup(fallback: table)
+    do { return try body() } catch {
+      dropSandboxes(above: floor)
+      throw error
+    }
+  }
+
+  /// For `add` and `delete` at top level: one change that is saved at once, or leaves no trace.
+  func savingAtOnce(_ body: () throws -> Step) throws {
+    try staging {
+      for warning in try body().warnings { try warn(warning) }
+      do { try finish(note: nil) } catch let stop as SaveStop {
+        throw Failure(stop, in: self, isDraftKept: false)
+      }
+    }
+  }
+
+  /// `done`.
+  func finish(note: String?) throws {
+    guard store.depth == 1 else {
+      let tally = Tally(store.stack.top.changes)
+      try store.done()
+      return try say(tally.total == 0 ? "no changes" : "kept in the parent sandbox: \(tally)", tally.members)
+    }
+    guard store.stack.top.hasChanges else {
+      try store.done()
+      return try say("no changes; nothing was written", Tally().members)
+    }
+    guard !isSpoiled || store.isInMemory else {
+      throw Refusal("not saved: an earlier command failed; correct it and run the script again")
+    }
+    if store.options.isDryRun && !store.stack.top.isBlocked(asOutermost: true) {
+      try printDiff(store.stack.top.changes)
+    }
+    try settle()
+    let report = try store.done(note: note) ?? SaveReport()
+    if !store.options.isDryRun { noteSave() }
+    try print(report, verb: store.options.isDryRun ? "would save" : "saved")
+  }
+}

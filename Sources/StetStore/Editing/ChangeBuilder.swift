@@ -1,0 +1,115 @@
+import StetDrafts
+
+/// Collects the changes that one command makes to a table, with affinities and defaults applied.
+package final class ChangeBuilder {
+  @exclusivity(unchecked) private(set) var changes: [RowChange] = []
+  /// Set where SQL names an unsaved row, whose stand-in must not be stored as text.
+  var refusesStrayUnsavedKeys: Bool = false
+
+  private let table: Table
+  private let stored: StoredTable
+  private let view: StackView
+  @exclusivity(unchecked) private var lastUnsavedNumber: Int
+  private lazy var builder: RecordBuilder = RecordBuilder()
+  /// For the last insert's columns: where each stored column stands among them.
+  private var insertLayout: (columns: [Int], positions: [Int?], needsDefaults: Bool)?
+
+  init(_ table: Table, in view: StackView) {
+    (self.table, stored, self.view) = (table, table.stored, view)
+    lastUnsavedNumber = view.stack.lastUnsavedNumber
+  }
+
+  /// Adds a row that has `values` in `columns`. A missing or NULL rowid is assigned at the save.
+  package func insert(_ values: Record, into columns: [Int]) throws {
+    if let reason = table.noInsertReason { throw Refusal("\(table.name) \(reason)") }
+    let (_, positions, needsDefaults) = layout(for: columns)
+    let defaults = needsDefaults ? try stored.file.defaultValues() : nil
+    lastUnsavedNumber += 1
+    let id = RowID.unsaved(lastUnsavedNumber)
+    let builder = builder
+    for (column, position) in positions.enumerated() {
+      if let position {
+        try values.withCell(at: position) { try storing($0, in: column, of: id, builder.append) }
+      } else if column == stored.rowidColumn {
+        builder.append(Value.unsavedKey(lastUnsavedNumber))
+      } else {
+        builder.append(table.presets[column] ?? defaults?[column] ?? .null)
+      }
+    }
+    try append(id, from: nil, to: builder.finish())
+  }
+
+  /// Returns false if the row already holds `values` in `columns`.
+  @discardableResult
+  package func update(_ row: Row, with values: Record, in columns: [Int]) throws -> Bool {
+    var record = row.record
+    try values.forEachCell { position, cell in
+      let column = columns[position]
+      try storing(cell, in: column, of: row.id) { record = record.setting(column, to: $0) }
+    }
+    return try append(row.id, from: row.record, to: record)
+  }
+
+  package func update(_ row: Row, column: Int, to cell: Cell) throws {
+    try storing(cell, in: column, of: row.id) {
+      try append(row.id, from: row.record, to: row.record.setting(column, to: $0))
+    }
+  }
+
+  package func delete(_ row: Row) throws {
+    try append(row.id, from: row.record, to: nil)
+  }
+
+  @discardableResult
+  private func append(_ id: RowID, from old: Record?, to new: Record?) throws -> Bool {
+    guard old != new else { return false }
+    guard changes.count < Limits.pendingRows else { throw Refusal.tooManyRows }
+    try Interruption.check()
+    changes.append(RowChange(RowAddress(stored.id, id), from: old, to: new))
+    return true
+  }
+
+  private func layout(for columns: [Int]) -> (
+    columns: [Int], positions: [Int?], needsDefaults: Bool
+  ) {
+    if let insertLayout, insertLayout.columns == columns { return insertLayout }
+    let positions = stored.columns.indices.map(columns.lastIndex)
+    let needsDefaults = zip(stored.columns, positions).contains {
+      $0.defaultSQL != nil && $1 == nil
+    }
+    insertLayout = (columns, positions, needsDefaults)
+    return (columns, positions, needsDefaults)
+  }
+
+  /// Hands `body` what a column would store for `cell`.
+  @inline(__always)
+  private func storing(_ cell: Cell, in column: Int, of id: RowID, _ body: (Cell) throws -> Void)
+    throws
+  {
+    switch cell {
+    case .null:
+      if column == stored.rowidColumn, case .unsaved(let number) = id {
+        return try Value.unsavedKey(number).withCell(body)
+      }
+    case .text(let bytes), .blob(let bytes):
+      if bytes.count > Limits.fieldBytes || refusesStrayUnsavedKeys {
+        try admit(cell, size: bytes.count, in: column)
+      }
+    case .integer, .real: break
+    }
+    let affinity = stored.columns[column].affinity
+    if affinity.keeps(cell) { return try body(cell) }
+    try affinity.applied(to: Value(cell)).withCell(body)
+  }
+
+  private func admit(_ cell: Cell, size: Int, in column: Int) throws {
+    let name = table.mention(columns: [column])
+    guard size <= Limits.fieldBytes else {
+      throw Refusal("\(name) would be past the limit of \(Limits.fieldBytes >> 20) MiB; store less")
+    }
+    guard let number = Value(cell).unsavedNumber,
+      try !view.catalog.columnsTakingAssignedKeys(in: stored).contains(column)
+    else { return }
+    throw Refusal("new\(number) has no key yet, and \(name) is no reference to it; save it first")
+  }
+}

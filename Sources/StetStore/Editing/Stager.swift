@@ -1,0 +1,167 @@
+import StetDrafts
+
+/// Stages changes with all that follows from them: generated columns and foreign-key actions.
+struct Stager {
+  private let view: StackView
+  private var ownGroups: [ChangeGroup] = []
+  private var ownChanges: [RowAddress: RowChange]?
+
+  init(_ view: StackView) {
+    self.view = view
+  }
+
+  func stage(_ changes: [RowChange]) throws -> [ChangeGroup] {
+    try view.catalog.groups(of: changes).map { group in
+      let completed = try group.generatingColumns()
+      view.apply(.stage(completed.changes))
+      return completed
+    }
+  }
+
+  /// Stages and returns the changes that already staged ones call for.
+  mutating func follow(_ groups: [ChangeGroup]) throws -> [RowChange] {
+    (ownGroups, ownChanges) = (groups, nil)
+    var followed: [RowChange] = []
+    var queue = groups[...]
+    func add(_ changes: [RowChange]) throws {
+      let staged = try stage(changes.filter(\.isChange))
+      queue += staged
+      followed += staged.flatMap(\.changes)
+      guard followed.count <= Limits.pendingRows else { throw Refusal.tooManyRows }
+    }
+    while let group = queue.popFirst() {
+      try Interruption.check()
+      if group.mayLeaveOrphans {
+        for key in try view.catalog.foreignKeys(to: group.table) {
+          try add(actions(of: key, after: group))
+        }
+      }
+      if let mapping = view.catalog.mapping { try add(mapping.consequences(of: group, in: view)) }
+    }
+    return followed
+  }
+
+  private mutating func actions(of key: ForeignKey, after group: ChangeGroup) throws -> [RowChange]
+  {
+    let moves = try group.vacating(key).filter { action(of: key, after: $0.change) != .noAction }
+    guard !moves.isEmpty else { return [] }
+    let arrivals = Set(group.writing(key.parentKey.inputs).map(\.address.id))
+    let children = try view.children(of: moves.map(\.old), by: key)
+    var changes: [RowChange] = []
+    for (move, rows) in zip(moves, children) where !rows.isEmpty {
+      let rival = try view.row(
+        withKey: move.key, in: key.parentKey, of: key.parent, excluding: move.change.address.id)
+      for row in rows {
+        let address = RowAddress(key.child.id, row.id)
+        if isSetByCommand(address, key) { continue }
+        if let rival, !arrivals.contains(rival.id),
+          try !isChild(address, of: move, ratherThan: rival, by: key)
+        {
+          continue
+        }
+        let record = try applying(key, after: move.change, to: row.record)
+        changes.append(
+          RowChange(address, from: row.record, to: record, origin: .cascade(from: move.change.root))
+        )
+      }
+    }
+    return changes
+  }
+
+  /// An unsaved row's children follow its key, which is only provisional.
+  private func action(of key: ForeignKey, after change: RowChange) -> ForeignKey.Action {
+    guard change.current != nil else { return key.onDelete }
+    if case .unsaved = change.address.id { return .cascade }
+    return key.onUpdate
+  }
+
+  private func applying(_ key: ForeignKey, after change: RowChange, to child: Record) throws
+    -> Record?
+  {
+    let values: [Value]
+    switch action(of: key, after: change) {
+    case .cascade:
+      guard let parent = change.current else { return nil }
+      values = key.parentColumns.map { parent[$0] }
+    case .setDefault:
+      let defaults = try key.child.file.defaultValues()
+      values = key.childColumns.map { defaults[$0] }
+    case .setNull, .noAction: values = key.childColumns.map { _ in .null }
+    }
+    return try zip(key.childColumns, values).reduce(child) { record, pair in
+      record.setting(pair.0, to: try key.child.columns[pair.0].affinity.applied(to: pair.1))
+    }
+  }
+
+  /// Whether the command itself said what a row refers to, which no action then overrules.
+  private mutating func isSetByCommand(_ address: RowAddress, _ key: ForeignKey) -> Bool {
+    guard ownGroups.contains(where: { $0.table.id == address.table }) else { return false }
+    if ownChanges == nil {
+      let pairs = ownGroups.lazy.flatMap(\.changes).map { ($0.address, $0) }
+      ownChanges = Dictionary(pairs) { first, _ in first }
+    }
+    guard let change = ownChanges?[address] else { return false }
+    return change.baseline == nil || change.changedColumns.intersects(key.childKey.inputs)
+  }
+
+  /// Halfway through a swap two rows have one key. Each keeps the children that it brought.
+  private func isChild(
+    _ child: RowAddress, of move: VacatedKey, ratherThan rival: Row, by key: ForeignKey
+  ) throws -> Bool {
+    if case .cascade(let root) = view.stack.netChange(at: child)?.origin {
+      if root == move.change.root { return true }
+      if root == view.stack.netChange(at: RowAddress(key.parent.id, rival.id))?.root {
+        return false
+      }
+    }
+    let saved = view.stack.netChange(at: move.change.address)?.baseline
+    return try saved.flatMap { try key.parent.file.key(of: $0, in: key.parentKey) } == move.key
+  }
+}
+
+/// A key that a row had, and has no longer.
+struct VacatedKey {
+  let change: RowChange
+  let old: Record
+  let key: Record
+}
+
+extension ChangeGroup {
+  func vacating(_ reference: ForeignKey) throws -> [VacatedKey] {
+    try vacating(key: reference.parentKey)
+  }
+
+  func vacating(key pattern: KeyPattern) throws -> [VacatedKey] {
+    try vacating(pattern.inputs).compactMap { change in
+      guard let old = change.baseline, let key = try table.file.key(of: old, in: pattern),
+        try change.current.flatMap({ try table.file.key(of: $0, in: pattern) }) != key
+      else { return nil }
+      return VacatedKey(change: change, old: old, key: key)
+    }
+  }
+
+  /// The same changes, with their generated columns up to date.
+  func generatingColumns() throws -> ChangeGroup {
+    guard table.generated.contains(where: { hasInserts || $0.inputs.intersects(updatedColumns) })
+    else { return self }
+    var completed = changes
+    let positions = changes.indices.filter { changes[$0].current != nil }
+    for (index, _) in table.generated {
+      let column = table.columns[index]
+      let statement = try table.batch.statement(labelled: "generate \(index)") {
+        table.batch.query(values: "(\(column.generator ?? "NULL"))")
+      }
+      do {
+        let records = positions.compactMap { completed[$0].current }
+        try table.batch.run(statement, over: records[...]) { result in
+          let place = Int(result.integer(0))
+          let value = try column.affinity.applied(to: Value(result.cell(1)))
+          completed[positions[place]].current = records[place].setting(index, to: value)
+        }
+      } catch let error as DatabaseError where error.isAboutSQL {
+        throw Refusal("\(column.name) cannot be generated: \(error.message); correct the value")
+      }
+    }
+    return ChangeGroup(table: table, changes: completed)
+  }
+}

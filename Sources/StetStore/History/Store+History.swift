@@ -1,0 +1,152 @@
+import StetDrafts
+
+/// The rows that a recorded save changed in one table.
+package struct LoggedChanges {
+  package let table: Table
+  package var changes: [RowChange]
+}
+
+extension Store {
+  var saveLog: SaveLog { SaveLog(history, of: catalog) }
+
+  /// The saves so far, oldest first.
+  public func log() throws -> [LogEntry] {
+    try lease.reading { try saveLog.entries() }
+  }
+
+  public func logEntry(_ number: Int) throws -> LogEntry {
+    let entries = try lease.reading {
+      try saveLog.entries(where: "number = ?", [.integer(Int64(number))])
+    }
+    guard let entry = entries.first else {
+      throw Refusal("there is no save #\(number); log lists them")
+    }
+    return entry
+  }
+
+  /// What a save changed. An update's records hold only its key and its changed fields.
+  package func changes(of entry: LogEntry) throws -> [LoggedChanges] {
+    try lease.reading { try saveLog.rows(of: entry).flatMap(shown) }
+  }
+
+  /// The saves that changed the row with a key, each with what it did to that row.
+  package func log(of table: Table, key: [Value]) throws -> [(LogEntry, [LoggedChanges])] {
+    try reading(table) {
+      let stored = table.stored
+      let values = try zip(stored.keyColumns, key).map {
+        try stored.columns[$0].affinity.applied(to: $1)
+      }
+      let collations = stored.keyColumns.map { stored.columns[$0].collation }
+      let wanted = zip(collations, values).map { $0.fold($1) }
+      let condition = "number IN (SELECT save FROM save_rows WHERE table_name = ? COLLATE NOCASE)"
+      return try saveLog.entries(where: condition, [Value(stored.name)]).compactMap { entry in
+        let changes = try saveLog.rows(of: entry, in: stored.name).flatMap { saved in
+          var saved = saved
+          let columns = saved.layout.keyColumns
+          saved.rows.removeAll { row in
+            ![row.before, row.after].contains { record in
+              record.map { record in zip(collations, columns).map { $0.fold(record[$1]) } }
+                == wanted
+            }
+          }
+          return try shown(saved)
+        }
+        return changes.isEmpty ? nil : (entry, changes)
+      }
+    }
+  }
+
+  private func shown(_ saved: SavedRows) throws -> [LoggedChanges] {
+    var (stored, rows) = (detachedTable(saved.layout), saved.rows)
+    var detached: Table? = Table(plain: stored, referringColumns: ColumnSet())
+    if let (map, converted) = try? saved.converted(in: catalog),
+      saved.layout.columns.indices.allSatisfy({ map.column($0) != nil })
+    {
+      (stored, rows, detached) = (map.table, converted, nil)
+    }
+    var groups: [LoggedChanges] = []
+    for row in rows where row.cause != .bookkeeping {
+      guard let record = row.before ?? row.after else { continue }
+      let table = try detached ?? catalog.table(showing: record, in: stored)
+      let address = stored.address(of: record)
+      let origin: Origin =
+        row.cause == .trigger ? .trigger : row.cause == .cascade ? .cascade(from: address) : .direct
+      if groups.last?.table !== table { groups.append(LoggedChanges(table: table, changes: [])) }
+      groups[groups.count - 1].changes.append(
+        RowChange(address, from: row.before, to: row.after, origin: origin))
+    }
+    return groups
+  }
+
+  /// Stands for a table that has since been dropped or has lost columns, only to show its rows.
+  private func detachedTable(_ layout: TableLayout) -> StoredTable {
+    let entry = SchemaEntry(
+      type: "history", name: layout.name, tableName: layout.name, sql: "", isVirtual: false)
+    let table = StoredTable(id: TableID(-1), entry: entry, on: connection)
+    table.columns = layout.columns.map { Column(name: $0, affinity: .blob) }
+    table.primaryKey = layout.keyColumns
+    return table
+  }
+
+  /// The save that a bare `revert` means.
+  public func lastRevertibleSave() throws -> LogEntry {
+    let recent = "number >= (SELECT max(number) - 1 FROM save)"
+    guard let last = try lease.reading({ try saveLog.entries(where: recent) }).last else {
+      throw Refusal("nothing has been saved yet; there is nothing to revert")
+    }
+    let advice = "to take it back all the same, say revert \(last.number)"
+    guard last.user == userName else {
+      throw Refusal("the last save, #\(last.number), was made by \(last.user); \(advice)")
+    }
+    guard last.reverts == nil else {
+      throw Refusal("the last save, #\(last.number), is itself a revert; \(advice)")
+    }
+    return last
+  }
+
+  /// Stages the inverse of a save in the innermost sandbox. Later work that is in the way
+  /// becomes ``conflicts``.
+  @discardableResult
+  public func revert(_ entry: LogEntry) throws -> Step {
+    try requireSandbox()
+    return try lease.reading {
+      try requireCurrentTables()
+      var inverse = Inverse(in: view)
+      for saved in try saveLog.rows(of: entry) { try inverse.add(saved) }
+      let step = try stage(inverse.changes)
+      for (address, conflict) in inverse.conflicts { view.apply(.mark(address, conflict)) }
+      view.markRoots(of: step.cascades)
+      view.apply(.revert(save: entry.number))
+      return step
+    }
+  }
+
+  /// After writing a revert: where triggers have left rows other than they were before that save.
+  func leftovers(ofReverting number: Int) -> [String] {
+    let tables =
+      (try? saveLog.entries(where: "number = ?", [.integer(Int64(number))]).flatMap {
+        try saveLog.rows(of: $0)
+      }) ?? []
+    return tables.compactMap { saved in
+      guard let (map, rows) = try? saved.converted(in: catalog) else { return nil }
+      let table = map.table
+      let count = rows.count { row in
+        guard row.cause == .trigger || (table.hasTriggers && row.cause != .bookkeeping),
+          let record = row.before ?? row.after
+        else { return false }
+        let found = try? table.file.record(table.id(of: record))
+        guard let before = row.before, let found else {
+          return (row.before == nil) != (found == nil)
+        }
+        let ignored = catalog.mapping?.neverRewound(in: table) ?? ColumnSet()
+        let compared = row.after == nil ? table.comparedColumns(in: map) : row.changedColumns
+        return found.columns(differingFrom: before).contains {
+          compared.contains($0) && !ignored.contains($0)
+        }
+      }
+      return count == 0
+        ? nil
+        : "triggers leave \(counted(count, "row")) of \(table.name) different from before #\(number)"
+    }
+  }
+}

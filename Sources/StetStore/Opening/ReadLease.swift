@@ -1,0 +1,103 @@
+import CSQLite
+import StetDrafts
+
+/// The read transaction in which commands run, and what it has learned of other writers.
+///
+/// Taking and dropping SQLite's shared lock costs more than a small command does, so a script's
+/// commands may share one transaction for a few milliseconds.
+final class ReadLease {
+  var isKept: Bool = false
+  /// Whether anyone else has written since the drafts read their first row.
+  var mayBeStale: Bool = false
+
+  private let view: StackView
+  private let file: DatabaseFile?
+  private let connection: Connection
+  @exclusivity(unchecked) private var users: Int = 0
+  private var start: ContinuousClock.Instant = .now
+  private var stamp: DatabaseFile.Stamp?
+  private var dataVersion: Int64?
+  private var schemaVersion: Int64?
+
+  private static let longest: Duration = .milliseconds(20)
+
+  /// Takes over the transaction in which the schema was read.
+  init(adopting view: StackView, of file: DatabaseFile?) throws {
+    (self.view, self.file, connection) = (view, file, view.catalog.connection)
+    stamp = file?.stamp
+    dataVersion = try connection.integer("PRAGMA data_version")
+    schemaVersion = try connection.integer("PRAGMA schema_version")
+  }
+
+  var isDue: Bool { connection.isInTransaction && start.duration(to: .now) > Self.longest }
+
+  func reading<Result>(_ body: () throws -> Result) throws -> Result {
+    if !connection.isInTransaction { try begin("BEGIN") }
+    users += 1
+    defer {
+      users -= 1
+      if !isKept { rest() }
+    }
+    return try body()
+  }
+
+  /// Runs `body` under the write lock, and rolls back whatever it does not commit.
+  func writing<Result>(_ body: () throws -> Result) throws -> Result {
+    rest()
+    try begin("BEGIN IMMEDIATE")
+    users += 1
+    defer {
+      users -= 1
+      connection.rollBack()
+    }
+    return try body()
+  }
+
+  func commit() throws {
+    try connection.uninterrupted { try connection.run("COMMIT") }
+    connection.set(option: SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
+    stamp = file?.stamp
+  }
+
+  func rest() {
+    guard users == 0, connection.isInTransaction else { return }
+    // Only a save may keep a write. Otherwise COMMIT is the cheaper: it keeps the parsed schema.
+    if !connection.holdsWriteLock { connection.uninterrupted { try? connection.run("COMMIT") } }
+    connection.rollBack()
+  }
+
+  /// For when no draft holds a row any more.
+  func forgetDrafts() {
+    mayBeStale = false
+    guard !view.catalog.outdatedTables.isEmpty else { return }
+    (dataVersion, schemaVersion) = (nil, nil)
+    rest()
+  }
+
+  private func begin(_ sql: String) throws {
+    if let current = file?.stamp, current != stamp {
+      // A file that was copied over this one can carry the same change counter.
+      sqlite3_db_release_memory(connection.handle)
+      (stamp, dataVersion) = (current, nil)
+    }
+    try connection.run(sql)
+    start = .now
+    do { try catchUp() } catch {
+      connection.rollBack()
+      throw error
+    }
+  }
+
+  private func catchUp() throws {
+    let data = try connection.integer("PRAGMA data_version")
+    guard data != dataVersion else { return }
+    let held = view.stack.tables
+    mayBeStale = !held.isEmpty
+    let schema = try connection.integer("PRAGMA schema_version")
+    if schema != schemaVersion {
+      view.forgetSchema()
+      try view.catalog.reload(keeping: held)
+    }
+    (dataVersion, schemaVersion) = (data, schema)
+  }
+}

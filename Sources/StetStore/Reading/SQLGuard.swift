@@ -1,0 +1,58 @@
+import CSQLite
+import StetDrafts
+
+/// Asks SQLite's authorizer what users' SQL does, and refuses all but reading and changing rows.
+final class SQLGuard {
+  /// Judges each INSERT, DELETE and updated column outside triggers. False stops the statement.
+  var allowsWrite: (Connection.Request) -> Bool = { _ in true }
+  private var refusal: Refusal?
+
+  private static let functionsWithEffects: Set<String> = [
+    "load_extension", "fts3_tokenizer", "optimize",
+  ]
+  /// Their argument is only a subject.
+  private static let inspectingPragmas: Set<String> = [
+    "table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo",
+    "foreign_key_list", "foreign_key_check", "integrity_check", "quick_check",
+  ]
+  /// These only read if they have no argument.
+  private static let reportingPragmas: Set<String> = [
+    "application_id", "auto_vacuum", "collation_list", "compile_options", "data_version",
+    "database_list", "encoding", "freelist_count", "function_list", "journal_mode", "module_list",
+    "page_count", "page_size", "pragma_list", "schema_version", "synchronous", "user_version",
+  ]
+
+  func watch<Result>(_ connection: Connection, _ body: () throws -> Result) throws -> Result {
+    do {
+      return try connection.authorizing(allows, body)
+    } catch let error as DatabaseError {
+      throw refusal ?? error
+    }
+  }
+
+  private func allows(_ request: Connection.Request) -> Bool {
+    switch request.action {
+    case SQLITE_SELECT, SQLITE_READ, SQLITE_RECURSIVE: return true
+    case SQLITE_INSERT, SQLITE_UPDATE, SQLITE_DELETE:
+      return request.context != nil || allowsWrite(request)
+    case SQLITE_FUNCTION:
+      let name = request.detail?.lowercased() ?? ""
+      return !Self.functionsWithEffects.contains(name)
+        || refuse("\(name)() has effects outside the sandbox")
+    case SQLITE_PRAGMA:
+      let name = request.subject?.lowercased() ?? ""
+      return Self.inspectingPragmas.contains(name)
+        || (request.detail == nil && Self.reportingPragmas.contains(name))
+        || refuse("pragma \(name) could change the file or the connection")
+    case SQLITE_TRANSACTION, SQLITE_SAVEPOINT:
+      return refuse("sandboxes stand in for transactions", advice: "use edit, done and cancel")
+    case SQLITE_ATTACH, SQLITE_DETACH: return refuse("stet works on one file")
+    default: return refuse("a change to the schema cannot be staged")
+    }
+  }
+
+  private func refuse(_ cause: String, advice: String = "use the sqlite3 shell for that") -> Bool {
+    refusal = refusal ?? Refusal("\(cause); \(advice)")
+    return false
+  }
+}

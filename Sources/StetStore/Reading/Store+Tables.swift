@@ -1,0 +1,161 @@
+import StetDrafts
+
+/// A table's name, and what `tables` says about it.
+package struct TableSummary {
+  package let name: String
+  /// "table", "view", "virtual table" or "entity".
+  package let kind: String
+}
+
+/// The rules and relationships of a table, as `describe` shows them.
+package struct TableRules {
+  package struct Reference {
+    package let table: String
+    package let fields: String
+    package let parent: String
+    package let parentFields: String
+    /// Such as "on delete cascade".
+    package let actions: [String]
+  }
+
+  package var checks: [String] = []
+  package var uniqueKeys: [String] = []
+  package var references: [Reference] = []
+  package var referrers: [Reference] = []
+  package var triggers: [String] = []
+  package var readOnlyReason: String?
+}
+
+extension Store {
+  /// The tables and views that users see, by name.
+  public func tableNames() throws -> [String] {
+    try lease.reading { catalog.tableNames.sorted { $0.lowercased() < $1.lowercased() } }
+  }
+
+  package func tableSummaries() throws -> [TableSummary] {
+    try tableNames().map { name in
+      guard catalog.mapping == nil, let entry = catalog.listing.table(named: name) else {
+        return TableSummary(name: name, kind: "entity")
+      }
+      return TableSummary(name: name, kind: entry.isVirtual ? "virtual table" : entry.type)
+    }
+  }
+
+  /// The table with this name, in any letter case.
+  public func table(named name: String) throws -> Table {
+    if let table = try findTable(named: name) { return table }
+    if catalog.listing.table(named: name) != nil, catalog.listing.isInternal(name) {
+      throw Refusal("\(name) is kept by SQLite for itself; read it with sql")
+    }
+    let near = nearest(to: name, among: catalog.tableNames)
+    throw Refusal(
+      "there is no table \(name); " + (near.map { "did you mean \($0)?" } ?? "tables lists them"))
+  }
+
+  package func findTable(named name: String) throws -> Table? {
+    do {
+      return try lease.reading { try catalog.table(named: name) }
+    } catch let error as DatabaseError where error.isAboutSQL {
+      throw Refusal("\(name) cannot be read here: \(error.message); use its own application")
+    }
+  }
+
+  /// The table under which users know a changed row.
+  package func table(showing change: RowChange) throws -> Table {
+    try catalog.table(
+      showing: change.current ?? change.baseline, in: catalog.stored(change.address.table))
+  }
+
+  /// Changes counted by table.
+  package func effects(of changes: [RowChange]) throws -> [SaveReport.Effect] {
+    try catalog.effects(of: changes)
+  }
+
+  /// The file's table, if it has just one. Views do not count beside a table.
+  package var onlyTableName: String? {
+    let all = catalog.tableNames
+    let tables = all.filter {
+      catalog.mapping != nil || catalog.listing.table(named: $0)?.isStoredTable == true
+    }
+    return all.count == 1 ? all.first : tables.count == 1 ? tables.first : nil
+  }
+
+  package func rules(of table: Table) throws -> TableRules {
+    try reading(table) {
+      let stored = table.stored
+      var rules = TableRules(readOnlyReason: table.readOnlyReason)
+      rules.checks = stored.checks.map(\.expression.flattened)
+      let hasKey = stored.isKeyedByRowid || !stored.primaryKey.isEmpty
+      rules.uniqueKeys = stored.uniqueKeys.dropFirst(hasKey ? 1 : 0).map { key in
+        table.mention(key) + (key.predicate.map { " where \($0.flattened)" } ?? "")
+      }
+      guard table.isPlain else { return rules }
+      rules.references = try catalog.foreignKeys(from: stored).map(reference)
+      rules.referrers = try catalog.foreignKeys(to: stored).map(reference)
+      rules.triggers = catalog.listing.entries(ofType: "trigger", on: stored.name).map(\.name)
+      return rules
+    }
+  }
+
+  private func reference(_ key: ForeignKey) -> TableRules.Reference {
+    let actions = [("delete", key.onDelete), ("update", key.onUpdate)].filter { $0.1 != .noAction }
+    return TableRules.Reference(
+      table: key.child.name,
+      fields: key.childColumns.map { key.child.columns[$0].name }.commaSeparated,
+      parent: key.parent.name,
+      parentFields: key.parentColumns.map { key.parent.columns[$0].name }.commaSeparated,
+      actions: actions.map { "on \($0.0) \($0.1.rawValue.lowercased())" })
+  }
+
+  /// Runs `body` in a read transaction in which `table` still has the layout that it describes.
+  func reading<Result>(_ table: Table, _ body: () throws -> Result) throws -> Result {
+    try lease.reading {
+      let current = try catalog.stored(table.id)
+      guard !current.isOutdated else { throw Refusal(current.outdatedMessage) }
+      guard current === table.stored || current.entry.sql == table.stored.entry.sql else {
+        throw Refusal("the definition of \(table.name) has changed; look the table up again")
+      }
+      return try body()
+    }
+  }
+}
+
+extension StoredTable {
+  var outdatedMessage: String {
+    "the definition of \(name) has changed meanwhile; refresh takes the new one into the draft"
+  }
+}
+
+extension Table {
+  func mention(_ key: KeyPattern) -> String {
+    key.terms.map { term in term.column.map { mention(columns: [$0]) } ?? term.sql.flattened }
+      .commaSeparated
+  }
+
+  /// Whether some text calls a function on one of the fields, or has an operator beside one.
+  package func looksLikeExpression(_ typed: [UInt8]) -> Bool {
+    guard typed.count < 1000, typed.contains(where: "(|+*".utf8.contains) else { return false }
+    let tokens = SQLTokens(String(decoding: typed, as: UTF8.self))
+    return tokens.indices.contains { index in
+      guard tokens[index].kind == .word, tokens.name(at: index).flatMap(field(named:)) != nil else {
+        return false
+      }
+      let isArgument =
+        tokens[index].depth > 0 && tokens.has("(", at: 1)
+        && tokens[0].range.upperBound == tokens[1].range.lowerBound
+      return isArgument
+        || ["|", "+", "*"].contains {
+          tokens.has($0, at: index - 1) || tokens.has($0, at: index + 1)
+        }
+    }
+  }
+
+  /// The field with this name, or an error that offers the nearest.
+  public func requireField(named name: String) throws -> Field {
+    if let field = field(named: name) { return field }
+    let near = nearest(to: name, among: fields.map(\.name))
+    throw Refusal(
+      "\(self.name) has no field \(name); "
+        + (near.map { "did you mean \($0)?" } ?? "describe lists its fields"))
+  }
+}

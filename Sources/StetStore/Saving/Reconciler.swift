@@ -1,0 +1,91 @@
+import StetDrafts
+
+/// Brings drafts in line with what others have saved since their rows were read.
+struct Reconciler {
+  private let view: StackView
+  private var catalog: Catalog { view.catalog }
+
+  init(_ view: StackView) {
+    self.view = view
+  }
+
+  /// Under the write lock. Returns what was merged, or throws if the save must stop.
+  func prepareSave(merging: Bool, isTrial: Bool) throws -> [RowChange] {
+    let written = view.stack.netChanges(at: view.stack.top.changes.map(\.address))
+    let incoming = try takeIn(written)
+    try view.requireUnblocked(asOutermost: true, incoming: incoming)
+    guard incoming.isEmpty || merging else {
+      let advice =
+        isTrial ? "refresh takes that in" : "the draft now has that too, and done saves it"
+      throw SaveStop(
+        description:
+          "not saved: others have changed \(counted(incoming.count, "row")) meanwhile; \(advice)",
+        isContention: true, incoming: incoming)
+    }
+    return incoming
+  }
+
+  /// Moves the baselines of `held` rows to the file's, and returns what others changed in them.
+  func takeIn(_ held: [RowChange]) throws -> [RowChange] {
+    var updates: [Rebase] = []
+    var incoming: [RowChange] = []
+    for change in held {
+      try Interruption.check()
+      let id = change.address.id
+      if case .unsaved = id { continue }
+      let table = try catalog.stored(change.address.table)
+      let theirs = try table.file.record(id)
+      guard theirs != change.baseline else { continue }
+      let their = RowChange(change.address, from: change.baseline, to: theirs)
+      // VACUUM renumbers rows that have a key of their own, which changes nothing that users see.
+      var rules = table.mergeRules(for: id)
+      rules.isInvisible =
+        table.hasHiddenRowid && their.changedColumns.ascending == [table.columns.count - 1]
+      updates.append(Rebase(change.address, theirs: theirs, rules: rules))
+      if !rules.isInvisible { incoming.append(their) }
+    }
+    // From here on the draft must not be left half done.
+    return try catalog.connection.uninterrupted {
+      if !updates.isEmpty { view.apply(.rebase(updates)) }
+      try regenerate(updates.map(\.address))
+      try findGrownCascades()
+      _ = try Validator(view).judge(view.stack.top.changes.map(\.address))
+      try Validator(view).review()
+      return incoming.filter { view.stack.top.conflicts[$0.address] == nil }
+    }
+  }
+
+  /// A merged row's generated columns follow from both sides' values.
+  private func regenerate(_ addresses: [RowAddress]) throws {
+    let merged = addresses.compactMap { address in
+      view.stack.top[address].flatMap { $0.isChange && $0.current != nil ? $0 : nil }
+    }
+    guard !merged.isEmpty else { return }
+    _ = try Stager(view).stage(merged)
+    view.apply(.finishStep(isUndoable: false))
+  }
+
+  private func findGrownCascades() throws {
+    let settled = view.stack.top.changes.filter { view.stack.top.conflicts[$0.address] == nil }
+    var stager = Stager(view)
+    let grown: [RowChange]
+    do {
+      grown = try stager.follow(catalog.groups(of: settled))
+    } catch {
+      view.apply(.abandonStep)
+      throw error
+    }
+    view.apply(.finishStep(isUndoable: true))
+    view.markRoots(of: grown)
+  }
+}
+
+extension StackView {
+  /// Raises a conflict on each row whose cascade has reached these rows unexpectedly.
+  func markRoots(of cascades: [RowChange]) {
+    for root in Set(cascades.map(\.root)) where stack.top.conflicts[root] == nil {
+      guard let change = stack.top[root] else { continue }
+      apply(.mark(root, Conflict(.cascadeGrew, original: change.baseline)))
+    }
+  }
+}

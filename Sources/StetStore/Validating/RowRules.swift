@@ -1,0 +1,100 @@
+import StetDrafts
+
+/// The rules that one row can break by itself: NOT NULL, types and CHECK.
+struct RowRules {
+  private let group: ChangeGroup
+  private let catalog: Catalog
+  private var table: StoredTable { group.table }
+
+  init(_ group: ChangeGroup, in catalog: Catalog) {
+    self.group = group
+    self.catalog = catalog
+  }
+
+  func violations() throws -> [Violation] {
+    var violations = try columnViolations()
+    for check in table.checks { violations += try self.violations(of: check) }
+    return violations
+  }
+
+  private func columnViolations() throws -> [Violation] {
+    var ruled = ColumnSet()
+    for index in table.columns.indices
+    where group.hasInserts || group.updatedColumns.contains(index) {
+      let column = table.columns[index]
+      guard column.isReadable, column.isNotNull || table.isStrict || index == table.rowidColumn
+      else { continue }
+      ruled.insert(index)
+    }
+    guard !ruled.isEmpty else { return [] }
+    var violations: [Violation] = []
+    for change in group.changes {
+      try change.current?.forEachCell { column, cell in
+        guard ruled.contains(column), let fault = fault(of: cell, in: column),
+          change.baseline?[column] != Value(cell)
+        else { return }
+        violations.append(Violation(change.address, "\(try names([column], in: change)) \(fault)"))
+      }
+    }
+    return violations
+  }
+
+  private func fault(of cell: Cell, in index: Int) -> String? {
+    let isRowid = index == table.rowidColumn
+    if cell.isNull { return isRowid || table.columns[index].isNotNull ? "is required" : nil }
+    guard isRowid || table.isStrict else { return nil }
+    switch (cell, table.columns[index].affinity) {
+    case (.integer, .integer), (.real, .real), (.text, .text), (.blob, .blob): return nil
+    case (_, .integer): return Value(cell).unsavedNumber == nil ? "must be an integer" : nil
+    case (_, .real), (_, .numeric): return "must be a number"
+    case (_, .text): return "must be text"
+    case (_, .blob):
+      return table.columns[index].declaredType.uppercased() == "ANY" ? nil : "must be a blob"
+    }
+  }
+
+  private func violations(of check: CheckRule) throws -> [Violation] {
+    let changes = group.writing(check.inputs)
+    guard !changes.isEmpty, let statement = try statement(for: check) else { return [] }
+    var violations: [Violation] = []
+    func blame(_ position: Int, because reason: String? = nil) throws {
+      let change = changes[position]
+      let inputs = check.inputs.ascending
+      // A key that is yet to be assigned can only be judged by the save.
+      let isProvisional = inputs.contains { column in
+        table.columns[column].affinity == .integer && change.current?[column].unsavedNumber != nil
+      }
+      guard !isProvisional else { return }
+      let subject = inputs.isEmpty ? "the row" : try names(inputs, in: change)
+      let notes = [check.name, reason].compactMap { $0.map { " (\($0))" } }.joined()
+      violations.append(
+        Violation(change.address, "\(subject) must satisfy \(check.expression.flattened)\(notes)"))
+    }
+    var records = changes.compactMap(\.current)[...]
+    while !records.isEmpty {
+      do {
+        try table.batch.run(statement, over: records) { try blame(Int($0.integer(0))) }
+        break
+      } catch let error as DatabaseError where error.isAboutSQL {
+        try blame(table.batch.position, because: error.message)
+        records = records[(table.batch.position + 1)...]
+      }
+    }
+    return violations
+  }
+
+  /// Nil for a rule that needs the application's own code. The save then names what is missing.
+  private func statement(for check: CheckRule) throws -> Statement? {
+    do {
+      return try table.batch.statement(labelled: check.label) {
+        table.batch.query(values: nil, where: "NOT (\(check.expression))")
+      }
+    } catch let error as DatabaseError where error.isAboutSQL {
+      return nil
+    }
+  }
+
+  private func names(_ columns: [Int], in change: RowChange) throws -> String {
+    try catalog.table(showing: change.current, in: table).mention(columns: columns)
+  }
+}

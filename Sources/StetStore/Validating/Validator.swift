@@ -1,0 +1,96 @@
+import StetDrafts
+
+/// Keeps the top draft's violations up to date. It judges only what differs from the file, so a
+/// fault that was there before never stands in the way of an edit.
+struct Validator {
+  private let view: StackView
+
+  init(_ view: StackView) {
+    self.view = view
+  }
+
+  /// Judges the rows of one step, and those that it may have broken or mended from afar.
+  func judge(step groups: [ChangeGroup]) throws -> [Violation] {
+    var addresses = groups.flatMap { $0.changes.lazy.map(\.address) }
+    let ownCount = addresses.count
+    for group in groups { addresses += try bystanders(of: group) }
+    if groups.count > 1 || addresses.count > ownCount || !isAscending(addresses) {
+      var seen: Set<RowAddress> = []
+      addresses.removeAll { !seen.insert($0).inserted }
+    }
+    let violations = try judge(addresses)
+    try review()
+    return violations
+  }
+
+  /// Keeps the prompt's mark right without judging every broken row after every command.
+  func review(alsoJudging addresses: [RowAddress] = []) throws {
+    if !addresses.isEmpty { _ = try judge(addresses) }
+    guard let address = view.stack.top.anyRowBreakingSpanningRule else { return }
+    if try judge([address]).isEmpty { _ = try judge(view.stack.top.rowsBreakingSpanningRules) }
+  }
+
+  func judge(_ addresses: [RowAddress]) throws -> [Violation] {
+    var changes = view.stack.netChanges(at: addresses)
+    changes.removeAll { !$0.isChange }
+    var violations: [Violation] = []
+    for group in try view.catalog.groups(of: changes) where !group.table.isOutdated {
+      violations += try RowRules(group, in: view.catalog).violations()
+      let spanning = SpanningRules(group, in: view)
+      violations += try spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true)
+      violations += try view.catalog.mapping?.violations(in: group, in: view) ?? []
+    }
+    // What a parent sandbox left wrong in a row is not this one's to mend.
+    violations.removeAll { $0.scope == .row && view.stack.top[$0.address]?.isChange != true }
+    view.record(violations, judged: addresses)
+    return violations
+  }
+
+  private func isAscending(_ addresses: [RowAddress]) -> Bool {
+    zip(addresses, addresses.dropFirst()).allSatisfy { $0.precedes($1) }
+  }
+
+  /// Rows whose own changes a step has made wrong.
+  private func bystanders(of group: ChangeGroup) throws -> [RowAddress] {
+    let table = group.table
+    var found: [RowAddress] = []
+    func addHeldRows(withKey key: Record, in pattern: KeyPattern, of table: StoredTable) throws {
+      try view.forEachHeldRow(withKey: key, in: pattern, of: table) {
+        found.append(RowAddress(table.id, $0.id))
+        return true
+      }
+    }
+    if group.mayLeaveOrphans {
+      for key in try view.catalog.foreignKeys(to: table)
+      where view.stack.holdsRows(of: key.child.id) {
+        for move in try group.vacating(key) {
+          try addHeldRows(withKey: move.key, in: key.childKey, of: key.child)
+        }
+      }
+    }
+    for pattern in table.uniqueKeys where pattern.columns != nil {
+      for key in try restoredKeys(in: pattern, by: group) {
+        try addHeldRows(withKey: key, in: pattern, of: table)
+      }
+    }
+    for reference in try view.catalog.foreignKeys(from: table)
+    where view.stack.holdsRows(of: reference.parent.id) {
+      for key in try restoredKeys(in: reference.childKey, by: group) {
+        found += try reference.parent.file.records(withKey: key, in: reference.parentKey)
+          .map(reference.parent.address)
+      }
+    }
+    return found
+  }
+
+  /// The keys that a step put back to what the file has, so that their own rows go unjudged.
+  private func restoredKeys(in pattern: KeyPattern, by group: ChangeGroup) throws -> [Record] {
+    try group.writing(pattern.inputs).compactMap { change in
+      if case .unsaved = change.address.id { return nil }
+      guard let net = view.stack.netChange(at: change.address), net.baseline != nil,
+        let record = net.current, !net.changedColumns.intersects(pattern.inputs)
+      else { return nil }
+      return try group.table.file.key(of: record, in: pattern)
+    }
+  }
+}
