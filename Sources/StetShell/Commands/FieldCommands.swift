@@ -11,7 +11,9 @@ extension Command {
           + "null, \"\", x'C0C1', true, now, today, now+3d and 2026-03-01 14:30 are values too."),
       Form("set FIELD := EXPR", "Set it to a SQLite expression, evaluated for each selected row."),
     ],
-    example: ["edit recipe 1", "set title Leek soup", "set prep_time_minutes := prep_time_minutes + 5"]
+    example: [
+      "edit recipe 1", "set title Leek soup", "set prep_time_minutes := prep_time_minutes + 5",
+    ]
   ) { session, arguments in
     let (table, field) = try session.selectedField(&arguments)
     let step =
@@ -33,13 +35,16 @@ extension Command {
   static let expect: Command = Command(
     name: "expect", group: .keep,
     forms: [
-      Form("expect FIELD VALUE", "Fail unless every selected row has that value. It may be := EXPR."),
+      Form(
+        "expect FIELD VALUE", "Fail unless every selected row has that value. It may be := EXPR."),
       Form("expect N rows", "Fail unless that many rows are selected."),
     ],
     example: ["edit person 2", "expect name Edna Lewis"]
   ) { session, arguments in
     var ahead = arguments
-    if let wanted = ahead.number(), ahead.take(keyword: "rows") || ahead.take(keyword: "row"), ahead.isEmpty {
+    if let wanted = ahead.number(), ahead.take(keyword: "rows") || ahead.take(keyword: "row"),
+      ahead.isEmpty
+    {
       try session.requireSandbox()
       let count = session.store.selectedRows.count
       guard count != wanted else { return }
@@ -69,12 +74,16 @@ extension Session {
   fileprivate func selectedField(_ arguments: inout Arguments) throws -> (Table, Field) {
     try requireSandbox()
     let table = try store.selectedTable()
-    guard let name = try arguments.fieldName() else { throw arguments.misfit("the field is missing") }
+    guard let name = try arguments.fieldName() else {
+      throw arguments.misfit("the field is missing")
+    }
     return (table, try table.requireField(named: name.text))
   }
 
   /// What a typed value means for each row. Typing back what `show` printed is always no change.
-  private func reader(of typed: [UInt8], for field: Field, in table: Table) throws -> (Row) throws -> Value {
+  private func reader(of typed: [UInt8], for field: Field, in table: Table) throws -> (Row) throws
+    -> Value
+  {
     if let key = try reference(typed, for: field, in: table) { return { _ in key } }
     let value = Result { try ValueReader.value(of: typed, for: field, now: store.now) }
     return { row in
@@ -87,20 +96,28 @@ extension Session {
     var step = try store.set(field, in: table, reader(of: typed, for: field, in: table))
     guard !step.changes.isEmpty, ValueReader.unquoted(typed) == nil else { return step }
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
-      step.warnings.append("the quote is not closed, so it is part of the text; undo takes that back")
+      step.warnings.append(
+        "the quote is not closed, so it is part of the text; undo takes that back")
     } else if table.looksLikeExpression(typed) {
-      step.warnings.append("that is stored as text; for an expression, undo and use set \(Spelling.name(field.name)) := …")
+      step.warnings.append(
+        "that is stored as text; for an expression, undo and use set \(Spelling.name(field.name)) := …"
+      )
     }
     return step
   }
 
-  fileprivate func set(_ field: Field, in table: Table, toExpression expression: String) throws -> Step {
+  fileprivate func set(_ field: Field, in table: Table, toExpression expression: String) throws
+    -> Step
+  {
     var step = try store.set(field, in: table, toExpression: expression)
     if case .date(let form) = field.kind,
-      let odd = step.changes.first(where: { !ValueReader.isDate($0.current?[field.column] ?? .null, in: form) })
+      let odd = step.changes.first(where: {
+        !ValueReader.isDate($0.current?[field.column] ?? .null, in: form)
+      })
     {
       let value = ValueText.text(odd.current?[field.column] ?? .null, as: .untyped)
-      step.warnings.append("\(field.name) holds dates as \(form), and \(value.prefix(40)) does not look like one")
+      step.warnings.append(
+        "\(field.name) holds dates as \(form), and \(value.prefix(40)) does not look like one")
     }
     return step
   }
@@ -117,17 +134,23 @@ extension Session {
           ("new", .value(change.current?[field.column] ?? .null)),
         ])
     }
-    if step.changes.count > Self.namedRows { try say("and \(step.changes.count - 3) more: \(step.changes.count) rows in all") }
+    if step.changes.count > Self.namedRows {
+      try say("and \(step.changes.count - 3) more: \(step.changes.count) rows in all")
+    }
     try printConsequences(of: step)
   }
 
   fileprivate func expect(_ field: Field, in table: Table, _ arguments: inout Arguments) throws {
     let rows = store.selectedRows
-    guard !rows.isEmpty else { throw Refusal("the selected rows are deleted; expect 0 rows says that") }
+    guard !rows.isEmpty else {
+      throw Refusal("the selected rows are deleted; expect 0 rows says that")
+    }
     func compare(_ row: Row, _ value: Value) throws {
       let (found, wanted) = (row.record[field.column], try field.affinity.applied(to: value))
       guard found != value && found != wanted else { return }
-      let texts = [wanted, found].map { DisplayWidth.shortened(ValueText.text($0, as: field.kind), to: 60) }
+      let texts = [wanted, found].map {
+        DisplayWidth.shortened(ValueText.text($0, as: field.kind), to: 60)
+      }
       throw Refusal(
         "expected \(field.name) \(texts[0]), but \(table.name) \(key(row.id, row.record, in: table)) has \(texts[1]); "
           + "look at the row before going on")

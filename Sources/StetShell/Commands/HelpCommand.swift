@@ -16,11 +16,15 @@ extension Command {
     let indent = Group.allCases.map(\.rawValue.count).max() ?? 0
     let groups = Group.allCases.flatMap { group in
       let names = all.filter { $0.group == group }.map(\.name)
-      return [group.rawValue + String(repeating: " ", count: indent + 2 - group.rawValue.count) + names.joined(separator: "  ")]
+      return [
+        group.rawValue + String(repeating: " ", count: indent + 2 - group.rawValue.count)
+          + names.joined(separator: "  ")
+      ]
     }
     return [
       "Every change is made in a sandbox, and reaches the file only at done:", "",
-      "  list                 see the rows", "  edit 3               open a sandbox on the row with key 3",
+      "  list                 see the rows",
+      "  edit 3               open a sandbox on the row with key 3",
       "  set FIELD VALUE      change it there; the prompt shows * or, if invalid, !",
       "  done                 save it all; cancel drops it; revert takes a save back", "",
     ] + groups + ["", "help COMMAND explains one, with an example."]

@@ -16,7 +16,8 @@ extension Command {
     if let number = ahead.number(), ahead.isEmpty {
       let entry = try store.logEntry(number)
       try session.printHeading(of: entry)
-      return try session.printDiff(store.changes(of: entry).flatMap { group in group.changes.map { (group.table, $0) } })
+      return try session.printDiff(
+        store.changes(of: entry).flatMap { group in group.changes.map { (group.table, $0) } })
     }
     arguments.usage = "log, log N or log TABLE KEY"
     let table = try session.table(arguments.word())
@@ -54,7 +55,10 @@ extension Command {
 
   static let drafts: Command = Command(
     name: "drafts", group: .keep,
-    forms: [Form("drafts", "List the work left by terminals that died."), Form("drafts drop N", "Discard one for good.")],
+    forms: [
+      Form("drafts", "List the work left by terminals that died."),
+      Form("drafts drop N", "Discard one for good."),
+    ],
     example: ["drafts"]
   ) { session, arguments in
     if arguments.take(keyword: "drop") {
@@ -69,36 +73,45 @@ extension Command {
     }
     try arguments.end()
     let rows = try session.store.abandonedDrafts().map { draft in
-      [.integer(Int64(draft.number))] + ["\(draft.time)", draft.user, draft.summary].map(Value.init)
+      [.integer(Int64(draft.number))]
+        + ["\(draft.time)", draft.user, draft.summary].map(Value.init)
     }
-    try rows.isEmpty ? session.say("no drafts") : session.printTable(["draft", "time", "user", "pending"], rows)
+    try rows.isEmpty
+      ? session.say("no drafts") : session.printTable(["draft", "time", "user", "pending"], rows)
   }
 
   static let resume: Command = Command(
     name: "resume", group: .keep,
-    forms: [Form("resume [N]", "Bring back a dead terminal's sandboxes, checked against today's file.")],
+    forms: [
+      Form("resume [N]", "Bring back a dead terminal's sandboxes, checked against today's file.")
+    ],
     example: ["resume"]
   ) { session, arguments in
     let number = arguments.number()
     try arguments.end()
     let draft = try session.abandonedDraft(number)
     let incoming = try session.store.resume(draft)
-    try session.say("resumed draft \(draft.number) of \(draft.time): \(Tally(session.store.stack.openChanges))")
+    try session.say(
+      "resumed draft \(draft.number) of \(draft.time): \(Tally(session.store.stack.openChanges))")
     try session.print(incoming: incoming)
   }
 }
 
 extension Session {
   fileprivate func abandonedDraft(_ number: Int?) throws -> AbandonedDraft {
-    guard let draft = try store.abandonedDrafts().last(where: { number == nil || $0.number == number }) else {
-      throw Refusal("there is no draft \(number.map(String.init) ?? "to resume"); drafts lists them")
+    guard
+      let draft = try store.abandonedDrafts().last(where: { number == nil || $0.number == number })
+    else {
+      throw Refusal(
+        "there is no draft \(number.map(String.init) ?? "to resume"); drafts lists them")
     }
     return draft
   }
 
   fileprivate func printLog() throws {
     let rows = try store.log().map { entry in
-      [.integer(Int64(entry.number))] + ["\(entry.time)", entry.user, entry.summary].map(Value.init)
+      [.integer(Int64(entry.number))]
+        + ["\(entry.time)", entry.user, entry.summary].map(Value.init)
         + [entry.note.map(Value.init) ?? .null]
     }
     guard !rows.isEmpty || printsJSON else { return try say("no saves yet") }
@@ -108,7 +121,8 @@ extension Session {
   fileprivate func printHeading(of entry: LogEntry, prefix: String = "") throws {
     try say(
       "\(prefix)save #\(entry.number) by \(entry.user), \(entry.time), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
-      style: .heading, [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))])
+      style: .heading,
+      [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))])
   }
 }
 

@@ -17,7 +17,11 @@ extension Command {
   ) { session, arguments in
     let table = try session.table(arguments.require("the table"))
     try arguments.end()
-    if session.store.depth > 0 { session.store.use(table.name) } else { session.baseTable = table.name }
+    if session.store.depth > 0 {
+      session.store.use(table.name)
+    } else {
+      session.baseTable = table.name
+    }
   }
 
   static let list: Command = Command(
@@ -25,7 +29,8 @@ extension Command {
     forms: [
       Form(
         "list [TABLE] [where EXPR] [order by EXPR] [limit N]",
-        "List rows in key order. In a sandbox * marks a changed row, + a new one and ! an invalid one.")
+        "List rows in key order. In a sandbox * marks a changed row, + a new one and ! an invalid one."
+      )
     ],
     example: ["list recipe where prep_time_minutes < 60 order by title"]
   ) { session, arguments in
@@ -49,7 +54,9 @@ extension Command {
 
   static let quit: Command = Command(
     name: "quit", aliases: ["exit"], group: .look,
-    forms: [Form("quit", "Leave; so do exit and Ctrl-D. With pending changes, a terminal asks first.")],
+    forms: [
+      Form("quit", "Leave; so do exit and Ctrl-D. With pending changes, a terminal asks first.")
+    ],
     example: ["quit"]
   ) { session, arguments in
     try arguments.end()

@@ -15,7 +15,8 @@ extension Command {
       let tally = Tally(store.stack.drafts[level].changes)
       let (label, style) = session.promptPiece(level: level)
       let indent = String(repeating: "  ", count: level - 1)
-      try session.say("\(indent)\(label): \(tally)", style: style, [("level", JSON(level))] + tally.members)
+      try session.say(
+        "\(indent)\(label): \(tally)", style: style, [("level", JSON(level))] + tally.members)
     }
     for line in session.describe(store.stack.top.violations, namingRows: true, limit: .max) {
       try session.say("invalid: " + line, style: .error)
@@ -25,7 +26,11 @@ extension Command {
 
   static let diff: Command = Command(
     name: "diff", group: .finish,
-    forms: [Form("diff [all] [sql]", "Show this sandbox's changes, or the whole stack's, field by field or as SQL.")],
+    forms: [
+      Form(
+        "diff [all] [sql]",
+        "Show this sandbox's changes, or the whole stack's, field by field or as SQL.")
+    ],
     example: ["edit 3", "set timestamp now", "diff", "diff sql"]
   ) { session, arguments in
     let isSQLFirst = arguments.take(keyword: "sql")
@@ -65,7 +70,9 @@ extension Command {
     example: ["edit 3", "refresh"]
   ) { session, arguments in
     try arguments.end()
-    guard session.store.depth > 0 else { return try session.say("no sandbox is open, so every command reads the file afresh") }
+    guard session.store.depth > 0 else {
+      return try session.say("no sandbox is open, so every command reads the file afresh")
+    }
     try session.print(incoming: session.store.refresh(), otherwise: "nothing has changed meanwhile")
   }
 
@@ -74,17 +81,24 @@ extension Command {
     forms: [
       Form(
         "resolve mine|theirs [FIELD]",
-        "Settle this sandbox's conflicts, or those in one field: keep this draft's side, or take the other.")
+        "Settle this sandbox's conflicts, or those in one field: keep this draft's side, or take the other."
+      )
     ],
-    example: ["edit 3", "set timestamp now", "done", "edit 3", "set timestamp today", "done", "revert 1", "resolve mine"]
+    example: [
+      "edit 3", "set timestamp now", "done", "edit 3", "set timestamp today", "done", "revert 1",
+      "resolve mine",
+    ]
   ) { session, arguments in
     let isMine = arguments.take(keyword: "mine")
-    guard isMine || arguments.take(keyword: "theirs") else { throw arguments.misfit("say mine or theirs") }
+    guard isMine || arguments.take(keyword: "theirs") else {
+      throw arguments.misfit("say mine or theirs")
+    }
     let field = try arguments.word()?.text
     try arguments.end()
     try session.requireSandbox()
     let count = try session.store.resolve(isMine ? .mine : .theirs, field: field)
-    try session.say("\(counted(count, "conflict")) resolved; pending: \(Tally(session.store.stack.top.changes))")
+    try session.say(
+      "\(counted(count, "conflict")) resolved; pending: \(Tally(session.store.stack.top.changes))")
   }
 }
 
@@ -93,6 +107,8 @@ extension Session {
   func print(incoming: [RowChange], otherwise quiet: String? = nil) throws {
     let lines = describe(incoming: incoming) + describe(store.conflicts)
     for line in lines.isEmpty ? [quiet].compactMap(\.self) : lines { try say(line) }
-    if !store.conflicts.isEmpty { try say("choose with resolve mine or resolve theirs", style: .warning) }
+    if !store.conflicts.isEmpty {
+      try say("choose with resolve mine or resolve theirs", style: .warning)
+    }
   }
 }

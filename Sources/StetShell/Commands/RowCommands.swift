@@ -7,23 +7,31 @@ extension Command {
     forms: [
       Form(
         "add [TABLE] [FIELD=VALUE …]",
-        "Insert a row: pending in a sandbox, and saved at once outside one. A value with spaces goes in quotes.")
+        "Insert a row: pending in a sandbox, and saved at once outside one. A value with spaces goes in quotes."
+      )
     ],
-    example: ["edit", "add person name=\"Ada Lovelace\"", "add recipe title=Toast author=new1", "done"]
+    example: [
+      "edit", "add person name=\"Ada Lovelace\"", "add recipe title=Toast author=new1", "done",
+    ]
   ) { session, arguments in
     var ahead = arguments
-    let namesTable = try ahead.fieldName() != nil && !ahead.take(symbol: "=") && !ahead.take(symbol: ":=")
+    let namesTable =
+      try ahead.fieldName() != nil && !ahead.take(symbol: "=") && !ahead.take(symbol: ":=")
     let table = try session.table(namesTable ? arguments.word() : nil)
     try table.requireWritable()
     let assignments = try arguments.assignments(in: table)
     func insert() throws -> Step {
       let values = try assignments.map { try session.value(of: $0.typed, for: $0.field, in: table) }
-      return try session.store.change(table) { try $0.insert(Record(values), into: assignments.map(\.field.column)) }
+      return try session.store.change(table) {
+        try $0.insert(Record(values), into: assignments.map(\.field.column))
+      }
     }
     guard !session.isAtTopLevel else { return try session.savingAtOnce(insert) }
     let step = try insert()
     for change in step.changes {
-      try session.say("added \(session.mention(change, in: table))", [("key", JSON(session.key(change.address.id, nil, in: table)))])
+      try session.say(
+        "added \(session.mention(change, in: table))",
+        [("key", JSON(session.key(change.address.id, nil, in: table)))])
     }
     try session.printConsequences(of: step)
   }
@@ -31,8 +39,13 @@ extension Command {
   static let delete: Command = Command(
     name: "delete", group: .change,
     forms: [
-      Form("delete [TABLE] KEY", "Delete a row: pending in a sandbox, and saved at once outside one, unless others refer to it."),
-      Form("delete [TABLE] where EXPR", "Delete the rows that match. Outside a sandbox this opens one."),
+      Form(
+        "delete [TABLE] KEY",
+        "Delete a row: pending in a sandbox, and saved at once outside one, unless others refer to it."
+      ),
+      Form(
+        "delete [TABLE] where EXPR", "Delete the rows that match. Outside a sandbox this opens one."
+      ),
       Form("delete", "Delete the selected rows."),
     ],
     example: ["delete item where id > 3", "diff", "done"]
@@ -40,7 +53,8 @@ extension Command {
     let store = session.store
     guard !arguments.isEmpty else {
       try session.requireSandbox()
-      return try session.printTally(of: store.delete(store.selectedRows, from: store.selectedTable()))
+      return try session.printTally(
+        of: store.delete(store.selectedRows, from: store.selectedTable()))
     }
     if arguments.next?.isKeyword("from") == true {
       throw Refusal("that is SQL; write delete TABLE where …, or sql delete from …")
@@ -48,14 +62,21 @@ extension Command {
     if let (table, condition) = try session.filter(&arguments) {
       try table.requireWritable()
       let rows = try store.rows(in: table, RowQuery(where: condition))
-      return try session.printTally(of: session.staging(in: table) { try store.delete(rows, from: table) })
+      return try session.printTally(
+        of: session.staging(in: table) { try store.delete(rows, from: table) })
     }
     let (table, row) = try session.row(&arguments)
-    guard session.isAtTopLevel else { return try session.printTally(of: store.delete([row], from: table)) }
-    let referrers = try store.referrers(to: row, in: table).map { "\(counted($0.count, "row")) of \($0.table)" }
+    guard session.isAtTopLevel else {
+      return try session.printTally(of: store.delete([row], from: table))
+    }
+    let referrers = try store.referrers(to: row, in: table).map {
+      "\(counted($0.count, "row")) of \($0.table)"
+    }
     guard referrers.isEmpty else {
       let name = "\(Spelling.name(table.name)) \(session.key(row.id, row.record, in: table))"
-      throw Refusal("\(name) is referred to by \(referrers.commaSeparated); to review what follows, use edit \(name) and then delete")
+      throw Refusal(
+        "\(name) is referred to by \(referrers.commaSeparated); to review what follows, use edit \(name) and then delete"
+      )
     }
     try session.savingAtOnce { try store.delete([row], from: table) }
   }
@@ -66,8 +87,12 @@ extension Command {
     example: ["edit 3", "set timestamp now", "undo"]
   ) { session, arguments in
     try arguments.end()
-    guard !session.isAtTopLevel else { throw Refusal("no sandbox is open; revert takes back a save") }
-    guard let step = try session.store.undo() else { throw Refusal("there is nothing to undo in this sandbox; cancel closes it") }
+    guard !session.isAtTopLevel else {
+      throw Refusal("no sandbox is open; revert takes back a save")
+    }
+    guard let step = try session.store.undo() else {
+      throw Refusal("there is nothing to undo in this sandbox; cancel closes it")
+    }
     try session.print(travelled: step, verb: "undone")
   }
 
@@ -77,7 +102,9 @@ extension Command {
   ) { session, arguments in
     try arguments.end()
     try session.requireSandbox()
-    guard let step = try session.store.redo() else { throw Refusal("there is nothing to redo; redo follows undo") }
+    guard let step = try session.store.redo() else {
+      throw Refusal("there is nothing to redo; redo follows undo")
+    }
     try session.print(travelled: step, verb: "redone")
   }
 
@@ -89,13 +116,18 @@ extension Command {
         "Run a query that sees pending changes, or stage an INSERT, UPDATE or DELETE. "
           + "Outside a sandbox, staging opens one. A line that starts with select needs no sql.")
     ],
-    example: ["sql update recipe set prep_time_minutes = 30 where author = 2", "select title, prep_time_minutes from recipe"]
+    example: [
+      "sql update recipe set prep_time_minutes = 30 where author = 2",
+      "select title, prep_time_minutes from recipe",
+    ]
   ) { session, arguments in
     let isBare = Arguments(arguments.line).next?.isKeyword("select") == true
     guard isBare || !arguments.isEmpty else { throw arguments.misfit("the statement is missing") }
-    let statement = try session.store.statement(isBare ? Arguments(arguments.line).restText : arguments.restText)
+    let statement = try session.store.statement(
+      isBare ? Arguments(arguments.line).restText : arguments.restText)
     if let table = statement.target {
-      return try session.printTally(of: session.staging(in: table) { try session.store.stage(statement, in: table) })
+      return try session.printTally(
+        of: session.staging(in: table) { try session.store.stage(statement, in: table) })
     }
     var printer: RowPrinter?
     try session.store.query(statement) { fields in
@@ -108,7 +140,8 @@ extension Command {
 }
 
 extension Arguments {
-  fileprivate mutating func assignments(in table: Table) throws -> [(field: Field, typed: [UInt8])] {
+  fileprivate mutating func assignments(in table: Table) throws -> [(field: Field, typed: [UInt8])]
+  {
     var assignments: [(field: Field, typed: [UInt8])] = []
     while !isEmpty {
       guard let name = try fieldName(), take(symbol: "=") else {

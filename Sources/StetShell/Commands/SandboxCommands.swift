@@ -21,7 +21,9 @@ extension Command {
 
   static let new: Command = Command(
     name: "new", group: .open,
-    forms: [Form("new [TABLE]", "Open a sandbox on a blank record that has the schema's defaults.")],
+    forms: [
+      Form("new [TABLE]", "Open a sandbox on a blank record that has the schema's defaults.")
+    ],
     example: ["new person", "set name Ada Lovelace", "done"]
   ) { session, arguments in
     let table = try session.table(arguments.word())
@@ -34,7 +36,8 @@ extension Command {
     forms: [
       Form(
         "done [NOTE]",
-        "Fold this sandbox into its parent or, if it is the outermost, save it whole. The note goes in the log.")
+        "Fold this sandbox into its parent or, if it is the outermost, save it whole. The note goes in the log."
+      )
     ],
     example: ["edit 3", "set timestamp now", "done the clock was wrong"]
   ) { session, arguments in

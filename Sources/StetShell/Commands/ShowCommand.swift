@@ -5,7 +5,9 @@ extension Command {
   static let show: Command = Command(
     name: "show", group: .look,
     forms: [
-      Form("show [[TABLE] KEY]", "Show one record, or the selected ones, with what their foreign keys point to.")
+      Form(
+        "show [[TABLE] KEY]",
+        "Show one record, or the selected ones, with what their foreign keys point to.")
     ],
     example: ["show recipe 2"]
   ) { session, arguments in
@@ -13,7 +15,9 @@ extension Command {
       let (table, row) = try session.row(&arguments)
       return try session.show(row, in: table)
     }
-    guard session.store.stack.selection != nil else { throw arguments.misfit("no record is selected") }
+    guard session.store.stack.selection != nil else {
+      throw arguments.misfit("no record is selected")
+    }
     let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)
     if rows.isEmpty { try session.say("the selected rows are deleted") }
     for (index, row) in rows.enumerated() {
@@ -25,7 +29,9 @@ extension Command {
 
 extension Session {
   fileprivate func show(_ row: Row, in table: Table) throws {
-    guard !printsJSON else { return try print(json: table.fields.map { ($0.name, .value(row.record[$0.column])) }) }
+    guard !printsJSON else {
+      return try print(json: table.fields.map { ($0.name, .value(row.record[$0.column])) })
+    }
     let address = RowAddress(table.id, row.id)
     let references = try store.references(of: row, in: table)
     let collections = try store.collections(of: row, in: table)
@@ -39,7 +45,9 @@ extension Session {
     let changed = store.stack.drafts.compactMap { $0[address]?.changedColumns }
     for field in table.fields {
       let isChanged = changed.contains { $0.contains(field.column) }
-      try line(field.name, ValueText.text(row.record[field.column], as: field.kind), style: isChanged ? .changed : .plain)
+      try line(
+        field.name, ValueText.text(row.record[field.column], as: field.kind),
+        style: isChanged ? .changed : .plain)
       for reference in references where reference.column == field.column {
         let target = reference.record.map { caption(of: $0, in: reference.table) }
         try line("", "→ " + (target ?? "no such \(reference.table.name)"), style: .faint)
@@ -60,9 +68,12 @@ extension Session {
   /// A row's key, and the text by which people are most likely to know it.
   private func caption(of record: Record, in table: Table) -> String {
     let texts = table.fields.filter { field in
-      field.kind == .text && !record[field.column].isNull && !table.keyFields.contains { $0.column == field.column }
+      field.kind == .text && !record[field.column].isNull
+        && !table.keyFields.contains { $0.column == field.column }
     }
-    let field = texts.first { field in ["name", "title"].contains(where: field.name.lowercased().holds) } ?? texts.first
+    let field =
+      texts.first { field in ["name", "title"].contains(where: field.name.lowercased().holds) }
+      ?? texts.first
     let label = field.map { ": " + DisplayWidth.shortened(text(of: $0, in: record), to: 60) } ?? ""
     return "\(Spelling.name(table.name)) \(Spelling.key(of: record, in: table))\(label)"
   }

@@ -7,13 +7,16 @@ extension Command {
     forms: [
       Form(
         "source PATH",
-        "Run a script, up to its first failure. Inside a sandbox, the script's saves fold into that sandbox.")
+        "Run a script, up to its first failure. Inside a sandbox, the script's saves fold into that sandbox."
+      )
     ],
     example: ["edit", "source fix.stet", "diff", "done"]
   ) { session, arguments in
     guard let path = arguments.restAsText() else { throw arguments.misfit("the path is missing") }
     guard session.scriptDepth < Limits.nestedScripts else {
-      throw Refusal("that is past the limit of \(Limits.nestedScripts) nested scripts; check if one sources itself")
+      throw Refusal(
+        "that is past the limit of \(Limits.nestedScripts) nested scripts; check if one sources itself"
+      )
     }
     let lines = LineReader(try session.openForReading(path))
     try session.inScript {
@@ -22,7 +25,8 @@ extension Command {
           try Interruption.check()
           try session.run(line: line)
         }
-        guard !session.store.stack.drafts.dropFirst(session.floor).contains(where: \.hasChanges) else {
+        guard !session.store.stack.drafts.dropFirst(session.floor).contains(where: \.hasChanges)
+        else {
           throw Refusal("the script ends with pending changes, which are dropped; end it with done")
         }
       } catch {

@@ -56,7 +56,9 @@ final class InputFile {
       try Interruption.check()
       let count = read(descriptor, buffer.baseAddress, buffer.count)
       if count >= 0 { return count }
-      guard errno == EINTR else { throw Refusal("cannot read \(name): \(systemError); check the path") }
+      guard errno == EINTR else {
+        throw Refusal("cannot read \(name): \(systemError); check the path")
+      }
     }
   }
 
@@ -65,7 +67,8 @@ final class InputFile {
     while case let count = try block.withUnsafeMutableBufferPointer({ try fill($0) }), count > 0 {
       all += block[..<count]
       guard all.count <= limit else {
-        throw Refusal("\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file")
+        throw Refusal(
+          "\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file")
       }
     }
     return all

@@ -13,17 +13,22 @@ final class FileReplacement {
     self.name = name ?? path
     let resolved = realpath(path, nil)
     defer { free(resolved) }
-    target = resolved.map { String(cString: $0) } ?? path
+    let target = resolved.map { String(cString: $0) } ?? path
+    self.target = target
     var status = stat()
     let exists = stat(target, &status) == 0
-    guard !exists || status.st_mode & S_IFMT == S_IFREG else {
+    if exists, status.st_mode & S_IFMT != S_IFREG {
       throw Refusal("\(self.name) is not a regular file; give the path of one")
     }
     let folder = target.lastIndex(of: "/").map { String(target[...$0]) } ?? ""
     temporary = "\(folder).stet-\(String(UInt64.random(in: 0...UInt64.max), radix: 36))"
     let mayWrite = !exists || access(target, W_OK) == 0
-    descriptor = mayWrite ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666) : -1
-    guard descriptor >= 0 else { throw Refusal("cannot write \(self.name): \(systemError); check the path") }
+    descriptor =
+      mayWrite
+      ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666) : -1
+    guard descriptor >= 0 else {
+      throw Refusal("cannot write \(self.name): \(systemError); check the path")
+    }
     if exists { fchmod(descriptor, status.st_mode & 0o777) }
   }
 

@@ -48,6 +48,8 @@ final class LineReader {
 
 extension Refusal {
   static var lineTooLong: Refusal {
-    Refusal("the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script")
+    Refusal(
+      "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
+    )
   }
 }

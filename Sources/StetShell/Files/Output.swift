@@ -97,7 +97,9 @@ package final class DescriptorSink: OutputSink {
     var taken = 0
     while taken < bytes.count && patience > .zero {
       let count = writeSome(bytes.part(taken..<bytes.count), to: descriptor)
-      guard count >= 0 || errno == EAGAIN || errno == EINTR else { throw OutputClosed(cause: systemError) }
+      guard count >= 0 || errno == EAGAIN || errno == EINTR else {
+        throw OutputClosed(cause: systemError)
+      }
       taken += max(count, 0)
       guard taken < bytes.count else { break }
       patience -= ContinuousClock().measure { waitUntilWritable(descriptor, milliseconds: 5) }

@@ -2,10 +2,13 @@ import StetDrafts
 import StetStore
 
 enum TemporaryFiles {
-  static var template: [CChar] { Array(((setting("TMPDIR") ?? "/tmp") + "/stet-XXXXXX").utf8CString) }
+  static var template: [CChar] {
+    Array(((setting("TMPDIR") ?? "/tmp") + "/stet-XXXXXX").utf8CString)
+  }
 
   static var failure: Refusal {
-    Refusal("cannot make a temporary file: \(systemError); set TMPDIR to a folder that you may write to")
+    Refusal(
+      "cannot make a temporary file: \(systemError); set TMPDIR to a folder that you may write to")
   }
 
   /// A file that vanishes when it is closed.
@@ -35,7 +38,9 @@ final class ScratchFolder {
     guard let folder = opendir(path) else { return }
     while let entry = readdir(folder) {
       withUnsafeBytes(of: &entry.pointee.d_name) { name in
-        _ = name.baseAddress.map { unlinkat(dirfd(folder), $0.assumingMemoryBound(to: CChar.self), 0) }
+        _ = name.baseAddress.map {
+          unlinkat(dirfd(folder), $0.assumingMemoryBound(to: CChar.self), 0)
+        }
       }
     }
     closedir(folder)

@@ -87,7 +87,9 @@ struct Arguments {
   mutating func number() -> Int? {
     var copy = self
     _ = copy.take(symbol: "#")
-    guard let word = try? copy.word(), !word.isQuoted, let number = Int(word.text) else { return nil }
+    guard let word = try? copy.word(), !word.isQuoted, let number = Int(word.text) else {
+      return nil
+    }
     self = copy
     return number
   }
@@ -122,7 +124,9 @@ struct Arguments {
     }
     while !endsWord(offset) {
       let mayOpenQuote = offset == start || line[offset - 1] == Self.comma
-      if mayOpenQuote, let end = try endOfQuote(at: offset), endsWord(end) || line[end] == Self.comma {
+      if mayOpenQuote, let end = try endOfQuote(at: offset),
+        endsWord(end) || line[end] == Self.comma
+      {
         offset = end
       } else {
         offset += 1
@@ -135,7 +139,9 @@ struct Arguments {
   /// Just past the quote that closes the one at `start`. A lone apostrophe is plain text.
   private func endOfQuote(at start: Int) throws -> Int? {
     let quote = line[start]
-    if quote == UInt8(ascii: "'") { return line[(start + 1)...].firstIndex(of: quote).map { $0 + 1 } }
+    if quote == UInt8(ascii: "'") {
+      return line[(start + 1)...].firstIndex(of: quote).map { $0 + 1 }
+    }
     guard quote == UInt8(ascii: "\"") else { return nil }
     var index = start + 1
     while index < line.count {

@@ -55,12 +55,15 @@ package struct Command: Sendable {
   ) { first, _ in first }
 
   static func named(_ word: Word) throws -> Command {
-    if let command = byName[word.typed] ?? byName[word.typed.map(\.asciiLowercased)] { return command }
+    if let command = byName[word.typed] ?? byName[word.typed.map(\.asciiLowercased)] {
+      return command
+    }
     let name = String(word.text.lowercased().prefix(40))
     let bare = name.hasSuffix(";") ? String(name.dropLast()) : name
     let advice =
       habits[bare].map { "in stet it is \($0)" }
-      ?? nearest(to: bare, among: all.map(\.name)).map { "did you mean \($0)?" } ?? "help lists them"
+      ?? nearest(to: bare, among: all.map(\.name)).map { "did you mean \($0)?" }
+      ?? "help lists them"
     throw Refusal("there is no command \(word.text.prefix(40)); \(advice)")
   }
 }

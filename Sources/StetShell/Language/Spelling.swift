@@ -7,21 +7,26 @@ package enum Spelling {
 
   package static func name(_ name: String) -> String {
     let isPlain = name.utf8.allSatisfy { $0 > 32 && !"\"'=:,#\\".utf8.contains($0) }
-    let isBare = isPlain && !name.isEmpty && !keywords.contains(name.lowercased()) && Int(name) == nil
+    let isBare =
+      isPlain && !name.isEmpty && !keywords.contains(name.lowercased()) && Int(name) == nil
     return isBare && ValueText.escaped(name) == name ? name : quoted(Array(name.utf8))
   }
 
   /// The KEY of a saved row.
   package static func key(of record: Record, in table: Table) -> String {
     let values = table.keyFields.map { record[$0.column] }
-    if values.contains(where: \.isNull), let rowid = table.rowid(of: record) { return "rowid=\(rowid)" }
+    if values.contains(where: \.isNull), let rowid = table.rowid(of: record) {
+      return "rowid=\(rowid)"
+    }
     return zip(table.keyFields, values).map { field, value in
       let text = ValueText.text(value, as: field.kind)
       let isAmbiguous =
-        text.utf8.contains { " ,=".utf8.contains($0) } || text.hasPrefix("'") || text.hasPrefix("\"")
+        text.utf8.contains { " ,=".utf8.contains($0) } || text.hasPrefix("'")
+        || text.hasPrefix("\"")
         || keywords.contains(text.lowercased())
         || (field.affinity != .integer && Value(text.lowercased()).unsavedNumber != nil)
-      return isAmbiguous && ValueReader.unquoted(Array(text.utf8)) == nil ? quoted(Array(text.utf8)) : text
+      return isAmbiguous && ValueReader.unquoted(Array(text.utf8)) == nil
+        ? quoted(Array(text.utf8)) : text
     }.joined(separator: ",")
   }
 

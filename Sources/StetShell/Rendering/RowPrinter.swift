@@ -32,7 +32,9 @@ final class RowPrinter {
   }
 
   func add(_ row: ListedRow) throws {
-    try add(state: row.state) { position, bytes in append(row.cell(position), at: position, to: &bytes) }
+    try add(state: row.state) { position, bytes in
+      append(row.cell(position), at: position, to: &bytes)
+    }
   }
 
   func add(_ record: Record) throws {
@@ -45,7 +47,10 @@ final class RowPrinter {
     guard memberPrefixes == nil, !fields.isEmpty else { return }
     if layout == nil { try printFirstRows() }
     let hidden = fields.count - (layout?.columns.count ?? 0)
-    if hidden > 0 { try session.say("\(counted(hidden, "more field")) did not fit; show KEY has all", style: .faint) }
+    if hidden > 0 {
+      try session.say(
+        "\(counted(hidden, "more field")) did not fit; show KEY has all", style: .faint)
+    }
     guard !holdsLabels, count == 0 || session.terminal?.width != nil else { return }
     try session.say(count == 0 ? "no rows" : counted(count, "row"), style: .faint)
   }
@@ -54,7 +59,9 @@ final class RowPrinter {
   private func append(_ cell: Cell, at position: Int, to bytes: inout [UInt8]) {
     if memberPrefixes != nil { return JSONText.append(cell, to: &bytes) }
     guard holdsLabels else { return ValueText.append(cell, as: fields[position].kind, to: &bytes) }
-    if case .text(let text) = cell { return Quoting.appendEscaped(text, inQuotes: false, to: &bytes) }
+    if case .text(let text) = cell {
+      return Quoting.appendEscaped(text, inQuotes: false, to: &bytes)
+    }
     if !cell.isNull { ValueText.append(cell, as: .integer, to: &bytes) }
   }
 
@@ -95,7 +102,8 @@ final class RowPrinter {
 
   @inline(__always)
   private func print(
-    in layout: TableLayout, mark: Unicode.Scalar, style: Style, _ append: (Int, inout [UInt8]) -> Void
+    in layout: TableLayout, mark: Unicode.Scalar, style: Style,
+    _ append: (Int, inout [UInt8]) -> Void
   ) throws {
     let isColored = style != .plain && session.usesColor
     if isColored { output.bytes += style.escape.utf8 }

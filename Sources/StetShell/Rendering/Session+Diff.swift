@@ -20,14 +20,18 @@ extension Session {
 
   func print(_ change: RowChange, in table: Table) throws {
     let (verb, style): (String, Style) =
-      change.baseline == nil ? ("insert", .added) : change.current == nil ? ("delete", .removed) : ("update", .changed)
-    let cause = change.origin.isCascade ? "cascade" : change.origin == .trigger && change.baseline != nil ? "trigger" : nil
+      change.baseline == nil
+      ? ("insert", .added) : change.current == nil ? ("delete", .removed) : ("update", .changed)
+    let cause =
+      change.origin.isCascade
+      ? "cascade" : change.origin == .trigger && change.baseline != nil ? "trigger" : nil
     guard !printsJSON else {
       let fields = changedFields(of: change, in: table)
       return try print(json: [
         ("change", JSON(verb)), ("table", JSON(table.name)),
         ("key", JSON(key(change.address.id, change.baseline ?? change.current, in: table))),
-        ("cause", JSON(cause)), ("old", JSON(change.baseline, fields)), ("new", JSON(change.current, fields)),
+        ("cause", JSON(cause)), ("old", JSON(change.baseline, fields)),
+        ("new", JSON(change.current, fields)),
       ])
     }
     try say("\(verb) \(mention(change, in: table))\(cause.map { " (\($0))" } ?? "")", style: style)
@@ -55,16 +59,21 @@ extension Session {
 
   private func printSummary(_ changes: [(table: Table, change: RowChange)]) throws {
     guard !printsJSON else { return }
-    for (name, group) in Dictionary(grouping: changes, by: \.table.name).sorted(by: { $0.key < $1.key }) {
+    for (name, group) in Dictionary(grouping: changes, by: \.table.name).sorted(by: {
+      $0.key < $1.key
+    }) {
       var counts: [Int: Int] = [:]
       for (_, change) in group {
         for column in change.changedColumns.ascending { counts[column, default: 0] += 1 }
       }
-      let fields = group[0].table.fields.compactMap { field in counts[field.column].map { "\(field.name) in \($0)" } }
+      let fields = group[0].table.fields.compactMap { field in
+        counts[field.column].map { "\(field.name) in \($0)" }
+      }
       let cascaded = group.count { $0.change.origin.isCascade }
       let notes = fields + (cascaded > 0 ? ["\(cascaded) by cascade"] : [])
       let tally = Tally(group.lazy.map(\.change))
-      try say("\(name): \(tally)" + (notes.isEmpty ? "" : " (\(notes.commaSeparated))"), style: .heading)
+      try say(
+        "\(name): \(tally)" + (notes.isEmpty ? "" : " (\(notes.commaSeparated))"), style: .heading)
     }
   }
 }

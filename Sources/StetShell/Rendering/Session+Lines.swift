@@ -18,7 +18,9 @@ enum JSON {
   }
 
   init(_ record: Record?, _ fields: [Field]) {
-    self = record.map { record in .object(fields.map { ($0.name, .value(record[$0.column])) }) } ?? .value(.null)
+    self =
+      record.map { record in .object(fields.map { ($0.name, .value(record[$0.column])) }) }
+      ?? .value(.null)
   }
 
   func append(to bytes: inout [UInt8]) {
@@ -54,7 +56,9 @@ extension Session {
   var usesColor: Bool { terminal?.usesColor == true }
 
   /// Prints one line. With `--json` it is an object: the message and `members`.
-  func say(_ text: String, style: Style = .plain, _ members: @autoclosure () -> JSON.Members = []) throws {
+  func say(_ text: String, style: Style = .plain, _ members: @autoclosure () -> JSON.Members = [])
+    throws
+  {
     if printsJSON { return try print(json: [("message", JSON(text))] + members()) }
     try say(verbatim: text, style: style)
   }
@@ -87,7 +91,9 @@ extension Session {
   func printTable(_ headers: [String], _ rows: [[Value]]) throws {
     let fields = headers.enumerated().map { position, name in
       let isNumber = rows.contains { $0[position].integer != nil }
-      return Field(name: name, column: position, typeName: "", kind: isNumber ? .integer : .text, affinity: .blob)
+      return Field(
+        name: name, column: position, typeName: "", kind: isNumber ? .integer : .text,
+        affinity: .blob)
     }
     let printer = RowPrinter(fields, in: self, showsStates: false, holdsLabels: true)
     for row in rows { try printer.add(Record(row)) }

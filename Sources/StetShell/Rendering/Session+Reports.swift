@@ -11,9 +11,13 @@ extension Session {
     if !step.cascades.isEmpty { try print(store.effects(of: step.cascades), cause: "cascade") }
     for warning in step.warnings { try warn(warning) }
     guard !step.violations.isEmpty else { return }
-    let selection = store.stack.selection.map { selection in selection.ids.prefix(2).map { RowAddress(selection.table, $0) } }
+    let selection = store.stack.selection.map { selection in
+      selection.ids.prefix(2).map { RowAddress(selection.table, $0) }
+    }
     let namesRows = !step.violations.allSatisfy { [$0.address] == selection }
-    for line in describe(step.violations, namingRows: namesRows) { try say("invalid: " + line, style: .error) }
+    for line in describe(step.violations, namingRows: namesRows) {
+      try say("invalid: " + line, style: .error)
+    }
   }
 
   /// "person: 2 updated", with all that followed.
@@ -21,7 +25,8 @@ extension Session {
     let effects = try store.effects(of: step.changes.filter(\.isChange))
     if effects.isEmpty { try say("no changes", Tally().members) }
     for effect in effects {
-      try say("\(effect.table): \(effect.tally)", [("table", JSON(effect.table))] + effect.tally.members)
+      try say(
+        "\(effect.table): \(effect.tally)", [("table", JSON(effect.table))] + effect.tally.members)
     }
     try printConsequences(of: step)
   }
@@ -29,17 +34,23 @@ extension Session {
   func print(_ report: SaveReport, verb: String) throws {
     for line in describe(incoming: report.merged, as: "merged") { try say(line) }
     let number = report.number.map { " #\($0)" } ?? ""
-    try say("\(verb)\(number): \(report.tally)", [("save", JSON(report.number))] + report.tally.members)
+    try say(
+      "\(verb)\(number): \(report.tally)", [("save", JSON(report.number))] + report.tally.members)
     try print(report.cascades, cause: "cascade")
     try print(report.triggers, cause: "triggers")
     let shown = report.inserted.count > 20 ? Self.namedRows : 20
     for change in report.inserted.prefix(shown) {
-      guard case .unsaved(let number) = change.address.id, let record = change.current else { continue }
+      guard case .unsaved(let number) = change.address.id, let record = change.current else {
+        continue
+      }
       let table = try store.table(showing: change)
       let key = Spelling.key(of: record, in: table)
       try say(
         "new\(number) is \(Spelling.name(table.name)) \(key)",
-        [("new", JSON(number)), ("table", JSON(table.name)), ("key", JSON(record, table.keyFields))])
+        [
+          ("new", JSON(number)), ("table", JSON(table.name)),
+          ("key", JSON(record, table.keyFields)),
+        ])
     }
     if report.inserted.count > shown { try say("and \(report.inserted.count - shown) more") }
     for warning in report.warnings { try warn(warning) }
@@ -53,7 +64,9 @@ extension Session {
     }
   }
 
-  func describe(_ violations: [Violation], namingRows: Bool, limit: Int = Session.namedRows) -> [String] {
+  func describe(_ violations: [Violation], namingRows: Bool, limit: Int = Session.namedRows)
+    -> [String]
+  {
     first(limit, of: violations) { violation in
       guard namingRows, let change = store.stack.netChange(at: violation.address),
         let table = try? store.table(showing: change)
@@ -66,7 +79,8 @@ extension Session {
     first(Self.namedRows, of: changes) { change in
       guard let table = try? store.table(showing: change) else { return [] }
       guard change.current != nil else { return ["others deleted \(mention(change, in: table))"] }
-      return ["\(label) \(mention(change, in: table))"] + fieldLines(of: change, in: table).map { "  " + $0 }
+      return ["\(label) \(mention(change, in: table))"]
+        + fieldLines(of: change, in: table).map { "  " + $0 }
     }
   }
 
@@ -81,15 +95,21 @@ extension Session {
       }
       let lines = columns.compactMap(table.field(at:)).map { field in
         let sides = [("original", original), ("mine", change.current), ("theirs", change.baseline)]
-        return "  \(field.name): " + sides.filter { $0.1 != nil }.map { "\($0) \(text(of: field, in: $1))" }.commaSeparated
+        return "  \(field.name): "
+          + sides.filter { $0.1 != nil }.map { "\($0) \(text(of: field, in: $1))" }.commaSeparated
       }
-      let row = change.baseline == nil && change.current == nil ? original.map { "\(table.name) \(Spelling.key(of: $0, in: table))" } : nil
-      return ["conflict in \(row ?? mention(known, in: table)): \(item.conflict.kind.explanation)"] + lines
+      let row =
+        change.baseline == nil && change.current == nil
+        ? original.map { "\(table.name) \(Spelling.key(of: $0, in: table))" } : nil
+      return ["conflict in \(row ?? mention(known, in: table)): \(item.conflict.kind.explanation)"]
+        + lines
     }
   }
 
-  private func first<Item>(_ limit: Int, of items: [Item], _ lines: (Item) -> [String]) -> [String] {
-    items.prefix(limit).flatMap(lines) + (items.count > limit ? ["and \(items.count - limit) more"] : [])
+  private func first<Item>(_ limit: Int, of items: [Item], _ lines: (Item) -> [String]) -> [String]
+  {
+    items.prefix(limit).flatMap(lines)
+      + (items.count > limit ? ["and \(items.count - limit) more"] : [])
   }
 }
 
@@ -99,7 +119,8 @@ extension Conflict.Kind {
     case .fields: "both sides changed the same field"
     case .gone: "it has been deleted meanwhile"
     case .changedWhileDeleting: "it has changed meanwhile, and this draft deletes it"
-    case .changedWithoutKey: "it has changed meanwhile, and with no primary key it may be another row"
+    case .changedWithoutKey:
+      "it has changed meanwhile, and with no primary key it may be another row"
     case .keyTaken: "another row has its key now"
     case .cascadeGrew: "its cascade now reaches other rows, which diff shows"
     case .uncertain: "the shell died while saving it, and it is unknown whether that happened"

@@ -26,7 +26,8 @@ struct TableLayout {
         [.integer, .real, .numeric].contains(fields[position].kind)
         || (fields[position].kind == .untyped && !values.isEmpty
           && values.allSatisfy { $0.withUnsafeBufferPointer { Numeral($0) } != nil })
-      return Column(width: window == nil ? min(width, Self.widestPadded) : width, isNumeric: isNumeric)
+      return Column(
+        width: window == nil ? min(width, Self.widestPadded) : width, isNumeric: isNumeric)
     }
     if let window { fit(in: window - 1) }
   }
@@ -35,12 +36,15 @@ struct TableLayout {
     func total(cappedAt cap: Int) -> Int {
       columns.reduce(-Self.gap) { $0 + Self.gap + min($1.width, $1.isNumeric ? max(cap, 24) : cap) }
     }
-    while columns.count > 1 && total(cappedAt: Self.narrowestShortened) > window { columns.removeLast() }
+    while columns.count > 1 && total(cappedAt: Self.narrowestShortened) > window {
+      columns.removeLast()
+    }
     let cap = (2...max(window, 2)).last { total(cappedAt: $0) <= window } ?? 2
     // Rows that come later may use what room is left.
     let spare = max(window - total(cappedAt: cap), 0) / max(columns.count, 1)
     for index in columns.indices {
-      columns[index].width = min(columns[index].width, columns[index].isNumeric ? max(cap, 24) : cap)
+      columns[index].width = min(
+        columns[index].width, columns[index].isNumeric ? max(cap, 24) : cap)
       columns[index].limit = max(columns[index].width + spare, columns[index].isNumeric ? 24 : 0)
     }
   }
@@ -54,7 +58,9 @@ struct TableLayout {
       let start = bytes.count
       append(position, &bytes)
       var width = bytes.withUnsafeBufferPointer { DisplayWidth.of($0.part(start..<$0.count)) }
-      if let limit = column.limit, width > limit { width = Self.shorten(&bytes, from: start, to: limit) }
+      if let limit = column.limit, width > limit {
+        width = Self.shorten(&bytes, from: start, to: limit)
+      }
       let padding = max(column.width - width, 0)
       if width > 0 {
         Self.insertSpaces(owed + (column.isNumeric ? padding : 0), at: start, in: &bytes)

@@ -22,7 +22,8 @@ struct ErrorStream {
   }
 
   func report(_ failure: Failure, line: Int?) {
-    let details: JSON.Members = failure.details.isEmpty ? [] : [("details", .list(failure.details.map(JSON.init)))]
+    let details: JSON.Members =
+      failure.details.isEmpty ? [] : [("details", .list(failure.details.map(JSON.init)))]
     write("error", failure.message, line: line, before: failure.details, members: details)
   }
 
@@ -30,7 +31,9 @@ struct ErrorStream {
     write("warning", message, line: line, before: [], members: [])
   }
 
-  private func write(_ kind: String, _ message: String, line: Int?, before: [String], members: JSON.Members) {
+  private func write(
+    _ kind: String, _ message: String, line: Int?, before: [String], members: JSON.Members
+  ) {
     var bytes: [UInt8] = []
     if printsJSON {
       JSON.object([(kind, JSON(message)), ("line", JSON(line))] + members).append(to: &bytes)

@@ -4,11 +4,16 @@ import StetStore
 /// The whole of `stet`, apart from the keyboard.
 package enum Program {
   package static let version: String = "0.1.0"
-  package static let usages: [String] = ["stet [OPTIONS] [FILE]", "stet --verify|--record TRANSCRIPT…"]
-  package static let purpose: String = "Edit a SQLite database in sandboxes that can be reviewed, nested and thrown away."
+  package static let usages: [String] = [
+    "stet [OPTIONS] [FILE]", "stet --verify|--record TRANSCRIPT…",
+  ]
+  package static let purpose: String =
+    "Edit a SQLite database in sandboxes that can be reviewed, nested and thrown away."
 
   /// `interact` takes over the session when its lines are to come from a terminal.
-  package static func run(_ arguments: [[UInt8]], interact: (Session) throws -> ExitCode) -> ExitCode {
+  package static func run(_ arguments: [[UInt8]], interact: (Session) throws -> ExitCode)
+    -> ExitCode
+  {
     let output = Output(to: DescriptorSink(STDOUT_FILENO))
     let errors = ErrorStream(printsJSON: arguments.contains(Array("--json".utf8)))
     do {
@@ -21,7 +26,8 @@ package enum Program {
         let session = try Session(options, file: options.paths.first, output: output)
         if options.commands.isEmpty && isatty(STDIN_FILENO) == 1 { return try interact(session) }
         let commands = Array(options.commands.joined(separator: "\n".utf8))
-        let lines = options.commands.isEmpty ? LineReader(.standardInput) : LineReader(bytes: commands)
+        let lines =
+          options.commands.isEmpty ? LineReader(.standardInput) : LineReader(bytes: commands)
         return ScriptRunner(session, options, errors: errors).run(lines)
       }
     } catch {
@@ -31,7 +37,9 @@ package enum Program {
     }
   }
 
-  private static func replay(_ options: Options, output: Output, errors: ErrorStream) throws -> ExitCode {
+  private static func replay(_ options: Options, output: Output, errors: ErrorStream) throws
+    -> ExitCode
+  {
     var code = ExitCode.success
     for path in options.paths {
       do {
@@ -42,11 +50,13 @@ package enum Program {
           try print(["recorded \(path)"], to: output)
         } else if lines != transcript.lines {
           let advice = "\(path) differs; if that is right, run stet --record \(path)"
-          try print(unifiedDiff(from: transcript.lines, to: lines, name: path) + [advice], to: output)
+          try print(
+            unifiedDiff(from: transcript.lines, to: lines, name: path) + [advice], to: output)
           if code == .success { code = .failure }
         }
       } catch  where !(error is OutputClosed) {
-        errors.report(Failure(message: "\(path): \((error as? Failure)?.message ?? "\(error)")"), line: nil)
+        errors.report(
+          Failure(message: "\(path): \((error as? Failure)?.message ?? "\(error)")"), line: nil)
         code = .usage
       }
     }
@@ -73,6 +83,7 @@ package enum Program {
       }
     }
     return zip(["usage: ", "       "], usages).map(+) + [""] + wrapped(purpose, to: 79)
-      + ["With no FILE it opens a sample store in memory. Inside, help lists the commands.", ""] + flags
+      + ["With no FILE it opens a sample store in memory. Inside, help lists the commands.", ""]
+      + flags
   }
 }

@@ -36,7 +36,8 @@ final class ScriptRunner {
   func echo(_ command: [UInt8]) throws {
     var text = Array(session.prompt.utf8)
     // A tab is kept, so that the line can be replayed.
-    for (index, piece) in command.split(separator: 9, omittingEmptySubsequences: false).enumerated() {
+    for (index, piece) in command.split(separator: 9, omittingEmptySubsequences: false).enumerated()
+    {
       if index > 0 { text.append(9) }
       piece.withUnsafeBufferPointer { Quoting.appendEscaped($0, inQuotes: false, to: &text) }
     }
@@ -60,10 +61,14 @@ final class ScriptRunner {
 
   func finish() -> ExitCode {
     if session.hasPendingChanges && (firstFailure == nil || options.keepsGoing || errors == nil) {
-      report(Failure(message: "the input ended with pending changes, which are not saved; end it with done"))
+      report(
+        Failure(
+          message: "the input ended with pending changes, which are not saved; end it with done"))
     }
     session.dropSandboxes()
-    do { try session.settle() } catch { if firstFailure == nil { report(Failure(error, in: session)) } }
+    do { try session.settle() } catch {
+      if firstFailure == nil { report(Failure(error, in: session)) }
+    }
     guard let firstFailure else { return .success }
     return firstFailure.isContention && !session.hasSaved ? .contention : .failure
   }

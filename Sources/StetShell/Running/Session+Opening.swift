@@ -29,7 +29,8 @@ extension Session {
     """
 
   /// Opens the store that the options name. `file` stands in for their FILE.
-  convenience init(_ options: Options, file: String?, paths: Paths = Paths(), output: Output) throws {
+  convenience init(_ options: Options, file: String?, paths: Paths = Paths(), output: Output) throws
+  {
     let schema = try options.schemaPath.map {
       try InputFile(path: paths.forReading($0), name: $0).text(limit: Self.schemaBytes)
     }
@@ -38,7 +39,8 @@ extension Session {
       store =
         switch (file, options.creates) {
         case (nil, _): try Store(schema: schema ?? Self.sampleSchema, options: options.store)
-        case (let file?, true): try Store(creating: file, schema: schema ?? Self.sampleSchema, options: options.store)
+        case (let file?, true):
+          try Store(creating: file, schema: schema ?? Self.sampleSchema, options: options.store)
         case (let file?, false): try Store(path: file, options: options.store)
         }
     } catch {
@@ -47,6 +49,8 @@ extension Session {
       throw failure
     }
     let isSample = schema == nil && (file == nil || options.creates)
-    self.init(store: store, output: output, printsJSON: options.printsJSON, paths: paths, table: isSample ? "item" : store.onlyTableName)
+    self.init(
+      store: store, output: output, printsJSON: options.printsJSON, paths: paths,
+      table: isSample ? "item" : store.onlyTableName)
   }
 }

@@ -44,7 +44,9 @@ extension Session {
       return (table, row)
     } catch let error as Refusal {
       guard second == nil, let named = try? store.findTable(named: key.text) else { throw error }
-      throw Refusal("\(named.name) is a table, not a key; add a key or where, or switch with use \(Spelling.name(named.name))")
+      throw Refusal(
+        "\(named.name) is a table, not a key; add a key or where, or switch with use \(Spelling.name(named.name))"
+      )
     }
   }
 
@@ -73,7 +75,7 @@ extension Session {
       let names = table.keyFields.map(\.name).joined(separator: ",")
       throw Refusal("the key of \(table.name) is \(names); give each part, with commas between")
     }
-    return try zip(table.keyFields, parts).map { field, part in
+    return zip(table.keyFields, parts).map { field, part in
       // A key may be any value that the row holds, even one that `set` would refuse.
       if let value = try? value(of: part.typed, for: field, in: table) { return value }
       return Value(part.text)
@@ -82,12 +84,14 @@ extension Session {
 
   /// What a field would store for a typed value, which may name an unsaved row.
   func value(of typed: [UInt8], for field: Field, in table: Table) throws -> Value {
-    try reference(typed, for: field, in: table) ?? ValueReader.value(of: typed, for: field, now: store.now)
+    try reference(typed, for: field, in: table)
+      ?? ValueReader.value(of: typed, for: field, now: store.now)
   }
 
   /// The key that a typed `new1` stands for in a field that can refer to a row.
   func reference(_ typed: [UInt8], for field: Field, in table: Table) throws -> Value? {
-    guard typed.first?.asciiLowercased == UInt8(ascii: "n"), field.takesUnsavedKey || field.kind == .integer,
+    guard typed.first?.asciiLowercased == UInt8(ascii: "n"),
+      field.takesUnsavedKey || field.kind == .integer,
       Value.text(typed.map(\.asciiLowercased)).unsavedNumber != nil
     else { return nil }
     let name = String(decoding: typed, as: UTF8.self)
@@ -98,7 +102,9 @@ extension Session {
 
   /// The KEY of a row: `3`, or `new1` while it is unsaved.
   func key(_ id: RowID, _ record: Record?, in table: Table) -> String {
-    guard case .unsaved(let number) = id else { return record.map { Spelling.key(of: $0, in: table) } ?? "?" }
+    guard case .unsaved(let number) = id else {
+      return record.map { Spelling.key(of: $0, in: table) } ?? "?"
+    }
     return "new\(number > store.unsavedNumberOffset ? number - store.unsavedNumberOffset : number)"
   }
 

@@ -18,7 +18,8 @@ extension Session {
   func promptPiece(level: Int) -> (text: String, style: Style) {
     let draft = store.stack.drafts[level]
     let (mark, style): (String, Style) =
-      draft.isBlocked(asOutermost: level == 1) ? ("!", .error) : draft.hasChanges ? ("*", .changed) : ("", .plain)
+      draft.isBlocked(asOutermost: level == 1)
+      ? ("!", .error) : draft.hasChanges ? ("*", .changed) : ("", .plain)
     return ("\(Self.label(draft.currentTable))[\(subject(of: draft))\(mark)]", style)
   }
 
@@ -28,12 +29,15 @@ extension Session {
 
   private func subject(of draft: Draft) -> String {
     guard let selection = draft.selection else { return "" }
-    let owner = selection.tableName == draft.currentTable ? "" : Self.label(selection.tableName) + " "
+    let owner =
+      selection.tableName == draft.currentTable ? "" : Self.label(selection.tableName) + " "
     guard selection.ids.count == 1, let id = selection.ids.first else {
       return owner + counted(selection.ids.count, "row")
     }
-    guard let change = draft[RowAddress(selection.table, id)], let table = try? store.table(showing: change)
+    guard let change = draft[RowAddress(selection.table, id)],
+      let table = try? store.table(showing: change)
     else { return owner + "1 row" }
-    return owner + DisplayWidth.shortened(key(id, change.current ?? change.baseline, in: table), to: 40)
+    return owner
+      + DisplayWidth.shortened(key(id, change.current ?? change.baseline, in: table), to: 40)
   }
 }

@@ -46,7 +46,8 @@ extension Session {
     guard store.depth == 1 else {
       let tally = Tally(store.stack.top.changes)
       try store.done()
-      return try say(tally.total == 0 ? "no changes" : "kept in the parent sandbox: \(tally)", tally.members)
+      return try say(
+        tally.total == 0 ? "no changes" : "kept in the parent sandbox: \(tally)", tally.members)
     }
     guard store.stack.top.hasChanges else {
       try store.done()

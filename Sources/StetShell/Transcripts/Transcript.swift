@@ -13,7 +13,8 @@ struct Transcript {
 
   init(path: String) throws {
     self.path = path
-    lines = Self.lines(of: Array(try InputFile(path: path, name: "it").text(limit: Self.byteLimit).utf8))
+    lines = Self.lines(
+      of: Array(try InputFile(path: path, name: "it").text(limit: Self.byteLimit).utf8))
   }
 
   func rewrite(with lines: [Line]) throws {
@@ -41,7 +42,9 @@ struct Transcript {
     }
     let labels = try ["stet"] + session.store.tableNames().map(Session.label)
     var (result, rest) = (Array(lines.prefix(1)), lines.dropFirst())
-    while let next = rest.firstIndex(where: { Self.command(in: $0, labels: labels) != nil }), !session.hasEnded {
+    while let next = rest.firstIndex(where: { Self.command(in: $0, labels: labels) != nil }),
+      !session.hasEnded
+    {
       result += Self.comments(ending: rest[..<next])
       let command = Self.command(in: rest[next], labels: labels, prompt: session.prompt) ?? []
       try runner.echo(command)
@@ -64,7 +67,9 @@ struct Transcript {
     var words: [[UInt8]] = []
     while let word = try header.word() { words.append(Array(word.text.utf8)) }
     let options = try Options(words)
-    guard options.task == .run else { throw Refusal("its first line must start a shell; leave out that option") }
+    guard options.task == .run else {
+      throw Refusal("its first line must start a shell; leave out that option")
+    }
     return options
   }
 
@@ -83,7 +88,9 @@ struct Transcript {
 
   /// What follows the prompt, if the line starts with one or with a bare `>`.
   private static func command(in line: Line, labels: [String], prompt: String? = nil) -> Line? {
-    if let prompt, line.starts(with: prompt.utf8) { return Array(line.dropFirst(prompt.utf8.count)) }
+    if let prompt, line.starts(with: prompt.utf8) {
+      return Array(line.dropFirst(prompt.utf8.count))
+    }
     let padded = line + " ".utf8
     for label in [""] + labels where line.starts(with: label.utf8) {
       let start = label.utf8.count

@@ -16,12 +16,16 @@ func unifiedDiff(from old: [[UInt8]], to new: [[UInt8]], name: String) -> [Strin
       let (first, lines) = (edits[hunk.lowerBound], edits[hunk])
       let (oldCount, newCount) = (lines.count { $0.mark != "+" }, lines.count { $0.mark != "-" })
       return ["@@ -\(first.old + 1),\(oldCount) +\(first.new + 1),\(newCount) @@"]
-        + lines.map { $0.mark + String(decoding: $0.mark == "+" ? new[$0.new] : old[$0.old], as: UTF8.self) }
+        + lines.map {
+          $0.mark + String(decoding: $0.mark == "+" ? new[$0.new] : old[$0.old], as: UTF8.self)
+        }
     }
 }
 
 /// Each line's mark, and the positions in both texts at which it stands.
-private func editScript(from old: [[UInt8]], to new: [[UInt8]]) -> [(mark: String, old: Int, new: Int)] {
+private func editScript(from old: [[UInt8]], to new: [[UInt8]]) -> [(
+  mark: String, old: Int, new: Int
+)] {
   var (removed, inserted): (Set<Int>, Set<Int>) = ([], [])
   for change in new.difference(from: old) {
     switch change {

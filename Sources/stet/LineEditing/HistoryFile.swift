@@ -1,3 +1,5 @@
+import StetShell
+
 /// The lines typed in earlier shells, one a line.
 ///
 /// Each is appended as it is entered, so a killed shell loses none and two shells keep each

@@ -1,3 +1,5 @@
+import StetShell
+
 /// The terminal that standard output goes to.
 enum Screen {
   /// Whether it is a terminal that understands escape sequences.
@@ -26,21 +28,4 @@ enum Screen {
   static func startRow() {
     show(isCapable ? "\n\u{1B}[J" : "\n")
   }
-}
-
-/// An environment variable, unless it is unset or empty.
-func setting(_ name: String) -> String? {
-  guard let value = getenv(name), value.pointee != 0 else { return nil }
-  return String(cString: value)
-}
-
-/// Returns false if the reader has gone or the disk is full.
-func writeAll(_ bytes: UnsafeBufferPointer<UInt8>, to descriptor: Int32) -> Bool {
-  var rest = bytes[...]
-  while !rest.isEmpty {
-    let count = write(descriptor, UnsafeBufferPointer(rebasing: rest).baseAddress, rest.count)
-    if count < 0 && errno != EINTR { return false }
-    rest = rest.dropFirst(max(count, 0))
-  }
-  return true
 }

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetShell
 
 /// `$VISUAL` or `$EDITOR`, which by custom is a shell command such as `code --wait`.
 enum UsersEditor {
