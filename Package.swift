@@ -17,7 +17,7 @@ let package = Package(
     .target(name: "StetShell", dependencies: ["StetDrafts", "StetStore"]),
     .executableTarget(
       name: "stet",
-      dependencies: ["StetShell", "CEditLine"],
+      dependencies: ["StetDrafts", "StetStore", "StetShell", "CEditLine"],
       linkerSettings: [
         // One file that runs without a Swift toolchain, and starts in half the time.
         .unsafeFlags(["-static-stdlib"], .when(platforms: [.linux], configuration: .release))

@@ -2,8 +2,9 @@
 
 // Swift cannot call variadic C functions, nor safely name the standard streams.
 
-static inline EditLine *stet_el_init(const char *program, void *owner) {
-  EditLine *editor = el_init(program, stdin, stdout, stderr);
+static inline EditLine *stet_el_init(const char *program, int screen, void *owner) {
+  FILE *output = fdopen(screen, "w");
+  EditLine *editor = output ? el_init(program, stdin, output, stderr) : NULL;
   if (editor) el_set(editor, EL_CLIENTDATA, owner);
   return editor;
 }

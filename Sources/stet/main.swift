@@ -1,4 +1,3 @@
-import StetDrafts
 import StetShell
 
 // A reader that goes away and a file that grows too large are errors to report, not deaths.
@@ -8,7 +7,5 @@ signal(SIGXFSZ, SIG_IGN)
 let arguments: [[UInt8]] = (1..<Int(max(CommandLine.argc, 1))).compactMap { index in
   CommandLine.unsafeArgv[index].map { Array(UnsafeRawBufferPointer(start: $0, count: strlen($0))) }
 }
-let code: ExitCode = Program.run(arguments) { _ in
-  throw Refusal("the input is a terminal; pipe commands in, or give them with -c")
-}
+let code: ExitCode = Program.run(arguments) { try InteractiveShell($0).run() }
 exit(code.rawValue)

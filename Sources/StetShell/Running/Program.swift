@@ -11,7 +11,7 @@ package enum Program {
     "Edit a SQLite database in sandboxes that can be reviewed, nested and thrown away."
 
   /// `interact` takes over the session when its lines are to come from a terminal.
-  package static func run(_ arguments: [[UInt8]], interact: (Session) throws -> ExitCode)
+  package static func run(_ arguments: [[UInt8]], interact: (TerminalRunner) throws -> ExitCode)
     -> ExitCode
   {
     let output = Output(to: DescriptorSink(STDOUT_FILENO))
@@ -24,7 +24,9 @@ package enum Program {
       case .verify, .record: return try replay(options, output: output, errors: errors)
       case .run:
         let session = try Session(options, file: options.paths.first, output: output)
-        if options.commands.isEmpty && isatty(STDIN_FILENO) == 1 { return try interact(session) }
+        if options.commands.isEmpty && isatty(STDIN_FILENO) == 1 {
+          return try interact(TerminalRunner(session, options, errors: errors))
+        }
         let commands = Array(options.commands.joined(separator: "\n".utf8))
         let lines =
           options.commands.isEmpty ? LineReader(.standardInput) : LineReader(bytes: commands)

@@ -23,7 +23,7 @@ final class ScriptRunner {
     do {
       while !session.hasEnded, let line = try lines.next(beforeWaiting: session.settle) {
         lineNumber = lines.number
-        if options.echoes, let command = Session.command(in: line) { try echo(command) }
+        if options.echoes, let command = Session.command(in: line) { try session.echo(command) }
         if !run(line) { break }
       }
     } catch {
@@ -31,18 +31,6 @@ final class ScriptRunner {
       report(Failure(error, in: session))
     }
     return finish()
-  }
-
-  func echo(_ command: [UInt8]) throws {
-    var text = Array(session.prompt.utf8)
-    // A tab is kept, so that the line can be replayed.
-    for (index, piece) in command.split(separator: 9, omittingEmptySubsequences: false).enumerated()
-    {
-      if index > 0 { text.append(9) }
-      piece.withUnsafeBufferPointer { Quoting.appendEscaped($0, inQuotes: false, to: &text) }
-    }
-    session.output.bytes += command.isEmpty ? text.dropLast() : text[...]
-    try session.output.endLine()
   }
 
   /// Returns whether to go on.
@@ -79,5 +67,20 @@ final class ScriptRunner {
     if isInLine { try? session.print(failure) }
     try? session.settle()
     if !isInLine || errors?.isAlsoTheOutput == false { errors?.report(failure, line: lineNumber) }
+  }
+}
+
+extension Session {
+  /// Prints the prompt and a command, as a terminal would have shown them.
+  func echo(_ command: [UInt8]) throws {
+    var text = Array(prompt.utf8)
+    // A tab is kept, so that the line can be replayed.
+    for (index, piece) in command.split(separator: 9, omittingEmptySubsequences: false).enumerated()
+    {
+      if index > 0 { text.append(9) }
+      piece.withUnsafeBufferPointer { Quoting.appendEscaped($0, inQuotes: false, to: &text) }
+    }
+    output.bytes += command.isEmpty ? text.dropLast() : text[...]
+    try output.endLine()
   }
 }

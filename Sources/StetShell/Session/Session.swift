@@ -22,7 +22,7 @@ package final class Session {
   package var hasEnded: Bool = false
   package private(set) var hasSaved: Bool = false
 
-  let printsJSON: Bool
+  package let printsJSON: Bool
   var paths: Paths
   /// Says what a command's result should not hide.
   var warn: (String) throws -> Void = { _ in }
@@ -90,18 +90,21 @@ package final class Session {
   /// What a person is told before the first prompt.
   package func greet() throws {
     try say(
-      "stet \(Program.version). help lists the commands; quit or Ctrl-D leaves.", style: .faint)
+      verbatim: "stet \(Program.version). help lists the commands; quit or Ctrl-D leaves.",
+      style: .faint)
     if store.isInMemory {
-      try say("This store is in memory, and nothing is kept. To keep one: stet --create FILE")
+      try say(
+        verbatim: "This store is in memory, and nothing is kept. To keep one: stet --create FILE")
     } else if baseTable == nil {
-      try say("tables lists the tables, and use TABLE picks one.", style: .faint)
+      try say(verbatim: "tables lists the tables, and use TABLE picks one.", style: .faint)
     }
-    if let notice = store.notice { try say(notice, style: .warning) }
+    if let notice = store.notice { try say(verbatim: notice, style: .warning) }
     do {
       let drafts = try store.abandonedDrafts()
       guard let last = drafts.last else { return }
       try say(
-        "\(counted(drafts.count, "unsaved draft")) left from earlier, last \(last.summary); "
+        verbatim:
+          "\(counted(drafts.count, "unsaved draft")) left from earlier, last \(last.summary); "
           + "resume brings it back, drafts lists", style: .warning)
     } catch {
       try warn("\(error)")

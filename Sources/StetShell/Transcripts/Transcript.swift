@@ -47,7 +47,7 @@ struct Transcript {
     {
       result += Self.comments(ending: rest[..<next])
       let command = Self.command(in: rest[next], labels: labels, prompt: session.prompt) ?? []
-      try runner.echo(command)
+      try session.echo(command)
       _ = runner.run(command)
       let output = try takeOutput()
       result += output

@@ -21,7 +21,7 @@ final class EditLineHandle {
     // In any other locale libedit drops what is not ASCII.
     setlocale(LC_CTYPE, Platform.utf8Locale)
     history = stet_history_init(Int32(historyCapacity))
-    editor = stet_el_init("stet", Unmanaged.passUnretained(self).toOpaque())
+    editor = stet_el_init("stet", Screen.descriptor, Unmanaged.passUnretained(self).toOpaque())
     guard editor != nil, history != nil else {
       throw Refusal("cannot start line editing; give commands with -c or through a pipe")
     }
@@ -47,11 +47,9 @@ final class EditLineHandle {
   /// False where `~/.editrc` says `edit off`, and inside Emacs.
   var isEditing: Bool { stet_el_is_editing(editor) != 0 }
 
-  /// The line being edited, and the number of its bytes before the cursor.
-  var line: (text: String, cursor: Int) {
-    guard let line = el_wline(editor)?.pointee, let start = line.buffer else { return ("", 0) }
-    let text = Self.text(start, count: line.lastchar - start)
-    return (text, Self.text(start, count: line.cursor - start).utf8.count)
+  var textBeforeCursor: String {
+    guard let line = el_wline(editor)?.pointee, let start = line.buffer else { return "" }
+    return Self.text(start, count: line.cursor - start)
   }
 
   /// Returns nil if the line was given up, or at Ctrl-D.

@@ -1,3 +1,5 @@
+import StetShell
+
 /// Reads lines from a person, with editing, history and completion.
 final class LineEditor {
   enum Input {
@@ -9,6 +11,8 @@ final class LineEditor {
     case hungUp
   }
 
+  typealias Prompt = [(text: String, style: Style)]
+
   private static let replacement: Unicode.Scalar = "\u{FFFD}"
 
   private let editLine: EditLineHandle
@@ -17,6 +21,7 @@ final class LineEditor {
   private var ending: Input?
   private var quotedCharacter: Unicode.Scalar?
   private var sawInvalidByte: Bool = false
+  private var promptWidth: Int = 0
 
   init() throws {
     editLine = try EditLineHandle(historyCapacity: HistoryFile.capacity)
@@ -24,7 +29,7 @@ final class LineEditor {
     for line in historyFile?.load() ?? [] { editLine.addToHistory(line) }
   }
 
-  func readCommand(prompt: String) -> Input {
+  func readCommand(prompt: Prompt) -> Input {
     let input = read(prompt: prompt)
     if case .line(let line) = input, !line.allSatisfy(\.isWhitespace), editLine.addToHistory(line) {
       historyFile?.append(line)
@@ -35,25 +40,34 @@ final class LineEditor {
   /// A paste cannot have foreseen the question, so what is left of it is no answer.
   func readAnswer(prompt: String) -> Input {
     if keyboard.isInPaste { dropRestOfPaste() }
-    return read(prompt: prompt)
+    return read(prompt: [(prompt, .plain)])
   }
 
   func dropRestOfPaste() {
     if keyboard.dropReadAhead() { Screen.show("the rest of the paste was not run\n") }
   }
 
-  private func read(prompt: String) -> Input {
+  private func read(prompt: Prompt) -> Input {
+    promptWidth = DisplayWidth.of(prompt.map(\.text).joined())
     ending = nil
     sawInvalidByte = false
     Signals.take(SIGCONT)
     takeTerminal()
     defer { giveTerminalBack() }
-    guard let line = editLine.readLine(prompt: prompt), ending == nil else {
+    guard let line = editLine.readLine(prompt: Self.colored(prompt)), ending == nil else {
       Screen.startRow()
       return ending ?? .endOfInput
     }
     return sawInvalidByte && line.unicodeScalars.contains(Self.replacement)
       ? .undecodable : .line(line)
+  }
+
+  private static func colored(_ prompt: Prompt) -> String {
+    let mark = EditLineHandle.invisibleMark
+    return prompt.map { text, style in
+      guard Screen.usesColor, style != .plain else { return text }
+      return mark + style.escape + mark + text + mark + Style.reset + mark
+    }.joined()
   }
 
   private func nextCharacter() -> Unicode.Scalar? {
@@ -87,7 +101,7 @@ final class LineEditor {
         giveTerminalBack()
         resume()
       case .resized:
-        editLine.takeInNewSize()
+        redrawForNewSize()
       }
     }
     return nil
@@ -97,6 +111,15 @@ final class LineEditor {
     takeTerminal()
     Screen.show("\r")
     editLine.takeInNewSize()
+    editLine.drawAfresh()
+  }
+
+  /// The terminal has wrapped the line anew, which libedit cannot know.
+  private func redrawForNewSize() {
+    editLine.takeInNewSize()
+    guard Screen.isCapable else { return }
+    let rowsAbove = (promptWidth + DisplayWidth.of(editLine.textBeforeCursor)) / Screen.size.columns
+    Screen.show("\r" + String(repeating: "\u{1B}[A", count: rowsAbove) + "\u{1B}[J")
     editLine.drawAfresh()
   }
 

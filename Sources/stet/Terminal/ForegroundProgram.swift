@@ -11,6 +11,7 @@ struct ForegroundProgram {
     posix_spawn_file_actions_init(&actions)
     defer { posix_spawn_file_actions_destroy(&actions) }
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO)
+    posix_spawn_file_actions_adddup2(&actions, Screen.descriptor, STDOUT_FILENO)
 
     var attributes = Platform.blankSpawnAttributes
     posix_spawnattr_init(&attributes)

@@ -1,29 +1,45 @@
 import StetShell
 
 /// Shows one command's output: directly if it fits the window, and through `$PAGER` if not.
-final class Pager {
+final class Pager: OutputSink {
   private enum State {
     case measuring
     case paging(ForegroundProgram, pipe: Int32)
     case direct
+    /// The reader has left the pager, and wants no more.
+    case left
   }
 
-  private var state: State = Screen.isCapable ? .measuring : .direct
+  private let mayPage: () -> Bool
+  private var state: State = .measuring
   private var heldBack: [UInt8] = []
 
-  /// Returns false once the reader wants no more.
-  func write(_ bytes: UnsafeBufferPointer<UInt8>) -> Bool {
+  init(mayPage: @escaping () -> Bool) {
+    self.mayPage = mayPage
+  }
+
+  /// Takes nothing while a command reads: a pager has the keyboard, so Ctrl-C could not stop it.
+  func offer(_ bytes: UnsafeBufferPointer<UInt8>) -> Int { 0 }
+
+  func write(_ bytes: UnsafeBufferPointer<UInt8>) {
     switch state {
-    case .direct:
-      return writeAll(bytes, to: STDOUT_FILENO)
-    case .paging(_, let pipe):
-      return writeAll(bytes, to: pipe)
     case .measuring:
       heldBack += bytes
-      guard overflowsWindow else { return true }
-      state = Self.startPaging() ?? .direct
+      let isPageable = Screen.isCapable && mayPage()
+      guard !isPageable || overflowsWindow else { return }
+      ProgressLine.stop()
+      state = (isPageable ? Self.startPaging() : nil) ?? .direct
       defer { heldBack = [] }
-      return heldBack.withUnsafeBufferPointer(write)
+      heldBack.withUnsafeBufferPointer(write)
+    case .direct:
+      ProgressLine.stop()
+      _ = writeAll(bytes, to: STDOUT_FILENO)
+      ProgressLine.start()
+    case .paging(_, let pipe):
+      guard !writeAll(bytes, to: pipe) else { return }
+      finish()
+      state = .left
+    case .left: break
     }
   }
 
@@ -34,8 +50,7 @@ final class Pager {
       program.wait()
     }
     heldBack.withUnsafeBufferPointer { _ = writeAll($0, to: STDOUT_FILENO) }
-    heldBack = []
-    state = Screen.isCapable ? .measuring : .direct
+    (state, heldBack) = (.measuring, [])
   }
 
   private var overflowsWindow: Bool {

@@ -15,7 +15,7 @@ enum ProgressLine {
   private static let erase: String = "\r\u{1B}[K"
 
   static func start() {
-    guard Screen.isCapable else { return }
+    guard Screen.isCapable && Screen.showsOutput else { return }
     state.withLock { state in
       state.start = .now
       if !state.hasThread { state.hasThread = startThread() }

@@ -1,3 +1,4 @@
+import StetStore
 import Synchronization
 
 /// Signals at a terminal. Most are only noted, and acted on while stet waits for a key.
@@ -10,12 +11,15 @@ enum Signals {
   private static let arrived: Atomic<UInt64> = Atomic(0)
 
   static func install() {
+    // Globals are set up at first use, which must not be in a handler.
     arrived.store(0, ordering: .relaxed)
+    Interruption.isRequested = false
+    _ = Screen.descriptor
     for number in noted {
       // Ctrl-C alone breaks a wait, such as for a named pipe that nobody writes to.
       handle(number, flags: number == SIGINT ? 0 : SA_RESTART) { number in
         Signals.arrived.bitwiseOr(1 << number, ordering: .relaxed)
-        //INTERRUPT
+        if number == SIGINT { Interruption.isRequested = true }
       }
     }
     for number in fatal {

@@ -19,7 +19,7 @@ enum TerminalMode {
   static func restore() {
     if bracketsPastes {
       let stopBracketing: StaticString = "\u{1B}[?2004l"
-      _ = write(STDOUT_FILENO, stopBracketing.utf8Start, stopBracketing.utf8CodeUnitCount)
+      _ = write(Screen.descriptor, stopBracketing.utf8Start, stopBracketing.utf8CodeUnitCount)
     }
     if isChanged { tcsetattr(STDIN_FILENO, TCSANOW, &original) }
     bracketsPastes = false

@@ -1,0 +1,91 @@
+import StetDrafts
+import StetStore
+
+/// Runs the lines that a person types. A failure ends nothing, and the stack is kept on disk.
+package final class TerminalRunner {
+  package let session: Session
+  private let errors: ErrorStream
+  /// A terminal shows what was typed by itself, so `--echo` only matters where output goes elsewhere.
+  private let echoes: Bool
+  private let showsErrorsInLine: Bool
+  private var lineNumber: Int = 0
+  private var isDraftSafe: Bool = true
+  /// Set when the output has gone, so that the shell must end.
+  package private(set) var isCutOff: Bool = false
+
+  init(_ session: Session, _ options: Options, errors: ErrorStream) {
+    let isShown = isatty(STDOUT_FILENO) == 1
+    (self.session, self.errors) = (session, errors)
+    echoes = options.echoes && !isShown
+    showsErrorsInLine = (isShown || echoes) && !options.printsJSON
+    session.store.enableRecovery()
+    guard !showsErrorsInLine else { return }
+    session.warn = { [unowned self] message in
+      try self.session.settle()
+      errors.warn(message, line: options.printsJSON ? lineNumber : nil)
+    }
+  }
+
+  /// Whether output comes from a script, and so bit by bit.
+  package var isInScript: Bool { session.scriptDepth > 0 }
+
+  /// The greeting is for the person, and no part of the output.
+  package func greet(on screen: any OutputSink) throws {
+    let usual = session.output.sink
+    session.output.sink = screen
+    defer { session.output.sink = usual }
+    try session.greet()
+    try session.settle()
+  }
+
+  /// Returns whether the line went well. Either way no transaction is open afterwards.
+  package func run(_ line: [UInt8]) -> Bool {
+    lineNumber += 1
+    var failure: Failure?
+    do {
+      if echoes, let command = Session.command(in: line) { try session.echo(command) }
+      try session.run(line: line)
+    } catch {
+      failure = Failure(error, in: session)
+    }
+    if Interruption.take() && session.output.hasBacklog { session.output.discard() }
+    keepDraft()
+    if let failure { report(failure) }
+    do { try session.settle() } catch {
+      Interruption.take()
+      if failure == nil { report(Failure(error, in: session)) }
+      return false
+    }
+    return failure == nil
+  }
+
+  private func keepDraft() {
+    session.store.rest()
+    do {
+      try session.checkpoint()
+      isDraftSafe = true
+    } catch {
+      if Interruption.take() { return keepDraft() }
+      if isDraftSafe { try? session.warn("\(error)") }
+      isDraftSafe = false
+    }
+  }
+
+  private func report(_ failure: Failure) {
+    isCutOff = isCutOff || failure.isFatal
+    let isInLine = showsErrorsInLine && !failure.isFatal
+    if isInLine { try? session.print(failure) }
+    try? session.settle()
+    guard !isInLine || (echoes && !errors.isAlsoTheOutput) else { return }
+    errors.report(failure, line: errors.printsJSON ? lineNumber : nil)
+  }
+}
+
+extension Interruption {
+  /// Whether Ctrl-C was pressed. From here on it stops nothing more.
+  @discardableResult
+  package static func take() -> Bool {
+    defer { isRequested = false }
+    return isRequested
+  }
+}

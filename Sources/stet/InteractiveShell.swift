@@ -1,0 +1,71 @@
+import StetDrafts
+import StetShell
+import StetStore
+
+/// The loop of prompt, line and output, and the session's way to the person.
+final class InteractiveShell: Terminal {
+  private let runner: TerminalRunner
+  private let editor: LineEditor
+  private let pager: Pager
+  private var session: Session { runner.session }
+
+  init(_ runner: TerminalRunner) throws {
+    self.runner = runner
+    editor = try LineEditor()
+    pager = Pager { !runner.isInScript && !runner.session.printsJSON }
+  }
+
+  func run() throws -> ExitCode {
+    Signals.install()
+    session.terminal = self
+    defer { session.terminal = nil }
+    if Screen.showsOutput { session.output.sink = pager }
+    try runner.greet(on: DescriptorSink(Screen.descriptor))
+    while !session.hasEnded {
+      switch editor.readCommand(prompt: session.promptPieces) {
+      case .line(let line): run(line)
+      case .endOfInput: run("quit")
+      case .interrupted: break
+      case .undecodable:
+        Screen.show("error: the terminal sent bytes that are not UTF-8; set it to UTF-8\n")
+        editor.dropRestOfPaste()
+      // Nobody chose to drop the sandboxes, so they stay for `resume`.
+      case .hungUp: return .failure
+      }
+      if runner.isCutOff { return .failure }
+    }
+    session.dropSandboxes()
+    return .success
+  }
+
+  private func run(_ line: String) {
+    Interruption.take()
+    ProgressLine.start()
+    let succeeded = runner.run(Array(line.utf8))
+    clearScreenForPerson()
+    if Signals.take(SIGINT) || !succeeded { editor.dropRestOfPaste() }
+  }
+
+  private func clearScreenForPerson() {
+    ProgressLine.stop()
+    pager.finish()
+  }
+
+  var width: Int? { Screen.showsOutput ? Screen.size.columns : nil }
+  var usesColor: Bool { Screen.usesColor }
+
+  func confirm(_ question: String) -> Bool {
+    clearScreenForPerson()
+    defer { Interruption.take() }
+    guard case .line(let answer) = editor.readAnswer(prompt: question + " [y/N] ") else {
+      return false
+    }
+    return ["y", "yes"].contains(answer.filter { !$0.isWhitespace }.lowercased())
+  }
+
+  func edit(fileAt path: String) throws {
+    clearScreenForPerson()
+    defer { ProgressLine.start() }
+    try UsersEditor.edit(fileAt: path)
+  }
+}
