@@ -35,9 +35,9 @@ package struct Command: Sendable {
     .tables, .use, .describe, .list, .count, .show, .help, .quit,
     .edit, .new,
     .set, .reset, .add, .delete, .undo, .redo,
-    .sql, .revert,
+    .sql, .import, .revert,
     .status, .diff, .check, .done, .cancel, .refresh, .resolve,
-    .log, .drafts, .resume, .source, .expect,
+    .log, .drafts, .resume, .export, .source, .expect,
   ]
 
   /// What people type from other shells, and what to say here.

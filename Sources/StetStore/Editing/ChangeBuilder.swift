@@ -2,7 +2,7 @@ import StetDrafts
 
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {
-  @exclusivity(unchecked) private(set) var changes: [RowChange] = []
+  @exclusivity(unchecked) package private(set) var changes: [RowChange] = []
   /// Set where SQL names an unsaved row, whose stand-in must not be stored as text.
   var refusesStrayUnsavedKeys: Bool = false
 

@@ -115,19 +115,24 @@ extension Store {
   }
 
   /// Stages all the changes that `build` makes to one table as a single step, or none of them.
+  /// `vet` sees the rules that they break, and takes them back by throwing.
   package func change(
-    _ table: Table, isUndoable: Bool = true, _ build: (ChangeBuilder) throws -> Void
+    _ table: Table, isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in },
+    _ build: (ChangeBuilder) throws -> Void
   ) throws -> Step {
     try requireSandbox()
     try table.requireWritable()
     return try reading(table) {
       let builder = ChangeBuilder(table, in: view)
       try build(builder)
-      return try stage(builder.changes, isUndoable: isUndoable)
+      return try stage(builder.changes, isUndoable: isUndoable, vet: vet)
     }
   }
 
-  func stage(_ changes: [RowChange], isUndoable: Bool = true) throws -> Step {
+  func stage(
+    _ changes: [RowChange], isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
+  ) throws -> Step {
+    var judged: [ChangeGroup] = []
     do {
       var stager = Stager(view)
       let direct = try stager.stage(changes)
@@ -135,12 +140,15 @@ extension Store {
       guard view.stack.changeCount <= Limits.pendingRows else { throw Refusal.tooManyRows }
       let groups = cascades.isEmpty ? direct : direct + (try catalog.groups(of: cascades))
       let violations = try Validator(view).judge(step: groups)
+      judged = groups
+      try vet(violations)
       view.apply(.finishStep(isUndoable: isUndoable))
       return Step(
         changes: direct.count == 1 ? direct[0].changes : direct.flatMap(\.changes),
         cascades: cascades, violations: violations, warnings: staleIndexWarnings(for: groups))
     } catch {
       view.apply(.abandonStep)
+      if !judged.isEmpty { _ = try? Validator(view).judge(step: judged) }
       throw (error as? DatabaseError)?.explainingMissingCode ?? error
     }
   }

@@ -98,6 +98,9 @@ final class CellReader {
     if field.kind == .integer, text.count > 1, let truth = truth(text) {
       return .borrowed(.integer(truth))
     }
+    if field.takesUnsavedKey, case let name = Value(.text(text)), name.unsavedNumber != nil {
+      return .value(name)
+    }
     throw notANumber(text)
   }
 

@@ -1,0 +1,168 @@
+import StetDrafts
+import StetStore
+
+/// Stages a file's rows as one step. A row whose key exists is updated, and the others are inserted.
+struct Importer {
+  /// Where the fields that some rows give belong in the table.
+  private struct Shape {
+    let fields: [Field]
+    let columns: [Int]
+    /// The positions of the key's fields, or none unless all are given.
+    let key: [Int]
+    /// The positions of the other fields, and their columns.
+    let rest: (positions: [Int], columns: [Int])
+    /// The positions at which `new1` can only name an unsaved row.
+    let references: [Int]
+
+    init(_ fields: [Field], in table: Table) {
+      let columns = fields.map(\.column)
+      let given = table.keyFields.compactMap { columns.firstIndex(of: $0.column) }
+      let key = given.count == table.keyFields.count ? given : []
+      let others = fields.indices.filter { !key.contains($0) }
+      (self.fields, self.columns, self.key) = (fields, columns, key)
+      rest = (others, others.map { columns[$0] })
+      references = fields.indices.filter {
+        fields[$0].takesUnsavedKey && fields[$0].affinity == .integer
+      }
+    }
+  }
+
+  private let session: Session
+  private let table: Table
+  private let file: ImportedRows
+  private let shapes: [Shape]
+  private var keys: KeyLines = KeyLines()
+  private var trimmed: ArraySlice<ImportedRows.Trimmed>
+
+  /// The fields that a file may give. A key that cannot be set still finds its row.
+  static func fields(of table: Table) -> [Field] {
+    table.fields.map { field in
+      var field = field
+      if table.keyFields.contains(where: { $0.column == field.column }) {
+        field.readOnlyReason = nil
+      }
+      return field
+    }
+  }
+
+  init(_ file: ImportedRows, into table: Table, in session: Session) {
+    (self.session, self.table, self.file) = (session, table, file)
+    shapes = file.shapes.map { Shape($0, in: table) }
+    trimmed = file.trimmed[...]
+  }
+
+  mutating func stage() throws -> Step {
+    let store = session.store
+    var addresses: [RowAddress] = []
+    var lines: [Int] = []
+    func vet(_ violations: [Violation]) throws {
+      // A reference may yet be mended by the next file, and a unique value by the next command.
+      guard let broken = violations.first(where: { $0.scope == .row }) else { return }
+      let cause = "\(broken.message); correct that row"
+      throw addresses.firstIndex(of: broken.address).map { Refusal(line: lines[$0], cause) }
+        ?? Refusal(cause)
+    }
+    return try store.change(table, vet: vet) { builder in
+      let find = try store.finder(in: table)
+      lines.reserveCapacity(file.rows.count)
+      for index in file.rows.indices {
+        let line = file.rows[index].line
+        do {
+          if try stage(rowAt: index, find: find, in: builder) { lines.append(line) }
+        } catch let refusal as Refusal {
+          throw Refusal(line: line, refusal.description)
+        }
+      }
+      addresses = builder.changes.map(\.address)
+    }
+  }
+
+  /// Returns whether the row is a change.
+  private mutating func stage(
+    rowAt index: Int, find: (Record) throws -> Row?, in builder: ChangeBuilder
+  ) throws -> Bool {
+    let shape = shapes[file.rows[index].shape]
+    var values = try resolvingReferences(in: file.rows[index].values, shape)
+    let key = self.key(in: values, shape)
+    let existing = try key.flatMap(find)
+    if let key, existing != nil || !key.holdsNull {
+      // A collation may let two spellings find one row.
+      let known = existing?.record.projected(onto: table.keyFields.map(\.column)) ?? key
+      if let earlier = keys.insert(known, line: file.rows[index].line) {
+        let text = key.values.map { ValueText.text($0, as: .untyped) }.joined(separator: ",")
+        throw Refusal("the key \(text.prefix(40)) is also on line \(earlier); keep one of the rows")
+      }
+    }
+    // A spreadsheet drops the quotes that kept a value's spaces, and that is no edit.
+    while let cell = trimmed.first, cell.row == index {
+      trimmed.removeFirst()
+      if existing?.record[shape.columns[cell.position]] == cell.original {
+        values = values.setting(cell.position, to: cell.original)
+      }
+    }
+    if let existing {
+      return try builder.update(
+        existing, with: values.projected(onto: shape.rest.positions), in: shape.rest.columns)
+    }
+    if table.assignsKeys, let position = shape.key.first {
+      values = values.setting(position, to: Cell.null)
+    }
+    try builder.insert(values, into: shape.columns)
+    return true
+  }
+
+  private func key(in values: Record, _ shape: Shape) -> Record? {
+    guard let first = shape.key.first else { return nil }
+    if table.isKeyedByRowid && values.withCell(at: first, \.isNull) { return nil }
+    return values.projected(onto: shape.key)
+  }
+
+  /// An export from a sandbox may hold `new1`. As a row's own key it outlives that sandbox.
+  private func resolvingReferences(in values: Record, _ shape: Shape) throws -> Record {
+    var values = values
+    for position in shape.references {
+      guard case .text(let name) = values[position], Value.text(name).unsavedNumber != nil
+      else { continue }
+      let key = { try session.reference(name, for: shape.fields[position], in: table) }
+      let isOwn = table.isKeyedByRowid && shape.key == [position]
+      values = values.setting(position, to: try (isOwn ? try? key() : key()) ?? .null)
+    }
+    return values
+  }
+}
+
+/// The line on which each key was seen. Ascending numbers, the usual case, need no hashing.
+private struct KeyLines {
+  private var ascending: [(key: Int64, line: Int)] = []
+  private var others: [Record: Int] = [:]
+  private var isAscending: Bool = true
+
+  /// Returns the earlier line if the key is a repeat.
+  mutating func insert(_ key: Record, line: Int) -> Int? {
+    if isAscending {
+      if let number = key.onlyInteger, ascending.last.map({ $0.key < number }) ?? true {
+        ascending.append((number, line))
+        return nil
+      }
+      for (number, line) in ascending { others[Record([.integer(number)])] = line }
+      (ascending, isAscending) = ([], false)
+    }
+    return others.updateValue(line, forKey: key)
+  }
+}
+
+extension Record {
+  fileprivate var holdsNull: Bool {
+    var found = false
+    forEachCell { found = found || $1.isNull }
+    return found
+  }
+
+  fileprivate var onlyInteger: Int64? {
+    var found: Int64?
+    forEachCell { position, cell in
+      if position == 0, case .integer(let number) = cell { found = number } else { found = nil }
+    }
+    return found
+  }
+}
