@@ -39,6 +39,6 @@ extension TableRules {
       + references.map { line("\($0.fields) refers to \($0.parent) (\($0.parentFields))", $0) }
       + referrers.map { line("referred to by \($0.table) (\($0.fields))", $0) }
       + (triggers.isEmpty ? [] : ["triggers: \(triggers.commaSeparated)"])
-      + [readOnlyReason].compactMap { $0.map { "\(table.name) \($0)" } }
+      + others + [readOnlyReason].compactMap { $0.map { "\(table.name) \($0)" } }
   }
 }

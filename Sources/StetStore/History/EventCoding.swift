@@ -155,7 +155,8 @@ struct EventDecoder {
     var current = baseline
     if rest.first == .integer(0) { rest.removeFirst() } else { current = try storedRecord() }
     let name = try text()
-    var origin = [Origin.trigger, .bookkeeping, .orphan].first { $0.name == name } ?? .direct
+    var origin =
+      [Origin.trigger, .bookkeeping, .orphan, .retraction].first { $0.name == name } ?? .direct
     if name == "cascade" {
       origin = .cascade(from: try self.address().address)
     } else {
@@ -211,6 +212,7 @@ extension Origin {
     case .trigger: "trigger"
     case .bookkeeping: "bookkeeping"
     case .orphan: "orphan"
+    case .retraction: "retraction"
     }
   }
 }

@@ -62,7 +62,7 @@ struct Inverse {
     let own = compared.filter { !row.triggerColumns.contains($0) }
     let drifted = now.record.columns(differingFrom: after).filter(own.contains)
     guard let before = row.before else {
-      changes.append(RowChange(address, from: now.record, to: nil))
+      changes.append(RowChange(address, from: now.record, to: nil, origin: .retraction))
       if !drifted.isEmpty {
         conflicts.append((address, Conflict(.changedWhileDeleting, original: after)))
       }

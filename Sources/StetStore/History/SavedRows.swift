@@ -69,7 +69,7 @@ struct SavedRows {
 
   private static func cause(of origin: Origin) -> SavedRow.Cause {
     switch origin {
-    case .direct, .orphan: .direct
+    case .direct, .orphan, .retraction: .direct
     case .cascade: .cascade
     case .trigger: .trigger
     case .bookkeeping: .bookkeeping

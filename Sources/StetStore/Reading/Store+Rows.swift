@@ -72,14 +72,20 @@ extension Store {
 
   package func references(of row: Row, in table: Table) throws -> [ReferencedRow] {
     try reading(table) {
-      try catalog.foreignKeys(from: table.stored).compactMap { key in
-        guard let column = key.childColumns.min(),
-          !key.childColumns.contains(where: { row.record[$0].isNull })
-        else { return nil }
-        let record = try view.parent(of: row.record, by: key)?.record
-        let parent = try catalog.table(showing: record, in: key.parent)
-        return ReferencedRow(column: column, table: parent, record: record)
+      // A row that is listed among its relatives also points to itself as what it really is.
+      let own = try catalog.table(showing: row.record, in: table.stored)
+      let itself = (own.name == table.name ? [] : table.keyFields).map {
+        ReferencedRow(column: $0.column, table: own, record: row.record)
       }
+      return try itself
+        + catalog.foreignKeys(from: table.stored).compactMap { key in
+          guard let column = key.childColumns.min(),
+            !key.childColumns.contains(where: { row.record[$0].isNull })
+          else { return nil }
+          let record = try view.parent(of: row.record, by: key)?.record
+          let parent = try catalog.table(showing: record, in: key.parent)
+          return ReferencedRow(column: column, table: parent, record: record)
+        }
     }
   }
 

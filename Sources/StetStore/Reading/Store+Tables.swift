@@ -23,6 +23,8 @@ package struct TableRules {
   package var references: [Reference] = []
   package var referrers: [Reference] = []
   package var triggers: [String] = []
+  /// What a mapping adds, a line each.
+  package var others: [String] = []
   package var readOnlyReason: String?
 }
 
@@ -34,7 +36,8 @@ extension Store {
 
   package func tableSummaries() throws -> [TableSummary] {
     try tableNames().map { name in
-      guard catalog.mapping == nil, let entry = catalog.listing.table(named: name) else {
+      let isMapped = try catalog.mapping != nil && catalog.table(named: name)?.isPlain == false
+      guard !isMapped, let entry = catalog.listing.table(named: name) else {
         return TableSummary(name: name, kind: "entity")
       }
       return TableSummary(name: name, kind: entry.isVirtual ? "virtual table" : entry.type)
@@ -86,9 +89,12 @@ extension Store {
       var rules = TableRules(readOnlyReason: table.readOnlyReason)
       rules.checks = stored.checks.map(\.expression.flattened)
       let hasKey = stored.isKeyedByRowid || !stored.primaryKey.isEmpty
-      rules.uniqueKeys = stored.uniqueKeys.dropFirst(hasKey ? 1 : 0).map { key in
+      let shown = ColumnSet(table.fields.map(\.column))
+      let keys = stored.uniqueKeys.dropFirst(hasKey ? 1 : 0)
+      rules.uniqueKeys = keys.filter { table.isPlain || $0.inputs.intersects(shown) }.map { key in
         table.mention(key) + (key.predicate.map { " where \($0.flattened)" } ?? "")
       }
+      rules.others = table.ruleLines
       guard table.isPlain else { return rules }
       rules.references = try catalog.foreignKeys(from: stored).map(reference)
       rules.referrers = try catalog.foreignKeys(to: stored).map(reference)
@@ -153,6 +159,7 @@ extension Table {
   /// The field with this name, or an error that offers the nearest.
   public func requireField(named name: String) throws -> Field {
     if let field = field(named: name) { return field }
+    if let refusal = refusal(ofAbsentField: name) { throw refusal }
     let near = nearest(to: name, among: fields.map(\.name))
     throw Refusal(
       "\(self.name) has no field \(name); "

@@ -74,6 +74,7 @@ struct UserSQL {
       guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
       if let field = table?.field(named: name) {
         try Self.refuseTextDate(comparedWith: field, in: tokens, at: index)
+        try Self.refuseTextUUID(comparedWith: field, in: tokens, at: index)
       }
       if tokens.bytes[tokens[index].range.lowerBound] == UInt8(ascii: "\"") {
         doubleQuoted.append(name)
@@ -122,6 +123,21 @@ struct UserSQL {
     }
   }
 
+  /// No text equals a blob, so the UUID that `list` printed would find nothing.
+  private static func refuseTextUUID(comparedWith field: Field, in tokens: SQLTokens, at index: Int)
+    throws
+  {
+    guard field.kind == .uuid else { return }
+    let operand = tokens.indices.dropFirst(index + 1).first { position in
+      !["=", "!", "<", ">", "is", "not", "in", "("].contains { tokens.has($0, at: position) }
+    }
+    guard let operand, tokens[operand].kind == .string,
+      let digits = tokens.name(at: operand)?.filter({ $0 != "-" }),
+      digits.count == 32, digits.allSatisfy(\.isHexDigit)
+    else { return }
+    throw Refusal("\(field.name) holds UUIDs as blobs, which equal no text; write x'\(digits)'")
+  }
+
   private static func refuseBareDate(in tokens: SQLTokens, at index: Int) throws {
     guard index + 4 < tokens.count, tokens[index].range.count == 4,
       [0, 2, 4].allSatisfy({ tokens[index + $0].kind == .number }),
@@ -139,6 +155,11 @@ struct UserSQL {
       if ["now", "today"].contains(name.lowercased()) {
         let form = name.lowercased() == "now" ? "datetime('now')" : "date('now')"
         return Refusal("\(name) is not a word in SQL; write \(form)")
+      }
+      if let refusal = table?.refusal(ofAbsentField: name) { return refusal }
+      if name.contains("."), let field = table?.field(named: name) {
+        return Refusal(
+          "in SQL a name with a dot goes in quotes; write \(field.name.enclosed(in: "\""))")
       }
       if pieces.contains(where: { $0.doubleQuoted.contains(name) }) {
         return Refusal(

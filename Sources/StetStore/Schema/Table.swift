@@ -17,6 +17,8 @@ public final class Table {
   var noInsertReason: String?
   /// Names that are not fields, although a person may take them for one, each with the reason.
   var absentFields: [String: String] = [:]
+  /// The rules and relationships that SQL does not declare, for `describe`.
+  var ruleLines: [String] = []
   /// Whether the stored table can stand for it in SQL.
   let isPlain: Bool
   private(set) lazy var batch: RowBatch =

@@ -78,11 +78,13 @@ extension ObjectModel.Attribute {
     if let expectation = type.expectation(missedBy: value) {
       return "\(name) must be \(expectation)"
     }
-    return bounds.first { !$0.admits(value) }.map { bound in
-      let limit = bound.isOnLength ? bound.limit.sqlLiteral : type.spelling(of: bound.limit)
-      let subject = bound.isOnLength ? "the length of \(name)" : name
-      return "\(subject) must be \(bound.comparison.words) \(limit)"
-    }
+    return bounds.first { !$0.admits(value) }.map(rule)
+  }
+
+  func rule(_ bound: ObjectModel.Bound) -> String {
+    let limit = bound.isOnLength ? bound.limit.sqlLiteral : type.spelling(of: bound.limit)
+    let subject = bound.isOnLength ? "the length of \(name)" : name
+    return "\(subject) must be \(bound.comparison.words) \(limit)"
   }
 }
 

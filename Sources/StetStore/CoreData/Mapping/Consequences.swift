@@ -7,7 +7,7 @@ extension EntityMapping {
     var followUps = FollowUps(view: view)
     for link in toOnes where link.holder.stored === group.table {
       try followUps.mirror(link, after: group.writing(ColumnSet([link.column])))
-      guard link.layout.forward?.deleteRule == .cascade else { continue }
+      guard link.layout.forward?.deleteRule == .cascade, link.inverseColumn == nil else { continue }
       for (change, record) in group.deletes {
         try followUps.edit(record[link.column], of: link.target, after: change) { _ in nil }
       }

@@ -69,7 +69,7 @@ final class EntityMapping: Mapping {
 
   var notice: String? {
     saveRefusal
-      ?? "This is a SwiftData or Core Data store. Close its app before you save.\n"
+      ?? "This is a SwiftData or Core Data store: close its app before you save. "
       + "The store's own change history will not record your edits."
   }
 

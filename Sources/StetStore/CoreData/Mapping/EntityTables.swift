@@ -12,7 +12,7 @@ extension EntityMapping {
       presets[attribute.column] = try affinity.applied(to: attribute.model.defaultValue)
     }
     var key = Field(keyNamed: "Z_PK", typeName: "Int64", column: entity.keyColumn)
-    key.readOnlyReason = "is the key, which the store assigns; leave it out"
+    key.readOnlyReason = "is assigned by the store; leave it out"
     let links = toOnes.filter { $0.holder.includes(entity) }.map { link in
       var field = Field(keyNamed: link.name, typeName: link.target.name, column: link.column)
       field.isRequired = link.isRequired
@@ -25,7 +25,19 @@ extension EntityMapping {
       presets: presets)
     table.noInsertReason = noInsertReason(for: entity, with: own)
     table.absentFields = absentFields(of: entity, with: own)
+    table.ruleLines =
+      own.flatMap { $0.model.bounds.map($0.model.rule) } + relationshipLines(of: entity)
+      + [table.noInsertReason].compactMap { $0.map { "\(entity.name) \($0)" } }
     return table
+  }
+
+  private func relationshipLines(of entity: Entity) -> [String] {
+    let models =
+      toOnes.filter { $0.holder.includes(entity) }.compactMap(\.layout.forward)
+      + toManys.filter { $0.owner.includes(entity) }.map(\.model)
+    let subentities = entities.filter { $0 !== entity && entity.includes($0) }.map(\.name)
+    return models.sorted { $0.name < $1.name }.map(\.summary)
+      + (subentities.isEmpty ? [] : ["subentities: \(subentities.commaSeparated)"])
   }
 
   private func noInsertReason(for entity: Entity, with attributes: [Attribute]) -> String? {
@@ -66,6 +78,21 @@ extension EntityMapping {
         ?? "is a many-to-many relationship, whose members stet cannot change or reorder; use the app"
     }
     return reasons
+  }
+}
+
+extension ObjectModel.Relationship {
+  /// "pets: to many Animal, ordered, inverse keeper, on delete nullify".
+  fileprivate var summary: String {
+    var parts = ["\(name): to \(isToOne ? "one" : "many") \(destination)"]
+    if !isToOne {
+      if isOrdered { parts.append("ordered") }
+      if minimumCount > 0 { parts.append("at least \(minimumCount)") }
+      if let maximumCount { parts.append("at most \(maximumCount)") }
+    }
+    if let inverse { parts.append("inverse \(inverse)") }
+    parts.append("on delete " + (deleteRule == .noAction ? "no action" : "\(deleteRule)"))
+    return parts.commaSeparated
   }
 }
 

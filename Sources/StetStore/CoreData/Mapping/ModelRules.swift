@@ -108,8 +108,10 @@ extension ToMany {
 }
 
 extension ChangeGroup {
-  /// Each delete, with the record that it removes.
+  /// The deletes to which delete rules apply, each with the record that it removes.
   var deletes: [(change: RowChange, record: Record)] {
-    vacating(ColumnSet()).compactMap { change in change.baseline.map { (change, $0) } }
+    vacating(ColumnSet()).filter { $0.origin != .retraction }.compactMap { change in
+      change.baseline.map { (change, $0) }
+    }
   }
 }

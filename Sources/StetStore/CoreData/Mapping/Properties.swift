@@ -148,8 +148,7 @@ extension Entity {
 
   /// The row that has a key, which may be one such as `new1`.
   func row(withKey key: Value, in view: StackView) throws -> Row? {
-    guard let id = RowID(packed: key) else { return nil }
-    return try view.record(id, in: stored).map { Row(id, $0) }
+    key.isNull ? nil : try view.row(in: stored, key: [key])
   }
 }
 
