@@ -22,10 +22,13 @@ let package = Package(
         // One file that runs without a Swift toolchain, and starts in half the time.
         .unsafeFlags(["-static-stdlib"], .when(platforms: [.linux], configuration: .release))
       ]),
+    .executableTarget(
+      name: "LibraryExample", dependencies: ["StetDrafts", "StetStore"], path: "Examples/Library"),
     .target(name: "TestSupport", dependencies: ["CSQLite", "CZlib"], path: "Tests/TestSupport"),
     .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
     .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
     .testTarget(name: "StetShellTests", dependencies: ["StetShell", "TestSupport"]),
-    .testTarget(name: "StetCommandLineTests", dependencies: ["stet", "TestSupport"]),
+    .testTarget(
+      name: "StetCommandLineTests", dependencies: ["stet", "LibraryExample", "TestSupport"]),
   ]
 )

@@ -1,0 +1,63 @@
+/// The same work, once for stet and once for the sqlite3 shell.
+struct Job {
+  let name: String
+  /// How many rows or commands it takes.
+  let size: Int
+  let stetScript: String
+  let sqliteScript: String
+  /// A query, and what it must give after either has run.
+  var proof: (query: String, result: String)?
+  var importsFile: Bool = false
+
+  static let showOne: Job = Job(
+    name: "Start, show one row, exit", size: 1, stetScript: "show 500\n",
+    sqliteScript: "select * from item where id = 500;\n")
+
+  static let listAll: Job = Job(
+    name: "List all, piped", size: 1_000_000, stetScript: "list\n",
+    sqliteScript: "select * from item;\n")
+
+  static func bulkUpdate(_ rows: Int) -> Job {
+    Job(
+      name: "Update \(rows) rows at once", size: rows,
+      stetScript: "edit where id <= \(rows)\nset qty := qty + 1\ndone\n",
+      sqliteScript: """
+        .session open main s
+        .session s attach item
+        update item set qty = qty + 1 where id <= \(rows);
+        .session s changeset changeset
+
+        """,
+      proof: ("select count(*) from item where qty = id % 100 + 1", "\(rows)"))
+  }
+
+  static func separateSaves(_ count: Int) -> Job {
+    singleEdits("\(count) saves of one row", count: count, within: ("", ""), sqlite: ("", ""))
+  }
+
+  static func nestedEdits(_ count: Int) -> Job {
+    singleEdits(
+      "\(count) edits in one sandbox", count: count, within: ("edit\n", "done\n"),
+      sqlite: ("begin;\n", "commit;\n"))
+  }
+
+  static func importing(_ rows: Int) -> Job {
+    Job(
+      name: "Import \(rows) CSV rows", size: rows, stetScript: "import rows.csv\ndone\n",
+      sqliteScript: ".import --csv --skip 1 rows.csv item\n",
+      proof: ("select count(*) from item where id > 1000000", "\(rows)"), importsFile: true)
+  }
+
+  private static func singleEdits(
+    _ name: String, count: Int, within stet: (String, String), sqlite: (String, String)
+  ) -> Job {
+    // A stride that is prime to the table's size visits scattered rows, each once.
+    let ids = (1...count).map { $0 * 7919 % 1_000_000 + 1 }
+    return Job(
+      name: name, size: count,
+      stetScript: stet.0 + ids.map { "edit \($0)\nset qty 777\ndone\n" }.joined() + stet.1,
+      sqliteScript: sqlite.0 + ids.map { "update item set qty = 777 where id = \($0);\n" }.joined()
+        + sqlite.1,
+      proof: ("select count(*) from item where qty = 777", "\(count)"))
+  }
+}

@@ -1,0 +1,65 @@
+import TestSupport
+import Testing
+
+@testable import StetShell
+
+struct LanguageTests {
+  @Test(arguments: [
+    ("set name Ada Lovelace", "Ada Lovelace"), ("set name = Ada Lovelace", "Ada Lovelace"),
+    ("SET Name=Ada Lovelace  \r", "Ada Lovelace"), ("\u{FEFF} set\t\"name\" 007", "007"),
+    ("set name O'Brien", "O'Brien"), ("set name 'Round Midnight", "'Round Midnight"),
+    ("set name 'null'", "\"null\""), ("set name now", "now"), ("set name = = a", "\"= a\""),
+    ("set name \" a\\tb\"", "\" a\\tb\""), ("set name := upper(name) || id", "JULIA CHILD1"),
+  ])
+  func aValueIsTheRestOfTheLine(line: String, shown: String) throws {
+    #expect(try InProcessShell().run("edit person 1", line) == "name: Julia Child → \(shown)")
+  }
+
+  @Test(arguments: [
+    ("lsit", "did you mean list?"), ("commit", "in stet it is done"), (".tables", "it is tables"),
+    ("list persn", "did you mean person?"), ("set titel x", "did you mean title?"),
+    ("show 99", "there is no recipe 99"), ("edit person", "person is a table, not a key"),
+    ("set prep_time_minutes abc", "takes a number"), ("add title=\"abc", "quote is not closed"),
+    ("add title=a b", "needs quotes"), ("add title=a title=b", "given twice"),
+    ("list where title = 'abc", "quote is not closed"), ("edit where id > 99", "no row of recipe"),
+    ("list where title = \"Toast\"", "write 'Toast'"), ("count where id < now", "datetime('now')"),
+    ("list where 1) or (1", "a ) has no ("), ("list limit some", "not a number of rows"),
+    ("list where 1; delete from item", "only one statement"), ("show a b c", "too many words"),
+    ("set title := ", "nothing follows :="),
+    ("cancel everything", "the form is cancel [all]"), ("redo", "nothing to redo"),
+    ("expect title Soup", "but recipe 1 has Stew"), ("expect 2 rows", "found 1"),
+    ("source nosuch", "cannot read nosuch"), ("resolve mine", "no conflict"),
+    ("log 7", "no save #7"), ("revert", "nothing has been saved"),
+  ])
+  func badInputIsNamedAndChangesNothing(line: String, cause: String) throws {
+    let shell = try InProcessShell()
+    let before = try shell.run("edit recipe 1", "set title Stew", "diff all")
+    let message = shell.error(line)
+    #expect(message.contains(cause))
+    #expect(message.contains("; "), "it should name the next step")
+    #expect(try shell.run("diff all") == before && shell.prompt == "recipe[1*]> ")
+  }
+
+  @Test(arguments: ["set timestamp now", "reset timestamp", "delete", "done", "cancel", "undo"])
+  func someCommandsNeedASandbox(line: String) throws {
+    #expect(try InProcessShell().error(line).hasPrefix("no sandbox is open"))
+  }
+
+  @Test func likelySlipsAreWarnedOf() throws {
+    let shell = try InProcessShell()
+    #expect(try shell.run("edit person 1", "set name = trim(name)").contains("use set name :="))
+    #expect(try !shell.run("set name Bob (the name)").contains("warning"))
+    #expect(try shell.run("edit item 1", "set timestamp := 5").contains("does not look like"))
+  }
+
+  @Test(
+    arguments: Command.all.filter {
+      !["resume", "source", "editor", "import", "export", "patch"].contains($0.name)
+    }.map(\.name))
+  func theExampleInHelpWorks(name: String) throws {
+    let shell = try InProcessShell()
+    let example = try Command.named(Word(typed: Array(name.utf8))).example
+    #expect(example.map(shell.error) == example.map { _ in "" })
+    #expect(try shell.run("help \(name)").contains(example[0]))
+  }
+}

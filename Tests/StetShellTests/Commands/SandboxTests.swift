@@ -1,0 +1,100 @@
+import StetDrafts
+import TestSupport
+import Testing
+
+struct SandboxTests {
+  private let shell: InProcessShell
+
+  init() throws {
+    shell = try InProcessShell()
+  }
+
+  @Test func thePromptShowsEachLevel() throws {
+    let steps = [
+      ("edit 3", "item[3]> "), ("set timestamp now", "item[3*]> "),
+      ("edit person 2", "item[3*]/person[2]> "), ("set name \"\"", "item[3*]/person[2!]> "),
+      ("cancel all", "item> "), ("new person", "person[new1!]> "), ("cancel", "item> "),
+      ("edit where id > 1", "item[4 rows]> "), ("delete", "item[4 rows*]> "), ("cancel", "item> "),
+      ("edit", "item[]> "), ("add person name=Ada", "item[*]> "), ("use recipe", "recipe[*]> "),
+      ("cancel", "item> "),
+    ]
+    for (line, prompt) in steps {
+      try shell.run(line)
+      #expect(shell.prompt == prompt, "after \(line)")
+    }
+  }
+
+  @Test func filtersOrderAndCountsSeePendingRows() throws {
+    try shell.run("edit", "add person name=aaa", "delete recipe 1", "edit person 2", "set name Zed")
+    #expect(try shell.run("count person where name like 'z%'") == "1")
+    #expect(try shell.run("count recipe") == "2")
+    #expect(
+      try shell.run("list person order by name collate nocase desc limit 2")
+        == "  id  name\n*  2  Zed\n   3  Marcella Hazan")
+  }
+
+  @Test func aChildsDoneIsOneStepToUndo() throws {
+    try shell.run("edit", "edit recipe 1", "set title A", "set prep_time_minutes 1", "done", "undo")
+    #expect(shell.prompt == "item[]> ")
+    try shell.run("redo")
+    #expect(try shell.run("count recipe where title = 'A' and prep_time_minutes = 1") == "1")
+  }
+
+  @Test func resetGoesBackToTheParentsValue() throws {
+    try shell.run("edit person 1", "set name A", "edit 1", "set name B")
+    #expect(try shell.run("reset name") == "name: B → A")
+    try shell.run("cancel all", "new recipe", "set tags [1]")
+    #expect(try shell.run("reset tags") == "tags: [1] → []")
+  }
+
+  @Test func aNestedDoneLeavesReferencesToTheOutermost() throws {
+    try shell.run("edit", "edit recipe 1", "set author 9", "done")
+    #expect(shell.prompt == "item[!]> ")
+    #expect(shell.error("done").contains("author refers to person 9, which does not exist"))
+    try shell.run("add person id=9 name=Nine")
+    #expect(shell.prompt == "item[*]> ")
+    #expect(try shell.run("done").hasPrefix("saved #1: 1 inserted, 1 updated"))
+  }
+
+  @Test func goingBackToADeletedParentIsInvalidAgain() throws {
+    try shell.run("edit recipe 1", "set author 2", "delete person 1")
+    #expect(shell.prompt == "recipe[1*]> ")
+    try shell.run("reset author")
+    #expect(shell.prompt == "recipe[1!]> ")
+  }
+
+  @Test func childrenFollowANewRowThatIsGivenAKey() throws {
+    try shell.run("new person", "set name Ada", "add recipe author=new1", "set id 70", "done")
+    #expect(try shell.run("count recipe where author = 70") == "1")
+  }
+
+  @Test func theNameOfAnUnsavedRowIsNeverStoredAsText() throws {
+    try shell.run("edit recipe 1", "add person name=Ada")
+    #expect(shell.error("set title := new1").contains("new1 has no key yet"))
+    #expect(shell.error("set author new7").contains("no unsaved row new7"))
+    try shell.run("set title new1", "set author := new1", "done")
+    #expect(try shell.run("count recipe where title = 'new1' and author = 4") == "1")
+  }
+
+  @Test func numbersRestartWithEachOutermostSandbox() throws {
+    try shell.run("edit", "add item", "add item", "cancel", "edit")
+    #expect(try shell.run("add item") == "added item new1")
+  }
+
+  @Test func sandboxesNestOnlySoDeep() throws {
+    for _ in 1...Limits.nestedSandboxes { try shell.run("edit") }
+    #expect(shell.error("new item").contains("limit of 100 nested sandboxes"))
+    #expect(shell.session.store.depth == 100)
+  }
+
+  @Test(.enabled(if: Project.shared != nil)) func anAlbumIsSavedWithItsTracks() throws {
+    let folder = try TemporaryFolder()
+    let file = try folder.copy((Project.shared ?? "") + "/databases/chinook.sqlite", as: "c.db")
+    let track = "AlbumId=new1 MediaTypeId=1 Milliseconds=1000 UnitPrice=0.99"
+    try InProcessShell(file).run(
+      "new album", "set title Demos", "set artistid 1", "add track name=One \(track)",
+      "add track name=Two \(track)", "done")
+    let sql = "SELECT AlbumId, Name FROM Track JOIN Album USING (AlbumId) WHERE Title = 'Demos'"
+    #expect(try PlainDatabase(file).rows(sql) == ["348|One", "348|Two"])
+  }
+}
