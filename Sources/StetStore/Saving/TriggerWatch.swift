@@ -139,7 +139,9 @@ final class TriggerWatch {
   /// What triggers have deleted or updated since the last call.
   func takeTriggerChanges() throws -> [RowChange] {
     defer { unfollowed = [:] }
-    return try unfollowed.sorted { $0.key < $1.key }.map { index, record in
+    // The draft's own deletes were followed when they were staged, even if a trigger came first.
+    let theirs = unfollowed.filter { entries[$0.key].intent.map { $0.current != nil } ?? true }
+    return try theirs.sorted { $0.key < $1.key }.map { index, record in
       RowChange(
         entries[index].table.address(of: record), from: record, to: try current(entries[index]))
     }.filter(\.isChange)

@@ -102,7 +102,7 @@ final class Catalog {
   }
 
   func table(showing record: Record?, in stored: StoredTable) throws -> Table {
-    try record.flatMap { mapping?.table(showing: $0, in: stored) } ?? plain(stored)
+    try mapping?.table(showing: record, in: stored) ?? plain(stored)
   }
 
   private func plain(_ stored: StoredTable) throws -> Table {

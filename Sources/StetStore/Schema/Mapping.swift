@@ -11,8 +11,9 @@ protocol Mapping: AnyObject {
   /// What a person should be told once.
   var notice: String? { get }
 
-  /// The most specific table that shows a stored row; nil for rows that users never see.
-  func table(showing record: Record, in stored: StoredTable) -> Table?
+  /// The most specific table that shows a stored row, or without one the most general. Nil for
+  /// rows that users never see.
+  func table(showing record: Record?, in stored: StoredTable) -> Table?
   /// Further changes that just-staged ones call for. It is called again with those, until none follow.
   func consequences(of group: ChangeGroup, in view: StackView) throws -> [RowChange]
   /// Rules that changed rows break. Their baselines are the file's.

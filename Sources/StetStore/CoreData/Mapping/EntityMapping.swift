@@ -86,8 +86,9 @@ final class EntityMapping: Mapping {
     entities.first { $0.stored === stored && $0.layout.number == $0.layout.rootNumber }
   }
 
-  func table(showing record: Record, in stored: StoredTable) -> Table? {
-    (entity(of: record, in: stored) ?? root(of: stored)).flatMap(table) ?? joinTables[stored.id]
+  func table(showing record: Record?, in stored: StoredTable) -> Table? {
+    let shown = record.flatMap { entity(of: $0, in: stored) } ?? root(of: stored)
+    return shown.flatMap(table) ?? joinTables[stored.id]
   }
 
   private func table(of entity: Entity) -> Table? {

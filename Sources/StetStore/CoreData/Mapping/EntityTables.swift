@@ -56,10 +56,12 @@ extension EntityMapping {
   private func absentFields(of entity: Entity, with own: [Attribute]) -> [String: String] {
     let bookkeeping = "is the store's bookkeeping, which stet keeps right; leave it out"
     var reasons = ["Z_ENT": bookkeeping, "Z_OPT": bookkeeping]
-    for attribute in attributes
-    where attribute.holder !== entity && entity.includes(attribute.holder) {
-      reasons[attribute.model.name] =
-        "belongs to the subentity \(attribute.holder.name); use that as the table"
+    let declared =
+      attributes.map { ($0.model.name, $0.holder) } + toOnes.map { ($0.name, $0.holder) }
+    let below = declared.filter { $0.1 !== entity && entity.includes($0.1) }
+    for (name, holders) in Dictionary(grouping: below, by: \.0) {
+      let names = holders.map(\.1.name).joined(separator: " or ")
+      reasons[name] = "belongs to a subentity; use \(names) as the table"
     }
     for name in own.map(\.model.name) {
       guard let dot = name.firstIndex(of: ".") else { continue }

@@ -25,7 +25,7 @@ final class UndecodedStore: Mapping {
     }
   }
 
-  func table(showing record: Record, in stored: StoredTable) -> Table? {
+  func table(showing record: Record?, in stored: StoredTable) -> Table? {
     tables.first { $0.stored === stored }
   }
 

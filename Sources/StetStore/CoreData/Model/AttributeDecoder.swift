@@ -32,7 +32,7 @@ extension ObjectModel.Attribute {
       attribute.readOnlyReason = "is derived from other properties"
       (attribute.isDerived, attribute.isOptional) = (true, true)
     } else if type == .transformable {
-      attribute.readOnlyReason = "is transformable, which stet cannot encode"
+      attribute.readOnlyReason = "is transformable, and stet cannot encode it"
     } else if try object.integer("NSFlagsKey") & externalStorageFlags != 0 {
       attribute.readOnlyReason = "may be kept in a file outside the store"
     } else {
