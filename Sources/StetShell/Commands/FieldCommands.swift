@@ -38,13 +38,20 @@ extension Command {
       Form(
         "expect FIELD VALUE", "Fail unless every selected row has that value. It may be := EXPR."),
       Form("expect N rows", "Fail unless that many rows are selected."),
+      Form("expect N rows in TABLE where EXPR", "Fail unless that many rows match."),
     ],
     example: ["edit person 2", "expect name Edna Lewis"]
   ) { session, arguments in
     var ahead = arguments
-    if let wanted = ahead.number(), ahead.take(keyword: "rows") || ahead.take(keyword: "row"),
-      ahead.isEmpty
-    {
+    if let wanted = ahead.number(), ahead.take(keyword: "rows") || ahead.take(keyword: "row") {
+      if ahead.take(keyword: "in"), let (table, condition) = try session.filter(&ahead) {
+        let count = try session.store.count(table, where: condition)
+        guard count != wanted else { return }
+        throw Refusal(
+          "expected \(counted(wanted, "row")) in \(table.name) where \(condition), but found \(count); "
+            + "look at them before going on")
+      }
+      try ahead.end()
       try session.requireSandbox()
       let count = session.store.selectedRows.count
       guard count != wanted else { return }

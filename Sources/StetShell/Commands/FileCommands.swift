@@ -41,8 +41,6 @@ extension Arguments {
 }
 
 extension Session {
-  private static let exportBlockSize: Int = 64 << 10
-
   /// Reads `[TABLE] PATH`.
   fileprivate func tableAndPath(_ arguments: inout Arguments) throws -> (Table, String) {
     let first = try arguments.require("the path")
@@ -90,9 +88,7 @@ extension Session {
       }
       writer.endRow(&bytes)
       count += 1
-      guard bytes.count >= Self.exportBlockSize else { return }
-      try file.append(bytes)
-      bytes.removeAll(keepingCapacity: true)
+      try file.append(whenFull: &bytes)
     }
     store.rest()
     writer.finish(&bytes)

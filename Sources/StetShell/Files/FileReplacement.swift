@@ -41,6 +41,13 @@ final class FileReplacement {
     guard bytes.withUnsafeBufferPointer({ writeAll($0, to: descriptor) }) else { throw failure }
   }
 
+  /// Writes and empties a buffer, once it is worth a call.
+  func append(whenFull bytes: inout [UInt8]) throws {
+    guard bytes.count >= 64 << 10 else { return }
+    try append(bytes)
+    bytes.removeAll(keepingCapacity: true)
+  }
+
   func finish() throws {
     guard fsync(descriptor) == 0, rename(temporary, target) == 0 else { throw failure }
   }

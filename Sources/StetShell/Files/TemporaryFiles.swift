@@ -24,6 +24,8 @@ enum TemporaryFiles {
 /// A folder that only its owner can enter. It is removed with the files in it.
 final class ScratchFolder {
   let path: String
+  /// Set to leave it for the user.
+  var isKept: Bool = false
 
   init() throws {
     var template = TemporaryFiles.template
@@ -35,7 +37,7 @@ final class ScratchFolder {
   }
 
   deinit {
-    guard let folder = opendir(path) else { return }
+    guard !isKept, let folder = opendir(path) else { return }
     while let entry = readdir(folder) {
       withUnsafeBytes(of: &entry.pointee.d_name) { name in
         _ = name.baseAddress.map {

@@ -34,10 +34,10 @@ package struct Command: Sendable {
   package static let all: [Command] = [
     .tables, .use, .describe, .list, .count, .show, .help, .quit,
     .edit, .new,
-    .set, .reset, .add, .delete, .undo, .redo,
+    .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .revert,
     .status, .diff, .check, .done, .cancel, .refresh, .resolve,
-    .log, .drafts, .resume, .export, .source, .expect,
+    .log, .drafts, .resume, .export, .patch, .source, .expect,
   ]
 
   /// What people type from other shells, and what to say here.

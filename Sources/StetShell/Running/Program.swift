@@ -11,7 +11,10 @@ package enum Program {
     "Edit a SQLite database in sandboxes that can be reviewed, nested and thrown away."
 
   /// `interact` takes over the session when its lines are to come from a terminal.
-  package static func run(_ arguments: [[UInt8]], interact: (TerminalRunner) throws -> ExitCode)
+  package static func run(
+    _ arguments: [[UInt8]], editor: @escaping (_ path: String) throws -> Void,
+    interact: (TerminalRunner) throws -> ExitCode
+  )
     -> ExitCode
   {
     let output = Output(to: DescriptorSink(STDOUT_FILENO))
@@ -27,6 +30,7 @@ package enum Program {
         if options.commands.isEmpty && isatty(STDIN_FILENO) == 1 {
           return try interact(TerminalRunner(session, options, errors: errors))
         }
+        session.runEditor = editor
         let commands = Array(options.commands.joined(separator: "\n".utf8))
         let lines =
           options.commands.isEmpty ? LineReader(.standardInput) : LineReader(bytes: commands)

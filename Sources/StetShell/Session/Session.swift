@@ -24,6 +24,8 @@ package final class Session {
 
   package let printsJSON: Bool
   var paths: Paths
+  /// Runs the user's editor on a file when there is no `terminal` to do it.
+  var runEditor: ((_ path: String) throws -> Void)?
   /// Says what a command's result should not hide.
   var warn: (String) throws -> Void = { _ in }
   /// Set once a script has gone on after a failure, which must then save no more.

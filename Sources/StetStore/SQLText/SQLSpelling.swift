@@ -1,3 +1,4 @@
+import CSQLite
 import StetDrafts
 
 extension UInt8 {
@@ -10,6 +11,15 @@ extension String {
 
   /// Quoted as a name. Unlike double quotes, backticks can never be taken for text.
   var asName: String { enclosed(in: "`") }
+
+  /// For SQL that people read: quoted only where it must be.
+  var asReadableName: String {
+    let isWord = folded.allSatisfy { (97...122).contains($0) || (48...57).contains($0) || $0 == 95 }
+    let isBare =
+      isWord && first?.isNumber == false && sqlite3_keyword_check(self, Int32(utf8.count)) == 0
+      && Value.text(folded).unsavedNumber == nil
+    return isBare ? self : enclosed(in: "\"")
+  }
 
   func enclosed(in quote: Unicode.Scalar) -> String {
     var scalars = String.UnicodeScalarView([quote])
@@ -39,7 +49,7 @@ extension Value {
     switch self {
     case .null: return "NULL"
     case .integer(let number): return String(number)
-    case .real(let number): return number.isFinite ? "\(number)" : number < 0 ? "-9e999" : "9e999"
+    case .real(let number): return number.sqlLiteral
     case .blob(let bytes): return hex(bytes)
     case .text(let bytes):
       guard let text = String(validating: bytes, as: UTF8.self) else {
@@ -49,6 +59,8 @@ extension Value {
         scalar.properties.generalCategory == .control || scalar.properties.isBidiControl
       }
       let controls = text.unicodeScalars.filter(isControl).map { " || char(\($0.value)) || " }
+      // SQLite limits how deep an expression may be.
+      guard controls.count <= 200 else { return "CAST(\(hex(bytes)) AS TEXT)" }
       let runs = text.unicodeScalars.split(omittingEmptySubsequences: false) { isControl($0) }
       return zip(runs, controls + [""]).map { String($0).enclosed(in: "'") + $1 }.joined()
     }
@@ -58,6 +70,20 @@ extension Value {
   var mention: String {
     let text = string.map { $0.isEmpty ? "\"\"" : $0 } ?? (isNull ? "null" : sqlLiteral)
     return text.count > 40 ? text.prefix(39) + "…" : text
+  }
+}
+
+extension Double {
+  /// SQLite reads a few decimals one bit off. Those are given as a whole number and powers of two.
+  fileprivate var sqlLiteral: String {
+    guard isFinite else { return self < 0 ? "-9e999" : "9e999" }
+    if self == 0 || (try? Affinity.real.applied(to: Value("\(self)"))) == .real(self) {
+      return "\(self)"
+    }
+    let power = Int(exponent) - Double.significandBitCount
+    let whole = Int64(significand * 0x1p52) * (self < 0 ? -1 : 1)
+    let factors = stride(from: abs(power), to: 0, by: -62).map { Int64(1) << Swift.min($0, 62) }
+    return "(\(whole) * 1.0" + factors.map { " \(power < 0 ? "/" : "*") \($0)" }.joined() + ")"
   }
 }
 

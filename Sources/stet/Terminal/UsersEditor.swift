@@ -6,8 +6,13 @@ enum UsersEditor {
   private static let commandNotFound: Int32 = 127
 
   static func edit(fileAt path: String) throws {
-    let editor = setting("VISUAL") ?? setting("EDITOR") ?? "vi"
-    switch try ForegroundProgram(script: editor + " \"$@\"", arguments: [path]).wait() {
+    let hasKeyboard = isatty(STDIN_FILENO) == 1
+    guard let editor = setting("VISUAL") ?? setting("EDITOR") ?? (hasKeyboard ? "vi" : nil) else {
+      throw Refusal("no editor is set; set VISUAL or EDITOR")
+    }
+    // Piped input is the rest of a script, which the editor must not read.
+    let input = hasKeyboard ? "" : "exec </dev/null; (: </dev/tty) 2>/dev/null && exec </dev/tty\n"
+    switch try ForegroundProgram(script: input + editor + " \"$@\"", arguments: [path]).wait() {
     case 0: return
     case commandNotFound:
       throw Refusal("the editor \(editor) was not found; set VISUAL or EDITOR to one you have")

@@ -1,0 +1,60 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let patch: Command = Command(
+    name: "patch", group: .keep,
+    forms: [
+      Form(
+        "patch PATH",
+        "Write the whole stack's changes as a script that checks the old values and ends in done. "
+          + "The sandboxes stay open.")
+    ],
+    example: ["edit 3", "set timestamp now", "patch fix.stet"]
+  ) { session, arguments in
+    guard let path = arguments.restAsText() else { throw arguments.misfit("the path is missing") }
+    let store = session.store
+    guard store.stack.drafts.allSatisfy(\.conflicts.isEmpty) else {
+      throw Refusal("a patch cannot hold a conflict; choose with resolve mine or resolve theirs")
+    }
+    let patch = try store.patch()
+    guard patch.tally.total > 0 else {
+      throw Refusal("no changes are pending; make some in a sandbox first")
+    }
+    try session.write(patch, to: path)
+    try session.say(
+      "wrote \(path): \(patch.tally)", [("path", JSON(path))] + patch.tally.members)
+    try store.reviewViolations()
+    if store.stack.drafts.contains(where: { !$0.violations.isEmpty }) {
+      try session.warn("the draft is invalid, so the patch cannot be saved either; status says why")
+    }
+  }
+}
+
+extension Session {
+  fileprivate func write(_ patch: Patch, to path: String) throws {
+    let file = try openForWriting(path)
+    let script = PatchScript(session: self)
+    var bytes: [UInt8] = []
+    func append(_ lines: [String]) throws {
+      for line in lines {
+        guard line.utf8.count <= Limits.lineBytes else {
+          throw Refusal(
+            "a value is too long for a line of \(Limits.lineBytes >> 20) MiB; hand it over with export"
+          )
+        }
+        bytes += (line + "\n").utf8
+      }
+      try file.append(whenFull: &bytes)
+    }
+    try append(script.opening(for: patch.tally))
+    for step in patch.steps {
+      try Interruption.check()
+      try append(script.lines(for: step))
+    }
+    try append(["done"])
+    store.rest()
+    try file.append(bytes)
+    try file.finish()
+  }
+}

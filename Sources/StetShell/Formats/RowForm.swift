@@ -1,0 +1,106 @@
+import StetDrafts
+import StetStore
+
+/// Rows as plain text for a person to edit: a `[table key]` line, and then `field = value` lines.
+struct RowForm {
+  struct Edit {
+    let row: Row
+    var values: [Value] = []
+    var columns: [Int] = []
+  }
+
+  private let session: Session
+  private let table: Table
+  private let rows: [Row]
+  private let headings: [[UInt8]]
+
+  private static let instructions: String = """
+    # Change the values, save and close. They are read as set reads them:
+    # null, "", now, "two\\nlines". A field or a row that you remove stays as it is.
+
+    """
+
+  init(_ rows: [Row], of table: Table, in session: Session) {
+    (self.session, self.table, self.rows) = (session, table, rows)
+    // Until a draft is valid, two of its rows can have one key.
+    var counts: [[UInt8]: Int] = [:]
+    headings = rows.map { row in
+      let name = "[\(Spelling.name(table.name)) \(session.key(row.id, row.record, in: table))"
+      let count = counts[Array(name.utf8), default: 0] + 1
+      counts[Array(name.utf8)] = count
+      return Array((name + (count > 1 ? " (\(count))]" : "]")).utf8)
+    }
+  }
+
+  var text: [UInt8] {
+    var bytes = Array(Self.instructions.utf8)
+    let labels = table.fields.map { field in
+      let name =
+        field.name.hasPrefix("[")
+        ? Spelling.quoted(Array(field.name.utf8)) : Spelling.name(field.name)
+      return (field.readOnlyReason == nil ? "" : "# ") + name + " = "
+    }
+    for (row, heading) in zip(rows, headings) {
+      bytes += [10] + heading + [10]
+      for (field, label) in zip(table.fields, labels) {
+        bytes += label.utf8
+        row.record.withCell(at: field.column) { ValueText.append($0, as: field.kind, to: &bytes) }
+        bytes.append(10)
+      }
+    }
+    return bytes
+  }
+
+  /// What an edited form changes. A refusal names the line of the first mistake.
+  func edits(in text: [UInt8]) throws -> [Edit] {
+    var unseen = Dictionary(zip(headings, rows)) { first, _ in first }
+    var edits: [Edit] = []
+    var given: Set<Int> = []
+    for (index, bytes) in text.split(separator: 10, omittingEmptySubsequences: false).enumerated() {
+      guard let line = Session.command(in: Array(bytes)) else { continue }
+      guard line.withUnsafeBufferPointer(\.isValidUTF8) else {
+        throw Refusal.notUTF8(line: index + 1)
+      }
+      do {
+        if line.first == UInt8(ascii: "[") {
+          guard let row = unseen.removeValue(forKey: line) else { throw misplaced(heading: line) }
+          edits.append(Edit(row: row))
+          given = []
+        } else {
+          guard !edits.isEmpty else { throw Refusal("no [row] line comes first; put it back") }
+          try read(line, into: &edits[edits.count - 1], given: &given)
+        }
+      } catch let refusal as Refusal {
+        throw Refusal(line: index + 1, refusal.description)
+      }
+    }
+    return edits.filter { !$0.columns.isEmpty }
+  }
+
+  private func misplaced(heading: [UInt8]) -> Refusal {
+    let shown = heading.withUnsafeBufferPointer(ValueText.excerpt)
+    return headings.contains(heading)
+      ? Refusal("\(shown) comes twice; remove one")
+      : Refusal("\(shown) is not a selected row; put that line back as it was")
+  }
+
+  private func read(_ line: [UInt8], into edit: inout Edit, given: inout Set<Int>) throws {
+    var arguments = Arguments(line)
+    guard let name = try arguments.fieldName(), arguments.take(symbol: "=") else {
+      throw Refusal("this is not FIELD = VALUE; write a line break as \\n inside double quotes")
+    }
+    let field = try table.requireField(named: name.text)
+    guard given.insert(field.column).inserted else {
+      throw Refusal("\(field.name) is given twice; give it once")
+    }
+    let typed = arguments.rest
+    guard !ValueReader.spells(typed, edit.row.record[field.column], as: field.kind) else { return }
+    try field.requireWritable()
+    // Text that was shown in quotes keeps its escapes only while the quotes are whole.
+    if typed.first == UInt8(ascii: "\"") && ValueReader.unquoted(typed) == nil {
+      _ = try arguments.word()
+    }
+    edit.values.append(try session.value(of: typed, for: field, in: table))
+    edit.columns.append(field.column)
+  }
+}

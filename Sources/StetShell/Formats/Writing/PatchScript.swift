@@ -1,0 +1,94 @@
+import StetDrafts
+import StetStore
+
+/// Spells a patch's steps as commands. Each value is read back, and given as SQL if it would differ.
+struct PatchScript {
+  let session: Session
+
+  /// A longer value is checked only where the patch replaces or deletes it.
+  private static let longestBystander: Int = 200
+
+  func opening(for tally: Tally) -> [String] {
+    [
+      "# To review this patch, run stet --dry-run FILE < PATCH, or in stet: edit, source PATCH, diff.",
+      "# \(tally). If a row is no longer as expected, nothing is saved.",
+      "edit",
+    ]
+  }
+
+  func lines(for step: Patch.Step) -> [String] {
+    switch step {
+    case .referrers(let count, let table, let condition):
+      return ["expect \(counted(count, "row")) in \(Spelling.name(table.name)) where \(condition)"]
+    case .insert(let table, let assignments):
+      let words = assignments.compactMap { item in
+        typed(item, asWord: true).map { "\(Spelling.name(item.field.name))=\($0)" }
+      }
+      return words.count == assignments.count
+        ? [(["add", Spelling.name(table.name)] + words).joined(separator: " ")]
+        : ["sql " + table.insertStatement(assignments)]
+    case .update(let table, let row, let isChecked, let assignments):
+      let changed = assignments.isEmpty ? table.fields : assignments.map(\.field)
+      let checks = isChecked ? expectations(of: row, in: table, changing: changed) : []
+      return block(on: row, in: table, checks + assignments.map { command("set", $0) })
+    case .delete(let table, let row, let isChecked):
+      let checks = isChecked ? expectations(of: row, in: table, changing: table.fields) : []
+      return block(on: row, in: table, checks + ["delete"])
+    }
+  }
+
+  private func block(on row: Row, in table: Table, _ body: [String]) -> [String] {
+    let name = Spelling.name(table.name)
+    let key = session.key(row.id, row.record, in: table)
+    var (opening, body) = ("edit \(name) \(key)", body)
+    if case .unsaved(let number) = row.id {
+      opening = "edit \(name) new\(number)"
+    } else if !finds(key, row.record, in: table) {
+      opening = "edit \(name) where \(table.condition(finding: row.record))"
+      body.insert("expect 1 row", at: 0)
+    }
+    return [opening] + body.map { "  " + $0 } + ["done"]
+  }
+
+  private func finds(_ key: String, _ record: Record, in table: Table) -> Bool {
+    let values = table.keyFields.map { record[$0.column] }
+    if values.contains(where: \.isNull) { return true }
+    var arguments = Arguments(Array(key.utf8))
+    guard let word = try? arguments.word(), arguments.isEmpty,
+      !values.contains(where: Self.looksUnsaved)
+    else { return false }
+    return (try? session.values(ofKey: word, in: table)) == values
+  }
+
+  /// All fields count, as they do in a save: a key can pass to another row.
+  private func expectations(of row: Row, in table: Table, changing changed: [Field]) -> [String] {
+    table.fields.compactMap { field in
+      let isAmong = { (fields: [Field]) in fields.contains { $0.column == field.column } }
+      guard field.readOnlyReason == nil, !isAmong(table.keyFields) else { return nil }
+      let line = command("expect", Patch.Assignment(field: field, value: row.record[field.column]))
+      return isAmong(changed) || line.utf8.count <= Self.longestBystander ? line : nil
+    }
+  }
+
+  private func command(_ verb: String, _ item: Patch.Assignment) -> String {
+    "\(verb) \(Spelling.name(item.field.name)) \(typed(item, asWord: false) ?? ":= " + item.sql)"
+  }
+
+  /// Nil if no typed value gives exactly this one.
+  private func typed(_ item: Patch.Assignment, asWord: Bool) -> String? {
+    guard item.kind == .plain else { return item.kind == .reference ? item.sql : nil }
+    var text = ValueText.text(item.value, as: item.field.kind)
+    let hasQuotes = item.value.string != nil && text.utf8.contains { "'\"".utf8.contains($0) }
+    let wouldSplit = asWord && (hasQuotes || text.utf8.contains(32))
+    if wouldSplit || Self.looksUnsaved(item.value), ValueReader.unquoted(Array(text.utf8)) == nil {
+      text = Spelling.quoted(Array(text.utf8))
+    }
+    let read = try? ValueReader.value(of: Array(text.utf8), for: item.field, now: session.store.now)
+    return read == item.value ? text : nil
+  }
+
+  private static func looksUnsaved(_ value: Value) -> Bool {
+    guard case .text(let bytes) = value, bytes.count < 24 else { return false }
+    return Value.text(bytes.map(\.asciiLowercased)).unsavedNumber != nil
+  }
+}
