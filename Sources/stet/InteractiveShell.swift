@@ -11,7 +11,7 @@ final class InteractiveShell: Terminal {
 
   init(_ runner: TerminalRunner) throws {
     self.runner = runner
-    editor = try LineEditor()
+    editor = try LineEditor(complete: runner.session.completion)
     pager = Pager { !runner.isInScript && !runner.session.printsJSON }
   }
 
@@ -25,7 +25,7 @@ final class InteractiveShell: Terminal {
       switch editor.readCommand(prompt: session.promptPieces) {
       case .line(let line): run(line)
       case .endOfInput: run("quit")
-      case .interrupted: break
+      case .interrupted: Interruption.take()
       case .undecodable:
         Screen.show("error: the terminal sent bytes that are not UTF-8; set it to UTF-8\n")
         editor.dropRestOfPaste()

@@ -14,8 +14,9 @@ package struct Options {
   /// The database, or the transcripts.
   var paths: [String] = []
 
-  enum Task {
+  enum Task: Equatable {
     case run, verify, record, help, version
+    case generate(Manual)
   }
 
   /// Arguments are bytes, so that a command which is not UTF-8 can be refused and not mended.
@@ -130,6 +131,9 @@ package struct Flag: Sendable {
       $0.task = .verify
     },
     Flag("--record", "Rewrite the given transcripts with today's output.") { $0.task = .record },
+    Flag("--generate", "KIND", "Print the man page or a shell's completion: man, bash or zsh.") {
+      $0.task = .generate(try Manual(named: String(decoding: $1, as: UTF8.self)))
+    },
     Flag("--help", "Print this.") { $0.task = .help },
     Flag("--version", "Print the version.") { $0.task = .version },
   ]

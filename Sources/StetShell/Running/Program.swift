@@ -24,6 +24,7 @@ package enum Program {
       switch options.task {
       case .help: return try print(help, to: output)
       case .version: return try print(["stet \(version)"], to: output)
+      case .generate(let manual): return try print(manual.lines, to: output)
       case .verify, .record: return try replay(options, output: output, errors: errors)
       case .run:
         let session = try Session(options, file: options.paths.first, output: output)
@@ -82,7 +83,7 @@ package enum Program {
   private static var help: [String] {
     let indent = 21
     let flags = Flag.all.flatMap { flag in
-      let label = "  " + [flag.name, flag.valueName].compactMap(\.self).joined(separator: " ")
+      let label = "  " + flag.usage
       return wrapped(flag.summary, to: 79 - indent).enumerated().map { index, line in
         let start = index == 0 ? label : ""
         return start + String(repeating: " ", count: max(indent - start.count, 1)) + line

@@ -13,7 +13,7 @@ extension String {
   var asName: String { enclosed(in: "`") }
 
   /// For SQL that people read: quoted only where it must be.
-  var asReadableName: String {
+  package var asReadableName: String {
     let isWord = folded.allSatisfy { (97...122).contains($0) || (48...57).contains($0) || $0 == 95 }
     let isBare =
       isWord && first?.isNumber == false && sqlite3_keyword_check(self, Int32(utf8.count)) == 0

@@ -21,11 +21,15 @@ final class LineEditor {
   private var ending: Input?
   private var quotedCharacter: Unicode.Scalar?
   private var sawInvalidByte: Bool = false
+  private var isAsking: Bool = false
   private var promptWidth: Int = 0
 
-  init() throws {
+  init(complete: @escaping (_ textBeforeCursor: String) -> Completion?) throws {
     editLine = try EditLineHandle(historyCapacity: HistoryFile.capacity)
     editLine.nextCharacter = { [unowned self] in nextCharacter() }
+    editLine.complete = { [unowned self] in
+      !isAsking && apply(complete(editLine.textBeforeCursor))
+    }
     for line in historyFile?.load() ?? [] { editLine.addToHistory(line) }
   }
 
@@ -40,6 +44,8 @@ final class LineEditor {
   /// A paste cannot have foreseen the question, so what is left of it is no answer.
   func readAnswer(prompt: String) -> Input {
     if keyboard.isInPaste { dropRestOfPaste() }
+    isAsking = true
+    defer { isAsking = false }
     return read(prompt: [(prompt, .plain)])
   }
 
@@ -60,6 +66,22 @@ final class LineEditor {
     }
     return sawInvalidByte && line.unicodeScalars.contains(Self.replacement)
       ? .undecodable : .line(line)
+  }
+
+  /// Adds what is certain, or else lists the choices. Returns false if there are none.
+  private func apply(_ completion: Completion?) -> Bool {
+    guard let completion else { return false }
+    if completion.replacement != completion.typed {
+      editLine.replaceBeforeCursor(completion.typed, with: completion.replacement)
+    } else if completion.choices.count > 1 {
+      let window = Screen.size
+      Screen.startRow()
+      for row in completion.listing(width: window.columns, height: window.rows / 2) {
+        Screen.show(row + "\n")
+      }
+      editLine.drawAfresh()
+    }
+    return true
   }
 
   private static func colored(_ prompt: Prompt) -> String {

@@ -1,0 +1,115 @@
+import StetDrafts
+import StetStore
+
+/// The names, keys, values and paths that Tab can offer. What cannot be read is not offered.
+final class CandidateSource {
+  private let session: Session
+  private var store: Store { session.store }
+  private(set) lazy var tableNames: [String] = (try? store.tableNames()) ?? []
+
+  private static let longestValue: Int = 200
+  private static let mostUnsavedRows: Int = 100
+
+  init(_ session: Session) {
+    self.session = session
+  }
+
+  var commands: [Candidate] { Command.all.map { Candidate($0.name) } }
+  var tables: [Candidate] { tableNames.map(Candidate.init(name:)) }
+  var currentTable: Table? { try? session.table(nil) }
+  var selectedTable: Table? { try? store.selectedTable() }
+
+  func table(named name: String) -> Table? {
+    try? store.findTable(named: name)
+  }
+
+  func settableFields(of table: Table?) -> [Candidate] {
+    (table?.fields ?? []).filter { $0.readOnlyReason == nil }.map { Candidate(name: $0.name) }
+  }
+
+  func keys(of table: Table?, typed: String) -> [Candidate] {
+    guard let table, !table.keyFields.isEmpty else { return [] }
+    // The sample may lack the very key that was typed, which must not grow into another.
+    let key = try? session.values(ofKey: Word(typed: Array(typed.utf8)), in: table)
+    let sampled = sample(of: table).map { record in table.keyFields.map { record[$0.column] } }
+    let rows = ([key].compactMap(\.self) + sampled).filter { !$0.contains(where: \.isNull) }
+      .compactMap { try? store.row(in: table, key: $0) }
+    let unsaved = unsavedNames.filter { (try? store.unsavedRow(named: $0))?.table.id == table.id }
+    let keys = unsaved + rows.map { session.key($0.id, $0.record, in: table) }
+    return keys.map { Candidate(spelled: $0, isKey: true) }
+  }
+
+  /// As `set` takes them, or as `add` does.
+  func values(of field: Field?, in table: Table?, endingAtSpace: Bool = false) -> [Candidate] {
+    guard let field, let table else { return [] }
+    var words = field.isRequired ? [] : ["null"]
+    if case .date = field.kind { words += ["now", "today"] }
+    if field.kind == .boolean { words += ["true", "false"] }
+    if field.takesUnsavedKey {
+      words += unsavedNames.filter { (try? store.reference(to: $0, from: field, in: table)) != nil }
+    }
+    let texts = commonValues(of: field, in: table).map { ValueText.text($0, as: field.kind) }
+    return (words + texts).map { text in
+      let word = Word(typed: Array(text.utf8))
+      let needsQuotes = endingAtSpace && !word.isQuoted && text.utf8.contains(UInt8(ascii: " "))
+      return Candidate(spelled: needsQuotes ? Spelling.quoted(word.typed) : text)
+    }
+  }
+
+  /// As an expression takes them.
+  func literals(of field: Field?, in table: Table) -> [Candidate] {
+    guard let field else { return [] }
+    return commonValues(of: field, in: table).compactMap { value in
+      guard let text = value.string else { return Candidate(ValueText.text(value, as: .untyped)) }
+      return ValueText.escaped(text) == text ? Candidate(text, spelled: value.sqlLiteral) : nil
+    }
+  }
+
+  func paths(startingWith typed: String) -> [Candidate] {
+    let path = Candidate.withoutQuotes(typed)
+    let folder = path.lastIndex(of: "/").map { String(path[...$0]) } ?? ""
+    let start = path.dropFirst(folder.count)
+    return names(inFolder: session.paths.forReading(folder + "."))
+      .filter { $0.hasPrefix(start) && ($0.first != "." || !start.isEmpty) }.sorted()
+      .map { name in
+        let isFolder = access(session.paths.forReading(folder + name + "/."), F_OK) == 0
+        var candidate = Candidate(name: folder + name + (isFolder ? "/" : ""))
+        candidate.label = ValueText.escaped(name) + (isFolder ? "/" : "")
+        candidate.isWhole = !isFolder
+        return candidate
+      }
+  }
+
+  private func names(inFolder path: String) -> [String] {
+    guard let folder = opendir(path) else { return [] }
+    defer { closedir(folder) }
+    var names: [String] = []
+    while let entry = readdir(folder), let offset = MemoryLayout<dirent>.offset(of: \.d_name) {
+      let name = UnsafeRawPointer(entry).advanced(by: offset).assumingMemoryBound(to: CChar.self)
+      String(validatingCString: name).map { names.append($0) }
+    }
+    return names.filter { $0 != "." && $0 != ".." }
+  }
+
+  /// The commonest first.
+  private func commonValues(of field: Field, in table: Table) -> [Value] {
+    let values = sample(of: table).map { $0[field.column] }.filter { value in
+      if case .blob = value { return false }
+      return !value.isNull && value.string?.utf8.count ?? 0 <= Self.longestValue
+    }
+    var counts = Dictionary(values.map { ($0, 1) }, uniquingKeysWith: +)
+    let distinct = values.compactMap { value in
+      counts.removeValue(forKey: value).map { (value, $0) }
+    }
+    return distinct.sorted { $0.1 > $1.1 }.map(\.0)
+  }
+
+  private func sample(of table: Table) -> [Record] {
+    (try? store.sample(of: table)) ?? []
+  }
+
+  private var unsavedNames: [String] {
+    let last = store.depth > 0 ? store.stack.lastUnsavedNumber - store.unsavedNumberOffset : 0
+    return (0..<max(last, 0)).suffix(Self.mostUnsavedRows).map { "new\($0 + 1)" }
+  }
+}

@@ -1,0 +1,39 @@
+/// One place in a command's form.
+enum Slot: Equatable {
+  case keywords([String])
+  case command, table, key, field, value, assignments, expression, statement, path
+  /// A number or a note: nothing can be offered.
+  case other
+
+  private static let placeholders: [Substring: Slot] = [
+    "COMMAND": .command, "TABLE": .table, "KEY": .key, "FIELD": .field, "VALUE": .value,
+    "FIELD=VALUE": .assignments, "EXPR": .expression, "STATEMENT": .statement, "PATH": .path,
+  ]
+
+  private init(_ word: Substring) {
+    let isKeyword = word.lowercased() == word && word != "…"
+    self =
+      Self.placeholders[word]
+      ?? (isKeyword ? .keywords(word.split(separator: "|").map(String.init)) : .other)
+  }
+
+  /// Every way to fill in a usage such as `show [[TABLE] KEY]`, after the command's name.
+  static func sequences(of usage: String) -> [[Slot]] {
+    var rest = usage.drop { $0 != " " }
+    return sequences(&rest)
+  }
+
+  /// Reads up to the bracket that closes the current group.
+  private static func sequences(_ rest: inout Substring) -> [[Slot]] {
+    var all: [[Slot]] = [[]]
+    while let first = rest.first {
+      let word = rest.prefix { !"[] ".contains($0) }
+      rest.removeFirst(max(word.count, 1))
+      if first == "]" { break }
+      if first == " " { continue }
+      let endings = first == "[" ? [[]] + sequences(&rest) : [[Slot(word)]]
+      all = all.flatMap { start in endings.map { start + $0 } }
+    }
+    return all
+  }
+}
