@@ -45,11 +45,12 @@ final class RowPrinter {
 
   func finish() throws {
     guard memberPrefixes == nil, !fields.isEmpty else { return }
-    if layout == nil { try printFirstRows() }
-    let hidden = fields.count - (layout?.columns.count ?? 0)
-    if hidden > 0 {
+    if layout == nil { try printFirstRows(mayGrow: false) }
+    let hidden = fields.dropFirst(layout?.columns.count ?? 0).map(\.name)
+    if !hidden.isEmpty, let width = session.terminal?.width {
+      let text = "\(counted(hidden.count, "field")) did not fit (show KEY has all): "
       try session.say(
-        "\(counted(hidden, "more field")) did not fit; show KEY has all", style: .faint)
+        DisplayWidth.shortened(text + hidden.commaSeparated, to: width - 1), style: .faint)
     }
     guard !holdsLabels, count == 0 || session.terminal?.width != nil else { return }
     try session.say(count == 0 ? "no rows" : counted(count, "row"), style: .faint)
@@ -84,14 +85,16 @@ final class RowPrinter {
       return bytes
     }
     firstRows.append((cells, state))
-    if count >= Self.measuredRows || firstRowsSize >= Self.measuredBytes { try printFirstRows() }
+    if count >= Self.measuredRows || firstRowsSize >= Self.measuredBytes {
+      try printFirstRows(mayGrow: true)
+    }
   }
 
-  private func printFirstRows() throws {
+  private func printFirstRows(mayGrow: Bool) throws {
     let headers = fields.map { Array(ValueText.escaped($0.name).utf8) }
     let layout = TableLayout(
       fields, rows: [headers] + firstRows.map(\.cells),
-      window: session.terminal?.width.map { $0 - (showsStates ? 2 : 0) })
+      window: session.terminal?.width.map { $0 - (showsStates ? 2 : 0) }, mayGrow: mayGrow)
     self.layout = layout
     try print(in: layout, mark: " ", style: .heading) { $1 += headers[$0] }
     for row in firstRows {

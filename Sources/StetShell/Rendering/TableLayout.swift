@@ -15,10 +15,13 @@ struct TableLayout {
   private static let gap: Int = 2
   /// One long cell must not pad every other row.
   private static let widestPadded: Int = 60
-  private static let narrowestShortened: Int = 10
+  private static let widestWhole: Int = 36
+  private static let readableCell: Int = 16
+  private static let shortestCell: Int = 10
+  private static let roomForLaterNumbers: Int = 7
 
-  /// `rows` starts with the headers.
-  init(_ fields: [Field], rows: [[[UInt8]]], window: Int?) {
+  /// `rows` starts with the headers. `mayGrow` says that more rows can follow them.
+  init(_ fields: [Field], rows: [[[UInt8]]], window: Int?, mayGrow: Bool) {
     columns = fields.indices.map { position in
       let width = rows.map { $0[position].withUnsafeBufferPointer(DisplayWidth.of) }.max() ?? 0
       let values = rows.dropFirst().map { $0[position] }.filter { !$0.elementsEqual("null".utf8) }
@@ -29,23 +32,35 @@ struct TableLayout {
       return Column(
         width: window == nil ? min(width, Self.widestPadded) : width, isNumeric: isNumeric)
     }
-    if let window { fit(in: window - 1) }
+    if let window { fit(fields, in: window - 1, mayGrow: mayGrow) }
   }
 
-  private mutating func fit(in window: Int) {
-    func total(cappedAt cap: Int) -> Int {
-      columns.reduce(-Self.gap) { $0 + Self.gap + min($1.width, $1.isNumeric ? max(cap, 24) : cap) }
+  private mutating func fit(_ fields: [Field], in window: Int, mayGrow: Bool) {
+    for index in columns.indices where mayGrow && columns[index].isNumeric {
+      columns[index].width = max(columns[index].width, Self.roomForLaterNumbers)
     }
-    while columns.count > 1 && total(cappedAt: Self.narrowestShortened) > window {
-      columns.removeLast()
+    // Half a number or date misleads, and the first column is mostly the key, which gets typed.
+    func width(of index: Int, cappedAt cap: Int) -> Int {
+      let isDate = if case .date = fields[index].kind { true } else { false }
+      let isWhole = index == 0 || isDate || columns[index].isNumeric
+      return min(columns[index].width, isWhole ? max(cap, min(Self.widestWhole, window)) : cap)
+    }
+    func total(cappedAt cap: Int) -> Int {
+      columns.indices.reduce(-Self.gap) { $0 + Self.gap + width(of: $1, cappedAt: cap) }
+    }
+    // Cells get very short only if that makes room for every column.
+    if total(cappedAt: Self.shortestCell) > window {
+      while columns.count > 1 && total(cappedAt: Self.readableCell) > window {
+        columns.removeLast()
+      }
     }
     let cap = (2...max(window, 2)).last { total(cappedAt: $0) <= window } ?? 2
-    // Rows that come later may use what room is left.
-    let spare = max(window - total(cappedAt: cap), 0) / max(columns.count, 1)
+    let spare = mayGrow ? max(window - total(cappedAt: cap), 0) / max(columns.count, 1) : 0
     for index in columns.indices {
-      columns[index].width = min(
-        columns[index].width, columns[index].isNumeric ? max(cap, 24) : cap)
-      columns[index].limit = max(columns[index].width + spare, columns[index].isNumeric ? 24 : 0)
+      let isNumeric = columns[index].isNumeric
+      let width = width(of: index, cappedAt: cap) + (isNumeric ? 0 : min(spare, Self.readableCell))
+      columns[index].width = width
+      columns[index].limit = isNumeric ? max(width, Self.widestWhole) : width
     }
   }
 
