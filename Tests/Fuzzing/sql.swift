@@ -8,6 +8,6 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   _ = (tokens.names, tokens.externalContent, tokens.asDefault)
   _ = (TableText(text), IndexText(text))
   _ = try? RowQuery(parsing: text)
-  _ = try? UserSQL(text) { Value($0).unsavedNumber.map(Value.unsavedKey) }
+  _ = try? UserSQL(text, over: nil) { Value($0).unsavedNumber.map(Value.unsavedKey) }
   return 0
 }

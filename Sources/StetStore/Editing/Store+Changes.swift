@@ -145,11 +145,25 @@ extension Store {
       view.apply(.finishStep(isUndoable: isUndoable))
       return Step(
         changes: direct.count == 1 ? direct[0].changes : direct.flatMap(\.changes),
-        cascades: cascades, violations: violations, warnings: staleIndexWarnings(for: groups))
+        cascades: cascades, violations: violations,
+        warnings: staleIndexWarnings(for: groups) + groups.compactMap(lastingDeleteWarning))
     } catch {
       view.apply(.abandonStep)
       if !judged.isEmpty { _ = try? Validator(view).judge(step: judged) }
       throw (error as? DatabaseError)?.explainingMissingCode ?? error
+    }
+  }
+
+  /// An INSERT trigger may need what a DELETE does not, and then there is no way back.
+  private func lastingDeleteWarning(for group: ChangeGroup) -> String? {
+    guard group.hasDeletes, group.table.hasTriggers else { return nil }
+    do {
+      _ = try Statement("INSERT INTO \(group.table.qualifiedName) DEFAULT VALUES", on: connection)
+      return nil
+    } catch {
+      return (error as? DatabaseError)?.explainingMissingCode.map {
+        "once this is saved, revert cannot put rows back into \(group.table.name): \($0)"
+      }
     }
   }
 

@@ -1,0 +1,35 @@
+private let kinds: [FieldKind] = [
+  .integer, .real, .numeric, .text, .blob, .untyped, .boolean, .uuid, .date(.coreData),
+  .date(.unixSeconds), .date(.julianDay), .date(.presumedText(DateLayout(showing: now))),
+]
+private let now: Moment = Moment(unixMicroseconds: 1_800_000_000_000_000)
+
+/// Takes the input apart as a command line, reads it as a value of every kind, and checks that
+/// what is printed for it as text or as a name reads back the same.
+@_cdecl("LLVMFuzzerTestOneInput")
+public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
+  let line = Array(UnsafeBufferPointer(start: start, count: count))
+  let readers: [(inout Arguments) throws -> Void] = [
+    { _ = try $0.word() },
+    { _ = try ($0.fieldName(), $0.take(symbol: ":="), $0.take(symbol: "="), $0.adjacentValue()) },
+    { _ = try ($0.keyPart(), $0.take(symbol: ",")) },
+    { _ = try ($0.number(), $0.condition(), $0.end()) },
+  ]
+  for read in readers {
+    var arguments = Arguments(line)
+    for _ in 0..<8 { try? read(&arguments) }
+  }
+  for kind in kinds {
+    let field = Field(name: "f", column: 0, typeName: "", kind: kind, affinity: .blob)
+    if let value = try? ValueReader.value(of: line, for: field, now: now) {
+      _ = ValueText.text(value, as: kind)
+    }
+    guard kind == .text || kind == .untyped else { continue }
+    let printed = Array(ValueText.text(.text(line), as: kind).utf8)
+    precondition((try? ValueReader.value(of: printed, for: field, now: now)) == .text(line))
+  }
+  let name = String(decoding: line, as: UTF8.self)
+  var arguments = Arguments(Array(Spelling.name(name).utf8))
+  precondition((try? arguments.fieldName())?.text == name && arguments.isEmpty)
+  return 0
+}
