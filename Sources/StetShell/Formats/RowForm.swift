@@ -58,10 +58,10 @@ struct RowForm {
     var given: Set<Int> = []
     for (index, bytes) in text.split(separator: 10, omittingEmptySubsequences: false).enumerated() {
       guard let line = Session.command(in: Array(bytes)) else { continue }
-      guard line.withUnsafeBufferPointer(\.isValidUTF8) else {
-        throw Refusal.notUTF8(line: index + 1)
-      }
       do {
+        guard line.withUnsafeBufferPointer(\.isValidUTF8) else {
+          throw Refusal("the text is not UTF-8; save it again as UTF-8")
+        }
         if line.first == UInt8(ascii: "[") {
           guard let row = unseen.removeValue(forKey: line) else { throw misplaced(heading: line) }
           edits.append(Edit(row: row))
@@ -71,7 +71,7 @@ struct RowForm {
           try read(line, into: &edits[edits.count - 1], given: &given)
         }
       } catch let refusal as Refusal {
-        throw Refusal(line: index + 1, refusal.description)
+        throw Refusal("line \(index + 1) of the form: \(refusal)")
       }
     }
     return edits.filter { !$0.columns.isEmpty }
@@ -86,21 +86,28 @@ struct RowForm {
 
   private func read(_ line: [UInt8], into edit: inout Edit, given: inout Set<Int>) throws {
     var arguments = Arguments(line)
-    guard let name = try arguments.fieldName(), arguments.take(symbol: "=") else {
+    let name = try arguments.fieldName()
+    let isExpression = arguments.take(symbol: ":=")
+    guard let name, isExpression || arguments.take(symbol: "=") else {
       throw Refusal("this is not FIELD = VALUE; write a line break as \\n inside double quotes")
     }
     let field = try table.requireField(named: name.text)
     guard given.insert(field.column).inserted else {
       throw Refusal("\(field.name) is given twice; give it once")
     }
-    let typed = arguments.rest
-    guard !ValueReader.spells(typed, edit.row.record[field.column], as: field.kind) else { return }
+    let (typed, row) = (arguments.rest, edit.row)
+    guard isExpression || !ValueReader.spells(typed, row.record[field.column], as: field.kind)
+    else { return }
     try field.requireWritable()
-    // Text that was shown in quotes keeps its escapes only while the quotes are whole.
-    if typed.first == UInt8(ascii: "\"") && ValueReader.unquoted(typed) == nil {
-      _ = try arguments.word()
+    if isExpression {
+      try session.store.evaluate(arguments.restText, over: [row], in: table) {
+        edit.values.append(Value($1))
+      }
+    } else {
+      // Reading a word refuses a lost closing quote, which would turn the escapes into text.
+      if typed.first == UInt8(ascii: "\"") { _ = try arguments.word() }
+      edit.values.append(try session.value(of: typed, for: field, in: table))
     }
-    edit.values.append(try session.value(of: typed, for: field, in: table))
     edit.columns.append(field.column)
   }
 }

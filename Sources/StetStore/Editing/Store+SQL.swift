@@ -35,13 +35,23 @@ extension Store {
       target = name
       return false
     }
+    func prepare() throws -> (target: String?, isReadOnly: Bool) {
+      do {
+        return try watcher.watch(connection) {
+          (nil, try Statement(sql.text, on: connection).isReadOnly)
+        }
+      } catch is DatabaseError where target != nil {
+        return (target, false)
+      }
+    }
     do {
-      return try view.shadowing(sql.names) {
-        try watcher.watch(connection) { (nil, try Statement(sql.text, on: connection).isReadOnly) }
+      // The stored schema gives the truer verdict, but has no entities and may lack a collation.
+      do { return try prepare() } catch is DatabaseError {
+        return try view.shadowing(sql.names, prepare)
       }
     } catch let error as DatabaseError {
-      guard target != nil else { throw UserSQL.explain(error, in: [sql], table: nil) }
-      return (target, false)
+      let table = sql.names.lazy.compactMap { try? self.catalog.table(named: $0) }.first
+      throw UserSQL.explain(error, in: [sql], table: table)
     }
   }
 
@@ -101,14 +111,15 @@ private final class StagedStatement {
     try findInsertedColumns()
     let watcher = SQLGuard()
     watcher.allowsWrite = { request in self.keepingRefusal { try self.note(request) } }
+    let noRows = Refusal("a staged statement returns no rows; leave that out, and see diff")
     do {
       try watcher.watch(overlay.connection) {
         let statement = try Statement(text, on: overlay.connection)
-        guard statement.columnCount == 0 else {
-          throw Refusal("a staged statement returns no rows; leave that out, and see diff")
-        }
+        guard statement.columnCount == 0 else { throw noRows }
         try statement.run()
       }
+    } catch let error as DatabaseError where error.message.holds("RETURNING is not") {
+      throw noRows
     } catch let error as DatabaseError where error.message.holds("UPSERT") {
       throw Refusal("ON CONFLICT cannot be staged; use UPDATE and then INSERT, or import")
     } catch {

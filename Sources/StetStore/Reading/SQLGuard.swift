@@ -20,6 +20,8 @@ final class SQLGuard {
     "application_id", "auto_vacuum", "collation_list", "compile_options", "data_version",
     "database_list", "encoding", "freelist_count", "function_list", "journal_mode", "module_list",
     "page_count", "page_size", "pragma_list", "schema_version", "synchronous", "user_version",
+    "busy_timeout", "cache_size", "journal_size_limit", "locking_mode", "max_page_count",
+    "recursive_triggers", "secure_delete", "temp_store", "wal_autocheckpoint",
   ]
 
   func watch<Result>(_ connection: Connection, _ body: () throws -> Result) throws -> Result {
@@ -41,6 +43,9 @@ final class SQLGuard {
         || refuse("\(name)() has effects outside the sandbox")
     case SQLITE_PRAGMA:
       let name = request.subject?.lowercased() ?? ""
+      if name == "foreign_keys" {
+        return refuse("stet always keeps foreign keys", advice: "check shows what a draft breaks")
+      }
       return Self.inspectingPragmas.contains(name)
         || (request.detail == nil && Self.reportingPragmas.contains(name))
         || refuse("pragma \(name) could change the file or the connection")

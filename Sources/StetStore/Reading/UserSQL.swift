@@ -71,6 +71,7 @@ struct UserSQL {
     var doubleQuoted: [String] = []
     for index in tokens.indices {
       try Self.refuseBareDate(in: tokens, at: index)
+      try Self.refuseParameter(in: tokens, at: index)
       guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
       if let field = table?.field(named: name) {
         try Self.refuseTextDate(comparedWith: field, in: tokens, at: index)
@@ -94,7 +95,11 @@ struct UserSQL {
       table == nil
       || tokens.indices.contains { tokens.has("from", at: $0) || tokens.has("in", at: $0) }
     // SQLite takes a table's name in single quotes too.
-    names = readsTables ? tokens.indices.compactMap(tokens.name) : []
+    names =
+      !readsTables
+      ? []
+      : tokens.indices.filter { !Self.isSubjectOfPragma(in: tokens, at: $0) }.compactMap(
+        tokens.name)
     self.doubleQuoted = doubleQuoted
     self.usesUnsavedKey = usesUnsavedKey
   }
@@ -136,6 +141,21 @@ struct UserSQL {
       digits.count == 32, digits.allSatisfy(\.isHexDigit)
     else { return }
     throw Refusal("\(field.name) holds UUIDs as blobs, which equal no text; write x'\(digits)'")
+  }
+
+  /// Nothing binds it, so SQLite would take it for NULL.
+  private static func refuseParameter(in tokens: SQLTokens, at index: Int) throws {
+    guard "?:@$".utf8.contains(tokens.bytes[tokens[index].range.lowerBound]) else { return }
+    throw Refusal(
+      "\(tokens.text(index..<index + 1)) marks a parameter, which has no value; "
+        + "write the value, with text and times in single quotes")
+  }
+
+  /// A pragma describes the stored table, not its overlay.
+  private static func isSubjectOfPragma(in tokens: SQLTokens, at index: Int) -> Bool {
+    tokens.has("pragma", at: 0)
+      || (tokens.has("(", at: index - 1)
+        && tokens.name(at: index - 2)?.lowercased().hasPrefix("pragma_") == true)
   }
 
   private static func refuseBareDate(in tokens: SQLTokens, at index: Int) throws {

@@ -57,6 +57,7 @@ extension Value {
       }
       let isControl = { (scalar: Unicode.Scalar) in
         scalar.properties.generalCategory == .control || scalar.properties.isBidiControl
+          || [0x2028, 0x2029, 0xFEFF].contains(scalar.value)
       }
       let controls = text.unicodeScalars.filter(isControl).map { " || char(\($0.value)) || " }
       // SQLite limits how deep an expression may be.

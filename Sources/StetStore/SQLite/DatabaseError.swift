@@ -14,6 +14,9 @@ public struct DatabaseError: Error, CustomStringConvertible {
     self.statement = statement
   }
 
+  /// The code with which a callback fails, so that its message comes through as it was worded.
+  static let callbackCode: Int32 = SQLITE_AUTH
+
   /// Whether another connection's lock outlasted the timeout.
   public var isLocked: Bool { primaryCode == SQLITE_BUSY }
   package var isInterrupted: Bool { primaryCode == SQLITE_INTERRUPT }
@@ -37,6 +40,7 @@ public struct DatabaseError: Error, CustomStringConvertible {
     case SQLITE_IOERR: "\(message); check the disk and its free space, then try again"
     case SQLITE_READONLY, SQLITE_CANTOPEN, SQLITE_PERM:
       "\(message); check that you may write to the file and to its folder"
+    case SQLITE_TOOBIG: "\(message); work with a smaller value"
     case SQLITE_NOTADB: "not a SQLite database, or an encrypted one; check the path"
     case SQLITE_CORRUPT: "\(message); try the sqlite3 shell's .recover on a copy"
     default: message

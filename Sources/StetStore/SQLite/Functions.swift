@@ -22,6 +22,7 @@ extension Connection {
           result.withCell { $0.give(to: context) }
         } catch {
           sqlite3_result_error(context, "\(error)", -1)
+          sqlite3_result_error_code(context, DatabaseError.callbackCode)
         }
       }, nil, nil, { $0.map { Unmanaged<FunctionBody>.fromOpaque($0).release() } })
   }

@@ -84,7 +84,7 @@ private enum VirtualTableModule {
       let failure = error as? DatabaseError
       sqlite3_free(table?.pointee.zErrMsg)
       table?.pointee.zErrMsg = stet_copy_message(failure?.message ?? "\(error)")
-      return failure?.code ?? SQLITE_ERROR
+      return failure?.code ?? DatabaseError.callbackCode
     }
   }
 

@@ -11,7 +11,8 @@ enum UsersEditor {
       throw Refusal("no editor is set; set VISUAL or EDITOR")
     }
     // Piped input is the rest of a script, which the editor must not read.
-    let input = hasKeyboard ? "" : "exec </dev/null; (: </dev/tty) 2>/dev/null && exec </dev/tty\n"
+    let detour = "exec </dev/null >&2; (: </dev/tty) 2>/dev/null && exec </dev/tty >/dev/tty\n"
+    let input = hasKeyboard ? "" : detour
     switch try ForegroundProgram(script: input + editor + " \"$@\"", arguments: [path]).wait() {
     case 0: return
     case commandNotFound:

@@ -12,14 +12,14 @@ struct DelimitedReader {
   /// False in a file that quotes whether it needs to or not.
   private var quotesMeanText: Bool = true
 
-  static func read(_ input: InputWindow, separator usual: UInt8, fields: [Field]) throws
+  static func read(_ input: InputWindow, separator usual: UInt8, matcher: FieldMatcher) throws
     -> ImportedRows
   {
-    let matcher = FieldMatcher(fields)
     let header = findHeader(in: Array(try input.pending()), usual: usual, matcher: matcher)
     var reader = DelimitedReader(
       matcher: matcher, scanner: DelimitedScanner(input, separator: header.separator))
-    var collector = RowCollector(fields: fields, prefersDecimalComma: header.separator == 59)
+    var collector = RowCollector(
+      fields: matcher.fields, prefersDecimalComma: header.separator == 59)
     try reader.readHeader(onLine: header.line, notes: &collector.rows.notes)
     let named = reader.columns.compactMap(\.self)
     collector.use(shape: named)

@@ -8,9 +8,11 @@ struct FieldMatcher {
   /// Nil where two fields share a spelling, which then means neither.
   private let folded: [String: Int?]
   private let squeezed: [String: Int?]
+  /// Says why a name that a person may take for a field is not one.
+  private let explain: (String) -> Refusal?
 
-  init(_ fields: [Field]) {
-    self.fields = fields
+  init(_ fields: [Field], explain: @escaping (String) -> Refusal?) {
+    (self.fields, self.explain) = (fields, explain)
     func index(by spelling: (String) -> String) -> [String: Int?] {
       Dictionary(fields.indices.map { (spelling(fields[$0].name), $0) }) { _, _ in nil }
     }
@@ -31,6 +33,9 @@ struct FieldMatcher {
   }
 
   func unknown(_ name: [UInt8], line: Int) -> Refusal {
+    if let reason = explain(String(decoding: name, as: UTF8.self)) {
+      return Refusal(line: line, reason.description)
+    }
     let shown = name.withUnsafeBufferPointer(ValueText.excerpt)
     return Refusal(
       line: line, "unknown column \(shown); remove it, or rename it to one of \(names)")

@@ -28,7 +28,11 @@ package struct ImportedRows {
   init() {}
 
   /// Reads a whole file. Without a format, its first character tells JSON from the rest.
-  init(reading input: InputWindow, as format: FileFormat?, fields: [Field]) throws {
+  init(
+    reading input: InputWindow, as format: FileFormat?, fields: [Field],
+    explain: @escaping (String) -> Refusal? = { _ in nil }
+  ) throws {
+    let matcher = FieldMatcher(fields, explain: explain)
     let start = try input.pending()
     if start.starts(with: [0xFF, 0xFE]) || start.starts(with: [0xFE, 0xFF]) {
       throw Refusal(line: 1, "the text is UTF-16, not UTF-8; save the file again as UTF-8")
@@ -40,9 +44,10 @@ package struct ImportedRows {
     let first = try input.pending().withoutPadding.first
     let looksLikeJSON = first == UInt8(ascii: "[") || first == UInt8(ascii: "{")
     switch format ?? (looksLikeJSON ? .json : .csv) {
-    case .csv: self = try DelimitedReader.read(input, separator: UInt8(ascii: ","), fields: fields)
-    case .tsv: self = try DelimitedReader.read(input, separator: 9, fields: fields)
-    case .json, .jsonLines: self = try JSONReader.read(input, fields: fields)
+    case .csv:
+      self = try DelimitedReader.read(input, separator: UInt8(ascii: ","), matcher: matcher)
+    case .tsv: self = try DelimitedReader.read(input, separator: 9, matcher: matcher)
+    case .json, .jsonLines: self = try JSONReader.read(input, matcher: matcher)
     }
   }
 }

@@ -11,10 +11,10 @@ struct JSONReader {
   private var names: [[UInt8]] = []
   private var shape: [Int] = []
 
-  static func read(_ input: InputWindow, fields: [Field]) throws -> ImportedRows {
+  static func read(_ input: InputWindow, matcher: FieldMatcher) throws -> ImportedRows {
     var reader = JSONReader(
-      matcher: FieldMatcher(fields), scanner: JSONScanner(input),
-      collector: RowCollector(fields: fields, prefersDecimalComma: false))
+      matcher: matcher, scanner: JSONScanner(input),
+      collector: RowCollector(fields: matcher.fields, prefersDecimalComma: false))
     while try reader.scanner.peek() != nil {
       guard try reader.scanner.take("[") else {
         try reader.readRow()
