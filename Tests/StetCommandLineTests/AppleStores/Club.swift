@@ -7,10 +7,13 @@ struct Club {
   let path: String
   let database: PlainDatabase
 
-  init(rules: [String: Archived.DeleteRule] = [:], then sql: String = "") throws {
+  init(
+    rules: [String: Archived.DeleteRule] = [:], traits: ClubStore.Traits = [:],
+    then sql: String = ""
+  ) throws {
     folder = try TemporaryFolder()
     path = folder.path("club.store")
-    database = try ClubStore.make(at: path, rules: rules, then: sql)
+    database = try ClubStore.make(at: path, rules: rules, traits: traits, then: sql)
   }
 
   func attempt(_ commands: [String], options: [String] = []) throws -> StetProcess.Result {

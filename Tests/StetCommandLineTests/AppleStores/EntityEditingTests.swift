@@ -63,6 +63,11 @@ import Testing
     #expect(try Club().refusal("new Item", "done").contains("timestamp is required"))
   }
 
+  @Test func aRecordThatRequiresATransformableCannotBeAdded() throws {
+    let club = try Club(traits: ["Person.avatar": ["NSIsOptional": .flag(false)]])
+    #expect(try club.refusal("new Person").contains("requires avatar, which is transformable"))
+  }
+
   @Test func aFaultThatWasThereDoesNotBlockAnotherEdit() throws {
     let club = try Club(then: "UPDATE ZITEM SET ZTIMESTAMP = NULL")
     #expect(try club.run("edit Item 1", "set number 2", "done").contains("saved #1"))
@@ -85,7 +90,7 @@ import Testing
     ("set Z_OPT 9", "Z_OPT is the store's bookkeeping"),
     ("add Animal name=Mia", "Animal is abstract; add one of its subentities: Cat, Dog"),
     ("sql delete from Z_6TAGS", "there is no table Z_6TAGS"),
-    ("sql update main.Z_PRIMARYKEY set Z_MAX = 0", "error"),
+    ("sql update Z_PRIMARYKEY set Z_MAX = 0", "there is no table Z_PRIMARYKEY"),
   ])
   func whatCannotBeWrittenSafelyIsRefusedByName(command: String, reason: String) throws {
     #expect(try Club().refusal("edit Person 1", command, "done").contains(reason))

@@ -52,6 +52,21 @@ import Testing
     #expect(try club.select("Z_OPT, ZNUMBER, ZTITLE FROM ZITEM WHERE Z_PK = 1") == "10|1|theirs")
   }
 
+  @Test func aRecordIsNotPutBackUnderANumberThatItsEntityHasLost() throws {
+    let club = try Club()
+    try club.run("delete Item 1")
+    try club.database.execute(
+      "UPDATE Z_PRIMARYKEY SET Z_ENT = 40 WHERE Z_ENT = 4; UPDATE ZITEM SET Z_ENT = 40")
+    #expect(try club.refusal("revert", "done").contains("no longer has its entity"))
+  }
+
+  @Test func aDeleteThatRevertCouldNotTakeBackSaysSo() throws {
+    let club = try Club(
+      then: "CREATE TRIGGER t AFTER INSERT ON ZITEM BEGIN SELECT appsOwn(); END")
+    let result = try club.attempt(["edit Item 1", "delete", "cancel"])
+    #expect((result.output + result.errors).contains("revert cannot put rows back"))
+  }
+
   /// Each finds what the app would stumble over.
   private static let faults: [String] = [
     "ZPERSON p WHERE ZPASSPORT IS NOT (SELECT Z_PK FROM ZPASSPORT WHERE ZHOLDER = p.Z_PK)",

@@ -36,6 +36,7 @@ import Testing
   @Test(arguments: [
     "Item where isDone", "Cat where value > 5", "Person where \"home.city\" = 'Oslo'",
     "Item where id = x'00112233445566778899AABBCCDDEEFF'",
+    "Item where timestamp >= unixepoch('2026-01-03') - 978307200",
     "Team where Z_PK in (select team from Person)",
   ])
   func filtersUseTheSameNames(filter: String) throws {

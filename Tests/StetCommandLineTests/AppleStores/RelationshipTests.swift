@@ -66,6 +66,33 @@ import Testing
     #expect(try club.select("Z_PK FROM ZPERSON WHERE ZTEAM = 1") == "2 4")
   }
 
+  @Test func aToManyKeepsToItsMinimum() throws {
+    let club = try Club(
+      traits: ["Team.members": ["NSMinCount": .integer(2), "NSIsOptional": .flag(false)]])
+    let rule = "must have at least 2 members"
+    #expect(try club.refusal("edit Person 1", "set team null", "done").contains(rule))
+    #expect(try club.refusal("edit Person 2", "delete", "done").contains(rule))
+    #expect(try club.refusal("add Team name=Green").contains(rule))
+    try club.run(
+      "new Team", "set name Green", "sql update Person set team = new1 where team = 1",
+      "delete Team 1", "done")
+    #expect(try club.select("ZTEAM FROM ZPERSON") == "3 3 NULL")
+  }
+
+  @Test func aRequiredToOneCannotBeLeftOutOrNullified() throws {
+    let club = try Club(traits: ["Animal.keeper": ["NSIsOptional": .flag(false)]])
+    #expect(try club.refusal("add Cat name=Mia").contains("keeper is required"))
+    #expect(try club.refusal("edit Person 2", "delete", "done").contains("keeper is required"))
+  }
+
+  @Test func aReferenceMustLeadToItsOwnSubentity() throws {
+    let club = try Club(
+      traits: ["Person.favorite": ["_NSDestinationEntityName": .text("Cat")]],
+      then: "ALTER TABLE ZPERSON DROP COLUMN Z1_FAVORITE")
+    #expect(try club.refusal("add Person name=Di favorite=2").contains("which is no Cat"))
+    #expect(try club.run("add Person name=Di favorite=1").contains("saved #1"))
+  }
+
   @Test func aDeleteNullifiesCascadesAndClearsJoinTables() throws {
     let club = try Club()
     try club.run("edit Person 1", "delete", "done")

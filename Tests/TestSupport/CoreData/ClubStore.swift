@@ -1,12 +1,16 @@
 /// A Core Data store with one of everything. Its tables are spelled out, not computed, so that
 /// they check stet's idea of the layout.
 package enum ClubStore {
-  /// Makes the store at `path`. `rules` replaces delete rules, by names such as `Team.members`.
+  /// Changes to the description of a property, by names such as `Team.members`.
+  package typealias Traits = [String: [String: Archived.Member]]
+
+  /// Makes the store at `path`. `rules` replaces delete rules, by the same names.
   @discardableResult
   package static func make(
-    at path: String, rules: [String: Archived.DeleteRule] = [:], then sql: String = ""
+    at path: String, rules: [String: Archived.DeleteRule] = [:], traits: Traits = [:],
+    then sql: String = ""
   ) throws -> PlainDatabase {
-    let cache = model(rules: rules).archive.deflated
+    let cache = model(rules: rules, traits: traits).archive.deflated
     let hex = cache.map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined()
     let model = "INSERT INTO Z_MODELCACHE VALUES (x'\(hex)');"
     return try PlainDatabase(path, "BEGIN;" + tables + rows + triggers + model + "COMMIT;" + sql)
@@ -16,14 +20,21 @@ package enum ClubStore {
   package static let cloudKitTables: String =
     "CREATE TABLE ANSCKRECORDMETADATA (Z_PK INTEGER PRIMARY KEY, ZCKRECORDNAME VARCHAR);"
 
-  package static func model(rules: [String: Archived.DeleteRule] = [:]) -> Archived {
+  package static func model(rules: [String: Archived.DeleteRule] = [:], traits: Traits = [:])
+    -> Archived
+  {
+    func adjusted(_ path: String, _ property: Archived) -> Archived {
+      traits[path, default: [:]].reduce(property) { $0.with($1.key, $1.value) }
+    }
     func relation(
       _ path: String, _ destination: String, _ inverse: String?, limit: Int64,
       _ rule: Archived.DeleteRule = .nullify
     ) -> Archived {
       let name = String(path.drop { $0 != "." }.dropFirst())
-      return .relationship(
-        name, to: destination, inverse: inverse, limit: limit, rule: rules[path] ?? rule)
+      return adjusted(
+        path,
+        .relationship(
+          name, to: destination, inverse: inverse, limit: limit, rule: rules[path] ?? rule))
     }
     let animal = Archived.entity(
       "Animal",
@@ -41,7 +52,7 @@ package enum ClubStore {
       .attribute("scratch", 700).with("NSIsTransient", .flag(true)),
     ]
     let person: [Archived] = [
-      .attribute("name", 700), .attribute("avatar", 1800).optional,
+      .attribute("name", 700), adjusted("Person.avatar", .attribute("avatar", 1800).optional),
       .attribute("photo", 1000).optional.with("NSFlagsKey", .integer(4)),
       .attribute("petCount", 300, as: "NSDerivedAttributeDescription"),
       .composite("home", [.attribute("city", 700), .attribute("floor", 200)]).optional,
