@@ -22,14 +22,30 @@ package struct Patch {
     }
   }
 
+  /// A row as the script finds it.
+  package struct Visit {
+    package let table: Table
+    package let row: Row
+    /// Whether the script has yet to check its old values.
+    package let isFirst: Bool
+    /// Halfway through a swap, its key may find another row.
+    package var sharesKey: Bool = false
+
+    /// An EXPR that matches only this row.
+    package var condition: String {
+      (sharesKey ? table.fields : table.keyFields)
+        .map { "\($0.name.asReadableName) is \(row.record[$0.column].sqlLiteral)" }
+        .joined(separator: " and ")
+    }
+  }
+
   package enum Step {
     /// So many rows refer to one whose foreign-key actions the patch sets off.
     case referrers(count: Int, Table, condition: String)
     case insert(Table, [Assignment])
-    /// A row as the script finds it, which is to be checked if this is the first time.
-    /// With no assignments, that is all.
-    case update(Table, Row, isChecked: Bool, [Assignment])
-    case delete(Table, Row, isChecked: Bool)
+    /// With no assignments, the row is only checked.
+    case update(Visit, [Assignment])
+    case delete(Visit)
   }
 
   package let tally: Tally
@@ -54,11 +70,5 @@ extension Table {
   package func insertStatement(_ assignments: [Patch.Assignment]) -> String {
     "insert into \(name.asReadableName) (\(assignments.map(\.field.name.asReadableName).commaSeparated)) "
       + "values (\(assignments.map(\.sql).commaSeparated))"
-  }
-
-  /// An EXPR that finds a row by its key.
-  package func condition(finding record: Record) -> String {
-    keyFields.map { "\($0.name.asReadableName) is \(record[$0.column].sqlLiteral)" }
-      .joined(separator: " and ")
   }
 }

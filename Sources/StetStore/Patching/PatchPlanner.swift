@@ -132,16 +132,18 @@ struct PatchPlanner {
       record[$0.column] != goal.current?[$0.column]
     }
     guard goal.current == nil || !fields.isEmpty else { return true }
-    guard try isFoundByKey(row, in: table) else { return false }
+    let sharesKey = try !trial.isFoundByKey(row, in: table)
+    if sharesKey, try trial.hasDouble(row, in: stored) { return false }
     let assignments = try fields.compactMap { try assignment(of: $0, for: goal, in: table) }
     guard goal.current == nil || !assignments.isEmpty else { return false }
-    let isChecked = goal.baseline != nil && checked.insert(goal.address).inserted
+    let isFirst = goal.baseline != nil && checked.insert(goal.address).inserted
+    let visit = Patch.Visit(table: table, row: row, isFirst: isFirst, sharesKey: sharesKey)
     guard goal.current != nil else {
-      steps.append(.delete(table, row, isChecked: isChecked))
+      steps.append(.delete(visit))
       try attempt([RowChange(goal.address, from: record, to: nil)])
       return true
     }
-    steps.append(.update(table, row, isChecked: isChecked, assignments))
+    steps.append(.update(visit, assignments))
     for item in assignments {
       let next = row.record.setting(item.field.column, to: item.value)
       try attempt([RowChange(goal.address, from: row.record, to: next)])
@@ -215,15 +217,9 @@ struct PatchPlanner {
       if case .unsaved = cascade.address.id { continue }
       let table = try catalog.table(showing: old, in: catalog.stored(cascade.address.table))
       guard isNamed(table), checked.insert(cascade.address).inserted else { continue }
-      checks.append(.update(table, Row(cascade.address.id, old), isChecked: true, []))
+      checks.append(
+        .update(Patch.Visit(table: table, row: Row(cascade.address.id, old), isFirst: true), []))
     }
-  }
-
-  /// Halfway through a swap, a key finds only one of its two rows.
-  private func isFoundByKey(_ row: Row, in table: Table) throws -> Bool {
-    if case .unsaved = row.id { return true }
-    let key = table.stored.keyColumns.map { row.record[$0] }
-    return try key.contains(where: \.isNull) || trial.row(in: table.stored, key: key)?.id == row.id
   }
 
   /// A mapped store's join tables have no name that a command takes.

@@ -41,6 +41,18 @@ struct EditorTests {
         "[t 1]\nid = 1\nname = Ada\n\"my note\" = \"two\\nlines\"\nqty = 1\n# g = 2\n"))
   }
 
+  @Test func aTerminalOffersTheSameTextAgain() throws {
+    let script = "s/^qty = x/qty = 3/;s/^qty = 1/qty = x/;s/Ada/Typed/"
+    let terminal = try PseudoTerminal(
+      [bench.folder.path("a.db")], environment: ["VISUAL": editor(script)])
+    try terminal.wait(for: "t> ")
+    try terminal.enter("edit 1", until: "t[1]> ")
+    #expect(try terminal.enter("editor", until: "again? [y/N] ").contains("qty takes a number"))
+    try terminal.enter("y", until: "t[1*]> ")
+    try terminal.enter("done", until: "saved #1")
+    #expect(try rows().first == "1|Typed|two\nlines|3")
+  }
+
   @Test func anEditorThatFailsStagesNothing() throws {
     let result = try bench.attempt(
       "edit 1\neditor\nstatus", ["--keep-going"],

@@ -34,6 +34,15 @@ struct ImportTests {
     #expect(result.errors.contains(message) && result.errors.contains("nothing to redo"))
   }
 
+  @Test func whereEverythingIsQuotedTwoQuotesAreAnEmptyCell() throws {
+    let bench = try Workbench(
+      "CREATE TABLE t(id INTEGER PRIMARY KEY, s TEXT); INSERT INTO t VALUES (1, ''), (2, NULL)")
+    let lines = [#""id","s""#, #""1","""#, #""2","""#, #""3","""#, #"4,"""#]
+    try bench.folder.write("f.csv", lines.joined(separator: "\n"))
+    try bench.run("import f.csv\ndone")
+    #expect(try bench.database.rows("SELECT * FROM t") == ["1|", "2|NULL", "3|NULL", "4|"])
+  }
+
   @Test func keysFollowTheirCollationAndSeePendingRows() throws {
     let bench = try Workbench(
       """

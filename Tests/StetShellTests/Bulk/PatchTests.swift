@@ -28,6 +28,7 @@ struct PatchTests {
     "add c v=child\nadd p name=parent\nedit new1\nset p new2\nset friend new1\ndone",
     "sql update p set id = 3 - id where id < 3",
     "sql update p set id = id + 1",
+    "sql update p set id = id + 1\nsql update w set k = iif(v = 1, 'new1', 'x y') where v < 3",
     "sql update p set name = iif(id = 1, 'b', 'a') where id < 3",
     "sql update c set p = 4 where p = 1\ndelete p 1",
     "delete p 1\nadd p id=1 name=again\nadd c p=1",
@@ -95,6 +96,15 @@ struct PatchTests {
     let before = try bench.twin.contents()
     #expect(try bench.attempt("source fix.stet", on: "twin.db").status == 1)
     #expect(try bench.twin.contents() == before)
+  }
+
+  @Test func worksOnACoreDataStore() throws {
+    let folder = try TemporaryFolder()
+    let stores = try ["a", "b"].map { try ClubStore.make(at: folder.path($0)) }
+    let script = "edit\ndelete Person 1\nsql update Animal set name = upper(name)\npatch fix\ndone"
+    #expect(try StetProcess.run(["a"], input: script, directory: folder.root).errors == "")
+    #expect(try StetProcess.run(["b", "-c", "source fix"], directory: folder.root).errors == "")
+    #expect(try stores[0].contents() == stores[1].contents())
   }
 
   @Test func holdsTheWholeStackAndFoldsIntoASandbox() throws {

@@ -31,7 +31,7 @@ struct FileReadingTests {
       + "1.200;Bo;-0,99;FALSCH;25.03.2026;\r\n",
     "Prices, March\r\rat,active,unitPrice,name,id\r3/4/2026 2:30 PM,Yes,\"$1,234.50\",Ada,1\r  \r"
       + "3/25/2026,no,(0.99),Bo,\"1,200\"\r",
-    "sep=|\nid|name|unit_price|active|at\n1.0|Ada|1 234,5|t|4 Mar 2026 14:30\n"
+    "sep=|\nid|name|unit_price|active|at\n1.0|Ada|1 234,5|1.0|4 Mar 2026 14:30\n"
       + "1.2E3|Bo|0,99-|f|Wed, March 25th, 2026\n",
     "id\tname\tunit_price\tactive\tat\n1\t Ada \t1.2345e3\tTRUE\t04/03/2026 14:30\n"
       + "1200\tBo\t\u{2212}0.99\tFALSE\t25/03/2026\n",
@@ -54,7 +54,7 @@ struct FileReadingTests {
     ("at\n25/12/26", "century"), ("at\n31/02/2026", "takes a date"), ("at\n46085", "takes a date"),
     ("unit_price\n\"1,234\"", "ambiguous"), ("id;unit_price\n1;1.234", "ambiguous"),
     ("unit_price\n5%", "takes a number"), ("unit_price\n\"1,23,4\"", "takes a number"),
-    ("id\n1.23457E+17", "digits may be lost"),
+    ("id\n1.23457E+17", "digits may be lost"), ("id\n1.5", "whole numbers; correct it"),
     ("id,colour\n1,red", "line 1: unknown column \"colour\""),
     ("1,Ada\n2,Bo", "no row near the top names a field"), ("id,ID\n1,1", "id is given twice"),
     ("id,name\n1,\"a\nb\"\n2", "line 4: 1 cell where the header has 2"),

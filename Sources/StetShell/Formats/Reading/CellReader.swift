@@ -80,6 +80,9 @@ final class CellReader {
     case .uuid: return .value(try ValueReader.value(ofText: text, for: field, now: nil))
     case .boolean:
       if let truth = truth(text) { return .borrowed(.integer(truth)) }
+      if case .wholeDecimal(let number) = Numeral(text), (0...1).contains(number) {
+        return .borrowed(.integer(number))
+      }
       return .value(try ValueReader.value(ofText: text, for: field, now: nil))
     default: return try readNumber(text)
     }

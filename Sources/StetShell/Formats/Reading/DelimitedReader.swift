@@ -11,6 +11,7 @@ struct DelimitedReader {
   private var columns: [Int?] = []
   /// False in a file that quotes whether it needs to or not.
   private var quotesMeanText: Bool = true
+  private var isHeaderAllQuoted: Bool = false
 
   static func read(_ input: InputWindow, separator usual: UInt8, matcher: FieldMatcher) throws
     -> ImportedRows
@@ -93,12 +94,14 @@ struct DelimitedReader {
       if index == nil && !name.allSatisfy({ $0 == 32 }) { throw matcher.unknown(name, line: line) }
       columns.append(index)
     }
+    isHeaderAllQuoted = !quotesMeanText && scanner.cells.allSatisfy(\.isQuoted)
     while let last = columns.last, last == nil { columns.removeLast() }
   }
 
   private func readRow(into collector: inout RowCollector) throws {
     let line = scanner.line
     try collector.startRow(line: line)
+    let isAllQuoted = isHeaderAllQuoted && scanner.cells.allSatisfy(\.isQuoted)
     try scanner.content.withUnsafeBufferPointer { content in
       guard scanner.cells.count >= columns.count else { throw ragged }
       for (position, span) in scanner.cells.enumerated() {
@@ -108,6 +111,10 @@ struct DelimitedReader {
           if text.withoutPadding.isEmpty { continue }
           if position >= columns.count { throw ragged }
           throw Refusal(line: line, "column \(position + 1) has no name; name it or remove it")
+        }
+        if isAllQuoted && text.isEmpty {
+          try collector.appendQuotedBlank(field: field)
+          continue
         }
         let style: CellStyle = !span.isQuoted ? .bare : quotesMeanText ? .quoted : .alwaysQuoted
         try collector.append(text, style: style, field: field)

@@ -11,17 +11,17 @@ package struct ImportedRows {
     package let line: Int
   }
 
-  /// An unquoted cell that lost the spaces around it.
-  package struct Trimmed {
+  /// Another reading of a cell, such as with the spaces around it. A row that holds it keeps it.
+  package struct Alternative {
     package let row: Int
     package let position: Int
-    package let original: Value
+    package let value: Value
   }
 
   /// The lists of fields that rows give. A CSV file has one; JSON objects may each have their own.
   package internal(set) var shapes: [[Field]] = []
   package internal(set) var rows: [Row] = []
-  package internal(set) var trimmed: [Trimmed] = []
+  package internal(set) var alternatives: [Alternative] = []
   /// What was left out, for the user to know.
   package internal(set) var notes: [String] = []
 
@@ -42,6 +42,9 @@ package struct ImportedRows {
     }
     if start.starts(with: "\u{FEFF}".utf8) { input.skip(3) }
     let first = try input.pending().withoutPadding.first
+    if first == nil && format == .json {
+      throw Refusal("the file is empty; it needs an array with an object for each row")
+    }
     let looksLikeJSON = first == UInt8(ascii: "[") || first == UInt8(ascii: "{")
     switch format ?? (looksLikeJSON ? .json : .csv) {
     case .csv:

@@ -32,7 +32,7 @@ struct Importer {
   private let file: ImportedRows
   private let shapes: [Shape]
   private var keys: KeyLines = KeyLines()
-  private var trimmed: ArraySlice<ImportedRows.Trimmed>
+  private var alternatives: ArraySlice<ImportedRows.Alternative>
 
   /// The fields that a file may give. A key that cannot be set still finds its row.
   static func fields(of table: Table) -> [Field] {
@@ -48,7 +48,7 @@ struct Importer {
   init(_ file: ImportedRows, into table: Table, in session: Session) {
     (self.session, self.table, self.file) = (session, table, file)
     shapes = file.shapes.map { Shape($0, in: table) }
-    trimmed = file.trimmed[...]
+    alternatives = file.alternatives[...]
   }
 
   mutating func stage() throws -> Step {
@@ -93,11 +93,11 @@ struct Importer {
         throw Refusal("the key \(text.prefix(40)) is also on line \(earlier); keep one of the rows")
       }
     }
-    // A spreadsheet drops the quotes that kept a value's spaces, and that is no edit.
-    while let cell = trimmed.first, cell.row == index {
-      trimmed.removeFirst()
-      if existing?.record[shape.columns[cell.position]] == cell.original {
-        values = values.setting(cell.position, to: cell.original)
+    // A spreadsheet drops some quotes and adds others, and that is no edit.
+    while let cell = alternatives.first, cell.row == index {
+      alternatives.removeFirst()
+      if existing?.record[shape.columns[cell.position]] == cell.value {
+        values = values.setting(cell.position, to: cell.value)
       }
     }
     if let existing {

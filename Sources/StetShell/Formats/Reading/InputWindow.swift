@@ -75,6 +75,13 @@ extension Refusal {
     self.init("line \(line): \(cause)")
   }
 
+  /// The same cause with its line. Advice to use `:=` is of no use in a file.
+  func aboutCell(onLine line: Int) -> Refusal {
+    guard let end = description.lastIndex(of: ";"), description[end...].hasPrefix("; use :=")
+    else { return Refusal(line: line, description) }
+    return Refusal(line: line, description[..<end] + "; correct it")
+  }
+
   static func notUTF8(line: Int) -> Refusal {
     Refusal(line: line, "the text is not UTF-8; save the file again as UTF-8")
   }

@@ -97,7 +97,7 @@ struct JSONReader {
       default: return nil
       }
     } catch let refusal as Refusal {
-      throw Refusal(line: scanner.line, refusal.description)
+      throw refusal.aboutCell(onLine: scanner.line)
     }
   }
 

@@ -71,15 +71,15 @@ struct RowCollector {
     do {
       reading = try reader.read(text, style: style)
     } catch let refusal as Refusal {
-      throw Refusal(line: line, refusal.description)
+      throw refusal.aboutCell(onLine: line)
     }
     switch reading {
     case .borrowed(let cell):
       if case .text(let kept) = cell, style == .bare, text.first == 32 || text.last == 32,
         kept.count < text.count
       {
-        rows.trimmed.append(
-          .init(row: rows.rows.count, position: position, original: .text(Array(text))))
+        rows.alternatives.append(
+          .init(row: rows.rows.count, position: position, value: .text(Array(text))))
       }
       try append(cell)
     case .value(let value, let habit):
@@ -94,6 +94,13 @@ struct RowCollector {
     }
   }
 
+  /// `""` from a program that quotes everything, and so has no other way to write an empty cell.
+  mutating func appendQuotedBlank(field: Int) throws {
+    guard readers[field].isWritable else { return }
+    rows.alternatives.append(.init(row: rows.rows.count, position: position, value: .text([])))
+    try append(UnsafeBufferPointer(start: nil, count: 0), style: .bare, field: field)
+  }
+
   mutating func finish() throws -> ImportedRows {
     let fileHabits = habits.reduce(Habit()) { $0.union($1) }
     for doubt in doubts {
@@ -106,7 +113,7 @@ struct RowCollector {
         }
         rows.rows[doubt.row].values = rows.rows[doubt.row].values.setting(doubt.position, to: value)
       } catch let refusal as Refusal {
-        throw Refusal(line: rows.rows[doubt.row].line, refusal.description)
+        throw refusal.aboutCell(onLine: rows.rows[doubt.row].line)
       }
     }
     return rows

@@ -27,24 +27,25 @@ struct PatchScript {
       return words.count == assignments.count
         ? [(["add", Spelling.name(table.name)] + words).joined(separator: " ")]
         : ["sql " + table.insertStatement(assignments)]
-    case .update(let table, let row, let isChecked, let assignments):
-      let changed = assignments.isEmpty ? table.fields : assignments.map(\.field)
-      let checks = isChecked ? expectations(of: row, in: table, changing: changed) : []
-      return block(on: row, in: table, checks + assignments.map { command("set", $0) })
-    case .delete(let table, let row, let isChecked):
-      let checks = isChecked ? expectations(of: row, in: table, changing: table.fields) : []
-      return block(on: row, in: table, checks + ["delete"])
+    case .update(let visit, let assignments):
+      let changed = assignments.isEmpty ? visit.table.fields : assignments.map(\.field)
+      return block(visit, changing: changed, assignments.map { command("set", $0) })
+    case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
     }
   }
 
-  private func block(on row: Row, in table: Table, _ body: [String]) -> [String] {
+  private func block(_ visit: Patch.Visit, changing changed: [Field], _ commands: [String])
+    -> [String]
+  {
+    let (table, row) = (visit.table, visit.row)
     let name = Spelling.name(table.name)
     let key = session.key(row.id, row.record, in: table)
-    var (opening, body) = ("edit \(name) \(key)", body)
+    var opening = "edit \(name) \(key)"
+    var body = (visit.isFirst ? expectations(of: row, in: table, changing: changed) : []) + commands
     if case .unsaved(let number) = row.id {
       opening = "edit \(name) new\(number)"
-    } else if !finds(key, row.record, in: table) {
-      opening = "edit \(name) where \(table.condition(finding: row.record))"
+    } else if visit.sharesKey || !finds(key, row.record, in: table) {
+      opening = "edit \(name) where \(visit.condition)"
       body.insert("expect 1 row", at: 0)
     }
     return [opening] + body.map { "  " + $0 } + ["done"]

@@ -1,0 +1,26 @@
+import StetDrafts
+
+/// Whether a script could pick out a row.
+extension StackView {
+  func isFoundByKey(_ row: Row, in table: Table) throws -> Bool {
+    if case .unsaved = row.id { return true }
+    let key = table.stored.keyColumns.map { row.record[$0] }
+    return try key.contains(where: \.isNull) || self.row(in: table.stored, key: key)?.id == row.id
+  }
+
+  /// Whether another row is the same in every field, so that no condition tells them apart.
+  func hasDouble(_ row: Row, in table: StoredTable) throws -> Bool {
+    guard let pattern = table.uniqueKeys.first,
+      let key = try table.file.key(of: row.record, in: pattern)
+    else { return false }
+    let columns = table.columns.indices.filter { !table.hasHiddenRowid || $0 != table.rowidColumn }
+    var others = try [self.row(withKey: key, in: pattern, of: table, excluding: row.id)]
+    try forEachHeldRow(withKey: key, in: pattern, of: table) {
+      if $0.id != row.id { others.append($0) }
+      return true
+    }
+    return others.contains {
+      $0?.record.projected(onto: columns) == row.record.projected(onto: columns)
+    }
+  }
+}
