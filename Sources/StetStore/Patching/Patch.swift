@@ -37,6 +37,10 @@ package struct Patch {
         .map { "\($0.name.asReadableName) is \(row.record[$0.column].sqlLiteral)" }
         .joined(separator: " and ")
     }
+
+    package func statement(detaching field: Field) -> String {
+      "update \(table.name.asReadableName) set \(field.name.asReadableName) = NULL where \(condition)"
+    }
   }
 
   package enum Step {
@@ -46,6 +50,8 @@ package struct Patch {
     /// With no assignments, the row is only checked.
     case update(Visit, [Assignment])
     case delete(Visit)
+    /// Sets a foreign key to NULL until a later step, whatever rule that breaks.
+    case detach(Visit, Field)
   }
 
   package let tally: Tally

@@ -3,22 +3,25 @@ import StetDrafts
 /// Finds steps that lead to a draft's rows. A step can set off cascades that the draft never had,
 /// or has overruled, so each is tried on a sandbox of the planner's own until all rows are right.
 struct PatchPlanner {
-  private let trial: StackView
-  private let catalog: Catalog
+  let trial: StackView
+  let catalog: Catalog
   /// In the order of the steps, with the script's own numbers for unsaved rows.
-  private var goals: [RowChange] = []
-  private var goalPositions: [RowAddress: Int] = [:]
+  var goals: [RowChange] = []
+  var goalPositions: [RowAddress: Int] = [:]
+  /// The tables in which rows are inserted or updated.
+  let keptTables: Set<TableID>
   /// The table of each unsaved row, from `new1` on.
   private var unsavedTables: [TableID] = []
-  private var checked: Set<RowAddress> = []
+  var checked: Set<RowAddress> = []
   /// What must hold before the first change.
-  private var checks: [Patch.Step] = []
-  private var steps: [Patch.Step] = []
+  var checks: [Patch.Step] = []
+  var steps: [Patch.Step] = []
 
   private static let passLimit: Int = 8
 
   init(_ changes: [RowChange], over view: StackView) throws {
     catalog = view.catalog
+    keptTables = Set(changes.lazy.filter { $0.current != nil }.map(\.address.table))
     var stack = view.stack
     stack.journal = nil
     while stack.depth > 0 { stack.apply(.drop) }
@@ -87,34 +90,6 @@ struct PatchPlanner {
       "no script of commands gives these changes; refresh and try again, or hand over diff all sql")
   }
 
-  /// A cascade must reach no more rows on the other database than it does here.
-  private mutating func checkReferrers() throws {
-    for group in try catalog.groups(of: goals) where group.mayLeaveOrphans {
-      for key in try catalog.foreignKeys(to: group.table) {
-        let moves = try group.vacating(key).filter {
-          ($0.change.current == nil ? key.onDelete : key.onUpdate) != .noAction
-        }
-        guard !moves.isEmpty, let table = try table(having: key) else { continue }
-        for (move, rows) in zip(moves, try trial.children(of: moves.map(\.old), by: key)) {
-          let terms = zip(key.childKey.terms, zip(key.childColumns, key.parentColumns)).map {
-            let collation = $0.collation == key.child.columns[$1.0].collation ? nil : $0.collation
-            return "\(table.mention(columns: [$1.0]).asReadableName) = \(move.old[$1.1].sqlLiteral)"
-              + (collation.map { " " + $0.sql } ?? "")
-          }
-          let count = rows.count { table.contains($0.record) }
-          checks.append(
-            .referrers(count: count, table, condition: terms.joined(separator: " and ")))
-        }
-      }
-    }
-  }
-
-  private func table(having key: ForeignKey) throws -> Table? {
-    try (catalog.mapping?.tables ?? [catalog.table(showing: nil, in: key.child)]).first { table in
-      table.id == key.child.id && key.childColumns.allSatisfy { table.field(at: $0) != nil }
-    }
-  }
-
   /// Takes a row as near to its goal as can be done now. False if that must wait.
   private mutating func advance(_ goal: RowChange) throws -> Bool {
     let stored = try catalog.stored(goal.address.table)
@@ -132,6 +107,7 @@ struct PatchPlanner {
       record[$0.column] != goal.current?[$0.column]
     }
     guard goal.current == nil || !fields.isEmpty else { return true }
+    if try takesKeyOfDoomedRow(goal, in: stored) { return false }
     let sharesKey = try !trial.isFoundByKey(row, in: table)
     if sharesKey, try trial.hasDouble(row, in: stored) { return false }
     let assignments = try fields.compactMap { try assignment(of: $0, for: goal, in: table) }
@@ -139,6 +115,7 @@ struct PatchPlanner {
     let isFirst = goal.baseline != nil && checked.insert(goal.address).inserted
     let visit = Patch.Visit(table: table, row: row, isFirst: isFirst, sharesKey: sharesKey)
     guard goal.current != nil else {
+      try detachSurvivors(from: record, in: stored)
       steps.append(.delete(visit))
       try attempt([RowChange(goal.address, from: record, to: nil)])
       return true
@@ -190,10 +167,7 @@ struct PatchPlanner {
       $0.childColumns.contains(field.column)
     }
     for key in keys where key.onDelete == .cascade {
-      guard let parent = try trial.parent(of: record, by: key),
-        let position = goalPositions[RowAddress(key.parent.id, parent.id)]
-      else { continue }
-      if goals[position].current == nil { return nil }
+      if try isDoomed(trial.parent(of: record, by: key), in: key.parent) { return nil }
     }
     guard let number = result.value.unsavedNumber, number <= unsavedTables.count,
       try keyedColumns(of: table.id).contains(field.column)
@@ -206,24 +180,8 @@ struct PatchPlanner {
     return result
   }
 
-  private mutating func attempt(_ changes: [RowChange]) throws {
-    var stager = Stager(trial)
-    for cascade in try stager.follow(stager.stage(changes)) {
-      guard let old = cascade.baseline else { continue }
-      if goalPositions[cascade.address] == nil {
-        goalPositions[cascade.address] = goals.count
-        goals.append(RowChange(cascade.address, from: old, to: old))
-      }
-      if case .unsaved = cascade.address.id { continue }
-      let table = try catalog.table(showing: old, in: catalog.stored(cascade.address.table))
-      guard isNamed(table), checked.insert(cascade.address).inserted else { continue }
-      checks.append(
-        .update(Patch.Visit(table: table, row: Row(cascade.address.id, old), isFirst: true), []))
-    }
-  }
-
   /// A mapped store's join tables have no name that a command takes.
-  private func isNamed(_ table: Table) -> Bool {
+  func isNamed(_ table: Table) -> Bool {
     catalog.mapping?.tables.contains { $0 === table } ?? true
   }
 

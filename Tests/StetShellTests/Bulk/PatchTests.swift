@@ -31,6 +31,7 @@ struct PatchTests {
     "sql update p set id = id + 1\nsql update w set k = iif(v = 1, 'new1', 'x y') where v < 3",
     "sql update p set name = iif(id = 1, 'b', 'a') where id < 3",
     "sql update c set p = 4 where p = 1\ndelete p 1",
+    "sql update c set p = 2 where p = 1\ndelete p 1\nsql update p set id = 1 where id = 2",
     "delete p 1\nadd p id=1 name=again\nadd c p=1",
     "delete c 2\nadd c id=2\nedit c 1\nset friend 2\ndone",
     "add p v=null\nadd w p=new1 k=1\nsql update w set p = new1 where k = 1.5",

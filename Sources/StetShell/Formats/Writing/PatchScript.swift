@@ -30,6 +30,7 @@ struct PatchScript {
     case .update(let visit, let assignments):
       let changed = assignments.isEmpty ? visit.table.fields : assignments.map(\.field)
       return block(visit, changing: changed, assignments.map { command("set", $0) })
+    case .detach(let visit, let field): return ["sql " + visit.statement(detaching: field)]
     case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
     }
   }
