@@ -55,7 +55,7 @@ public struct Draft: Sendable {
   }
 
   /// Replaces what is known about the `judged` rows.
-  package mutating func record(_ violations: [Violation], judged: some Sequence<RowAddress>) {
+  package mutating func record(_ violations: [Violation], judged: [RowAddress]) {
     if !brokenRules.isEmpty {
       for address in judged {
         rowRuleCount -= brokenRules.removeValue(forKey: address)?.count { $0.scope == .row } ?? 0

@@ -27,7 +27,7 @@ package struct DraftStack: Sendable {
   /// A row from the file's state to the top draft's, or nil if no draft holds it.
   package func netChange(at address: RowAddress) -> RowChange? {
     var net: RowChange?
-    for level in layers.indices {
+    for level in layers.indices where !layers[level].rows.entries.isEmpty {
       guard let slot = layers[level].rows.slot(of: address) else { continue }
       Self.lay(layers[level].rows.entries[slot], over: &net)
     }
@@ -35,13 +35,25 @@ package struct DraftStack: Sendable {
   }
 
   /// `netChange(at:)` for many rows of a table, leaving out those that no draft holds.
-  package func netChanges(at addresses: some Sequence<RowAddress>) -> [RowChange] {
+  package func netChanges(at addresses: [RowAddress]) -> [RowChange] {
+    netChanges(count: addresses.count) { addresses[$0] }
+  }
+
+  /// The rows that the top draft was opened on.
+  package var selectedChanges: [RowChange] {
+    guard let selection else { return [] }
+    return netChanges(count: selection.ids.count) { RowAddress(selection.table, selection.ids[$0]) }
+  }
+
+  private func netChanges(count: Int, address: (Int) -> RowAddress) -> [RowChange] {
+    if count == 1 { return netChange(at: address(0)).map { [$0] } ?? [] }
     var hints = [Int](repeating: -1, count: layers.count)
     var changes: [RowChange] = []
-    changes.reserveCapacity(addresses.underestimatedCount)
-    for address in addresses {
+    changes.reserveCapacity(count)
+    for position in 0..<count {
+      let address = address(position)
       var net: RowChange?
-      for level in layers.indices {
+      for level in layers.indices where !layers[level].rows.entries.isEmpty {
         guard let slot = layers[level].rows.slot(of: address, after: &hints[level]) else {
           continue
         }
@@ -117,13 +129,15 @@ package struct DraftStack: Sendable {
     let changes = child.changes
     layers[depth].stage(changes)
     layers[depth].finishStep()
-    let violations = child.isBlocked(asOutermost: true) ? child.violations : []
-    layers[depth].record(violations, judged: changes.map(\.address) + violations.map(\.address))
+    if child.isBlocked(asOutermost: true) || layers[depth].isBlocked(asOutermost: true) {
+      let violations = child.violations
+      layers[depth].record(violations, judged: changes.map(\.address) + violations.map(\.address))
+    }
     if let save = child.revertedSave { layers[depth].revertedSave = save }
     return changes
   }
 
-  package mutating func record(_ violations: [Violation], judged: some Sequence<RowAddress>) {
+  package mutating func record(_ violations: [Violation], judged: [RowAddress]) {
     layers[depth].record(violations, judged: judged)
   }
 

@@ -59,8 +59,8 @@ public struct Tally: Equatable, Sendable {
     self.deleted = deleted
   }
 
-  package init(_ changes: some Sequence<RowChange>) {
-    for change in changes { add(change) }
+  package init(_ changes: [RowChange]) {
+    for change in changes where change.origin != .bookkeeping { add(change) }
   }
 
   public var total: Int { inserted + updated + deleted }
@@ -78,8 +78,9 @@ public struct Tally: Equatable, Sendable {
 
 extension Tally: CustomStringConvertible {
   public var description: String {
-    let parts = [(inserted, "inserted"), (updated, "updated"), (deleted, "deleted")]
-    let words = parts.filter { $0.0 > 0 }.map { "\($0.0) \($0.1)" }
-    return words.isEmpty ? "no changes" : words.joined(separator: ", ")
+    var text = inserted > 0 ? "\(inserted) inserted" : ""
+    if updated > 0 { text += "\(text.isEmpty ? "" : ", ")\(updated) updated" }
+    if deleted > 0 { text += "\(text.isEmpty ? "" : ", ")\(deleted) deleted" }
+    return text.isEmpty ? "no changes" : text
   }
 }

@@ -41,11 +41,7 @@
     }
   }
 
-  @inlinable mutating func nextEncoded() -> UnsafeBufferPointer<UInt8> {
-    let start = offset
-    offset += encodedSize
-    return UnsafeBufferPointer(rebasing: buffer[start..<offset])
-  }
+  @inlinable var rest: UnsafeBufferPointer<UInt8> { UnsafeBufferPointer(rebasing: buffer[offset...]) }
 
   var isWellFormed: Bool {
     var cells = self
@@ -117,16 +113,18 @@ extension UnsafeBufferPointer<UInt8> {
   }
 
   /// Compares eight bytes at a time; `elementsEqual` takes one.
-  @inlinable func hasSameBytes(as other: UnsafeBufferPointer<UInt8>) -> Bool {
-    guard count == other.count else { return false }
+  @inlinable func commonPrefixLength(with other: UnsafeBufferPointer<UInt8>) -> Int {
     let (left, right) = (UnsafeRawBufferPointer(self), UnsafeRawBufferPointer(other))
+    let shorter = Swift.min(count, other.count)
     var offset = 0
-    while offset + 8 <= count {
-      let word = left.loadUnaligned(fromByteOffset: offset, as: UInt64.self)
-      if word != right.loadUnaligned(fromByteOffset: offset, as: UInt64.self) { return false }
-      offset += 8
+    while offset &+ 8 <= shorter {
+      let difference =
+        left.loadUnaligned(fromByteOffset: offset, as: UInt64.self)
+        ^ right.loadUnaligned(fromByteOffset: offset, as: UInt64.self)
+      if difference != 0 { return offset &+ difference.littleEndian.trailingZeroBitCount / 8 }
+      offset &+= 8
     }
-    while offset < count && self[offset] == other[offset] { offset += 1 }
-    return offset == count
+    while offset < shorter && self[offset] == other[offset] { offset &+= 1 }
+    return offset
   }
 }

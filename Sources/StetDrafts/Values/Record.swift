@@ -65,15 +65,22 @@ public struct Record: Sendable {
     }
   }
 
+  /// Equal stretches are passed over as bytes, since most changes touch few columns.
   @inlinable package func forEachColumn(differingFrom other: Record, _ body: (Int) -> Void) {
     bytes.withUnsafeBufferPointer { mine in
       other.bytes.withUnsafeBufferPointer { theirs in
-        var left = PackedCells(mine)
-        var right = PackedCells(theirs)
-        var column = 0
-        while !left.isAtEnd && !right.isAtEnd {
-          if !left.nextEncoded().hasSameBytes(as: right.nextEncoded()) { body(column) }
-          column += 1
+        var (left, right, column) = (PackedCells(mine), PackedCells(theirs), 0)
+        while true {
+          var same = left.rest.commonPrefixLength(with: right.rest)
+          guard same < min(left.rest.count, right.rest.count) else { return }
+          while case let size = left.encodedSize, size <= same {
+            (left.offset, right.offset) = (left.offset &+ size, right.offset &+ size)
+            (same, column) = (same &- size, column &+ 1)
+          }
+          body(column)
+          left.offset &+= left.encodedSize
+          right.offset &+= right.encodedSize
+          column &+= 1
         }
       }
     }
@@ -108,7 +115,9 @@ public struct Record: Sendable {
 extension Record: Hashable {
   @inlinable public static func == (left: Record, right: Record) -> Bool {
     left.bytes.withUnsafeBufferPointer { mine in
-      right.bytes.withUnsafeBufferPointer { mine.hasSameBytes(as: $0) }
+      right.bytes.withUnsafeBufferPointer {
+        mine.count == $0.count && (mine.baseAddress == $0.baseAddress || mine.commonPrefixLength(with: $0) == mine.count)
+      }
     }
   }
 

@@ -6,9 +6,7 @@ package enum DisplayWidth {
   /// The width of valid UTF-8 that holds no control characters.
   @inline(__always)
   package static func of(_ bytes: UnsafeBufferPointer<UInt8>) -> Int {
-    var bitsSeen: UInt8 = 0
-    for byte in bytes { bitsSeen |= byte }
-    return bitsSeen < 0x80 ? bytes.count : ofNonASCII(bytes)
+    bytes.isPlainASCII ? bytes.count : ofNonASCII(bytes)
   }
 
   package static func of(_ text: String) -> Int {

@@ -71,7 +71,7 @@ extension Session {
       }
       let cascaded = group.count { $0.change.origin.isCascade }
       let notes = fields + (cascaded > 0 ? ["\(cascaded) by cascade"] : [])
-      let tally = Tally(group.lazy.map(\.change))
+      let tally = Tally(group.map(\.change))
       try say(
         "\(name): \(tally)" + (notes.isEmpty ? "" : " (\(notes.commaSeparated))"), style: .heading)
     }

@@ -14,6 +14,7 @@ enum Quoting {
 
   /// Whether `text` is UTF-8 and free of control characters.
   @inline(__always) static func isPrintable(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    if text.isPlainASCII { return true }
     var index = 0
     while index < text.count {
       if text[index] &- 0x20 < 0x5F {

@@ -30,10 +30,22 @@ extension UnsafeBufferPointer<UInt8> {
     return UTF8.decode(encoded)
   }
 
+  /// Whether every byte is printable ASCII, which most text is. It looks at eight at a time.
+  @inline(__always) var isPlainASCII: Bool {
+    guard count >= 8 else { return allSatisfy { $0 &- 0x20 < 0x5F } }
+    let ones: UInt64 = 0x0101_0101_0101_0101
+    var (flags, offset): (UInt64, Int) = (0, 0)
+    while offset < count {
+      let word = UnsafeRawBufferPointer(self).loadUnaligned(fromByteOffset: Swift.min(offset, count &- 8), as: UInt64.self)
+      // A byte's top bit ends up set if it is below 0x20 or above 0x7E.
+      flags |= word | (word &- ones &* 0x20) | (word &+ ones)
+      offset &+= 8
+    }
+    return flags & (ones &* 0x80) == 0
+  }
+
   var isValidUTF8: Bool {
-    var union: UInt8 = 0
-    for byte in self { union |= byte }
-    return union < 0x80 || String(validating: self, as: UTF8.self) != nil
+    isPlainASCII || String(validating: self, as: UTF8.self) != nil
   }
 }
 

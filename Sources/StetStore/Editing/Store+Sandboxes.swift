@@ -165,11 +165,6 @@ extension Store {
 
   /// The rows that the innermost sandbox was opened on, as they are now, without deleted ones.
   public var selectedRows: [Row] {
-    selectedChanges.compactMap { change in change.current.map { Row(change.address.id, $0) } }
-  }
-
-  var selectedChanges: [RowChange] {
-    guard let selection = view.stack.selection else { return [] }
-    return view.stack.netChanges(at: selection.ids.lazy.map { RowAddress(selection.table, $0) })
+    view.stack.selectedChanges.compactMap { change in change.current.map { Row(change.address.id, $0) } }
   }
 }

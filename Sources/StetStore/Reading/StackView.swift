@@ -27,7 +27,7 @@ final class StackView {
     return changes
   }
 
-  func record(_ violations: [Violation], judged: some Sequence<RowAddress>) {
+  func record(_ violations: [Violation], judged: [RowAddress]) {
     stack.record(violations, judged: judged)
   }
 

@@ -25,6 +25,11 @@ struct DraftWriter {
   }
 
   func write(_ changes: [RowChange], lastUnsavedNumber: Int = 0) throws -> WrittenChanges {
+    let connection = catalog.connection
+    // Changed pages cannot leave the cache, and once they fill it every row rereads its path.
+    let isLarge = changes.count > 100
+    if isLarge { try connection.execute("PRAGMA cache_size = \(500 + 2 * changes.count)") }
+    defer { if isLarge { try? connection.execute("PRAGMA cache_size = -2000") } }
     var written = WrittenChanges(staged: changes, all: try catalog.groups(of: changes))
     if lastUnsavedNumber > 0 {
       var assigner = KeyAssigner(catalog)
@@ -69,6 +74,9 @@ struct DraftWriter {
   }
 
   private func write(_ groups: [ChangeGroup], watch: TriggerWatch?) throws {
+    if watch == nil, groups.count == 1, let runs = RunWriter(groups[0]) {
+      return try runs.write { try write($0, from: $0.baseline) }
+    }
     let order = try WriteOrder(groups, in: catalog)
     var parked: [Int: Record] = [:]
     try order.forEachMove { move in

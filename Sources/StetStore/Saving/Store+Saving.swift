@@ -112,11 +112,11 @@ extension Store {
   }
 
   private func describe(_ written: WrittenChanges, in report: inout SaveReport) throws {
-    let visible = written.staged.lazy.filter { $0.origin != .bookkeeping }
-    report.tally = Tally(visible)
-    report.cascades = try catalog.effects(of: visible.filter(\.origin.isCascade))
+    report.tally = Tally(written.staged)
+    report.cascades = try catalog.effects(of: written.staged.filter(\.origin.isCascade))
     report.triggers = try catalog.effects(of: written.triggerEffects)
-    report.inserted = report.tally.inserted == 0 ? [] : visible.filter { $0.baseline == nil }
+    guard report.tally.inserted > 0 else { return }
+    report.inserted = written.staged.filter { $0.baseline == nil && $0.origin != .bookkeeping }
   }
 
   private static func explain(_ error: DatabaseError, timeout: Double) -> any Error {

@@ -12,6 +12,7 @@ final class Catalog {
   private var ids: [[UInt8]: TableID] = [:]
   private var storedTables: [StoredTable?] = []
   private var plainTables: [Table?] = []
+  private var recentTable: Table?
   private var keysFrom: [TableID: [ForeignKey]] = [:]
   private var keysTo: [TableID: [ForeignKey]] = [:]
 
@@ -30,7 +31,7 @@ final class Catalog {
   /// outdated, because drafts hold records in that layout.
   func reload(keeping held: Set<TableID>) throws {
     listing = try SchemaListing(on: connection)
-    (keysFrom, keysTo) = ([:], [:])
+    (keysFrom, keysTo, recentTable) = ([:], [:], nil)
     for (index, table) in storedTables.enumerated() {
       guard let table else { continue }
       table.isOutdated = listing.table(named: table.name)?.sql != table.entry.sql
@@ -92,6 +93,12 @@ final class Catalog {
 
   /// The table with this name in any letter case.
   func table(named name: String) throws -> Table? {
+    if let recentTable, recentTable.name.utf8.count == name.utf8.count, recentTable.name == name { return recentTable }
+    recentTable = try lookUpTable(named: name)
+    return recentTable
+  }
+
+  private func lookUpTable(named name: String) throws -> Table? {
     if let mapping {
       return mapping.tables.first { $0.name == name }
         ?? mapping.tables.first { $0.name.lowercased() == name.lowercased() }

@@ -50,6 +50,15 @@ struct ChangeGroup {
 }
 
 extension Catalog {
+  /// Whether a group could break or mend a rule that spans rows.
+  func touchesKeys(_ group: ChangeGroup) throws -> Bool {
+    if group.hasInserts || group.hasDeletes { return true }
+    if let inputs = group.table.keyInputs { return inputs.intersects(group.updatedColumns) }
+    let patterns = try group.table.uniqueKeys + foreignKeys(from: group.table).map(\.childKey)
+    group.table.keyInputs = patterns.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
+    return try touchesKeys(group)
+  }
+
   /// Tables stand in the order of their first change.
   func groups(of changes: [RowChange]) throws -> [ChangeGroup] {
     guard let first = changes.first?.address.table else { return [] }

@@ -44,6 +44,8 @@ final class StoredTable {
   var generated: [(column: Int, inputs: ColumnSet)] = []
   /// The columns that lead an index.
   var indexedColumns: ColumnSet = ColumnSet()
+  /// The columns on which a unique or a foreign key depends, once the catalog has worked them out.
+  var keyInputs: ColumnSet?
   var usesMissingCollation: Bool = false
   /// Why no row of it can be changed, to follow its name.
   var readOnlyReason: String?
@@ -52,6 +54,9 @@ final class StoredTable {
   var isOutdated: Bool = false
 
   let connection: Connection
+  /// The columns that refuse NULL, or values of another type.
+  private(set) lazy var ruledColumns: ColumnSet = ColumnSet(
+    columns.indices.filter { columns[$0].isReadable && (columns[$0].isNotNull || isStrict || $0 == rowidColumn) })
   private(set) lazy var file: TableFile = TableFile(self)
   private(set) lazy var writer: TableWriter = TableWriter(self)
   private(set) lazy var batch: RowBatch = RowBatch(RowShape(self), on: connection)

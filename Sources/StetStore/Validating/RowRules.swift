@@ -18,19 +18,13 @@ struct RowRules {
   }
 
   private func columnViolations() throws -> [Violation] {
-    var ruled = ColumnSet()
-    for index in table.columns.indices
-    where group.hasInserts || group.updatedColumns.contains(index) {
-      let column = table.columns[index]
-      guard column.isReadable, column.isNotNull || table.isStrict || index == table.rowidColumn
-      else { continue }
-      ruled.insert(index)
-    }
-    guard !ruled.isEmpty else { return [] }
+    let ruled = table.ruledColumns
+    guard group.hasInserts || ruled.intersects(group.updatedColumns) else { return [] }
+    let table = table
     var violations: [Violation] = []
     for change in group.changes {
       try change.current?.forEachCell { column, cell in
-        guard ruled.contains(column), let fault = fault(of: cell, in: column),
+        guard ruled.contains(column), cell.isNull || table.isStrict || column == table.rowidColumn, let fault = fault(of: cell, in: column),
           change.baseline?[column] != Value(cell)
         else { return }
         violations.append(Violation(change.address, "\(try names([column], in: change)) \(fault)"))
@@ -42,7 +36,7 @@ struct RowRules {
   private func fault(of cell: Cell, in index: Int) -> String? {
     let isRowid = index == table.rowidColumn
     if cell.isNull { return isRowid || table.columns[index].isNotNull ? "is required" : nil }
-    guard isRowid || table.isStrict else { return nil }
+    if isRowid, case .integer = cell { return nil }
     switch (cell, table.columns[index].affinity) {
     case (.integer, .integer), (.real, .real), (.text, .text), (.blob, .blob): return nil
     case (_, .integer): return Value(cell).unsavedNumber == nil ? "must be an integer" : nil

@@ -11,9 +11,9 @@ struct Validator {
 
   /// Judges the rows of one step, and those that it may have broken or mended from afar.
   func judge(step groups: [ChangeGroup]) throws -> [Violation] {
-    var addresses = groups.flatMap { $0.changes.lazy.map(\.address) }
+    var addresses = groups.count == 1 ? groups[0].changes.map(\.address) : groups.flatMap(\.changes).map(\.address)
     let ownCount = addresses.count
-    for group in groups { addresses += try bystanders(of: group) }
+    for group in groups where try view.catalog.touchesKeys(group) { addresses += try bystanders(of: group) }
     if groups.count > 1 || addresses.count > ownCount || !isAscending(addresses) {
       var seen: Set<RowAddress> = []
       addresses.removeAll { !seen.insert($0).inserted }
@@ -36,8 +36,10 @@ struct Validator {
     var violations: [Violation] = []
     for group in try view.catalog.groups(of: changes) where !group.table.isOutdated {
       violations += try RowRules(group, in: view.catalog).violations()
-      let spanning = SpanningRules(group, in: view)
-      violations += try spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true)
+      if try view.catalog.touchesKeys(group) {
+        let spanning = SpanningRules(group, in: view)
+        violations += try spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true)
+      }
       violations += try view.catalog.mapping?.violations(in: group, in: view) ?? []
     }
     // What a parent sandbox left wrong in a row is not this one's to mend.
