@@ -35,9 +35,10 @@ struct Job {
     singleEdits("\(count) saves of one row", count: count, within: ("", ""), sqlite: ("", ""))
   }
 
-  static func nestedEdits(_ count: Int) -> Job {
+  static func nestedEdits(_ count: Int, isScattered: Bool = true) -> Job {
     singleEdits(
-      "\(count) edits in one sandbox", count: count, within: ("edit\n", "done\n"),
+      "\(count) edits of \(isScattered ? "random" : "neighbouring") rows in one sandbox",
+      count: count, isScattered: isScattered, within: ("edit\n", "done\n"),
       sqlite: ("begin;\n", "commit;\n"))
   }
 
@@ -49,10 +50,12 @@ struct Job {
   }
 
   private static func singleEdits(
-    _ name: String, count: Int, within stet: (String, String), sqlite: (String, String)
+    _ name: String, count: Int, isScattered: Bool = true, within stet: (String, String),
+    sqlite: (String, String)
   ) -> Job {
-    // A stride that is prime to the table's size visits scattered rows, each once.
-    let ids = (1...count).map { $0 * 7919 % 1_000_000 + 1 }
+    var random = SeededGenerator(seed: 1)
+    let ids = (isScattered ? Array(1...1_000_000).shuffled(using: &random) : Array(1...count))
+      .prefix(count)
     return Job(
       name: name, size: count,
       stetScript: stet.0 + ids.map { "edit \($0)\nset qty 777\ndone\n" }.joined() + stet.1,

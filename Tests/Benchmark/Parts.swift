@@ -7,6 +7,7 @@ extension Workbench {
     heading("Job", "stet", "sqlite3", "Ratio", "Peak memory")
     let jobs: [Job] = [
       .showOne, .listAll, .bulkUpdate(100_000), .separateSaves(1000), .nestedEdits(10_000),
+      .nestedEdits(10_000, isScattered: false),
       .importing(100_000),
     ]
     for job in jobs {

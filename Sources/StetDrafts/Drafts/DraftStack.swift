@@ -20,6 +20,11 @@ package struct DraftStack: Sendable {
     _read { yield layers[depth] }
   }
 
+  // Small commands ask these often, and going through `top` would copy it each time.
+  package var currentTable: String? { layers[depth].currentTable }
+  package var topTally: Tally { Tally(layers[depth].changes) }
+  package var isTopSound: Bool { !layers[depth].isBlocked(asOutermost: true) }
+
   package func holdsRows(of table: TableID) -> Bool {
     layers.contains { $0.tables.contains(table) }
   }
@@ -65,7 +70,7 @@ package struct DraftStack: Sendable {
   }
 
   private static func lay(_ entry: RowChange, over net: inout RowChange?) {
-    guard net != nil else { return net = entry }
+    guard case .some = net else { return net = entry }
     guard entry.isChange else { return }
     net?.current = entry.current
     net?.origin = entry.origin
@@ -129,7 +134,7 @@ package struct DraftStack: Sendable {
     let changes = child.changes
     layers[depth].stage(changes)
     layers[depth].finishStep()
-    if child.isBlocked(asOutermost: true) || layers[depth].isBlocked(asOutermost: true) {
+    if child.isBlocked(asOutermost: true) || !isTopSound {
       let violations = child.violations
       layers[depth].record(violations, judged: changes.map(\.address) + violations.map(\.address))
     }

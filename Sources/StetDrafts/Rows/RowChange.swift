@@ -15,7 +15,21 @@ public struct RowChange: Sendable {
   }
 
   /// False for a row that was only read, or was changed and put back.
-  public var isChange: Bool { baseline != current }
+  public var isChange: Bool {
+    switch (baseline, current) {
+    case (let old?, let new?): old != new
+    case (.none, .none): false
+    default: true
+    }
+  }
+
+  package var isInsert: Bool {
+    if case (.none, .some) = (baseline, current) { true } else { false }
+  }
+
+  package var isDelete: Bool {
+    if case (.some, .none) = (baseline, current) { true } else { false }
+  }
 
   /// The columns that an update changes. Empty for an insert or a delete.
   package var changedColumns: ColumnSet {
@@ -66,9 +80,9 @@ public struct Tally: Equatable, Sendable {
   public var total: Int { inserted + updated + deleted }
 
   package mutating func add(_ change: RowChange) {
-    if change.baseline == nil {
+    if change.isInsert {
       inserted += 1
-    } else if change.current == nil {
+    } else if change.isDelete {
       deleted += 1
     } else {
       updated += 1

@@ -41,7 +41,9 @@
     }
   }
 
-  @inlinable var rest: UnsafeBufferPointer<UInt8> { UnsafeBufferPointer(rebasing: buffer[offset...]) }
+  @inlinable var rest: UnsafeBufferPointer<UInt8> {
+    UnsafeBufferPointer(rebasing: buffer[offset...])
+  }
 
   var isWellFormed: Bool {
     var cells = self

@@ -116,7 +116,8 @@ extension Record: Hashable {
   @inlinable public static func == (left: Record, right: Record) -> Bool {
     left.bytes.withUnsafeBufferPointer { mine in
       right.bytes.withUnsafeBufferPointer {
-        mine.count == $0.count && (mine.baseAddress == $0.baseAddress || mine.commonPrefixLength(with: $0) == mine.count)
+        mine.count == $0.count
+          && (mine.baseAddress == $0.baseAddress || mine.commonPrefixLength(with: $0) == mine.count)
       }
     }
   }

@@ -105,7 +105,7 @@ extension Session {
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if table.looksLikeExpression(typed) {
+    } else if !field.affinity.isNumeric && table.looksLikeExpression(typed) {
       step.warnings.append(
         "that is stored as text; for an expression, undo and use set \(Spelling.name(field.name)) := …"
       )

@@ -82,9 +82,9 @@ package final class Output {
 /// A file, a pipe or a terminal.
 package final class DescriptorSink: OutputSink {
   private let descriptor: Int32
-  /// How much longer a fast reader may be waited for, before it counts as slow.
-  private var patience: Duration = DescriptorSink.fullPatience
-  private static let fullPatience: Duration = .milliseconds(50)
+  /// How many more seconds a fast reader may be waited for, before it counts as slow.
+  private var patience: Double = DescriptorSink.fullPatience
+  private static let fullPatience: Double = 0.05
 
   package init(_ descriptor: Int32) {
     self.descriptor = descriptor
@@ -102,7 +102,9 @@ package final class DescriptorSink: OutputSink {
       }
       taken += max(count, 0)
       guard taken < bytes.count else { break }
-      patience -= ContinuousClock().measure { waitUntilWritable(descriptor, milliseconds: 5) }
+      let wait = Stopwatch()
+      waitUntilWritable(descriptor, milliseconds: 5)
+      patience -= wait.seconds
     }
     return taken
   }

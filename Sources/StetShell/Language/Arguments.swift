@@ -70,9 +70,12 @@ struct Arguments {
   }
 
   mutating func take(keyword: StaticString) -> Bool {
-    var copy = self
-    guard (try? copy.word())?.isKeyword(keyword) == true else { return false }
-    self = copy
+    let end = offset + keyword.utf8CodeUnitCount
+    guard end <= line.count, end == line.count || Self.isSpace(line[end]),
+      line.withUnsafeBufferPointer({ $0.part(offset..<end).isWord(keyword) })
+    else { return false }
+    offset = end
+    skipSpaces()
     return true
   }
 

@@ -50,12 +50,14 @@ package struct Command: Sendable {
     "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
   ]
 
-  private static let byName: [[UInt8]: Command] = Dictionary(
-    all.flatMap { command in ([command.name] + command.aliases).map { (Array($0.utf8), command) } }
-  ) { first, _ in first }
+  private static let names: [String] = all.map(\.name)
 
   static func named(_ word: Word) throws -> Command {
-    if let command = byName[word.typed] ?? byName[word.typed.map(\.asciiLowercased)] {
+    let typed = String(decoding: word.typed, as: UTF8.self)
+    if let index = names.firstIndex(of: typed) { return all[index] }
+    let lowercased = typed.lowercased()
+    if let command = all.first(where: { $0.name == lowercased || $0.aliases.contains(lowercased) })
+    {
       return command
     }
     let name = String(word.text.lowercased().prefix(40))

@@ -4,6 +4,7 @@ import StetStore
 /// Prints rows as an aligned table, or as JSON. It streams: the first rows decide the widths.
 final class RowPrinter {
   private let fields: [Field]
+  private let kinds: [FieldKind]
   private let session: Session
   private let output: Output
   private let showsStates: Bool
@@ -22,6 +23,7 @@ final class RowPrinter {
   init(_ fields: [Field], in session: Session, showsStates: Bool, holdsLabels: Bool = false) {
     (self.fields, self.session, output) = (fields, session, session.output)
     (self.showsStates, self.holdsLabels) = (showsStates, holdsLabels)
+    kinds = fields.map(\.kind)
     memberPrefixes =
       session.printsJSON
       ? fields.enumerated().map { position, field in
@@ -59,7 +61,7 @@ final class RowPrinter {
   @inline(__always)
   private func append(_ cell: Cell, at position: Int, to bytes: inout [UInt8]) {
     if memberPrefixes != nil { return JSONText.append(cell, to: &bytes) }
-    guard holdsLabels else { return ValueText.append(cell, as: fields[position].kind, to: &bytes) }
+    guard holdsLabels else { return ValueText.append(cell, as: kinds[position], to: &bytes) }
     if case .text(let text) = cell {
       return Quoting.appendEscaped(text, inQuotes: false, to: &bytes)
     }

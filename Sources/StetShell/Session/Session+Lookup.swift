@@ -4,7 +4,7 @@ import StetStore
 /// Finds the tables, rows and values that a command line names.
 extension Session {
   package var currentTableName: String? {
-    store.depth > 0 ? store.stack.top.currentTable : baseTable
+    store.depth > 0 ? store.stack.currentTable : baseTable
   }
 
   /// The named table, or else the current one.

@@ -44,7 +44,7 @@ extension Session {
   /// `done`.
   func finish(note: String?) throws {
     guard store.depth == 1 else {
-      let tally = Tally(store.stack.top.changes)
+      let tally = store.stack.topTally
       try store.done()
       return try say(
         tally.total == 0 ? "no changes" : "kept in the parent sandbox: \(tally)", tally.members)

@@ -36,7 +36,8 @@ extension UnsafeBufferPointer<UInt8> {
     let ones: UInt64 = 0x0101_0101_0101_0101
     var (flags, offset): (UInt64, Int) = (0, 0)
     while offset < count {
-      let word = UnsafeRawBufferPointer(self).loadUnaligned(fromByteOffset: Swift.min(offset, count &- 8), as: UInt64.self)
+      let word = UnsafeRawBufferPointer(self).loadUnaligned(
+        fromByteOffset: Swift.min(offset, count &- 8), as: UInt64.self)
       // A byte's top bit ends up set if it is below 0x20 or above 0x7E.
       flags |= word | (word &- ones &* 0x20) | (word &+ ones)
       offset &+= 8

@@ -32,6 +32,7 @@ package enum ValueReader {
   /// even where the value is one that the field would not take, such as text among numbers.
   package static func spells(_ typed: [UInt8], _ value: Value, as kind: FieldKind) -> Bool {
     var printed: [UInt8] = []
+    printed.reserveCapacity(64)
     value.withCell { ValueText.append($0, as: kind, to: &printed) }
     return printed == typed
   }

@@ -32,7 +32,9 @@ package enum ValueText {
   }
 
   package static func text(_ value: Value, as kind: FieldKind) -> String {
+    if case .integer(let number) = value, case .integer = kind { return String(number) }
     var bytes: [UInt8] = []
+    bytes.reserveCapacity(64)
     value.withCell { append($0, as: kind, to: &bytes) }
     return String(decoding: bytes, as: UTF8.self)
   }

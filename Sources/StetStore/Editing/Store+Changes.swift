@@ -168,8 +168,9 @@ extension Store {
   }
 
   private func staleIndexWarnings(for groups: [ChangeGroup]) -> [String] {
-    groups.filter { warnedTables.insert($0.table.id).inserted }.flatMap { group in
-      catalog.listing.unkeptIndexes(of: group.table.name).map {
+    groups.filter { !$0.table.wasEdited }.flatMap { group in
+      group.table.wasEdited = true
+      return catalog.listing.unkeptIndexes(of: group.table.name).map {
         "the full-text index \($0) has no triggers on \(group.table.name), so it goes stale; "
           + "rebuild it after saving"
       }

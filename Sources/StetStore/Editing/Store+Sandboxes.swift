@@ -95,8 +95,8 @@ extension Store {
   public func done(note: String? = nil) throws -> SaveReport? {
     try requireSandbox()
     let isOutermost = depth == 1
-    if view.stack.top.isBlocked(asOutermost: isOutermost) {
-      try reviewViolations()
+    if !view.stack.isTopSound {
+      if view.stack.top.isBlocked(asOutermost: isOutermost) { try reviewViolations() }
       try view.requireUnblocked(asOutermost: isOutermost)
     }
     if !isOutermost {
@@ -110,7 +110,7 @@ extension Store {
 
   private func fold() throws {
     try lease.reading {
-      let inherited = view.stack.top.rowsBreakingSpanningRules
+      let inherited = view.stack.isTopSound ? [] : view.stack.top.rowsBreakingSpanningRules
       view.apply(.fold)
       try connection.uninterrupted { try Validator(view).review(alsoJudging: inherited) }
     }
@@ -165,6 +165,8 @@ extension Store {
 
   /// The rows that the innermost sandbox was opened on, as they are now, without deleted ones.
   public var selectedRows: [Row] {
-    view.stack.selectedChanges.compactMap { change in change.current.map { Row(change.address.id, $0) } }
+    view.stack.selectedChanges.compactMap { change in
+      change.current.map { Row(change.address.id, $0) }
+    }
   }
 }

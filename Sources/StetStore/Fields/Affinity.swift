@@ -1,5 +1,5 @@
 /// The storage class that SQLite prefers for a column.
-package enum Affinity: Sendable {
+package enum Affinity: String, Sendable {
   case integer, real, numeric, text, blob
 
   /// The rules of "Datatypes In SQLite", section 3.1.

@@ -14,12 +14,12 @@ final class ReadLease {
   private let file: DatabaseFile?
   private let connection: Connection
   @exclusivity(unchecked) private var users: Int = 0
-  private var start: ContinuousClock.Instant = .now
+  @exclusivity(unchecked) private var age: Stopwatch = Stopwatch()
   private var stamp: DatabaseFile.Stamp?
   private var dataVersion: Int64?
   private var schemaVersion: Int64?
 
-  private static let longest: Duration = .milliseconds(20)
+  private static let longestSeconds: Double = 0.02
 
   /// Takes over the transaction in which the schema was read.
   init(adopting view: StackView, of file: DatabaseFile?) throws {
@@ -29,7 +29,7 @@ final class ReadLease {
     schemaVersion = try connection.integer("PRAGMA schema_version")
   }
 
-  var isDue: Bool { connection.isInTransaction && start.duration(to: .now) > Self.longest }
+  var isDue: Bool { connection.isInTransaction && age.seconds > Self.longestSeconds }
 
   func reading<Result>(_ body: () throws -> Result) throws -> Result {
     if !connection.isInTransaction { try begin("BEGIN") }
@@ -81,7 +81,7 @@ final class ReadLease {
       (stamp, dataVersion) = (current, nil)
     }
     try connection.run(sql)
-    start = .now
+    age = Stopwatch()
     do { try catchUp() } catch {
       connection.rollBack()
       throw error

@@ -35,8 +35,6 @@ public final class Store {
   let lease: ReadLease
   let history: HistoryFile
   var recovery: Recovery?
-  /// The tables that have been checked for full-text indexes that editing leaves stale.
-  var warnedTables: Set<TableID> = []
 
   var catalog: Catalog { view.catalog }
   var connection: Connection { view.catalog.connection }

@@ -7,6 +7,7 @@ final class RowBatch: VirtualTable {
   /// The record that SQLite is working on, and so the one to blame for an error.
   @exclusivity(unchecked) private(set) var position: Int = 0
   private var statements: [String: Statement] = [:]
+  @exclusivity(unchecked) private var recent: (label: String, statement: Statement)?
   private static let keptStatementLimit: Int = 64
 
   init(_ shape: RowShape, on connection: Connection) {
@@ -25,6 +26,8 @@ final class RowBatch: VirtualTable {
 
   /// The statement for `sql`, kept under `label` so that it need not be spelled or prepared again.
   func statement(labelled label: String, _ sql: () -> String) throws -> Statement {
+    if let recent, recent.label == label { return recent.statement }
+    defer { recent = statements[label].map { (label, $0) } }
     if let statement = statements[label] { return statement }
     if statements.count >= Self.keptStatementLimit { statements = [:] }
     let statement = try Statement(sql(), on: connection)

@@ -42,7 +42,7 @@ struct RowShape {
     }
     let columns = slots.map { slot in
       let column = stored.columns[slot.column]
-      let type = "\(column.affinity)" + (slot.isHidden ? " HIDDEN" : "")
+      let type = column.affinity.rawValue + (slot.isHidden ? " HIDDEN" : "")
       return "\(slot.name.asName) \(type) \(column.collation.sql)"
     }
     self.name = name

@@ -33,7 +33,8 @@ extension Store {
 
   /// The row that a typed name such as `new1` stands for, and its table.
   package func unsavedRow(named name: String) throws -> (table: Table, row: Row)? {
-    guard view.stack.depth > 0, view.stack.lastUnsavedNumber > 0, let typed = Value(name.lowercased()).unsavedNumber,
+    guard view.stack.depth > 0, view.stack.lastUnsavedNumber > 0,
+      let typed = Value(name.lowercased()).unsavedNumber,
       typed <= view.stack.lastUnsavedNumber - unsavedNumberOffset
     else { return nil }
     let id = RowID.unsaved(typed + unsavedNumberOffset)

@@ -16,7 +16,7 @@ final class Connection {
   let handle: OpaquePointer
   /// How long to wait for another connection's lock, in seconds.
   var timeout: Double = 5
-  private var waitingSince: ContinuousClock.Instant = .now
+  private var wait: Stopwatch = Stopwatch()
   private var isInterruptible: Bool = true
   private var authorize: ((Request) -> Bool)?
   private var statements: [String: Statement] = [:]
@@ -66,8 +66,8 @@ final class Connection {
 
   /// Short random naps, where SQLite's own growing ones would starve us beside a busy writer.
   func waitForLock(_ attempt: Int32) -> Bool {
-    if attempt == 0 { waitingSince = .now }
-    guard waitingSince.duration(to: .now) / .seconds(1) < timeout, !Interruption.isRequested else {
+    if attempt == 0 { wait = Stopwatch() }
+    guard wait.seconds < timeout, !Interruption.isRequested else {
       return false
     }
     usleep(UInt32.random(in: 200...4000))

@@ -74,8 +74,8 @@ struct DraftWriter {
   }
 
   private func write(_ groups: [ChangeGroup], watch: TriggerWatch?) throws {
-    if watch == nil, groups.count == 1, let runs = RunWriter(groups[0]) {
-      return try runs.write { try write($0, from: $0.baseline) }
+    if watch == nil, groups.count == 1, let bulk = BulkWriter(groups[0]) {
+      return try bulk.write { try write($0, from: $0.baseline) }
     }
     let order = try WriteOrder(groups, in: catalog)
     var parked: [Int: Record] = [:]

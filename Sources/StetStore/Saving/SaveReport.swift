@@ -66,7 +66,9 @@ extension StackView {
 extension Catalog {
   /// Changes counted by the table that users know them under, in the order of those names.
   func effects(of changes: [RowChange]) throws -> [SaveReport.Effect] {
-    if mapping == nil, let id = changes.first?.address.table, changes.allSatisfy({ $0.address.table == id }) {
+    if mapping == nil, let id = changes.first?.address.table,
+      changes.allSatisfy({ $0.address.table == id })
+    {
       return [.init(table: try stored(id).name, tally: Tally(changes))]
     }
     var tallies: [String: Tally] = [:]

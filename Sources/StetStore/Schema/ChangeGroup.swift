@@ -16,8 +16,8 @@ struct ChangeGroup {
     for change in changes {
       let columns = change.changedColumns
       if columns.isEmpty {
-        hasInserts = hasInserts || (change.baseline == nil && change.current != nil)
-        hasDeletes = hasDeletes || (change.baseline != nil && change.current == nil)
+        hasInserts = hasInserts || change.isInsert
+        hasDeletes = hasDeletes || change.isDelete
         isUniform = false
       } else if columns != updatedColumns {
         isUniform = isUniform && updatedColumns.isEmpty
@@ -31,7 +31,7 @@ struct ChangeGroup {
     guard hasInserts || updatedColumns.intersects(columns) else { return [] }
     if isUniform { return changes }
     return changes.filter {
-      $0.current != nil && ($0.baseline == nil || $0.changedColumns.intersects(columns))
+      $0.isInsert || $0.changedColumns.intersects(columns)
     }
   }
 
@@ -39,7 +39,7 @@ struct ChangeGroup {
   func vacating(_ columns: ColumnSet) -> [RowChange] {
     guard hasDeletes || updatedColumns.intersects(columns) else { return [] }
     return changes.filter {
-      $0.baseline != nil && ($0.current == nil || $0.changedColumns.intersects(columns))
+      $0.isDelete || $0.changedColumns.intersects(columns)
     }
   }
 

@@ -49,6 +49,8 @@ final class StoredTable {
   var usesMissingCollation: Bool = false
   /// Why no row of it can be changed, to follow its name.
   var readOnlyReason: String?
+  /// Whether its first edit has had its warnings.
+  var wasEdited: Bool = false
   var hasTriggers: Bool = false
   /// Set once the file has another definition, while drafts still hold rows of this one.
   var isOutdated: Bool = false
@@ -56,7 +58,9 @@ final class StoredTable {
   let connection: Connection
   /// The columns that refuse NULL, or values of another type.
   private(set) lazy var ruledColumns: ColumnSet = ColumnSet(
-    columns.indices.filter { columns[$0].isReadable && (columns[$0].isNotNull || isStrict || $0 == rowidColumn) })
+    columns.indices.filter {
+      columns[$0].isReadable && (columns[$0].isNotNull || isStrict || $0 == rowidColumn)
+    })
   private(set) lazy var file: TableFile = TableFile(self)
   private(set) lazy var writer: TableWriter = TableWriter(self)
   private(set) lazy var batch: RowBatch = RowBatch(RowShape(self), on: connection)

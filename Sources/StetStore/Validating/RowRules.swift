@@ -24,7 +24,8 @@ struct RowRules {
     var violations: [Violation] = []
     for change in group.changes {
       try change.current?.forEachCell { column, cell in
-        guard ruled.contains(column), cell.isNull || table.isStrict || column == table.rowidColumn, let fault = fault(of: cell, in: column),
+        guard ruled.contains(column), cell.isNull || table.isStrict || column == table.rowidColumn,
+          let fault = fault(of: cell, in: column),
           change.baseline?[column] != Value(cell)
         else { return }
         violations.append(Violation(change.address, "\(try names([column], in: change)) \(fault)"))

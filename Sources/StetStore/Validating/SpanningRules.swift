@@ -17,11 +17,10 @@ struct SpanningRules {
     where pattern.terms.allSatisfy({ $0.collation.missingName == nil }) {
       let rowid = pattern.columns == table.rowidColumn.map { [$0] } ? table.rowidColumn : nil
       do {
-        for change in group.writing(pattern.inputs) {
+        let written = group.writing(pattern.inputs)
+        for change in try rowid.map({ try suspects(among: written, rowidColumn: $0) }) ?? written {
           try Interruption.check()
-          guard let record = change.current else { continue }
-          if let rowid, record[rowid].integer == nil { continue }
-          guard let key = try table.file.key(of: record, in: pattern),
+          guard let record = change.current, let key = try table.file.key(of: record, in: pattern),
             let other = try view.row(
               withKey: key, in: pattern, of: table, excluding: change.address.id)
           else { continue }
@@ -36,6 +35,20 @@ struct SpanningRules {
       }
     }
     return violations
+  }
+
+  /// The fast path for an import: one pass over plain integers clears nearly every row.
+  private func suspects(among changes: [RowChange], rowidColumn: Int) throws -> [RowChange] {
+    func rowid(_ change: RowChange) -> Int64? { change.current?[rowidColumn].integer }
+    let numbered = changes.filter { rowid($0) != nil }
+    guard numbered.count > 100 else { return numbered }
+    let held = view.stack.allVersions(in: table.id).compactMap(rowid).sorted()
+    let repeated = Set(zip(held, held.dropFirst()).lazy.filter { $0 == $1 }.map(\.0))
+    let highest = try table.file.highestRowid() ?? .min
+    return try numbered.filter { change in
+      guard let id = rowid(change) else { return false }
+      return try repeated.contains(id) || (id <= highest && table.file.record(rowid: id) != nil)
+    }
   }
 
   /// `sparingTriggers` leaves a reference to the save if a trigger may be what keeps it whole.

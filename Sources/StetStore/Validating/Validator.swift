@@ -11,9 +11,13 @@ struct Validator {
 
   /// Judges the rows of one step, and those that it may have broken or mended from afar.
   func judge(step groups: [ChangeGroup]) throws -> [Violation] {
-    var addresses = groups.count == 1 ? groups[0].changes.map(\.address) : groups.flatMap(\.changes).map(\.address)
+    var addresses =
+      groups.count == 1
+      ? groups[0].changes.map(\.address) : groups.flatMap(\.changes).map(\.address)
     let ownCount = addresses.count
-    for group in groups where try view.catalog.touchesKeys(group) { addresses += try bystanders(of: group) }
+    for group in groups where try view.catalog.touchesKeys(group) {
+      addresses += try bystanders(of: group)
+    }
     if groups.count > 1 || addresses.count > ownCount || !isAscending(addresses) {
       var seen: Set<RowAddress> = []
       addresses.removeAll { !seen.insert($0).inserted }
@@ -26,13 +30,15 @@ struct Validator {
   /// Keeps the prompt's mark right without judging every broken row after every command.
   func review(alsoJudging addresses: [RowAddress] = []) throws {
     if !addresses.isEmpty { _ = try judge(addresses) }
-    guard let address = view.stack.top.anyRowBreakingSpanningRule else { return }
+    guard !view.stack.isTopSound, let address = view.stack.top.anyRowBreakingSpanningRule else {
+      return
+    }
     if try judge([address]).isEmpty { _ = try judge(view.stack.top.rowsBreakingSpanningRules) }
   }
 
   func judge(_ addresses: [RowAddress]) throws -> [Violation] {
     var changes = view.stack.netChanges(at: addresses)
-    changes.removeAll { !$0.isChange }
+    if !changes.allSatisfy(\.isChange) { changes = changes.filter(\.isChange) }
     var violations: [Violation] = []
     for group in try view.catalog.groups(of: changes) where !group.table.isOutdated {
       violations += try RowRules(group, in: view.catalog).violations()
@@ -43,7 +49,9 @@ struct Validator {
       violations += try view.catalog.mapping?.violations(in: group, in: view) ?? []
     }
     // What a parent sandbox left wrong in a row is not this one's to mend.
-    violations.removeAll { $0.scope == .row && view.stack.top[$0.address]?.isChange != true }
+    violations = violations.filter {
+      $0.scope != .row || view.stack.top[$0.address]?.isChange == true
+    }
     view.record(violations, judged: addresses)
     return violations
   }

@@ -1,4 +1,5 @@
 import StetShell
+import StetStore
 import Synchronization
 
 /// Says that a command is still at work, once it has taken a second.
@@ -6,7 +7,7 @@ import Synchronization
 /// A thread of its own draws it, so it keeps counting through a sort, a wait for a lock or a sync.
 enum ProgressLine {
   private struct State {
-    var start: ContinuousClock.Instant?
+    var start: Stopwatch?
     var isDrawn: Bool = false
     var hasThread: Bool = false
   }
@@ -17,7 +18,7 @@ enum ProgressLine {
   static func start() {
     guard Screen.isCapable && Screen.showsOutput else { return }
     state.withLock { state in
-      state.start = .now
+      state.start = Stopwatch()
       if !state.hasThread { state.hasThread = startThread() }
     }
   }
@@ -42,7 +43,7 @@ enum ProgressLine {
     while true {
       usleep(250_000)
       state.withLock { state in
-        guard let seconds = state.start?.duration(to: .now).components.seconds, seconds > 0 else {
+        guard let seconds = state.start.map({ Int($0.seconds) }), seconds > 0 else {
           return
         }
         let text = "working… \(seconds) s (\(hint))"

@@ -1,47 +1,69 @@
 import CSQLite
 import StetDrafts
 
-/// The fast path for a bulk `set`: one UPDATE for each run of consecutive rowids, which SQLite
-/// walks without a search for every row. A SQL function hands it the values.
-final class RunWriter {
+/// The fast paths for many rows of one table, which spare SQLite a statement for each: one INSERT
+/// for an import, and for a bulk `set` one UPDATE for each run of consecutive rowids.
+final class BulkWriter {
   private let table: StoredTable
   private let columns: [Int]
   private let changes: [RowChange]
   /// The position in `changes` of the run's first row, and its rowid.
   @exclusivity(unchecked) private var start: (position: Int, rowid: Int64) = (0, 0)
 
-  /// Random, so that nothing in a file can call it.
-  private static let function: String = "run_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  /// Hands an UPDATE its values. Random, so that nothing in a file can call it.
+  private static let function: String =
+    "run_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
   private static let shortestRun: Int = 8
 
   /// Nil unless the rows can be written in any order, with nothing watching.
   init?(_ group: ChangeGroup) {
-    guard group.changes.count >= Self.shortestRun, group.isUniform, group.table.isKeyedByRowid,
-      !group.table.hasTriggers, !group.mayLeaveOrphans
+    guard group.changes.count >= Self.shortestRun, !group.table.hasTriggers, !group.mayLeaveOrphans,
+      group.isUniform
+        ? group.table.isKeyedByRowid
+        : group.changes.allSatisfy({ $0.isInsert && $0.origin != .trigger })
     else { return nil }
     (table, changes) = (group.table, group.changes)
     columns = group.updatedColumns.ascending.filter { group.table.columns[$0].generator == nil }
   }
 
-  /// `single` gets the rows that are in no run, and those of a run that failed, to name the cause.
+  /// `single` gets the rows that are in no run, and those of a statement that failed, to name the cause.
   func write(single: (RowChange) throws -> Void) throws {
+    guard changes[0].isInsert else { return try updateRuns(single) }
+    let names = table.writableColumns.map { table.columns[$0].name.asName }.commaSeparated
+    let statement = try Statement(
+      "INSERT OR ABORT INTO \(table.qualifiedName)(\(names)) SELECT \(names) FROM \(table.batch.source)",
+      on: table.connection)
+    do {
+      try table.batch.run(statement, over: changes.compactMap(\.current)[...]) { _ in }
+    } catch let error as DatabaseError where error.isConstraint {
+      try changes.forEach(single)
+    }
+  }
+
+  private func updateRuns(_ single: (RowChange) throws -> Void) throws {
+    guard !columns.isEmpty else { return }
     let handle = table.connection.handle
     sqlite3_create_function(
       handle, Self.function, 2, SQLITE_UTF8, Unmanaged.passUnretained(self).toOpaque(),
       { context, _, arguments in
-        Unmanaged<RunWriter>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
-          .give(sqlite3_value_int64(arguments?[0]), Int(sqlite3_value_int(arguments?[1])), to: context)
+        Unmanaged<BulkWriter>.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
+          .give(
+            sqlite3_value_int64(arguments?[0]), Int(sqlite3_value_int(arguments?[1])), to: context)
       }, nil, nil)
     defer { sqlite3_create_function(handle, Self.function, 2, SQLITE_UTF8, nil, nil, nil, nil) }
     let rowid = table.columns[table.rowidColumn ?? 0].name.asName
-    let assignments = columns.map { "\(table.columns[$0].name.asName) = \(Self.function)(\(rowid), \($0))" }
+    let assignments = columns.map {
+      "\(table.columns[$0].name.asName) = \(Self.function)(\(rowid), \($0))"
+    }
     let statement = try Statement(
       "UPDATE OR ABORT \(table.qualifiedName) SET \(assignments.commaSeparated) WHERE \(rowid) BETWEEN ? AND ?",
       on: table.connection)
     var position = 0
     while position < changes.count {
       let run = position..<endOfRun(from: position)
-      if try run.count < Self.shortestRun || !write(run, with: statement) { try changes[run].forEach(single) }
+      if try run.count < Self.shortestRun || !write(run, with: statement) {
+        try changes[run].forEach(single)
+      }
       position = run.upperBound
     }
   }
@@ -67,6 +89,8 @@ final class RunWriter {
   }
 
   private func give(_ rowid: Int64, _ column: Int, to context: OpaquePointer?) {
-    changes[start.position + Int(rowid - start.rowid)].current?.withCell(at: column) { $0.give(to: context) }
+    changes[start.position + Int(rowid - start.rowid)].current?.withCell(at: column) {
+      $0.give(to: context)
+    }
   }
 }
