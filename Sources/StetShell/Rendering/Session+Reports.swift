@@ -79,8 +79,9 @@ extension Session {
     first(Self.namedRows, of: changes) { change in
       guard let table = try? store.table(showing: change) else { return [] }
       guard change.current != nil else { return ["others deleted \(mention(change, in: table))"] }
+      let lines = fieldLines(of: change, in: table)
       return ["\(label) \(mention(change, in: table))"]
-        + fieldLines(of: change, in: table).map { "  " + $0 }
+        + (lines.isEmpty ? ["none of its fields differs"] : lines).map { "  " + $0 }
     }
   }
 

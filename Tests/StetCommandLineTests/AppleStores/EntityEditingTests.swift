@@ -133,6 +133,11 @@ import Testing
     #expect(try club.select("Z_OPT, ZTITLE FROM ZITEM WHERE Z_PK = 1") == "2|theirs")
   }
 
+  @Test func aChangeToTheVersionAloneIsReportedAsSuch() throws {
+    let result = try merge(into: Club(), after: "UPDATE ZITEM SET Z_OPT = 2 WHERE Z_PK = 1")
+    #expect(result.status == 0 && result.output.contains("none of its fields differs"))
+  }
+
   @Test func aMergedSaveCountsOnFromTheAppsVersion() throws {
     let club = try Club()
     let result = try merge(
