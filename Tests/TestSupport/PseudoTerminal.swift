@@ -45,6 +45,8 @@ package final class PseudoTerminal {
     self.master = master
   }
 
+  package var id: pid_t { child.id }
+
   /// All that the program has written so far, escape sequences included.
   package var rawOutput: String { master.text }
 

@@ -3,11 +3,14 @@ import StetDrafts
 /// Stages changes with all that follows from them: generated columns and foreign-key actions.
 struct Stager {
   private let view: StackView
+  private let trustsHeldChildren: Bool
   private var ownGroups: [ChangeGroup] = []
   private var ownChanges: [RowAddress: RowChange]?
 
-  init(_ view: StackView) {
-    self.view = view
+  /// `trustingHeldChildren` is for changes that already have their cascades: where a key passes from
+  /// one row to another, a child that the draft holds then refers to the one that it should.
+  init(_ view: StackView, trustingHeldChildren: Bool = false) {
+    (self.view, trustsHeldChildren) = (view, trustingHeldChildren)
   }
 
   func stage(_ changes: [RowChange]) throws -> [ChangeGroup] {
@@ -54,6 +57,7 @@ struct Stager {
       for row in rows {
         let address = RowAddress(key.child.id, row.id)
         if isSetByCommand(address, key) { continue }
+        if trustsHeldChildren && rival != nil && view.stack.top[address] != nil { continue }
         if let rival, !arrivals.contains(rival.id),
           try !isChild(address, of: move, ratherThan: rival, by: key)
         {

@@ -130,11 +130,11 @@ extension Store {
   }
 
   func stage(
-    _ changes: [RowChange], isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
+    _ changes: [RowChange], isUndoable: Bool = true, isRevert: Bool = false, vet: ([Violation]) throws -> Void = { _ in }
   ) throws -> Step {
     var judged: [ChangeGroup] = []
     do {
-      var stager = Stager(view)
+      var stager = Stager(view, trustingHeldChildren: isRevert)
       let direct = try stager.stage(changes)
       let cascades = try stager.follow(direct)
       guard view.stack.changeCount <= Limits.pendingRows else { throw Refusal.tooManyRows }

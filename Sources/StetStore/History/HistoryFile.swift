@@ -110,13 +110,12 @@ final class HistoryFile {
       "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
     let found = try connection.rows(sql).first?.map { $0.integer ?? 0 } ?? []
     if found == [0, 0, 0] { return false }
-    guard found.count == 3, found[0] <= Self.version else {
-      throw Refusal(
-        "\(name) has format \(found.first ?? 0), which is newer than this stet knows; use a newer stet"
-      )
-    }
-    guard found[1] == Self.applicationID else {
+    guard found.count == 3, found[1] == Self.applicationID else {
       throw Refusal("\(name) is not a history of stet's; move it away")
+    }
+    guard found[0] <= Self.version else {
+      throw Refusal(
+        "\(name) has format \(found[0]), which is newer than this stet knows; use a newer stet")
     }
     return true
   }

@@ -52,13 +52,16 @@ struct Inverse {
   ) throws {
     guard let now = try find(after, in: table) else {
       // An inserted row that has gone needs no deleting.
-      guard row.before != nil else { return }
+      guard row.before != nil && row.before != after else { return }
       lastUnsavedNumber += 1
       let address = RowAddress(table.id, .unsaved(lastUnsavedNumber))
       changes.append(RowChange(address, from: nil, to: nil))
       return conflicts.append((address, Conflict(.gone, original: after)))
     }
     let address = RowAddress(table.id, now.id)
+    guard row.before != after else {
+      return changes.append(RowChange(address, from: now.record, to: now.record))
+    }
     let own = compared.filter { !row.triggerColumns.contains($0) }
     let drifted = now.record.columns(differingFrom: after).filter(own.contains)
     guard let before = row.before else {

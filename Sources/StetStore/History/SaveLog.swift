@@ -51,7 +51,7 @@ struct SaveLog {
       try connection.run("INSERT INTO save VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
       let save = connection.lastInsertedRowid
       var position: Int64 = 0
-      for group in written.all {
+      for group in written.all + written.keptChildren {
         let layout = TableLayout(group.table).packed
         // The column that tells which entity a row belongs to.
         let extra = catalog.mapping?.tables.filter { $0.id == group.table.id }.compactMap(

@@ -65,7 +65,7 @@ extension Store {
       (stored, rows, detached) = (map.table, converted, nil)
     }
     var groups: [LoggedChanges] = []
-    for row in rows where row.cause != .bookkeeping {
+    for row in rows where row.cause != .bookkeeping && row.before != row.after {
       guard let record = row.before ?? row.after else { continue }
       let table = try detached ?? catalog.table(showing: record, in: stored)
       let address = stored.address(of: record)
@@ -113,7 +113,9 @@ extension Store {
       try requireCurrentTables()
       var inverse = Inverse(in: view)
       for saved in try saveLog.rows(of: entry) { try inverse.add(saved) }
-      let step = try stage(inverse.changes)
+      var step = try stage(inverse.changes, isRevert: true)
+      step.warnings += try saveLog.entries(where: "reverts = ?", [.integer(Int64(entry.number))])
+        .suffix(1).map { "#\(entry.number) was already reverted by #\($0.number); see diff" }
       for (address, conflict) in inverse.conflicts { view.apply(.mark(address, conflict)) }
       view.markRoots(of: step.cascades)
       view.apply(.revert(save: entry.number))

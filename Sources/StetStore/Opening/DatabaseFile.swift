@@ -4,8 +4,9 @@ import StetDrafts
 /// A database's place in the file system. It never opens the file while SQLite has it, because
 /// closing any descriptor would drop the process's locks.
 struct DatabaseFile {
-  /// Changes whenever the file is written.
+  /// Changes whenever the file is written or replaced.
   struct Stamp: Equatable {
+    let inode: UInt64
     let size: Int
     let seconds: Int
     let nanoseconds: Int
@@ -44,7 +45,7 @@ struct DatabaseFile {
   }
 
   func connect(clock: FixedClock? = nil) throws -> Connection {
-    let hasLog = Self.status(of: path + "-wal") != nil
+    let hasLog = hasCompanion("-wal")
     let connection = try Connection(path: path, clock: clock)
     // Closing would fold a log that was already there into the file, even after only reading.
     if hasLog { connection.set(option: SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true) }
@@ -53,11 +54,15 @@ struct DatabaseFile {
 
   var stamp: Stamp? {
     Self.status(of: path).map {
-      Stamp(size: Int($0.st_size), seconds: $0.modified.tv_sec, nanoseconds: $0.modified.tv_nsec)
+      Stamp(inode: UInt64($0.st_ino), size: Int($0.st_size), seconds: $0.modified.tv_sec, nanoseconds: $0.modified.tv_nsec)
     }
   }
 
   var isStillInPlace: Bool { Self.status(of: path).map(status.isSameFile) ?? false }
+
+  func hasCompanion(_ suffix: String) -> Bool {
+    Self.status(of: path + suffix) != nil
+  }
 
   func owns(_ other: String) -> Bool {
     let family = [path, path + HistoryFile.suffix].flatMap { base in

@@ -75,16 +75,33 @@ final class ReadLease {
   }
 
   private func begin(_ sql: String) throws {
-    if let current = file?.stamp, current != stamp {
-      // A file that was copied over this one can carry the same change counter.
-      sqlite3_db_release_memory(connection.handle)
-      (stamp, dataVersion) = (current, nil)
+    if let file, case let current = file.stamp, current != stamp {
+      if file.isStillInPlace {
+        // A file that was copied over this one can carry the same change counter.
+        sqlite3_db_release_memory(connection.handle)
+        (stamp, dataVersion) = (current, nil)
+      } else {
+        try requireReadable(departed: file)
+      }
     }
     try connection.run(sql)
     age = Stopwatch()
     do { try catchUp() } catch {
       connection.rollBack()
       throw error
+    }
+  }
+
+  /// A file that has lost its name is still read for a draft's sake, so that it can be patched. But
+  /// SQLite would take its successor's journal for its own, and roll that back and delete it.
+  private func requireReadable(departed file: DatabaseFile) throws {
+    guard !view.stack.tables.isEmpty else {
+      throw Refusal("the file has been replaced or removed; start stet again")
+    }
+    let hasOwnLog = try connection.rows("PRAGMA main.journal_mode") == [[Value("wal")]]
+    guard hasOwnLog || !["-journal", "-wal"].contains(where: file.hasCompanion) else {
+      throw Refusal(
+        "the file has been replaced, and the new one is in use; try again once its writer is done")
     }
   }
 

@@ -12,6 +12,8 @@ struct WrittenChanges {
   var triggerEffects: [RowChange] = []
   /// The rows that referred to nothing even before.
   var orphans: Set<RowAddress> = []
+  /// Unchanged rows whose parent's key passed to another row. A revert must not cascade to them.
+  var keptChildren: [ChangeGroup] = []
 }
 
 /// Writes a draft's rows inside an open transaction, and makes sure that just that happened.
@@ -31,7 +33,7 @@ struct DraftWriter {
     if isLarge { try connection.execute("PRAGMA cache_size = \(500 + 2 * changes.count)") }
     defer { if isLarge { try? connection.execute("PRAGMA cache_size = -2000") } }
     var written = WrittenChanges(staged: changes, all: try catalog.groups(of: changes))
-    if lastUnsavedNumber > 0 {
+    if written.all.contains(where: \.hasInserts) || lastUnsavedNumber > 0 {
       var assigner = KeyAssigner(catalog)
       written.staged = try assigner.assign(written.all, lastUnsavedNumber: lastUnsavedNumber)
       written.all = try catalog.groups(of: written.staged).map { try $0.generatingColumns() }
@@ -53,6 +55,7 @@ struct DraftWriter {
       )
     }
     try requireWholeReferences(written.all)
+    written.keptChildren = try file.keptChildren(after: written.all)
     return written
   }
 

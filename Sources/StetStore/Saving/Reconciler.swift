@@ -11,10 +11,11 @@ struct Reconciler {
 
   /// Under the write lock. Returns what was merged, or throws if the save must stop.
   func prepareSave(merging: Bool, isTrial: Bool) throws -> [RowChange] {
-    let written = view.stack.netChanges(at: view.stack.top.changes.map(\.address))
-    let incoming = try takeIn(written)
+    // Rows that were only selected count too, since a cascade or a rule may now involve them.
+    let incoming = try takeIn(view.stack.heldRows)
     try view.requireUnblocked(asOutermost: true, incoming: incoming)
-    guard incoming.isEmpty || merging else {
+    let merged = incoming.filter { view.stack.top[$0.address]?.isChange == true }
+    guard merged.isEmpty || merging else {
       let advice =
         isTrial ? "refresh takes that in" : "the draft now has that too, and done saves it"
       throw SaveStop(
@@ -22,7 +23,7 @@ struct Reconciler {
           "not saved: others have changed \(counted(incoming.count, "row")) meanwhile; \(advice)",
         isContention: true, incoming: incoming)
     }
-    return incoming
+    return merged
   }
 
   /// Moves the baselines of `held` rows to the file's, and returns what others changed in them.
@@ -67,7 +68,7 @@ struct Reconciler {
 
   private func findGrownCascades() throws {
     let settled = view.stack.top.changes.filter { view.stack.top.conflicts[$0.address] == nil }
-    var stager = Stager(view)
+    var stager = Stager(view, trustingHeldChildren: true)
     let grown: [RowChange]
     do {
       grown = try stager.follow(catalog.groups(of: settled))

@@ -16,10 +16,7 @@ extension Store {
     lease.rest()
     return try lease.reading {
       try adoptNewDefinitions()
-      let incoming = try Reconciler(view).takeIn(view.stack.heldRows)
-      // A parent sandbox's cascades are only looked at again when it is the one to be saved.
-      if depth == 1 { lease.mayBeStale = false }
-      return incoming
+      return try Reconciler(view).takeIn(view.stack.heldRows)
     }
   }
 

@@ -24,23 +24,28 @@ extension Store {
   func save(note: String?) throws -> SaveReport {
     try write(view, isTrial: false) { written, report in
       if options.isDryRun {
-        // Deletes first, since an inserted row may take a deleted one's key.
-        let changes =
-          written.staged.filter { $0.current == nil } + written.staged.filter { $0.current != nil }
-        let keyed = try changes.map { change in
-          guard case .unsaved = change.address.id, let record = change.current else {
-            return change
-          }
-          return RowChange(
-            try catalog.stored(change.address.table).address(of: record), from: nil, to: record)
-        }
-        view.rebuild { $0.pretendSaved(keyed) }
+        try pretendSaved(written.staged)
       } else if options.keepsHistory {
         try commit(written, note: note, report: &report)
       } else {
         try lease.commit()
       }
     }
+  }
+
+  /// Lays each row under the address that it would have in the file, having first left its old one.
+  private func pretendSaved(_ changes: [RowChange]) throws {
+    var (departures, arrivals): ([RowChange], [RowChange]) = ([], [])
+    for change in changes {
+      if let old = change.baseline {
+        departures.append(RowChange(change.address, from: old, to: nil))
+      }
+      if let new = change.current {
+        let address = try catalog.stored(change.address.table).address(of: new)
+        arrivals.append(RowChange(address, from: nil, to: new))
+      }
+    }
+    view.rebuild { $0.pretendSaved(departures + arrivals) }
   }
 
   /// Two files cannot commit as one, so the record is durable first and confirmed afterwards.

@@ -1,0 +1,83 @@
+import TestSupport
+import Testing
+
+@Suite struct CascadeTests {
+  private static let schema: String = """
+    CREATE TABLE p(id INTEGER PRIMARY KEY, name);
+    CREATE TABLE c(id INTEGER PRIMARY KEY, p REFERENCES p ON DELETE CASCADE ON UPDATE CASCADE, v);
+    INSERT INTO p VALUES (1, 'one'), (2, 'two');
+    INSERT INTO c VALUES (1, 1, 'a'), (2, 1, 'b'), (3, 2, 'c')
+    """
+
+  @Test(arguments: Workbench.Journal.allCases)
+  func aCascadeShowsInTheSandboxAndIsReverted(journal: Workbench.Journal) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    let before = try bench.contents()
+    let preview = try bench.accept("edit p 1", "delete", "list c", "cancel", flags: ["--json"])
+    #expect(preview.contains("\"v\":\"c\"") && !preview.contains("\"v\":\"a\""))
+    #expect(try bench.accept("edit p 1", "delete", "diff", "cancel").contains("delete c 2"))
+    let output = try bench.accept("edit p 1", "delete", "check", "done")
+    #expect(output.contains("would save: 3 deleted\nby cascade in c: 2 deleted"))
+    #expect(output.contains("saved #1: 3 deleted\nby cascade in c: 2 deleted"))
+    #expect(try bench.rows("SELECT id FROM c") == ["3"])
+    try bench.accept("revert", "done")
+    #expect(try bench.contents() == before)
+  }
+
+  @Test(
+    arguments: Workbench.Journal.allCases,
+    ["INSERT INTO c VALUES (4, 1, 'd')", "UPDATE c SET p = 1 WHERE id = 3"])
+  func aGrownCascadeStopsTheSave(journal: Workbench.Journal, growth: String) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    // Row 3 is selected, and so held by the draft, but is not changed by it.
+    let shell = try bench.start("edit c 3", "delete p 1", flags: ["--merge"])
+    let grown = try bench.application(growth).contents()
+    let result = try shell.finish(with: "done")
+    #expect(result.status == 3 && result.errors.contains("its cascade now reaches other rows"))
+    #expect(try bench.contents() == grown)
+  }
+
+  @Test(arguments: [("mine", ["3"]), ("theirs", ["1", "2", "3", "4"])])
+  func aGrownCascadeIsTakenWholeOrNotAtAll(side: String, children: [String]) throws {
+    let bench = try Workbench(Self.schema)
+    let shell = try bench.start("edit p 1", "delete")
+    try bench.application("INSERT INTO c VALUES (4, 1, 'd')")
+    #expect(try shell.finish(with: "refresh", "resolve \(side)", "done").errors == "")
+    #expect(try bench.rows("SELECT id FROM c") == children)
+  }
+
+  @Test func aCascadeThatGrewBehindAnotherConflictIsStillFound() throws {
+    let bench = try Workbench(Self.schema)
+    let shell = try bench.start("edit p 1", "delete")
+    try bench.application("UPDATE p SET name = 'uno' WHERE id = 1; INSERT INTO c VALUES (4, 1, 'd')")
+    let result = try shell.finish(with: "refresh", "resolve mine", "done")
+    #expect(result.status == 3 && result.errors.contains("its cascade now reaches other rows"))
+  }
+
+  @Test func aChildThatWasPointedBackIsNoGrownCascade() throws {
+    let bench = try Workbench(Self.schema)
+    let shell = try bench.start(
+      "edit p 2", "set id 9", "add p id=2 name=heir", "sql update c set p = 2 where id = 3")
+    try bench.application("UPDATE c SET v = 'z' WHERE id = 1")
+    #expect(try shell.finish(with: "done").errors == "")
+    #expect(try bench.rows("SELECT p FROM c WHERE id = 3") == ["2"])
+    try bench.accept("revert", "done")
+    #expect(try bench.rows("SELECT name FROM c JOIN p ON p.id = p WHERE c.id = 3") == ["two"])
+  }
+
+  @Test func aParentThatOthersDeletedGetsNoNewChild() throws {
+    let bench = try Workbench(Self.schema)
+    let shell = try bench.start("edit", "add c p=2")
+    try bench.application("PRAGMA foreign_keys = ON; DELETE FROM p WHERE id = 2")
+    #expect(try shell.finish(with: "done").errors.contains("refers to p 2, which does not exist"))
+    #expect(try bench.rows("PRAGMA foreign_key_check") == [])
+  }
+
+  @Test func revertingAnInsertDoesNotSilentlyTakeLaterChildren() throws {
+    let bench = try Workbench(Self.schema)
+    try bench.accept("add p name=three")
+    try bench.application("INSERT INTO c VALUES (4, 3, 'later')")
+    #expect(try bench.run("revert", "done").errors.contains("its cascade now reaches other rows"))
+    #expect(try bench.rows("SELECT count(*) FROM c") == ["4"])
+  }
+}

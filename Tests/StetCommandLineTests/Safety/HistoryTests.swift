@@ -1,0 +1,187 @@
+import Foundation
+import TestSupport
+import Testing
+
+@Suite struct HistoryTests {
+  private static let schema: String = """
+    CREATE TABLE t(id INTEGER PRIMARY KEY, a, b);
+    INSERT INTO t VALUES (1, 'a', 'b'), (2, 'c', 'd')
+    """
+
+  @Test func theLogTellsSavesAndOneRowsPast() throws {
+    let bench = try Workbench(Self.schema)
+    try bench.accept("edit 1", "set a x", "done ticket 12", "delete 2", "edit 1", "set b y", "done")
+    #expect(try bench.accept("log").contains("ticket 12"))
+    #expect(try bench.accept("log 2").contains("delete t 2"))
+    let past = try bench.accept("log t 1")
+    #expect(past.contains("a: a → x") && past.contains("b: b → y") && !past.contains("#2"))
+  }
+
+  @Test func revertKeepsLaterWorkAndConflictsWithItInTheSameField() throws {
+    let bench = try Workbench(Self.schema)
+    try bench.accept("sql update t set a = 'wrong'", "done")
+    try bench.application("UPDATE t SET b = 'later'; UPDATE t SET a = 'right' WHERE id = 2")
+    #expect(try bench.run("revert", "done").errors.contains("original wrong, mine c, theirs right"))
+    try bench.accept("revert", "resolve theirs", "done")
+    #expect(try bench.rows("SELECT a, b FROM t") == ["a|later", "right|later"])
+    #expect(try bench.refuse("revert").contains("itself a revert"))
+  }
+
+  @Test(arguments: [
+    ("delete 2", "INSERT INTO t VALUES (2, 'stranger', 0)", "another row has its key"),
+    ("add a=new", "UPDATE t SET b = 'used' WHERE id = 3", "this draft deletes it"),
+    ("edit 2\nset a x\ndone", "DELETE FROM t WHERE id = 2", "deleted meanwhile"),
+  ])
+  func revertStopsAtARowThatIsNoLongerTheSame(save: String, later: String, reason: String) throws {
+    let bench = try Workbench(Self.schema)
+    try bench.accept(save)
+    let before = try bench.application(later).contents()
+    #expect(try bench.run("revert", "done").errors.contains(reason))
+    try bench.accept("revert", "resolve theirs", "done")
+    #expect(try bench.contents() == before)
+  }
+
+  @Test func aSecondRevertSaysSo() throws {
+    let bench = try Workbench("CREATE TABLE t(v); INSERT INTO t VALUES ('only')")
+    try bench.accept("delete 1", "revert", "done")
+    #expect(try bench.run("revert 1", "cancel").errors.contains("already reverted by #2"))
+  }
+
+  @Test func revertFollowsColumnsThatWereAddedOrDropped() throws {
+    let bench = try Workbench(Self.schema)
+    try bench.accept("edit 1", "set b x", "done", "delete 2")
+    try bench.application("ALTER TABLE t ADD c DEFAULT 7")
+    try bench.accept("revert 2", "done")
+    try bench.application("ALTER TABLE t DROP a")
+    try bench.accept("revert 1", "done")
+    #expect(try bench.rows("SELECT * FROM t") == ["1|b|7", "2|d|7"])
+    try bench.application("ALTER TABLE t DROP b")
+    #expect(try bench.refuse("revert 1").contains("which t no longer has"))
+    try bench.application("DROP TABLE t")
+    #expect(try bench.accept("log 2").contains("b: d"))
+  }
+
+  /// SQLite's pre-update hook gets the old values of both these columns wrong.
+  @Test(arguments: ["", "WITHOUT ROWID"])
+  func whatTriggersDeletedIsPutBackExactly(storage: String) throws {
+    let bench = try Workbench(
+      """
+      \(Self.schema);
+      CREATE TABLE note(g AS (v || '!'), v, t INT, k TEXT PRIMARY KEY) \(storage);
+      CREATE TABLE tag(note REFERENCES note ON DELETE CASCADE);
+      INSERT INTO note VALUES ('one', 1, 'k1'), ('two', 2, 'k2');
+      INSERT INTO tag VALUES ('k1');
+      ALTER TABLE note ADD late DEFAULT 'default';
+      CREATE TRIGGER d AFTER DELETE ON t BEGIN DELETE FROM note WHERE t = old.id; END
+      """)
+    let before = try bench.contents()
+    let output = try bench.accept("delete t 1")
+    #expect(output.contains("by triggers in note: 1 deleted\nby triggers in tag: 1 deleted"))
+    try bench.accept("revert", "done")
+    #expect(try bench.contents() == before)
+  }
+
+  @Test func revertReportsWhatTriggersLeaveDifferent() throws {
+    let bench = try Workbench(
+      """
+      \(Self.schema); UPDATE t SET b = 0;
+      CREATE TRIGGER u AFTER UPDATE OF a ON t BEGIN UPDATE t SET b = b + 1 WHERE id = new.id; END
+      """)
+    let result = try bench.run("edit 1", "set a x", "done", "revert", "done")
+    #expect(result.errors.contains("triggers leave 1 row of t different from before #1"))
+    #expect(try bench.rows("SELECT a, b FROM t WHERE id = 1") == ["a|2"])
+  }
+
+  @Test(arguments: [0o600, 0o640, 0o666])
+  func theHistoryHasTheDatabasesPermissions(mode: Int) throws {
+    let bench = try Workbench(Self.schema)
+    chmod(bench.path, mode_t(mode))
+    let shell = try bench.start("delete 1")
+    for name in try bench.folder.names() {
+      let attributes = try FileManager.default.attributesOfItem(atPath: bench.folder.path(name))
+      #expect(attributes[.posixPermissions] as? Int == mode, "\(name)")
+    }
+    #expect(try shell.finish().status == 0 && bench.folder.contains("app.db-stet"))
+  }
+
+  @Test func aLinkToTheDatabaseSharesItsHistory() throws {
+    let bench = try Workbench(Self.schema)
+    symlink(bench.path, bench.folder.path("link.db"))
+    try StetProcess.run([bench.folder.path("link.db")], input: "delete 1")
+    #expect(try bench.accept("log 1").contains("delete t 1"))
+  }
+
+  @Test(arguments: [
+    ("PRAGMA user_version = 2", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
+  ])
+  func aHistoryOfAnotherKindIsRefusedAndLeftAlone(change: String, advice: String) throws {
+    let bench = try Workbench(Self.schema)
+    try bench.accept("delete 1")
+    try PlainDatabase(bench.path + "-stet", change)
+    let before = try bench.folder.bytes("app.db-stet")
+    #expect(try bench.refuse("log").contains(advice))
+    #expect(try bench.refuse("delete 2").contains("--no-history"))
+    #expect(try bench.accept("delete 2", flags: ["--no-history"]) == "saved: 1 deleted\n")
+    #expect(try bench.folder.bytes("app.db-stet") == before)
+  }
+
+  @Test func aDamagedHistoryRefusesTheSave() throws {
+    let bench = try Workbench(Self.schema)
+    try bench.folder.write("app.db-stet", String(repeating: "not a database ", count: 20))
+    #expect(try bench.refuse("delete 2").contains("--no-history"))
+    #expect(try bench.refuse("log").contains("app.db-stet"))
+  }
+
+  @Test func noHistoryMakesNoFileEvenAtATerminal() throws {
+    let bench = try Workbench(Self.schema)
+    let terminal = try bench.terminal(flags: ["--no-history"])
+    try terminal.enter("edit 1", until: "t[1]> ")
+    try terminal.enter("set a x", until: "t[1*]> ")
+    try terminal.enter("done", until: "saved: 1 updated")
+    #expect(try bench.folder.names() == ["app.db"])
+  }
+
+  @Test func aDiscardedHistoryStartsAgainEvenUnderARunningShell() throws {
+    let bench = try Workbench(Self.schema)
+    let shell = try bench.start("delete 1")
+    for name in try bench.folder.names().dropFirst() { unlink(bench.folder.path(name)) }
+    #expect(try shell.finish(with: "delete 2").status == 0)
+    #expect(try bench.accept("log 1").contains("delete t 2"))
+  }
+
+  /// The manual's page on the format shows the same bytes. A change here needs a new version.
+  @Test func formatOneIsReadAndWritten() throws {
+    let schema = "CREATE TABLE t(id INTEGER PRIMARY KEY, v, w)"
+    let layout = "04020000006964" + "040100000076" + "040100000077" + "0100000000"
+    let update = "010C000000" + "0101000000040100000061" + "00" + "0101000000040100000062" + "00"
+    let delete = "0104000000" + "020000000001000000" + "03000000000000F83F" + "0501000000FF"
+    let fixture = """
+      PRAGMA application_id = 0x73746574; PRAGMA user_version = 1;
+      CREATE TABLE save(number INTEGER PRIMARY KEY, token, state, time, user, note, reverts, draft,
+        inserted, updated, deleted);
+      CREATE TABLE save_rows(save, position, table_name, layout, rows, PRIMARY KEY(save, position));
+      CREATE TABLE draft(number INTEGER PRIMARY KEY, token UNIQUE, time, user, summary);
+      CREATE TABLE draft_event(position INTEGER PRIMARY KEY, draft, event);
+      INSERT INTO save VALUES (1, 5, 'saved', 1772323200000000, 'ada', 'why', NULL, NULL, 0, 1, 1);
+      INSERT INTO save_rows VALUES (1, 1, 't', x'\(layout)', x'\(update)\(delete)')
+      """
+    let bench = try Workbench("\(schema); INSERT INTO t VALUES (1, 'b', 'kept')")
+    let history = try PlainDatabase(bench.path + "-stet", fixture)
+    #expect(try bench.accept("log 1").hasPrefix("save #1 by ada, 2026-03-01 00:00:00"))
+    try bench.accept("revert 1", "done")
+    #expect(
+      try bench.rows("SELECT id, v, quote(w) FROM t") == ["1|a|'kept'", "4294967296|1.5|X'FF'"])
+
+    let fresh = try Workbench(
+      "\(schema); INSERT INTO t VALUES (1, 'a', 'kept'), (4294967296, 1.5, x'FF')")
+    try fresh.accept("edit 1", "set v b", "delete 4294967296", "done")
+    let written = try PlainDatabase(fresh.path + "-stet")
+    for sql in [
+      "SELECT table_name, hex(layout), hex(rows) FROM save_rows WHERE save = 1",
+      "SELECT * FROM pragma_application_id, pragma_user_version",
+      "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c",
+    ] {
+      #expect(try written.rows(sql) == history.rows(sql))
+    }
+  }
+}

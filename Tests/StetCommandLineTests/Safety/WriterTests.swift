@@ -1,0 +1,106 @@
+import Foundation
+import TestSupport
+import Testing
+
+@Suite struct WriterTests {
+  private static let schema: String = """
+    CREATE TABLE t(id INTEGER PRIMARY KEY, n INTEGER, v TEXT);
+    INSERT INTO t VALUES (1, 0, 'a')
+    """
+
+  @Test(arguments: Workbench.Journal.allCases, [[], ["--merge"]])
+  func eightWritersLoseNoIncrement(journal: Workbench.Journal, flags: [String]) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    let arguments =
+      flags + ["--timeout", "60", "-c", "edit 1", "-c", "set n := n + 1", "-c", "done", bench.path]
+    var (running, saved): ([StetProcess], Int) = ([], 0)
+    while saved < 300 {
+      while running.count < min(8, 300 - saved) { running.append(try StetProcess(arguments)) }
+      let result = try running.removeFirst().finish()
+      try #require(result.status == 0 || result.status == 3, "\(result.errors)")
+      if result.status == 0 { saved += 1 }
+    }
+    #expect(try bench.rows("SELECT n FROM t") == ["300"])
+    let log = try bench.accept("log t 1")
+    #expect(log.matches(of: /n: \d+ → (\d+)/).map { Int($0.1) } == Array(1...300))
+  }
+
+  @Test(arguments: Workbench.Journal.allCases)
+  func editingGoesOnUnderAnothersLockAndDoneKeepsTheDraft(journal: Workbench.Journal) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    let application = try bench.application("BEGIN IMMEDIATE; INSERT INTO t VALUES (2, 0, 'b')")
+    let terminal = try bench.terminal(flags: ["--timeout", "0.1"])
+    try terminal.enter("edit 1", until: "t[1]> ")
+    try terminal.enter("set v mine", until: "t[1*]> ")
+    #expect(try terminal.enter("list", until: "\nt[1*]> ").contains("mine"))
+    try terminal.enter("done", until: "locked for 0.1 s")
+    try terminal.wait(for: "t[1*]> ")
+    try application.execute("COMMIT")
+    try terminal.enter("done", until: "saved #1: 1 updated")
+    #expect(try bench.rows("SELECT v FROM t") == ["mine", "b"])
+  }
+
+  @Test(arguments: Workbench.Journal.allCases)
+  func doneWaitsForALockThatEndsInTime(journal: Workbench.Journal) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    let application = try bench.application("BEGIN IMMEDIATE; UPDATE t SET v = 'theirs'")
+    let shell = try bench.start("edit 1", "set v mine", flags: ["--timeout", "100"])
+    try shell.send("done\n")
+    try application.execute("COMMIT")
+    // What was committed during the wait counts as much as what came before it.
+    #expect(try shell.finish().errors.contains("theirs theirs"))
+    #expect(try bench.rows("SELECT v FROM t") == ["theirs"])
+  }
+
+  @Test(arguments: Workbench.Journal.allCases)
+  func exitCodeThreeMeansThatNothingWasSaved(journal: Workbench.Journal) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    let earlier = try bench.start("add v=first", flags: ["--timeout", "0"])
+    let application = try bench.application("BEGIN IMMEDIATE")
+    #expect(try bench.run("add v=x", flags: ["--timeout", "0"]).status == 3)
+    #expect(try earlier.finish(with: "add v=second").status == 1)
+    try application.execute("COMMIT")
+    #expect(try bench.rows("SELECT v FROM t") == ["a", "first"])
+  }
+
+  @Test func aReaderThatBlocksTheCommitLeavesNoRecord() throws {
+    let bench = try Workbench(Self.schema)
+    let reader = try bench.application("BEGIN; SELECT * FROM t")
+    #expect(try bench.run("add v=x", flags: ["--timeout", "0"]).status == 3)
+    try reader.execute("COMMIT")
+    #expect(try PlainDatabase(bench.path + "-stet").rows("SELECT count(*) FROM save") == ["0"])
+    #expect(try bench.accept("add v=x").contains("saved #1"))
+  }
+
+  @Test(arguments: Workbench.Journal.allCases)
+  func noTransactionIsOpenWhileStetWaitsForInput(journal: Workbench.Journal) throws {
+    let bench = try Workbench(Self.schema, journal: journal)
+    let shell = try bench.start("edit 1", "set v mine", "check", "list")
+    let terminal = try bench.terminal()
+    try terminal.enter("edit 1", until: "t[1]> ")
+    try terminal.enter("set v mine", until: "t[1*]> ")
+    #expect(try writesUnhindered(bench))
+    #expect(try shell.finish(with: "cancel").status == 0)
+    try terminal.enter("cancel", until: "cancelled")
+  }
+
+  @Test(arguments: Workbench.Journal.allCases)
+  func aStalledReaderOfTheOutputHoldsNoLock(journal: Workbench.Journal) throws {
+    let filling = """
+      WITH RECURSIVE c(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM c WHERE i < 2000)
+      INSERT INTO t SELECT i, 0, hex(zeroblob(500)) FROM c
+      """
+    let bench = try Workbench("\(Self.schema); \(filling)", journal: journal)
+    let shell = try StetProcess(["--json", "-c", "list", bench.path])
+    try shell.wait(for: "\"id\":1,")
+    #expect(try writesUnhindered(bench))
+    #expect(shell.isRunning)
+    #expect(try shell.finish().output.split(separator: "\n").count == 2000)
+  }
+
+  /// In WAL mode a reader does not stop a write, but it does stop the log from being emptied.
+  private func writesUnhindered(_ bench: Workbench) throws -> Bool {
+    try bench.application("UPDATE t SET n = 1 WHERE id = 1")
+      .rows("PRAGMA wal_checkpoint(TRUNCATE)")[0].hasPrefix("0|")
+  }
+}
