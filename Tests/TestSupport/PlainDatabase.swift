@@ -35,7 +35,11 @@ package final class PlainDatabase {
     while sqlite3_step(statement) == SQLITE_ROW {
       let row = (0..<sqlite3_column_count(statement)).map { column -> [UInt8]? in
         guard sqlite3_column_type(statement, column) != SQLITE_NULL else { return nil }
-        let start = sqlite3_column_blob(statement, column)
+        // Asking for text gives UTF-8 even in a UTF-16 database.
+        let start =
+          sqlite3_column_type(statement, column) == SQLITE_BLOB
+          ? sqlite3_column_blob(statement, column)
+          : UnsafeRawPointer(sqlite3_column_text(statement, column))
         let count = Int(sqlite3_column_bytes(statement, column))
         return Array(UnsafeRawBufferPointer(start: start, count: count))
       }

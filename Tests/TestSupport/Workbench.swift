@@ -89,7 +89,8 @@ extension StetProcess {
 extension PlainDatabase {
   /// Every row of every ordinary table, sorted, with each value's storage class and exact bytes.
   package func contents() throws -> [String] {
-    let quoted = { (name: String) in "\"" + name.replacingOccurrences(of: "\"", with: "\"\"") + "\"" }
+    let quoted = { (name: String) in "\"" + name.replacingOccurrences(of: "\"", with: "\"\"") + "\""
+    }
     let tables = try rows(
       "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
     return try tables.flatMap { table in

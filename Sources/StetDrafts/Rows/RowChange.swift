@@ -57,7 +57,7 @@ package enum Origin: Equatable, Sendable {
   case bookkeeping
   /// A row put back with a reference that was already broken before the save that is reverted.
   case orphan
-  /// A row deleted because the save that inserted it is reverted. What it referred to stays.
+  /// A row as a revert leaves it. Its values are meant literally, and what it referred to stays.
   case retraction
 }
 

@@ -130,7 +130,8 @@ extension Store {
   }
 
   func stage(
-    _ changes: [RowChange], isUndoable: Bool = true, isRevert: Bool = false, vet: ([Violation]) throws -> Void = { _ in }
+    _ changes: [RowChange], isUndoable: Bool = true, isRevert: Bool = false,
+    vet: ([Violation]) throws -> Void = { _ in }
   ) throws -> Step {
     var judged: [ChangeGroup] = []
     do {

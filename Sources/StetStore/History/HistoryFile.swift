@@ -108,7 +108,14 @@ final class HistoryFile {
   private func hasTables(_ connection: Connection) throws -> Bool {
     let sql =
       "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
-    let found = try connection.rows(sql).first?.map { $0.integer ?? 0 } ?? []
+    let found: [Int64]
+    do {
+      found = try connection.rows(sql).first?.map { $0.integer ?? 0 } ?? []
+    } catch let error as DatabaseError
+      where [SQLITE_NOTADB, SQLITE_CORRUPT].contains(error.primaryCode)
+    {
+      throw Refusal("\(name) is damaged; move it away to start a new history")
+    }
     if found == [0, 0, 0] { return false }
     guard found.count == 3, found[1] == Self.applicationID else {
       throw Refusal("\(name) is not a history of stet's; move it away")

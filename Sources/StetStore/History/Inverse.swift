@@ -74,7 +74,8 @@ struct Inverse {
     let columns = row.changedColumns.filter(own.contains)
     let restored = columns.reduce(now.record) { $0.setting($1, to: before[$1]) }
     changes.append(
-      RowChange(address, from: now.record, to: restored, origin: row.wasOrphan ? .orphan : .direct))
+      RowChange(
+        address, from: now.record, to: restored, origin: row.wasOrphan ? .orphan : .retraction))
     let clashes = drifted.filter(columns.contains)
     if !clashes.isEmpty {
       let original = clashes.reduce(now.record) { $0.setting($1, to: after[$1]) }
@@ -87,7 +88,7 @@ struct Inverse {
   private mutating func putBack(
     _ row: SavedRow, _ before: Record, in table: StoredTable, vacated: Set<RowID>
   ) throws {
-    let origin: Origin = row.cause == .trigger ? .trigger : row.wasOrphan ? .orphan : .direct
+    let origin: Origin = row.cause == .trigger ? .trigger : row.wasOrphan ? .orphan : .retraction
     var record = before
     if let holder = try find(before, in: table), !vacated.contains(holder.id) {
       if table.hasStableKey(table.id(of: before)) {

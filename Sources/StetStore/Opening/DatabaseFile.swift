@@ -54,7 +54,9 @@ struct DatabaseFile {
 
   var stamp: Stamp? {
     Self.status(of: path).map {
-      Stamp(inode: UInt64($0.st_ino), size: Int($0.st_size), seconds: $0.modified.tv_sec, nanoseconds: $0.modified.tv_nsec)
+      Stamp(
+        inode: UInt64($0.st_ino), size: Int($0.st_size), seconds: $0.modified.tv_sec,
+        nanoseconds: $0.modified.tv_nsec)
     }
   }
 

@@ -33,8 +33,8 @@ struct DraftWriter {
     if isLarge { try connection.execute("PRAGMA cache_size = \(500 + 2 * changes.count)") }
     defer { if isLarge { try? connection.execute("PRAGMA cache_size = -2000") } }
     var written = WrittenChanges(staged: changes, all: try catalog.groups(of: changes))
+    var assigner = KeyAssigner(catalog)
     if written.all.contains(where: \.hasInserts) || lastUnsavedNumber > 0 {
-      var assigner = KeyAssigner(catalog)
       written.staged = try assigner.assign(written.all, lastUnsavedNumber: lastUnsavedNumber)
       written.all = try catalog.groups(of: written.staged).map { try $0.generatingColumns() }
     }
@@ -43,26 +43,39 @@ struct DraftWriter {
       written.all = try catalog.groups(of: written.staged)
     }
     written.orphans = try earlierOrphans(in: written.all)
-    for tripwire in catalog.tripwires.values { tripwire.wasAsked = false }
-    if written.all.contains(where: \.table.hasTriggers) {
-      try writeWatchingTriggers(&written)
-    } else {
-      try write(written.all, watch: nil)
+    try withoutStandInCollations {
+      if written.all.contains(where: \.table.hasTriggers) {
+        try writeWatchingTriggers(&written, &assigner)
+      } else {
+        try write(written.all, watch: nil, &assigner)
+      }
     }
-    if let name = catalog.tripwires.first(where: \.value.wasAsked)?.key {
-      throw Refusal(
-        "not saved: an index needs the collation \(name), which only its application has; edit it there"
-      )
+    if !assigner.renumbered.isEmpty {
+      written.staged = written.staged.map { assigner.renumbered[$0.address] ?? $0 }
     }
     try requireWholeReferences(written.all)
     written.keptChildren = try file.keptChildren(after: written.all)
     return written
   }
 
-  private func writeWatchingTriggers(_ written: inout WrittenChanges) throws {
+  /// A stand-in can also make SQLite report a sound index as corrupt, so its error comes second.
+  private func withoutStandInCollations(_ body: () throws -> Void) throws {
+    for tripwire in catalog.tripwires.values { tripwire.wasAsked = false }
+    let outcome = Result(catching: body)
+    guard let name = catalog.tripwires.first(where: \.value.wasAsked)?.key else {
+      return try outcome.get()
+    }
+    throw Refusal(
+      "not saved: an index needs the collation \(name), which only its application has; edit it there"
+    )
+  }
+
+  private func writeWatchingTriggers(_ written: inout WrittenChanges, _ assigner: inout KeyAssigner)
+    throws
+  {
     let watch = TriggerWatch(catalog)
     try watch.watching {
-      try write(written.all, watch: watch)
+      try write(written.all, watch: watch, &assigner)
       // SQLite's own foreign-key actions are off, so those that triggers call for are due here.
       while case let vacating = try watch.takeTriggerChanges(), !vacating.isEmpty {
         let scratch = StackView(catalog)
@@ -70,13 +83,15 @@ struct DraftWriter {
         var stager = Stager(scratch)
         _ = try stager.follow(catalog.groups(of: vacating))
         watch.attributesAllToTriggers = true
-        try write(catalog.groups(of: scratch.stack.top.changes), watch: watch)
+        try write(catalog.groups(of: scratch.stack.top.changes), watch: watch, &assigner)
       }
     }
     try watch.report(in: &written)
   }
 
-  private func write(_ groups: [ChangeGroup], watch: TriggerWatch?) throws {
+  private func write(_ groups: [ChangeGroup], watch: TriggerWatch?, _ assigner: inout KeyAssigner)
+    throws
+  {
     if watch == nil, groups.count == 1, let bulk = BulkWriter(groups[0]) {
       return try bulk.write { try write($0, from: $0.baseline) }
     }
@@ -89,7 +104,8 @@ struct DraftWriter {
         watch?.intent = change
         parked[index] = try park(change, now: parked[index], vacating: pattern)
       case .write(let index):
-        let change = order.changes[index]
+        let change =
+          watch == nil ? order.changes[index] : try assigner.dodging(order.changes[index])
         watch?.intent = change
         try write(change, from: parked.isEmpty ? change.baseline : parked[index] ?? change.baseline)
       }
@@ -131,8 +147,11 @@ struct DraftWriter {
       )
     }
     let candidates = change.changedColumns.ascending.filter { table.columns[$0].generator == nil }
-    guard let old = now ?? change.baseline,
-      let column = candidates.first(where: pattern.inputs.contains)
+    var inputs = pattern.inputs
+    for generated in table.generated.reversed() where inputs.contains(generated.column) {
+      inputs.formUnion(generated.inputs)
+    }
+    guard let old = now ?? change.baseline, let column = candidates.first(where: inputs.contains)
     else { throw refusal("no temporary value fits") }
     guard try !table.writer.firesTrigger(updating: ColumnSet([column])) else {
       throw refusal("an UPDATE trigger would see the temporary value that this needs")

@@ -4,6 +4,10 @@ import StetDrafts
 struct KeyAssigner {
   private let catalog: Catalog
   private var keys: [Int: Int64] = [:]
+  private var referredTo: Set<Int> = []
+  private var highestKeys: [TableID: Int64] = [:]
+  /// The rows that ``dodging(_:)`` has given another key.
+  private(set) var renumbered: [RowAddress: RowChange] = [:]
 
   init(_ catalog: Catalog) {
     self.catalog = catalog
@@ -19,12 +23,29 @@ struct KeyAssigner {
     return result
   }
 
+  /// Gives a new row another key if a trigger's row has just taken its own, and nothing refers to it.
+  mutating func dodging(_ change: RowChange) throws -> RowChange {
+    guard case .unsaved(let number) = change.address.id else { return change }
+    let table = try catalog.stored(change.address.table)
+    guard let column = table.rowidColumn, let rowid = change.current?[column].integer,
+      table.hasHiddenRowid || (keys[number] != nil && !referredTo.contains(number)),
+      try table.file.record(rowid: rowid) != nil,
+      case let highest = max(try table.file.highestRowid() ?? 0, highestKeys[table.id] ?? 0),
+      highest < .max
+    else { return change }
+    var moved = change
+    moved.current = change.current?.setting(column, to: Cell.integer(highest + 1))
+    renumbered[change.address] = moved
+    return moved
+  }
+
   private mutating func number(_ group: ChangeGroup) throws -> [RowChange] {
     let table = group.table
     guard group.hasInserts, let column = table.rowidColumn else { return group.changes }
     var taken = [try table.file.highestRowid(), try catalog.mapping?.highestKey(in: table)]
     taken.append(group.changes.lazy.compactMap { $0.current?[column].integer }.max())
     var last = taken.compactMap(\.self).max() ?? 0
+    defer { highestKeys[table.id] = last }
     return try group.changes.map { change in
       guard change.baseline == nil, let record = change.current else { return change }
       var number: Int?
@@ -49,9 +70,11 @@ struct KeyAssigner {
     }
   }
 
-  private func substituting(in change: RowChange, _ columns: ColumnSet, upTo last: Int) throws
+  private mutating func substituting(in change: RowChange, _ columns: ColumnSet, upTo last: Int)
+    throws
     -> RowChange
   {
+    guard change.origin == .direct || change.origin.isCascade else { return change }
     var result = change
     try change.current?.forEachCell { column, cell in
       guard case .text = cell, columns.contains(column), let number = Value(cell).unsavedNumber,
@@ -62,6 +85,7 @@ struct KeyAssigner {
         throw Refusal(
           "not saved: \(definition.name) refers to new\(number), which has gone; set it again")
       }
+      referredTo.insert(number)
       let value = try definition.affinity.applied(to: .integer(key))
       result.current = result.current?.setting(column, to: value)
     }

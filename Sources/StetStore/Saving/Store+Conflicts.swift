@@ -79,6 +79,8 @@ extension Store {
       changes += withdrawn.map { RowChange($0.address, from: $0.current, to: $0.baseline) }
       _ = try stage(changes.filter(\.isChange))
       for (address, conflict) in marks { view.apply(.mark(address, conflict)) }
+      // The cascades of rows in conflict have not been looked at yet.
+      _ = try Reconciler(view).takeIn([])
       return marks.count
     }
   }

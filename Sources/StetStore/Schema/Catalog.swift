@@ -7,6 +7,8 @@ final class Catalog {
   private(set) var mapping: (any Mapping)?
   /// One for each collation that has a stand-in.
   private(set) var tripwires: [String: Tripwire] = [:]
+  private(set) lazy var isUTF16: Bool =
+    (try? connection.rows("PRAGMA encoding"))?.first?[0].string?.hasPrefix("UTF-16") == true
 
   private let isPlain: Bool
   private var ids: [[UInt8]: TableID] = [:]

@@ -16,6 +16,7 @@ struct SchemaListing {
   private var entries: [SchemaEntry] = []
   private var tablesByName: [[UInt8]: Int] = [:]
   private var shadowTables: Set<[UInt8]> = []
+  private var tablesWithoutModule: [String] = []
 
   init(on connection: Connection) throws {
     let sql = "SELECT type, name, tbl_name, sql, rootpage FROM main.sqlite_master"
@@ -33,6 +34,13 @@ struct SchemaListing {
         $0[2] == Value("shadow")
       }
       shadowTables = Set(shadows.compactMap { $0[1].string?.folded })
+      let modules = try connection.rows("PRAGMA module_list").compactMap { $0[0].string?.folded }
+      tablesWithoutModule = entries.filter { entry in
+        guard entry.isVirtual else { return false }
+        let tokens = SQLTokens(entry.sql)
+        let module = tokens.firstIndex(ofKeywords: "using").flatMap { tokens.name(at: $0 + 1) }
+        return !modules.contains(module?.folded ?? [])
+      }.map(\.name)
     }
   }
 
@@ -48,6 +56,11 @@ struct SchemaListing {
   func isInternal(_ name: String) -> Bool {
     let folded = name.folded
     return folded.starts(with: "sqlite_".utf8) || shadowTables.contains(folded)
+  }
+
+  /// Only its module knows which tables a virtual one keeps, so without it the name is all there is.
+  func possibleOwner(of table: String) -> String? {
+    tablesWithoutModule.first { table.folded.starts(with: ($0 + "_").folded) }
   }
 
   /// The indexes or the triggers of a table.

@@ -21,6 +21,10 @@ struct SchemaReader {
         : "is a view; edit the tables that it reads"
     } else {
       try reader.readTable(columns)
+      if let owner = listing.possibleOwner(of: entry.name) {
+        table.readOnlyReason =
+          "may be part of the virtual table \(owner), whose module is missing; edit it in its application"
+      }
     }
     return table
   }

@@ -4,11 +4,13 @@ import StetDrafts
 struct RowRules {
   private let group: ChangeGroup
   private let catalog: Catalog
+  private let isUTF16: Bool
   private var table: StoredTable { group.table }
 
   init(_ group: ChangeGroup, in catalog: Catalog) {
     self.group = group
     self.catalog = catalog
+    isUTF16 = catalog.isUTF16
   }
 
   func violations() throws -> [Violation] {
@@ -18,7 +20,7 @@ struct RowRules {
   }
 
   private func columnViolations() throws -> [Violation] {
-    let ruled = table.ruledColumns
+    let ruled = isUTF16 ? ColumnSet(table.writableColumns) : table.ruledColumns
     guard group.hasInserts || ruled.intersects(group.updatedColumns) else { return [] }
     let table = table
     var violations: [Violation] = []
@@ -38,6 +40,10 @@ struct RowRules {
     let isRowid = index == table.rowidColumn
     if cell.isNull { return isRowid || table.columns[index].isNotNull ? "is required" : nil }
     if isRowid, case .integer = cell { return nil }
+    if isUTF16, case .text(let bytes) = cell, !Self.survivesUTF16(bytes) {
+      return "must be valid Unicode in a UTF-16 database"
+    }
+    guard isRowid || table.isStrict else { return nil }
     switch (cell, table.columns[index].affinity) {
     case (.integer, .integer), (.real, .real), (.text, .text), (.blob, .blob): return nil
     case (_, .integer): return Value(cell).unsavedNumber == nil ? "must be an integer" : nil
@@ -46,6 +52,12 @@ struct RowRules {
     case (_, .blob):
       return table.columns[index].declaredType.uppercased() == "ANY" ? nil : "must be a blob"
     }
+  }
+
+  /// SQLite would store U+FFFD for anything else.
+  private static func survivesUTF16(_ bytes: UnsafeBufferPointer<UInt8>) -> Bool {
+    String(validating: bytes, as: UTF8.self)?.unicodeScalars.allSatisfy { $0.value | 1 != 0xFFFF }
+      ?? false
   }
 
   private func violations(of check: CheckRule) throws -> [Violation] {

@@ -49,7 +49,8 @@ import Testing
   @Test func aCascadeThatGrewBehindAnotherConflictIsStillFound() throws {
     let bench = try Workbench(Self.schema)
     let shell = try bench.start("edit p 1", "delete")
-    try bench.application("UPDATE p SET name = 'uno' WHERE id = 1; INSERT INTO c VALUES (4, 1, 'd')")
+    try bench.application(
+      "UPDATE p SET name = 'uno' WHERE id = 1; INSERT INTO c VALUES (4, 1, 'd')")
     let result = try shell.finish(with: "refresh", "resolve mine", "done")
     #expect(result.status == 3 && result.errors.contains("its cascade now reaches other rows"))
   }

@@ -47,7 +47,8 @@ import Testing
     let bench = try Workbench(Self.schema)
     let shell = try bench.start("edit 4", "set a a1", "set b b1")
     try bench.application("UPDATE t SET a = 'a2', b = 'b2'")
-    #expect(try shell.finish(with: "refresh", "resolve mine a", "resolve theirs", "done").status == 0)
+    #expect(
+      try shell.finish(with: "refresh", "resolve mine a", "resolve theirs", "done").status == 0)
     #expect(try bench.rows("SELECT a, b FROM t") == ["a1|b2"])
   }
 
@@ -80,7 +81,8 @@ import Testing
 
   @Test(arguments: [("mine", ["k|mine", "other|b"]), ("theirs", ["other|b"])])
   func aRowThatHasGoneIsPutBackOrGivenUp(side: String, rows: [String]) throws {
-    let bench = try Workbench("CREATE TABLE t(k TEXT PRIMARY KEY, v); INSERT INTO t VALUES ('k', 'a')")
+    let bench = try Workbench(
+      "CREATE TABLE t(k TEXT PRIMARY KEY, v); INSERT INTO t VALUES ('k', 'a')")
     let shell = try bench.start("edit k", "set v mine")
     try bench.application("DELETE FROM t; INSERT INTO t VALUES ('other', 'b')")
     let result = try shell.finish(with: "refresh", "resolve \(side)", "done")

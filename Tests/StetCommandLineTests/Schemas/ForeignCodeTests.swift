@@ -36,7 +36,9 @@ import Testing
   @Test func shadowTablesAreHiddenAndNeverWritten() throws {
     let bench = try Workbench(Self.indexed)
     #expect(try !bench.accept("tables").contains("search_"))
-    for line in ["edit search_data 1", "sql delete from search_data", "sql delete from sqlite_master"] {
+    for line in [
+      "edit search_data 1", "sql delete from search_data", "sql delete from sqlite_master",
+    ] {
       #expect(try !bench.refuse(line, "done").contains("line 2"))
     }
   }
@@ -73,7 +75,8 @@ import Testing
   ])
   func aMissingFunctionIsNamedWhenAWriteNeedsIt(table: String) throws {
     let bench = try bench(
-      "CREATE TABLE \(table); INSERT INTO t(v, w) VALUES ('a', 0)", replacing: "upper", with: "app_fold")
+      "CREATE TABLE \(table); INSERT INTO t(v, w) VALUES ('a', 0)", replacing: "upper",
+      with: "app_fold")
     #expect(try bench.accept("list", "show 1", "describe", "count where v = 'a'").hasSuffix("1\n"))
     let errors = try bench.refuse("edit 1", "set v b", "done")
     #expect(errors.contains("app_fold") && errors.contains("application"), "\(errors)")
@@ -89,9 +92,12 @@ import Testing
   ])
   func anIndexIsNeverWrittenWithoutItsCollation(table: String) throws {
     let bench = try bench(
-      "CREATE TABLE \(table); INSERT INTO t VALUES ('a', 0), ('b', 1)", replacing: "RTRIM", with: "APP_ORDER")
+      "CREATE TABLE \(table); INSERT INTO t VALUES ('a', 0), ('b', 1)", replacing: "RTRIM",
+      with: "APP_ORDER")
     let read = table.contains(" s(") ? "list s" : "tables"
-    #expect(try bench.accept(read, "list t order by v", "count t", "count t where v = 'a'").hasSuffix("2\n1\n"))
+    #expect(
+      try bench.accept(read, "list t order by v", "count t", "count t where v = 'a'").hasSuffix(
+        "2\n1\n"))
     for line in ["edit t where w = 0\nset v c", "edit\nadd t v=c", "delete t where w = 1"] {
       #expect(try bench.refuse(read, line, "done").contains("APP_ORDER"), "\(line)")
     }
@@ -99,7 +105,8 @@ import Testing
 
   @Test(arguments: [
     ("t(v COLLATE RTRIM UNIQUE, w)", "RTRIM"), ("t(v COLLATE RTRIM PRIMARY KEY, w)", "RTRIM"),
-    ("t(v, w); CREATE INDEX i ON t(upper(v))", "upper"), ("t(v CHECK (upper(v) <> ''), w)", "upper"),
+    ("t(v, w); CREATE INDEX i ON t(upper(v))", "upper"),
+    ("t(v CHECK (upper(v) <> ''), w)", "upper"),
   ])
   func aWriteThatDoesNotNeedTheMissingCodeIsSaved(table: String, known: String) throws {
     let bench = try bench(
@@ -114,6 +121,6 @@ import Testing
     let bench = try bench(Self.indexed, replacing: "fts5", with: "app_module")
     try bench.accept("tables", "edit doc 1", "set body new", "done")
     #expect(try bench.refuse("list search").contains("app_module"))
-    #expect(try !bench.accept("tables").contains("search_data"))
+    #expect(try bench.refuse("delete search_data 1").contains("may be part of the virtual table"))
   }
 }

@@ -18,7 +18,9 @@ import Testing
     ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('', 1, 0), (NULL, 0, 0)", "\"\""),
     ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('', 0, 0), (NULL, 1, 0)", "null"),
     ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES (NULL, 0, 0), (NULL, 1, 0)", "rowid=2"),
-    ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('new1', 1, 0), ('a', 0, 0)", "\"new1\""),
+    (
+      "t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('new1', 1, 0), ('a', 0, 0)", "\"new1\""
+    ),
     ("t(k TEXT COLLATE NOCASE PRIMARY KEY, mark, v); INSERT INTO t VALUES ('Ab', 1, 0)", "aB"),
     ("t(k PRIMARY KEY, mark, v); INSERT INTO t VALUES ('1', 1, 0), (1, 0, 0)", "\"1\""),
     ("t(k BLOB PRIMARY KEY, mark, v); INSERT INTO t VALUES (x'61', 1, 0), ('a', 0, 0)", "x'61'"),
@@ -32,8 +34,14 @@ import Testing
     ),
     ("t(mark, v); INSERT INTO t VALUES (0, 0), (1, 0), (0, 0)", "2"),
     ("t(rowid, mark, v); INSERT INTO t VALUES (2, 0, 0), (1, 1, 0)", "2"),
-    ("t(rowid TEXT PRIMARY KEY, oid, mark, v); INSERT INTO t VALUES (2, 0, 1, 0), (1, 0, 0, 0)", "2"),
-    ("t(rowid, oid, _rowid_, k PRIMARY KEY, mark, v); INSERT INTO t VALUES (1, 1, 1, 'k', 1, 0)", "k"),
+    (
+      "t(rowid TEXT PRIMARY KEY, oid, mark, v); INSERT INTO t VALUES (2, 0, 1, 0), (1, 0, 0, 0)",
+      "2"
+    ),
+    (
+      "t(rowid, oid, _rowid_, k PRIMARY KEY, mark, v); INSERT INTO t VALUES (1, 1, 1, 'k', 1, 0)",
+      "k"
+    ),
   ]
 
   @Test(arguments: keys, [false, true])
@@ -55,7 +63,9 @@ import Testing
     #expect(try bench.refuse("edit where true").contains("hides its rowid"))
   }
 
-  @Test(arguments: ["a b", "a.b", "a\"b", "a'b", "a`b", "[a]", "select", "where", "名前", "a;--", "?1"])
+  @Test(arguments: [
+    "a b", "a.b", "a\"b", "a'b", "a`b", "[a]", "select", "where", "名前", "a;--", "?1",
+  ])
   func anyNameServesForATableAndAField(name: String) throws {
     let sql = "\"" + name.replacing("\"", with: "\"\"") + "\""
     let typed = "\"" + name.replacing("\"", with: "\\\"") + "\""

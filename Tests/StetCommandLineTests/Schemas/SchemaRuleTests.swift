@@ -3,7 +3,8 @@ import Testing
 
 @Suite struct SchemaRuleTests {
   @Test func aBlankRecordThatBreaksARuleIsRefusedByField() throws {
-    let bench = try Workbench("CREATE TABLE t(d NOT NULL CHECK(d <> ''), v); INSERT INTO t VALUES (1, 2)")
+    let bench = try Workbench(
+      "CREATE TABLE t(d NOT NULL CHECK(d <> ''), v); INSERT INTO t VALUES (1, 2)")
     let terminal = try bench.terminal()
     try terminal.enter("new", until: "t[new1!]> ")
     try terminal.enter("done", until: "not saved: t new1: d is required")
@@ -28,15 +29,19 @@ import Testing
       CREATE TABLE t(v); CREATE TABLE audit(id INTEGER PRIMARY KEY, v);
       CREATE TRIGGER i AFTER INSERT ON t BEGIN INSERT INTO audit(v) VALUES (new.v); END
       """)
-    try bench.accept("edit", "add t v=x", "add audit v=mine", "done")
-    #expect(try bench.rows("SELECT v FROM audit ORDER BY v") == ["mine", "x"])
+    let output = try bench.accept("edit", "add t v=x", "add audit v=mine", "done")
+    #expect(output.contains("new2 is audit 2"))
+    #expect(try bench.rows("SELECT v FROM audit") == ["x", "mine"])
   }
 
   @Test(arguments: ["VIRTUAL", "STORED"])
   func aGeneratedColumnFollowsAndCannotBeSet(kind: String) throws {
     let bench = try Workbench(
-      "CREATE TABLE t(a, b AS (a * 2) \(kind) UNIQUE CHECK (b < 20), c); INSERT INTO t VALUES (1, 0), (2, 0)")
-    #expect(try bench.accept("edit 1", "set a 4", "show", "cancel", flags: ["--json"]).contains("\"b\":8"))
+      "CREATE TABLE t(a, b AS (a * 2) \(kind) UNIQUE CHECK (b < 20), c); INSERT INTO t VALUES (1, 0), (2, 0)"
+    )
+    #expect(
+      try bench.accept("edit 1", "set a 4", "show", "cancel", flags: ["--json"]).contains("\"b\":8")
+    )
     #expect(try bench.refuse("edit 1", "set b 1").contains("is generated"))
     #expect(try bench.refuse("edit 1", "set a 2", "done").contains("b must be unique"))
     #expect(try bench.refuse("edit 1", "set a 10", "done").contains("b < 20"))
@@ -45,7 +50,8 @@ import Testing
   }
 
   @Test func aStrictTableKeepsItsTypes() throws {
-    let bench = try Workbench("CREATE TABLE t(n INT, b BLOB, x ANY) STRICT; INSERT INTO t VALUES (1, NULL, 1)")
+    let bench = try Workbench(
+      "CREATE TABLE t(n INT, b BLOB, x ANY) STRICT; INSERT INTO t VALUES (1, NULL, 1)")
     #expect(try bench.refuse("edit 1", "set n \"\"").contains("null"))
     #expect(try bench.refuse("edit 1", "set n := 1.5", "done").contains("n must be an integer"))
     #expect(try bench.refuse("edit 1", "set b := 'a'", "done").contains("b must be a blob"))
@@ -55,7 +61,8 @@ import Testing
 
   @Test(arguments: [
     ("(u COLLATE NOCASE)", "A", "b "), ("(u COLLATE RTRIM)", "\"a  \"", "A"),
-    ("(lower(u) DESC)", "A", "c"), ("(u) WHERE u <> 'z'", "a", "z"), ("(substr(u, 1, 1), live)", "ab", "zz"),
+    ("(lower(u) DESC)", "A", "c"), ("(u) WHERE u <> 'z'", "a", "z"),
+    ("(substr(u, 1, 1), live)", "ab", "zz"),
   ])
   func aUniqueIndexIsJudgedByItsOwnTerms(index: String, taken: String, free: String) throws {
     let bench = try Workbench(
@@ -63,7 +70,8 @@ import Testing
       CREATE TABLE t(u TEXT, live); CREATE UNIQUE INDEX i ON t\(index);
       INSERT INTO t VALUES ('a', 1), ('b', 1), ('z', 0)
       """)
-    #expect(try bench.refuse("edit 2", "set u \(taken)", "done").contains("must be unique, and t 1"))
+    #expect(
+      try bench.refuse("edit 2", "set u \(taken)", "done").contains("must be unique, and t 1"))
     try bench.accept("edit 2", "set u \(free)", "done")
   }
 
@@ -79,10 +87,14 @@ import Testing
     // Here only the save can find the clash, since a trigger makes it.
     try bench.application(
       "CREATE TRIGGER u AFTER UPDATE OF n ON t BEGIN INSERT INTO t VALUES (9, 0); END")
-    #expect(try bench.refuse("edit 1", "set n 5", "edit 2", "set u 9", "done", "done").contains("not saved"))
+    #expect(
+      try bench.refuse("edit 1", "set n 5", "edit 2", "set u 9", "done", "done").contains(
+        "not saved"))
   }
 
-  @Test(arguments: [("IGNORE", "dropped the change"), ("FAIL, 'no'", "no"), ("ROLLBACK, 'no'", "no")])
+  @Test(arguments: [
+    ("IGNORE", "dropped the change"), ("FAIL, 'no'", "no"), ("ROLLBACK, 'no'", "no"),
+  ])
   func aTriggerThatObjectsStopsTheWholeSave(raise: String, message: String) throws {
     let bench = try Workbench(
       """
@@ -92,7 +104,9 @@ import Testing
     #expect(try bench.refuse("sql update t set v = 0", "done").contains(message))
   }
 
-  @Test(arguments: ["INTEGER UNIQUE", "TEXT NOT NULL UNIQUE CHECK (length(pos) = 1)", "INTEGER PRIMARY KEY"])
+  @Test(arguments: [
+    "INTEGER UNIQUE", "TEXT NOT NULL UNIQUE CHECK (length(pos) = 1)", "INTEGER PRIMARY KEY",
+  ])
   func uniqueValuesCanBeExchanged(column: String) throws {
     let bench = try Workbench(
       """
@@ -100,7 +114,8 @@ import Testing
       INSERT INTO t VALUES ('a', 1), ('b', 2), ('c', 3); INSERT INTO c SELECT * FROM t
       """)
     let before = try bench.contents()
-    try bench.accept("edit t 1", "set pos 2", "edit t where name = 'b'", "set pos 1", "done", "done")
+    try bench.accept(
+      "edit t 1", "set pos 2", "edit t where name = 'b'", "set pos 1", "done", "done")
     try bench.accept("edit t where true", "set pos := pos % 3 + 1", "done")
     #expect(try bench.rows("SELECT * FROM t NATURAL JOIN c ORDER BY 1") == ["a|3", "b|2", "c|1"])
     try bench.accept("revert 2", "done", "revert 1", "done")
@@ -118,10 +133,11 @@ import Testing
     #expect(try bench.rows("SELECT pos FROM audit ORDER BY pos") == ["2", "3"])
   }
 
-  @Test(arguments: [
-    ("CASCADE", ["7"], []), ("SET NULL", ["NULL"], ["NULL"]), ("SET DEFAULT", ["2"], ["2"]),
-    ("RESTRICT", nil, nil), ("NO ACTION", nil, nil),
-  ] as [(String, [String]?, [String]?)])
+  @Test(
+    arguments: [
+      ("CASCADE", ["7"], []), ("SET NULL", ["NULL"], ["NULL"]), ("SET DEFAULT", ["2"], ["2"]),
+      ("RESTRICT", nil, nil), ("NO ACTION", nil, nil),
+    ] as [(String, [String]?, [String]?)])
   func everyForeignKeyActionIsTaken(action: String, updated: [String]?, deleted: [String]?) throws {
     let bench = try Workbench(
       """
@@ -161,7 +177,8 @@ import Testing
       """)
     let before = try bench.contents()
     #expect(try bench.refuse("edit", "delete c 1", "add c p=8", "done").contains("refers to p 8"))
-    try bench.accept("edit c 1", "set v 1", "done", "edit c 1", "set p 1", "done", "revert 2", "done")
+    try bench.accept(
+      "edit c 1", "set v 1", "done", "edit c 1", "set p 1", "done", "revert 2", "done")
     try bench.accept("delete c 1", "revert 4", "done", "revert 1", "done")
     #expect(try bench.contents() == before)
   }

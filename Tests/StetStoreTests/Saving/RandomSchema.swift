@@ -23,7 +23,8 @@ struct RandomSchema {
   }
 
   private mutating func key() -> String {
-    family == .textKeys ? pick("'a'", "'b'", "'c'", "'A'", "'d'", "''") : pick("0", "1", "2", "3", "4", "-1")
+    family == .textKeys
+      ? pick("'a'", "'b'", "'c'", "'A'", "'d'", "''") : pick("0", "1", "2", "3", "4", "-1")
   }
 
   private mutating func value() -> String {
@@ -57,7 +58,8 @@ struct RandomSchema {
   }
 
   private mutating func tables() -> [String] {
-    let rest = "g AS (typeof(v)) \(pick("VIRTUAL", "STORED")), v \(pick("", "TEXT", "NUMERIC", "REAL")), u UNIQUE"
+    let rest =
+      "g AS (typeof(v)) \(pick("VIRTUAL", "STORED")), v \(pick("", "TEXT", "NUMERIC", "REAL")), u UNIQUE"
     let storage = pick("", "WITHOUT ROWID")
     switch family {
     case .integerKeys, .triggers:

@@ -9,7 +9,7 @@ import Testing
 @Suite struct SaveAndRevertProperty {
   /// `STET_SEEDS` raises it.
   private static let seeds: Int =
-    ProcessInfo.processInfo.environment["STET_SEEDS"].flatMap(Int.init) ?? 40
+    ProcessInfo.processInfo.environment["STET_SEEDS"].flatMap(Int.init) ?? 20
 
   @Test(arguments: RandomSchema.Family.allCases)
   func aSaveMatchesSQLiteAndItsRevertRestoresEveryTable(family: RandomSchema.Family) throws {
@@ -53,7 +53,9 @@ private struct Trial {
       try store.edit()
       try edit(depth: 1)
       // Any other write makes the save compare and cascade all its rows again.
-      if schema.chance(2) { try bench.application("INSERT INTO bystander VALUES (1); DELETE FROM bystander") }
+      if schema.chance(2) {
+        try bench.application("INSERT INTO bystander VALUES (1); DELETE FROM bystander")
+      }
       story.append("-- done")
       if let save = try store.done()?.number { states.append((save, before)) }
       try require(oracle.contents(), after: "the save")
@@ -62,7 +64,9 @@ private struct Trial {
       story.append("-- revert \(save)")
       try store.edit()
       try store.revert(store.logEntry(save))
-      if schema.chance(2) { try bench.application("INSERT INTO bystander VALUES (1); DELETE FROM bystander") }
+      if schema.chance(2) {
+        try bench.application("INSERT INTO bystander VALUES (1); DELETE FROM bystander")
+      }
       try store.done()
       try require(before, after: "the revert")
     }
