@@ -23,7 +23,9 @@ final class LineReader {
     number += 1
     var searched = 0
     while true {
-      let end = buffer[(start + searched)...].firstIndex(of: UInt8(ascii: "\n"))
+      let end = buffer.withUnsafeBufferPointer {
+        $0[(start + searched)...].firstIndex(of: UInt8(ascii: "\n"))
+      }
       searched = (end ?? buffer.count) - start
       guard searched <= Limits.lineBytes else { throw Refusal.lineTooLong }
       if end != nil || (isExhausted && searched > 0) {

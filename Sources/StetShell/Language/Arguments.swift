@@ -50,7 +50,10 @@ struct Arguments {
 
   /// A field's name, which `=` and `:=` end too.
   mutating func fieldName() throws -> Word? {
-    try take { [line] in line[$0] == Self.equals || line[$0...].starts(with: ":=".utf8) }
+    try take { [line] in
+      line[$0] == Self.equals
+        || (line[$0] == UInt8(ascii: ":") && line[$0...].starts(with: ":=".utf8))
+    }
   }
 
   /// A value that follows its `=` directly, and so may be empty.
@@ -79,9 +82,11 @@ struct Arguments {
     return true
   }
 
-  mutating func take(symbol: String) -> Bool {
-    guard line[offset...].starts(with: symbol.utf8) else { return false }
-    offset += symbol.utf8.count
+  mutating func take(symbol: StaticString) -> Bool {
+    let end = offset + symbol.utf8CodeUnitCount
+    guard end <= line.count, line.withUnsafeBufferPointer({ $0.part(offset..<end).isWord(symbol) })
+    else { return false }
+    offset = end
     skipSpaces()
     return true
   }

@@ -2,7 +2,7 @@ import StetDrafts
 import StetStore
 
 /// A command, declared once. Dispatch, help, completion and the man page all come from this.
-package struct Command: Sendable {
+package final class Command: Sendable {
   package enum Group: String, CaseIterable, Sendable {
     case look = "Look"
     case open = "Open a sandbox"
@@ -24,12 +24,20 @@ package struct Command: Sendable {
   }
 
   package let name: String
-  package var aliases: [String] = []
+  package let aliases: [String]
   package let group: Group
   package let forms: [Form]
   /// Command lines that work on the sample store, in this order.
   package let example: [String]
   let run: @Sendable (Session, inout Arguments) throws -> Void
+
+  init(
+    name: String, aliases: [String] = [], group: Group, forms: [Form], example: [String],
+    run: @escaping @Sendable (Session, inout Arguments) throws -> Void
+  ) {
+    (self.name, self.aliases, self.group) = (name, aliases, group)
+    (self.forms, self.example, self.run) = (forms, example, run)
+  }
 
   package static let all: [Command] = [
     .tables, .use, .describe, .list, .count, .show, .help, .quit,
@@ -50,12 +58,11 @@ package struct Command: Sendable {
     "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
   ]
 
-  private static let names: [String] = all.map(\.name)
+  private static let byName: [String: Command] = Dictionary(all.map { ($0.name, $0) }) { $1 }
 
   static func named(_ word: Word) throws -> Command {
-    let typed = String(decoding: word.typed, as: UTF8.self)
-    if let index = names.firstIndex(of: typed) { return all[index] }
-    let lowercased = typed.lowercased()
+    if let command = byName[String(decoding: word.typed, as: UTF8.self)] { return command }
+    let lowercased = word.text.lowercased()
     if let command = all.first(where: { $0.name == lowercased || $0.aliases.contains(lowercased) })
     {
       return command

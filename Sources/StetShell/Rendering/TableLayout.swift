@@ -67,29 +67,43 @@ struct TableLayout {
   /// `append` adds the text of the cell at a position.
   @inline(__always)
   func appendRow(to bytes: inout [UInt8], _ append: (Int, inout [UInt8]) -> Void) {
-    var owed = 0
-    for position in columns.indices {
-      let column = columns[position]
-      let start = bytes.count
-      append(position, &bytes)
-      var width = bytes.withUnsafeBufferPointer { DisplayWidth.of($0.part(start..<$0.count)) }
-      if let limit = column.limit, width > limit {
-        width = Self.shorten(&bytes, from: start, to: limit)
+    withUnsafeTemporaryAllocation(of: Placement.self, capacity: columns.count) { cells in
+      var (shift, owed) = (0, 0)
+      for position in columns.indices {
+        let (column, start) = (columns[position], bytes.count)
+        append(position, &bytes)
+        var width = bytes.withUnsafeBufferPointer { DisplayWidth.of($0.part(start..<$0.count)) }
+        if let limit = column.limit, width > limit {
+          width = Self.shorten(&bytes, from: start, to: limit)
+        }
+        let padding = max(column.width - width, 0)
+        // Spaces are owed until something follows them, so that no line ends in any.
+        let spaces = width == 0 ? 0 : owed + (column.isNumeric ? padding : 0)
+        owed += Self.gap + padding - spaces
+        shift += spaces
+        cells.initializeElement(at: position, to: (start, bytes.count - start, spaces))
       }
-      let padding = max(column.width - width, 0)
-      if width > 0 {
-        Self.insertSpaces(owed + (column.isNumeric ? padding : 0), at: start, in: &bytes)
-        owed = column.isNumeric ? Self.gap : Self.gap + padding
-      } else {
-        owed += Self.gap + padding
-      }
+      Self.spread(UnsafeBufferPointer(rebasing: cells[..<columns.count]), by: shift, in: &bytes)
     }
   }
 
-  @inline(__always)
-  private static func insertSpaces(_ count: Int, at start: Int, in bytes: inout [UInt8]) {
-    guard count > 0 else { return }
-    bytes.insert(contentsOf: repeatElement(UInt8(ascii: " "), count: count), at: start)
+  /// Where a cell's text stands, and how many spaces belong before it.
+  private typealias Placement = (start: Int, count: Int, spaces: Int)
+
+  /// Moves the cells apart, the last one first, so that each is copied only once.
+  private static func spread(
+    _ cells: UnsafeBufferPointer<Placement>, by total: Int, in bytes: inout [UInt8]
+  ) {
+    bytes.append(contentsOf: repeatElement(0, count: total))
+    bytes.withUnsafeMutableBytes { line in
+      guard let base = line.baseAddress else { return }
+      var shift = total
+      for cell in cells.reversed() where shift > 0 {
+        memmove(base + cell.start + shift, base + cell.start, cell.count)
+        shift -= cell.spaces
+        memset(base + cell.start + shift, 0x20, cell.spaces)
+      }
+    }
   }
 
   private static func shorten(_ bytes: inout [UInt8], from start: Int, to limit: Int) -> Int {

@@ -63,7 +63,7 @@ package final class Session {
   /// A line without what may surround it, or nil if it is blank or a comment.
   static func command(in line: [UInt8]) -> [UInt8]? {
     line.withUnsafeBufferPointer { bytes in
-      let start = bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
+      let start = bytes.first == 0xEF && bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
       let text = bytes.part(start..<bytes.count).withoutPadding
       guard let first = text.first, first != UInt8(ascii: "#") else { return nil }
       return text.count == line.count ? line : Array(text)

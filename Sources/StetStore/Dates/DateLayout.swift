@@ -10,7 +10,17 @@ package struct DateLayout: Hashable, Sendable, CustomStringConvertible {
   /// What stands between the day and the time: a space or `T`.
   package var separator: UInt8 = UInt8(ascii: " ")
   /// What follows the time, such as `Z` or `+02:00`.
-  package var suffix: [UInt8] = []
+  package var suffix: [UInt8] {
+    get {
+      packedSuffix == 0 ? [] : withUnsafeBytes(of: packedSuffix) { Array($0.prefix { $0 != 0 }) }
+    }
+    set {
+      packedSuffix = 0
+      withUnsafeMutableBytes(of: &packedSuffix) { $0.copyBytes(from: newValue.prefix(8)) }
+    }
+  }
+  /// With no array in it, a field's kind is free to copy for every cell of a listing.
+  private var packedSuffix: UInt64 = 0
   /// How far ahead of UTC the suffix says that the time is.
   package var offsetMinutes: Int = 0
 

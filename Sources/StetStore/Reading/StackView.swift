@@ -4,20 +4,23 @@ import StetDrafts
 final class StackView {
   let catalog: Catalog
   @exclusivity(unchecked) private(set) var stack: DraftStack = DraftStack()
-  private var indexes: [ObjectIdentifier: PendingIndex] = [:]
+  /// The stack's, kept here because every command asks for it many times.
+  @exclusivity(unchecked) private(set) var depth: Int
+  @exclusivity(unchecked) private var indexes: [ObjectIdentifier: PendingIndex] = [:]
   private var overlays: [ObjectIdentifier: Overlay] = [:]
   /// Counts the changes to the stack, so that what was derived from it can be kept until the next.
-  private(set) var version: Int = 0
+  @exclusivity(unchecked) private(set) var version: Int = 0
 
   init(_ catalog: Catalog, stack: DraftStack = DraftStack()) {
     self.catalog = catalog
     self.stack = stack
+    depth = stack.depth
   }
 
   @discardableResult
   func apply(_ event: StackEvent) -> [RowChange] {
     let changes = stack.apply(event)
-    version &+= 1
+    (version, depth) = (version &+ 1, stack.depth)
     guard !indexes.isEmpty else { return changes }
     switch event {
     case .stage, .undo, .redo: for index in indexes.values { index.note(changes) }
@@ -34,7 +37,7 @@ final class StackView {
   /// Changes the stack in a way that no event describes.
   func rebuild(_ body: (inout DraftStack) -> Void) {
     body(&stack)
-    version &+= 1
+    (version, depth) = (version &+ 1, stack.depth)
     indexes = [:]
   }
 

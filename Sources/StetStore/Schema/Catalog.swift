@@ -95,7 +95,7 @@ final class Catalog {
 
   /// The table with this name in any letter case.
   func table(named name: String) throws -> Table? {
-    if let recentTable, recentTable.name.utf8.count == name.utf8.count, recentTable.name == name {
+    if let recentTable, recentTable.name == name {
       return recentTable
     }
     recentTable = try lookUpTable(named: name)

@@ -48,7 +48,9 @@ public final class Table {
 
   /// The field with this name in any letter case. An exact match wins.
   public func field(named name: String) -> Field? {
-    fields.first { $0.name.utf8.elementsEqual(name.utf8) }
+    fields.indices.first {
+      fields[$0].name == name && fields[$0].name.utf8.count == name.utf8.count
+    }.map { fields[$0] }
       ?? fields.first { $0.name.folded == name.folded }
       ?? fields.first { $0.name.lowercased() == name.lowercased() }
   }

@@ -51,7 +51,8 @@ final class Keyboard {
   /// Forgets input that was read ahead, and says whether there was any that mattered.
   @discardableResult
   func dropReadAhead() -> Bool {
-    let text = unread.split(separator: Self.pasteEnd).joined()
+    let end = endOfPaste(after: 0) ?? unread.endIndex
+    let text = unread[..<end] + unread[end...].dropFirst(Self.pasteEnd.count)
     unread = []
     isInPaste = false
     return text.contains { $0 > UInt8(ascii: " ") }
@@ -92,10 +93,14 @@ final class Keyboard {
 
   private func readToEndOfPaste() {
     var searched = 0
-    while !unread.dropFirst(searched).contains(Self.pasteEnd) && !Signals.hasArrived(SIGINT) {
+    while endOfPaste(after: searched) == nil && !Signals.hasArrived(SIGINT) {
       searched = max(unread.count - Self.pasteEnd.count, 0)
       if hasInput(within: Self.lag) && !readMore() { return }
     }
+  }
+
+  private func endOfPaste(after searched: Int) -> Int? {
+    unread.indices.dropFirst(searched).first { unread[$0...].starts(with: Self.pasteEnd) }
   }
 
   private func skip(_ sequence: [UInt8]) -> Bool {
