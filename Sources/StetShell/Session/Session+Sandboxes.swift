@@ -60,7 +60,10 @@ extension Session {
       try printDiff(store.stack.top.changes)
     }
     try settle()
-    let report = try store.done(note: note) ?? SaveReport()
+    let isRevert = store.stack.top.revertedSave != nil
+    var report = try store.done(note: note) ?? SaveReport()
+    // Rows that are put back keep their keys, so those are no news.
+    if isRevert { report.inserted = [] }
     if !store.options.isDryRun { noteSave() }
     try print(report, verb: store.options.isDryRun ? "would save" : "saved")
   }
