@@ -26,7 +26,8 @@ struct RowRules {
     var violations: [Violation] = []
     for change in group.changes {
       try change.current?.forEachCell { column, cell in
-        guard ruled.contains(column), cell.isNull || table.isStrict || column == table.rowidColumn,
+        guard ruled.contains(column),
+          cell.isNull || table.isStrict || column == table.rowidColumn || isUTF16,
           let fault = fault(of: cell, in: column),
           change.baseline?[column] != Value(cell)
         else { return }

@@ -10,9 +10,12 @@ import Testing
     """
   /// More than SQLite's cache holds, so that a trial would spill into the file if it could.
   private static let largeEdit: String = "edit 1\nset v := zeroblob(6000000)"
+  private static let manyRows: String =
+    "json_each(json_array(\(Array(1...120).map(String.init).joined(separator: ","))))"
 
   private static let runsThatSaveNothing: [(lines: String, flags: [String])] = [
     ("count\nshow 1\nlog\ndrafts", []), ("\(largeEdit)\ncheck\ncancel", []),
+    ("sql insert into t(v) select zeroblob(30000) from \(manyRows)\ncheck\ncancel", []),
     ("edit 1\nset v b\nset v a\ndone", []), ("edit 1\nset v b", []),
     ("\(largeEdit)\ndone\nadd v=c", ["--dry-run"]), ("edit 1\nset v b\ndone", ["--read-only"]),
   ]

@@ -13,9 +13,21 @@ import Testing
 
   @Test(arguments: RandomSchema.Family.allCases)
   func aSaveMatchesSQLiteAndItsRevertRestoresEveryTable(family: RandomSchema.Family) throws {
+    try forEachTrial(family) { try $0.matchSQLite() }
+  }
+
+  /// Here the statements may break rules, and the application writes while the draft is open.
+  @Test(arguments: RandomSchema.Family.allCases)
+  func aContestedSaveLosesNothingAndIsReverted(family: RandomSchema.Family) throws {
+    try forEachTrial(family) { for _ in 0..<3 { try $0.contest() } }
+  }
+
+  private func forEachTrial(_ family: RandomSchema.Family, _ body: (inout Trial) throws -> Void)
+    throws
+  {
     for seed in 0..<Self.seeds {
       var trial = try Trial(family, seed: seed)
-      do { try trial.run() } catch {
+      do { try body(&trial) } catch {
         Issue.record("seed \(seed): \(error)\n\(trial.story.joined(separator: ";\n"))")
         return
       }
@@ -46,7 +58,7 @@ private struct Trial {
     store = try Store(path: bench.path)
   }
 
-  mutating func run() throws {
+  mutating func matchSQLite() throws {
     var states: [(save: Int, before: [String])] = []
     for _ in 0..<2 {
       let before = try oracle.contents()
@@ -70,6 +82,50 @@ private struct Trial {
       try store.done()
       try require(before, after: "the revert")
     }
+  }
+
+  mutating func contest() throws {
+    try store.edit()
+    for _ in 0..<4 {
+      let sql = schema.statement()
+      story.append(sql)
+      let statement = try store.statement(sql)
+      _ = try store.stage(statement, in: #require(statement.target))
+    }
+    let original = try bench.contents()
+    let application = try bench.application("PRAGMA foreign_keys = ON")
+    for _ in 0..<10 {
+      let sql = schema.statement()
+      if (try? application.execute(sql)) != nil { story.append("-- meanwhile: \(sql)") }
+    }
+    let before = try bench.contents()
+    for attempt in 0..<4 {
+      do {
+        story.append("-- done")
+        guard let save = try store.done()?.number else { return }
+        // Unless the save stopped to show them, the application's rows are all still there.
+        let after = try bench.contents()
+        let lost = before.filter { attempt == 0 && !original.contains($0) && !after.contains($0) }
+        let orphans = try bench.rows("PRAGMA foreign_key_check")
+        guard lost.isEmpty && orphans.isEmpty else {
+          throw Mismatch(step: "the save", extra: orphans, missing: lost)
+        }
+        try store.edit()
+        try store.revert(store.logEntry(save))
+        do { try store.done() } catch { throw Mismatch(step: "\(error)", extra: [], missing: []) }
+        return try require(before, after: "the revert")
+      } catch let stop as SaveStop {
+        try require(before, after: "the stop")
+        guard !stop.conflicts.isEmpty else { continue }
+        let side: Store.Side = schema.chance(2) ? .mine : .theirs
+        story.append("-- resolve \(side)")
+        try store.resolve(side)
+      } catch let refusal as Refusal where refusal.description.contains("fixed") {
+        break
+      }
+    }
+    try store.cancel()
+    try require(before, after: "giving up")
   }
 
   private mutating func edit(depth: Int) throws {
