@@ -102,7 +102,8 @@ struct PatchTests {
   @Test func worksOnACoreDataStore() throws {
     let folder = try TemporaryFolder()
     let stores = try ["a", "b"].map { try ClubStore.make(at: folder.path($0)) }
-    let script = "edit\ndelete Person 1\nsql update Animal set name = upper(name)\npatch fix\ndone"
+    let script =
+      "edit\nadd Person name=N\nsql update Animal set keeper = new1 where Z_PK = 1\ndelete Person 1\nsql update Animal set name = upper(name)\npatch fix\ndone"
     #expect(try StetProcess.run(["a"], input: script, directory: folder.root).errors == "")
     #expect(try StetProcess.run(["b", "-c", "source fix"], directory: folder.root).errors == "")
     #expect(try stores[0].contents() == stores[1].contents())
