@@ -112,43 +112,28 @@ extension Store {
     return try lease.reading {
       try requireCurrentTables()
       var inverse = Inverse(in: view)
-      for saved in try saveLog.rows(of: entry) { try inverse.add(saved) }
+      let tables = try saveLog.rows(of: entry)
+      for saved in tables { try inverse.add(saved) }
       var step = try stage(inverse.changes, isRevert: true)
       step.warnings += try saveLog.entries(where: "reverts = ?", [.integer(Int64(entry.number))])
         .suffix(1).map { "#\(entry.number) was already reverted by #\($0.number); see diff" }
       for (address, conflict) in inverse.conflicts { view.apply(.mark(address, conflict)) }
-      view.markRoots(of: step.cascades)
+      view.markRoots(of: try unexpected(step.cascades, after: tables))
       view.apply(.revert(save: entry.number))
       return step
     }
   }
 
-  /// After writing a revert: where triggers have left rows other than they were before that save.
-  func leftovers(ofReverting number: Int) -> [String] {
-    let tables =
-      (try? saveLog.entries(where: "number = ?", [.integer(Int64(number))]).flatMap {
-        try saveLog.rows(of: $0)
-      }) ?? []
-    return tables.compactMap { saved in
-      guard let (map, rows) = try? saved.converted(in: catalog) else { return nil }
-      let table = map.table
-      let count = rows.count { row in
-        guard row.cause == .trigger || (table.hasTriggers && row.cause != .bookkeeping),
-          let record = row.before ?? row.after
-        else { return false }
-        let found = try? table.file.record(table.id(of: record))
-        guard let before = row.before, let found else {
-          return (row.before == nil) != (found == nil)
-        }
-        let ignored = catalog.mapping?.neverRewound(in: table) ?? ColumnSet()
-        let compared = row.after == nil ? table.comparedColumns(in: map) : row.changedColumns
-        return found.columns(differingFrom: before).contains {
-          compared.contains($0) && !ignored.contains($0)
-        }
+  /// A revert's cascades, without those that only delete what the save's own triggers inserted.
+  private func unexpected(_ cascades: [RowChange], after tables: [SavedRows]) throws -> [RowChange]
+  {
+    guard !cascades.isEmpty else { return [] }
+    var made: [RowAddress: Record] = [:]
+    for case let (map, rows)? in tables.map({ try? $0.converted(in: catalog) }) {
+      for row in rows where row.cause == .trigger && row.before == nil {
+        if let record = row.after { made[map.table.address(of: record)] = record }
       }
-      return count == 0
-        ? nil
-        : "triggers leave \(counted(count, "row")) of \(table.name) different from before #\(number)"
     }
+    return cascades.filter { !$0.isDelete || made[$0.address] != $0.baseline }
   }
 }

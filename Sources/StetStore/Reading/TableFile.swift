@@ -67,8 +67,16 @@ final class TableFile {
   /// The rows that refer to any of `parents`. Where no index helps, it is one scan for them all.
   func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
     let batch = key.parent.batch
-    let statement = try batch.statement(labelled: "\(table.id.index) \(key.childColumns)") {
-      let children = key.childKey.terms.map { "\($0.sql) \($0.collation.sql)" }.commaSeparated
+    // An untyped 1 refers to the text '1', but compares equal only under a +, which forgoes indexes.
+    let signs = try zip(key.childColumns, key.parentColumns).map { child, parent in
+      try table.columns[child].affinity == .blob && key.parent.columns[parent].affinity == .text
+        && parents.contains { try Affinity.numeric.applied(to: $0[parent]) != $0[parent] }
+        ? "+" : ""
+    }
+    let label = "\(table.id.index) \(key.childColumns) \(key.parentColumns) \(signs)"
+    let statement = try batch.statement(labelled: label) {
+      let children = zip(signs, key.childKey.terms).map { "\($0)\($1.sql) \($1.collation.sql)" }
+        .commaSeparated
       let parents = key.parentKey.terms.map(\.sql).commaSeparated
       return "\(select) WHERE (\(children)) IN (SELECT \(parents) FROM \(batch.source))"
     }

@@ -97,13 +97,16 @@ struct DraftWriter {
     }
     let order = try WriteOrder(groups, in: catalog)
     var parked: [Int: Record] = [:]
+    var twins = watch.map { TriggerTwins(watch: $0, catalog: catalog) }
     try order.forEachMove { move in
       switch move {
       case .park(let index, let pattern):
         let change = order.changes[index]
         watch?.intent = change
-        parked[index] = try park(change, now: parked[index], vacating: pattern)
+        parked[index] = try catalog.stored(change.address.table).park(
+          change, now: parked[index], vacating: pattern)
       case .write(let index):
+        try twins?.makeWay(for: order.changes[index])
         let change =
           watch == nil ? order.changes[index] : try assigner.dodging(order.changes[index])
         watch?.intent = change
@@ -116,7 +119,6 @@ struct DraftWriter {
   private func write(_ change: RowChange, from old: Record?) throws {
     try Interruption.check()
     let table = try catalog.stored(change.address.table)
-    if old == nil, change.origin == .trigger, try isRecreated(change, in: table) { return }
     do {
       guard try !table.writer.write(from: old, to: change.current) else { return }
     } catch let error as DatabaseError where error.isConstraint {
@@ -127,58 +129,6 @@ struct DraftWriter {
     throw Refusal(
       "not saved: a trigger or a conflict clause dropped the change to \(try mention(change)); "
         + "take that change back")
-  }
-
-  /// Whether the triggers that once deleted a row have now made it again by themselves.
-  private func isRecreated(_ change: RowChange, in table: StoredTable) throws -> Bool {
-    try table.uniqueKeys.contains { pattern in
-      try change.current.flatMap { try table.file.key(of: $0, in: pattern) }
-        .flatMap { try file.row(withKey: $0, in: pattern, of: table) } != nil
-    }
-  }
-
-  private func park(_ change: RowChange, now: Record?, vacating pattern: KeyPattern) throws
-    -> Record?
-  {
-    let table = try catalog.stored(change.address.table)
-    let refusal = { (reason: String) in
-      Refusal(
-        "not saved: rows of \(table.name) exchange unique values, and \(reason); save it in two steps"
-      )
-    }
-    let candidates = change.changedColumns.ascending.filter { table.columns[$0].generator == nil }
-    var inputs = pattern.inputs
-    for generated in table.generated.reversed() where inputs.contains(generated.column) {
-      inputs.formUnion(generated.inputs)
-    }
-    guard let old = now ?? change.baseline, let column = candidates.first(where: inputs.contains)
-    else { throw refusal("no temporary value fits") }
-    guard try !table.writer.firesTrigger(updating: ColumnSet([column])) else {
-      throw refusal("an UPDATE trigger would see the temporary value that this needs")
-    }
-    // Below zero, so that a rowid leaves no trace in AUTOINCREMENT's counter.
-    let number = Int64.random(in: -(1 << 52)..<(-(1 << 40)))
-    let placeholder: Value =
-      switch old[column] {
-      case .text: Value("stet\(number)")
-      case .blob: .blob(Array("stet\(number)".utf8))
-      default: .integer(number)
-      }
-    let record = old.setting(
-      column, to: try table.columns[column].affinity.applied(to: placeholder))
-    let connection = catalog.connection
-    try connection.execute("PRAGMA ignore_check_constraints = ON")
-    defer {
-      connection.uninterrupted { try? connection.execute("PRAGMA ignore_check_constraints = OFF") }
-    }
-    do {
-      guard try table.writer.write(from: old, to: record) else {
-        throw refusal("no temporary value fits")
-      }
-    } catch let error as DatabaseError where error.isConstraint || error.isAboutSQL {
-      throw refusal("no temporary value fits")
-    }
-    return record
   }
 
   private func earlierOrphans(in groups: [ChangeGroup]) throws -> Set<RowAddress> {

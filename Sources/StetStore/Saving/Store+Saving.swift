@@ -105,7 +105,7 @@ extension Store {
           changes, lastUnsavedNumber: view.stack.lastUnsavedNumber)
         try describe(written, in: &report)
         if let number = view.stack.top.revertedSave {
-          report.warnings += leftovers(ofReverting: number)
+          report.warnings += leftovers(ofReverting: number, as: written)
         }
         try requireFileInPlace()
         try finish(written, &report)

@@ -136,6 +136,15 @@ final class TriggerWatch {
     )
   }
 
+  /// The rows that triggers have inserted since `position`, which moves on.
+  func rowsMadeByTriggers(from position: inout Int) throws -> [(StoredTable, Record)] {
+    defer { position = entries.count }
+    return try entries[position...].compactMap { entry in
+      guard entry.before == nil, entry.intent == nil else { return nil }
+      return try current(entry).map { (entry.table, $0) }
+    }
+  }
+
   /// What triggers have deleted or updated since the last call.
   func takeTriggerChanges() throws -> [RowChange] {
     defer { unfollowed = [:] }

@@ -81,6 +81,41 @@ import Testing
     #expect(try bench.contents() == before)
   }
 
+  @Test func revertReportsACounterThatTriggersRaiseAgain() throws {
+    let bench = try Workbench(
+      """
+      CREATE TABLE p(id INTEGER PRIMARY KEY, n); CREATE TABLE c(p REFERENCES p ON DELETE CASCADE);
+      CREATE TRIGGER i AFTER INSERT ON c BEGIN UPDATE p SET n = n + 1 WHERE id = new.p; END;
+      INSERT INTO p VALUES (1, 0); INSERT INTO c VALUES (1)
+      """)
+    let result = try bench.run("edit p 1", "delete", "done", "revert", "done")
+    #expect(result.errors.contains("triggers leave 1 row of p different from before #1, in n"))
+  }
+
+  /// Inserting a row of `t` makes its row of `extra`, which a cascade or a trigger deletes with it.
+  @Test(
+    arguments: [
+      ("t INTEGER PRIMARY KEY", "custom"), ("id INTEGER PRIMARY KEY, t UNIQUE", "custom"),
+      ("id INTEGER PRIMARY KEY, t", "default"), ("t", "default"),
+    ], [false, true])
+  func aRowThatTriggersMakeAgainIsPutBackOnceAndAsItWas(extra: (String, String), cascades: Bool)
+    throws
+  {
+    let removal = "CREATE TRIGGER d AFTER DELETE ON t BEGIN DELETE FROM extra WHERE t = old.id; END"
+    let bench = try Workbench(
+      """
+      CREATE TABLE t(id INTEGER PRIMARY KEY); \(cascades ? "SELECT 1" : removal);
+      CREATE TABLE extra(\(extra.0) \(cascades ? "REFERENCES t ON DELETE CASCADE" : ""), v DEFAULT 'default');
+      CREATE TRIGGER i AFTER INSERT ON t BEGIN INSERT INTO extra(t) VALUES (new.id); END;
+      INSERT INTO t VALUES (1), (2), (3); UPDATE extra SET v = '\(extra.1)'
+      """)
+    let before = try bench.contents()
+    for lines in ["delete t where id = 1\ndone", "delete t where true\ndone", "add t"] {
+      #expect(try bench.run(lines, "revert", "done").errors == "", "\(lines)")
+      #expect(try bench.contents() == before, "\(lines)")
+    }
+  }
+
   @Test func revertReportsWhatTriggersLeaveDifferent() throws {
     let bench = try Workbench(
       """

@@ -157,6 +157,19 @@ import Testing
     }
   }
 
+  @Test(arguments: [
+    ("TEXT", "", "1"), ("TEXT", "INT", "1"), ("INT", "TEXT", "'1'"), ("INT", "", "'1'"),
+  ])
+  func aChildIsMatchedByItsParentsAffinity(parent: String, child: String, value: String) throws {
+    let bench = try Workbench(
+      """
+      CREATE TABLE p(k \(parent) PRIMARY KEY); CREATE TABLE c(p \(child) REFERENCES p ON DELETE CASCADE);
+      INSERT INTO p VALUES (1); INSERT INTO c VALUES (\(value))
+      """)
+    try bench.accept("edit p 1", "delete", "done")
+    #expect(try bench.contents() == [])
+  }
+
   @Test func newRowsMayReferToEachOther() throws {
     let bench = try Workbench(
       """

@@ -1,0 +1,64 @@
+import StetDrafts
+
+/// Putting a row back runs its INSERT triggers, which may make afresh a row that the same revert is
+/// about to put back. That twin then gives way to the row as it was.
+struct TriggerTwins {
+  private let watch: TriggerWatch
+  private let catalog: Catalog
+  private var position: Int = 0
+  private var made: Set<RowAddress> = []
+  /// The same rows by all that they hold but their rowid, for tables with no other unique key.
+  private var byContents: [TableID: [Record: [RowID]]] = [:]
+
+  init(watch: TriggerWatch, catalog: Catalog) {
+    (self.watch, self.catalog) = (watch, catalog)
+  }
+
+  mutating func makeWay(for change: RowChange) throws {
+    guard change.isInsert, [.retraction, .orphan, .trigger].contains(change.origin),
+      let record = change.current
+    else { return }
+    for (table, row) in try watch.rowsMadeByTriggers(from: &position) {
+      made.insert(table.address(of: row))
+      byContents[table.id, default: [:]][table.contents(of: row), default: []].append(
+        table.id(of: row))
+    }
+    guard byContents[change.address.table] != nil else { return }
+    let table = try catalog.stored(change.address.table)
+    var isFound = false
+    for pattern in table.uniqueKeys {
+      guard let key = try table.file.key(of: record, in: pattern) else { continue }
+      for holder in try table.file.records(withKey: key, in: pattern) {
+        // A rowid alone can be shared by chance, as with the next row of an audit table.
+        let isRowid = pattern.columns == table.rowidColumn.map { [$0] }
+        guard try !isRowid || change.origin == .trigger || haveOneParent(holder, record, in: table)
+        else { continue }
+        isFound = try remove(holder, from: table) || isFound
+      }
+    }
+    while !isFound, let id = byContents[table.id]?[table.contents(of: record)]?.popLast() {
+      isFound = try table.file.record(id).map { try remove($0, from: table) } ?? false
+    }
+  }
+
+  private func haveOneParent(_ left: Record, _ right: Record, in table: StoredTable) throws -> Bool
+  {
+    try catalog.foreignKeys(from: table).contains { key in
+      key.childColumns.allSatisfy { left[$0] == right[$0] }
+    }
+  }
+
+  /// Returns false for a row that no trigger made.
+  private mutating func remove(_ row: Record, from table: StoredTable) throws -> Bool {
+    let address = table.address(of: row)
+    guard made.remove(address) != nil else { return false }
+    watch.intent = RowChange(address, from: row, to: nil)
+    return try table.writer.write(from: row, to: nil)
+  }
+}
+
+extension StoredTable {
+  fileprivate func contents(of record: Record) -> Record {
+    record.projected(onto: writableColumns.filter { $0 != rowidColumn })
+  }
+}
