@@ -19,7 +19,7 @@ final class Workbench {
   init(stet: String) throws {
     self.stet = stet
     folder = try TemporaryFolder()
-    FileManager.default.changeCurrentDirectoryPath(folder.root)
+    guard chdir(folder.root) == 0 else { throw ProcessFailure(description: "cannot enter \(folder.root)") }
   }
 
   /// The name of a database that is never written, made when first asked for.
