@@ -19,7 +19,9 @@ final class Workbench {
   init(stet: String) throws {
     self.stet = stet
     folder = try TemporaryFolder()
-    guard chdir(folder.root) == 0 else { throw ProcessFailure(description: "cannot enter \(folder.root)") }
+    guard chdir(folder.root) == 0 else {
+      throw ProcessFailure(description: "cannot enter \(folder.root)")
+    }
   }
 
   /// The name of a database that is never written, made when first asked for.

@@ -27,8 +27,11 @@ public struct Draft: Sendable {
     changeCount == rows.entries.count ? rows.entries : rows.entries.filter(\.isChange)
   }
 
+  /// In the order in which their rows were first touched.
   public var violations: [Violation] {
-    brokenRules.sorted { $0.key.precedes($1.key) }.flatMap(\.value)
+    brokenRules.map { (slot: rows.slot(of: $0.key) ?? .max, address: $0.key, rules: $0.value) }
+      .sorted { $0.slot == $1.slot ? $0.address.precedes($1.address) : $0.slot < $1.slot }
+      .flatMap(\.rules)
   }
 
   public var canSave: Bool { hasChanges && !isBlocked(asOutermost: true) }

@@ -24,7 +24,7 @@ extension Field {
     if table.keyFields.contains(where: { $0.column == column }) { notes.append("key") }
     if isRequired { notes.append("required") }
     if let defaultText { notes.append("default \(defaultText)") }
-    if case .date(let form) = kind { notes.append("a date, stored as \(form)") }
+    if case .date(let form) = kind { notes.append("a date (\(form))") }
     if let readOnlyReason { notes.append(String(readOnlyReason.prefix { $0 != ";" })) }
     return notes
   }

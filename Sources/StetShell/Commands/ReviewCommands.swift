@@ -19,7 +19,7 @@ extension Command {
         "\(indent)\(label): \(tally)", style: style, [("level", JSON(level))] + tally.members)
     }
     for line in session.describe(store.stack.top.violations, namingRows: true, limit: .max) {
-      try session.say("invalid: " + line, style: .error)
+      try session.say(line, style: .error)
     }
     for line in session.describe(store.conflicts, limit: .max) { try session.say(line) }
   }

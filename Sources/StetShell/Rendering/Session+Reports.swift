@@ -16,7 +16,7 @@ extension Session {
     }
     let namesRows = !step.violations.allSatisfy { [$0.address] == selection }
     for line in describe(step.violations, namingRows: namesRows) {
-      try say("invalid: " + line, style: .error)
+      try say(line, style: .error)
     }
   }
 
@@ -70,8 +70,8 @@ extension Session {
     first(limit, of: violations) { violation in
       guard namingRows, let change = store.stack.netChange(at: violation.address),
         let table = try? store.table(showing: change)
-      else { return [violation.message] }
-      return ["\(mention(change, in: table)): \(violation.message)"]
+      else { return ["invalid: " + violation.message] }
+      return ["invalid: \(mention(change, in: table)): \(violation.message)"]
     }
   }
 

@@ -14,7 +14,7 @@ struct TableLayout {
 
   private static let gap: Int = 2
   /// One long cell must not pad every other row.
-  private static let widestPadded: Int = 60
+  private static let widestPadded: Int = 120
   private static let widestWhole: Int = 36
   private static let readableCell: Int = 16
   private static let shortestCell: Int = 10

@@ -33,15 +33,15 @@ package struct Failure: Error {
     var violations = session.describe(stop.violations, namingRows: true, limit: limit)
     if stop.conflicts.isEmpty && !violations.isEmpty {
       let advice = isDraftKept ? "correct that, or cancel" : "correct that, or work in a sandbox"
-      message =
-        "not \(session.store.depth > 1 ? "done" : "saved"): \(violations.removeFirst()); \(advice)"
+      let cause = violations.removeFirst().drop { $0 != " " }
+      message = "not \(session.store.depth > 1 ? "done" : "saved"):\(cause); \(advice)"
     } else if !isDraftKept && stop.conflicts.count + stop.incoming.count > 0 {
       message =
         "not saved: others have changed the rows meanwhile; look again, and repeat the command"
     }
     details =
       session.describe(incoming: stop.incoming) + session.describe(stop.conflicts, limit: limit)
-      + violations.map { "invalid: " + $0 }
+      + violations
   }
 }
 

@@ -12,6 +12,9 @@ extension Session {
     guard let name = word?.text ?? currentTableName else {
       throw Refusal("no table is current; name one, or pick one with use TABLE")
     }
+    if name.hasSuffix(";"), try store.findTable(named: name) == nil {
+      throw Refusal("a command does not end in a semicolon; leave it out")
+    }
     return try store.table(named: name)
   }
 
@@ -52,7 +55,9 @@ extension Session {
 
   private func row(_ key: Word, in table: Table) throws -> Row? {
     guard !table.keyFields.isEmpty else {
-      try table.requireWritable()
+      do { try table.requireWritable() } catch {
+        throw Refusal("\(error), or see its rows with list")
+      }
       return nil
     }
     if key.typed.count > 6, key.typed.starts(with: "rowid=".utf8, by: { $0.asciiLowercased == $1 }),
