@@ -40,11 +40,23 @@ final class OverlayCursor: VirtualCursor {
     query = (plan, statement)
     try statement.bind(usable.map(\.1))
     isHeld = overlay.view.stack.holdsRows(of: stored.id)
-    let equalities = usable.filter { $0.0.comparison == "=" }
-    let equality = equalities.first { $0.0.column == stored.rowidColumn } ?? equalities.first
-    heldRows = isHeld ? try overlay.heldRows(meeting: equality)[...] : []
+    heldRows = isHeld ? try candidates(meeting: usable)[...] : []
     try stepQuery()
     chooseRow()
+  }
+
+  /// Looks held rows up where it can, so that a narrow filter does not cost the drafts' size.
+  private func candidates(meeting constraints: [(Overlay.Plan.Constraint, Value)]) throws -> [Row] {
+    let onRowid = constraints.filter { $0.0.column == stored.rowidColumn }
+    if let equality = (onRowid + constraints).first(where: { $0.0.comparison == "=" }) {
+      return try overlay.heldRows(meeting: equality)
+    }
+    guard let (constraint, lower) = onRowid.first(where: { $0.0.comparison.hasPrefix(">") }),
+      let low = lower.integer,
+      let high = onRowid.first(where: { $0.0.comparison.hasPrefix("<") })?.1.integer,
+      low <= high, Double(high) - Double(low) < Double(overlay.view.stack.changeCount / 8)
+    else { return try overlay.heldRows(meeting: nil) }
+    return try (low...high).flatMap { try overlay.heldRows(meeting: (constraint, .integer($0))) }
   }
 
   private func prepare(_ plan: Overlay.Plan) throws -> Statement {

@@ -33,6 +33,14 @@ struct SandboxTests {
         == "  id  name\n*  2  Zed\n   3  Marcella Hazan")
   }
 
+  @Test func aNarrowRangeFindsChangedAddedAndRenumberedRowsInALargeDraft() throws {
+    let numbers = "with recursive n(i) as (select 10 union all select i + 1 from n where i < 200)"
+    try shell.run("sql \(numbers) insert into person select i, 'new' from n", "delete person 11")
+    try shell.run("edit person 3", "set name changed", "edit person 200", "set id 7")
+    let query = "select group_concat(id || name) as found from person where id > 2 and id <= 12"
+    #expect(try shell.run(query) == "found\n3changed,7new,10new,12new")
+  }
+
   @Test func aChildsDoneIsOneStepToUndo() throws {
     try shell.run("edit", "edit recipe 1", "set title A", "set prep_time_minutes 1", "done", "undo")
     #expect(shell.prompt == "item[]> ")
