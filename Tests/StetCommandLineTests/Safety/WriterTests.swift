@@ -8,21 +8,25 @@ import Testing
     INSERT INTO t VALUES (1, 0, 'a')
     """
 
-  @Test(arguments: Workbench.Journal.allCases, [[], ["--merge"]])
-  func eightWritersLoseNoIncrement(journal: Workbench.Journal, flags: [String]) throws {
+  /// Most attempts lose the race and are run again, so only two of the four go the full length.
+  @Test(
+    arguments: [
+      (.rollback, [], 300), (.wal, ["--merge"], 300), (.rollback, ["--merge"], 40), (.wal, [], 40),
+    ] as [(Workbench.Journal, [String], Int)])
+  func eightWritersLoseNoIncrement(journal: Workbench.Journal, flags: [String], total: Int) throws {
     let bench = try Workbench(Self.schema, journal: journal)
     let arguments =
       flags + ["--timeout", "60", "-c", "edit 1", "-c", "set n := n + 1", "-c", "done", bench.path]
     var (running, saved): ([StetProcess], Int) = ([], 0)
-    while saved < 300 {
-      while running.count < min(8, 300 - saved) { running.append(try StetProcess(arguments)) }
+    while saved < total {
+      while running.count < min(8, total - saved) { running.append(try StetProcess(arguments)) }
       let result = try running.removeFirst().finish()
       try #require(result.status == 0 || result.status == 3, "\(result.errors)")
       if result.status == 0 { saved += 1 }
     }
-    #expect(try bench.rows("SELECT n FROM t") == ["300"])
+    #expect(try bench.rows("SELECT n FROM t") == ["\(total)"])
     let log = try bench.accept("log t 1")
-    #expect(log.matches(of: /n: \d+ → (\d+)/).map { Int($0.1) } == Array(1...300))
+    #expect(log.matches(of: /n: \d+ → (\d+)/).map { Int($0.1) } == Array(1...total))
   }
 
   @Test(arguments: Workbench.Journal.allCases)
