@@ -12,7 +12,7 @@ final class InteractiveShell: Terminal {
   init(_ runner: TerminalRunner) throws {
     self.runner = runner
     editor = try LineEditor(complete: runner.session.completion)
-    pager = Pager { !runner.isInScript && !runner.session.printsJSON }
+    pager = Pager { [unowned runner] in !runner.isInScript && !runner.session.printsJSON }
   }
 
   func run() throws -> ExitCode {

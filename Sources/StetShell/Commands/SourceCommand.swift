@@ -47,6 +47,7 @@ extension Session {
     store.unsavedNumberOffset = floor == 0 ? 0 : store.stack.lastUnsavedNumber
     scriptDepth += 1
     defer {
+      if floor == 0 { store.releaseStoredDraft() }
       dropSandboxes(above: floor)
       if floor == 0 { baseTable = outer.table } else { store.use(outer.table) }
       (floor, store.unsavedNumberOffset, hasEnded) = (outer.floor, outer.offset, false)

@@ -53,6 +53,7 @@ final class ScriptRunner {
         Failure(
           message: "the input ended with pending changes, which are not saved; end it with done"))
     }
+    session.store.releaseStoredDraft()
     session.dropSandboxes()
     do { try session.settle() } catch {
       if firstFailure == nil { report(Failure(error, in: session)) }

@@ -106,8 +106,8 @@ package final class Session {
       guard let last = drafts.last else { return }
       try say(
         verbatim:
-          "\(counted(drafts.count, "unsaved draft")) left from earlier, last \(last.summary); "
-          + "resume brings it back, drafts lists", style: .warning)
+          "\(counted(drafts.count, "unsaved draft")) left\(drafts.count > 1 ? ", the last" : ":") \(last.summary); "
+          + "resume brings it back\(drafts.count > 1 ? ", drafts lists all" : "")", style: .warning)
     } catch {
       try warn("\(error)")
     }

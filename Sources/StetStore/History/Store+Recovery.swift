@@ -52,6 +52,11 @@ extension Store {
     }
   }
 
+  /// Lets go of the stored draft, so that it is offered again whatever becomes of the stack.
+  package func releaseStoredDraft() {
+    if recovery?.token != nil { recovery = Recovery(view, in: history) }
+  }
+
   package func discard(_ draft: AbandonedDraft) throws {
     try draft.claim.discardDraft()
   }
@@ -103,10 +108,13 @@ extension Store {
       }
     }
     for (index, event) in events.enumerated() {
-      if lastingPushes.contains(index) {
-        _ = try Validator(view).judge(view.stack.top.changes.map(\.address))
-      }
+      if lastingPushes.contains(index) { try judgeTop() }
       view.apply(event)
     }
+    try judgeTop()
+  }
+
+  private func judgeTop() throws {
+    _ = try Validator(view).judge(step: catalog.groups(of: view.stack.top.changes))
   }
 }
