@@ -50,6 +50,18 @@ struct DraftStackTests {
       stack.drafts.first?.conflicts[address(1)] == Conflict(.fields([0]), original: record(1, 1)))
   }
 
+  @Test mutating func anUndoneRevertIsNoRevert() {
+    stack.step(change(2, record(1), record(2)))
+    stack.apply(.revert(save: 7))
+    stack.apply(.undo)
+    #expect(stack.top.revertedSave == nil)
+    stack.apply(.redo)
+    #expect(stack.top.revertedSave == 7)
+    stack.apply(.undo)
+    stack.step(change(3, record(1), record(2)))
+    #expect(stack.top.revertedSave == nil)
+  }
+
   @Test func theJournalBuildsTheSameStack() {
     var first = DraftStack()
     first.journal = []

@@ -5,8 +5,6 @@ public struct Draft: Sendable {
   package let selection: Selection?
   package internal(set) var currentTable: String?
   package internal(set) var conflicts: [RowAddress: Conflict] = [:]
-  /// The number of the save that this draft takes back.
-  package internal(set) var revertedSave: Int?
   package private(set) var changeCount: Int = 0
 
   private(set) var rows: RowMap = RowMap()
@@ -14,10 +12,17 @@ public struct Draft: Sendable {
   private var brokenRules: [RowAddress: [Violation]] = [:]
   private var rowRuleCount: Int = 0
   private var steps: UndoLog = UndoLog()
+  private var revert: (save: Int, stepCount: Int)?
 
   package init(selection: Selection? = nil, currentTable: String? = nil) {
     self.selection = selection
     self.currentTable = currentTable ?? selection?.tableName
+  }
+
+  /// The number of the save that this draft takes back, unless that step has been undone.
+  package internal(set) var revertedSave: Int? {
+    get { revert.flatMap { $0.stepCount <= steps.done.count ? $0.save : nil } }
+    set { revert = newValue.map { ($0, steps.done.count) } }
   }
 
   public var hasChanges: Bool { changeCount > 0 }
@@ -93,6 +98,7 @@ public struct Draft: Sendable {
 
   package mutating func finishStep(isUndoable: Bool = true) {
     if isUndoable && !steps.open.isEmpty {
+      if revertedSave == nil { revert = nil }
       steps.done.append(steps.open)
       steps.undone = []
     }
