@@ -10,7 +10,13 @@ import StetShell
     // A reader that goes away and a file that grows too large are errors to report, not deaths.
     signal(SIGPIPE, SIG_IGN)
     signal(SIGXFSZ, SIG_IGN)
-    let arguments = (1..<Int(max(CommandLine.argc, 1))).compactMap { index in
+    // Swift finds the arguments in /proc. Going on without them would skip the work and exit 0.
+    guard CommandLine.argc > 0 else {
+      let message = Array("error: the arguments cannot be read; mount /proc\n".utf8)
+      message.withUnsafeBufferPointer { _ = writeAll($0, to: STDERR_FILENO) }
+      exit(ExitCode.usage.rawValue)
+    }
+    let arguments = (1..<Int(CommandLine.argc)).compactMap { index in
       CommandLine.unsafeArgv[index].map {
         Array(UnsafeRawBufferPointer(start: $0, count: strlen($0)))
       }
