@@ -47,6 +47,14 @@ struct LineEditingTests {
     #expect(try terminal.enter("", until: "person[1]> ").contains("UTF-8"))
   }
 
+  @Test func refusesAnEndlessLineUnderAMemoryCapAndKeepsTheDraft() throws {
+    let terminal = try PseudoTerminal(
+      ["-c", "ulimit -v 2000000; exec \"$0\"", Project.stet], program: "sh")
+    try terminal.wait(for: "item> ")
+    try terminal.startDraft()
+    #expect(try terminal.enter("source /dev/zero", until: "person[1*]> ").contains("16 MiB"))
+  }
+
   @Test func completesAUniqueMatchWithASpace() throws {
     let terminal = try PseudoTerminal.atPrompt()
     try terminal.enter("edit rec" + Key.tab + "2", until: "recipe[2]> ")
