@@ -105,10 +105,12 @@ extension Session {
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if !field.affinity.isNumeric && table.looksLikeExpression(typed) {
-      step.warnings.append(
-        "that is stored as text; for an expression, undo and use set \(Spelling.name(field.name)) := …"
-      )
+    } else if field.kind != .integer, let lookalike = table.lookalike(typed) {
+      let advice =
+        lookalike == .expression
+        ? "for an expression, undo and use set \(Spelling.name(field.name)) := …"
+        : "set takes one field, and no where or semicolon"
+      step.warnings.append("all of that is stored as text; \(advice)")
     }
     return step
   }
@@ -116,15 +118,15 @@ extension Session {
   fileprivate func set(_ field: Field, in table: Table, toExpression expression: String) throws
     -> Step
   {
-    var step = try store.set(field, in: table, toExpression: expression)
-    if case .date(let form) = field.kind,
-      let odd = step.changes.first(where: {
-        !ValueReader.isDate($0.current?[field.column] ?? .null, in: form)
-      })
+    var step = try store.set(field, in: table, toExpression: expression).warningOfMisfits(in: [
+      field
+    ])
+    // Unix seconds are a plausible date here too, only 31 years late.
+    if field.kind == .date(.coreData), expression.lowercased().holds("unixepoch"),
+      !expression.holds("978307200")
     {
-      let value = ValueText.text(odd.current?[field.column] ?? .null, as: .untyped)
       step.warnings.append(
-        "\(field.name) holds dates as \(form), and \(value.prefix(40)) does not look like one")
+        "\(field.name) counts from 2001; for Unix seconds, undo and subtract 978307200")
     }
     return step
   }

@@ -5,7 +5,9 @@ extension Command {
     name: "help", group: .look,
     forms: [Form("help [COMMAND]", "List the commands, or explain one.")], example: ["help set"]
   ) { session, arguments in
-    let lines = try arguments.word().map(Command.named)?.explanation ?? overview
+    let topics: [String: Command] = ["values": .set, "dates": .set, "where": .list, "keys": .edit]
+    let lines =
+      try arguments.word().map { try topics[$0.text] ?? Command.named($0) }?.explanation ?? overview
     for line in lines { try session.say(line) }
   }
 

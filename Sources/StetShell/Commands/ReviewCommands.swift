@@ -73,7 +73,8 @@ extension Command {
     guard session.store.depth > 0 else {
       return try session.say("no sandbox is open, so every command reads the file afresh")
     }
-    try session.print(incoming: session.store.refresh(), otherwise: "nothing has changed meanwhile")
+    try session.print(
+      incoming: session.store.refresh(), otherwise: "others have changed none of the draft's rows")
   }
 
   static let resolve: Command = Command(

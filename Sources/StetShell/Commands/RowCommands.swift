@@ -126,8 +126,8 @@ extension Command {
     let statement = try session.store.statement(
       isBare ? Arguments(arguments.line).restText : arguments.restText)
     if let table = statement.target {
-      return try session.printTally(
-        of: session.staging(in: table) { try session.store.stage(statement, in: table) })
+      let step = try session.staging(in: table) { try session.store.stage(statement, in: table) }
+      return try session.printTally(of: step.warningOfMisfits(in: table.fields))
     }
     var printer: RowPrinter?
     try session.store.query(statement) { fields in

@@ -12,6 +12,9 @@ extension Command {
     example: ["show recipe 2"]
   ) { session, arguments in
     guard arguments.isEmpty else {
+      if arguments.restText.lowercased() == "tables" {
+        throw Refusal("show takes a key; in stet it is just tables")
+      }
       let (table, row) = try session.row(&arguments)
       return try session.show(row, in: table)
     }

@@ -33,7 +33,14 @@ extension Session {
   }
 
   func openForWriting(_ typed: String) throws -> FileReplacement {
-    try FileReplacement(path: permitted(paths.forWriting(typed), typed), name: typed)
+    let path = try permitted(paths.forWriting(typed), typed)
+    let replacement = try FileReplacement(path: path, name: typed)
+    var header = [UInt8](repeating: 0, count: 16)
+    _ = try? header.withUnsafeMutableBufferPointer { try InputFile(path: path).fill($0) }
+    guard !header.elementsEqual("SQLite format 3\0".utf8) else {
+      throw Refusal("\(typed) is a database, which this would overwrite; name a new file")
+    }
+    return replacement
   }
 
   /// For `readfile()`, which runs inside a transaction and so must never wait.

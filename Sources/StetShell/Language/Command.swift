@@ -69,10 +69,15 @@ package final class Command: Sendable {
     }
     let name = String(word.text.lowercased().prefix(40))
     let bare = name.hasSuffix(";") ? String(name.dropLast()) : name
+    guard byName[bare] == nil else { throw Refusal.semicolon }
     let advice =
       habits[bare].map { "in stet it is \($0)" }
       ?? nearest(to: bare, among: all.map(\.name)).map { "did you mean \($0)?" }
       ?? "help lists them"
     throw Refusal("there is no command \(word.text.prefix(40)); \(advice)")
   }
+}
+
+extension Refusal {
+  static var semicolon: Refusal { Refusal("a command does not end in a semicolon; leave it out") }
 }

@@ -13,7 +13,7 @@ extension Session {
       throw Refusal("no table is current; name one, or pick one with use TABLE")
     }
     if name.hasSuffix(";"), try store.findTable(named: name) == nil {
-      throw Refusal("a command does not end in a semicolon; leave it out")
+      throw Refusal.semicolon
     }
     return try store.table(named: name)
   }

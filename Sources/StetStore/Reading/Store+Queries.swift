@@ -76,6 +76,7 @@ extension Store {
     _ list: String, from table: Table, _ query: RowQuery, isOrdered: Bool = true,
     _ body: (Statement) throws -> Void
   ) throws {
+    try query.condition.map(SQLTokens.init)?.refuseComparisonWithNull()
     let condition = try query.condition.map { try userSQL($0, over: table) }
     let order = try query.order.map { try userSQL($0, over: table) }
     let pieces = [condition, order].compactMap(\.self)

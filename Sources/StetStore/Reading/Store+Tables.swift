@@ -138,24 +138,6 @@ extension Table {
       .commaSeparated
   }
 
-  /// Whether some text calls a function on one of the fields, or has an operator beside one.
-  package func looksLikeExpression(_ typed: [UInt8]) -> Bool {
-    guard typed.count < 1000, typed.contains(where: "(|+*".utf8.contains) else { return false }
-    let tokens = SQLTokens(String(decoding: typed, as: UTF8.self))
-    return tokens.indices.contains { index in
-      guard tokens[index].kind == .word, tokens.name(at: index).flatMap(field(named:)) != nil else {
-        return false
-      }
-      let isArgument =
-        tokens[index].depth > 0 && tokens.has("(", at: 1)
-        && tokens[0].range.upperBound == tokens[1].range.lowerBound
-      return isArgument
-        || ["|", "+", "*"].contains {
-          tokens.has($0, at: index - 1) || tokens.has($0, at: index + 1)
-        }
-    }
-  }
-
   /// The field with this name, or an error that offers the nearest.
   public func requireField(named name: String) throws -> Field {
     if let field = field(named: name) { return field }

@@ -66,17 +66,12 @@ struct UserSQL {
   /// `unsavedKey` gives the key that a word such as `new1` stands for.
   init(_ typed: String, over table: Table?, unsavedKey: (String) throws -> Value?) throws {
     let tokens = try SQLTokens(typed: typed)
+    try tokens.refuseSlips(over: table)
     var usesUnsavedKey = false
     var replacements: [Int: String] = [:]
     var doubleQuoted: [String] = []
     for index in tokens.indices {
-      try Self.refuseBareDate(in: tokens, at: index)
-      try Self.refuseParameter(in: tokens, at: index)
       guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
-      if let field = table?.field(named: name) {
-        try Self.refuseTextDate(comparedWith: field, in: tokens, at: index)
-        try Self.refuseTextUUID(comparedWith: field, in: tokens, at: index)
-      }
       if tokens.bytes[tokens[index].range.lowerBound] == UInt8(ascii: "\"") {
         doubleQuoted.append(name)
         replacements[index] = name.asName
@@ -104,68 +99,11 @@ struct UserSQL {
     self.usesUnsavedKey = usesUnsavedKey
   }
 
-  /// SQLite holds any text to be greater than any number, so this would match all rows or none.
-  private static func refuseTextDate(comparedWith field: Field, in tokens: SQLTokens, at index: Int)
-    throws
-  {
-    guard case .date(let form) = field.kind, form.holdsNumbers else { return }
-    let comparisons = ["<", ">", "=", "!", "between"]
-    let operand = tokens.indices.dropFirst(index + 1).first { position in
-      !comparisons.contains { tokens.has($0, at: position) }
-    }
-    guard let operand, operand > index + 1 else { return }
-    let cause = "\(field.name) holds \(form), which SQL cannot compare with text"
-    if tokens[operand].kind == .string, let text = tokens.name(at: operand),
-      let number = Moment(iso: text).flatMap(form.value)
-    {
-      throw Refusal("\(cause); for '\(text)', write \(number.sqlLiteral)")
-    }
-    if ["date", "datetime"].contains(where: { tokens.has($0, at: operand) }),
-      tokens.has("(", at: operand + 1), let number = form.value(for: .init(unixMicroseconds: 0))
-    {
-      throw Refusal(
-        "\(cause); use a number, as from unixepoch() or julianday() (1970 is \(number.sqlLiteral))")
-    }
-  }
-
-  /// No text equals a blob, so the UUID that `list` printed would find nothing.
-  private static func refuseTextUUID(comparedWith field: Field, in tokens: SQLTokens, at index: Int)
-    throws
-  {
-    guard field.kind == .uuid else { return }
-    let operand = tokens.indices.dropFirst(index + 1).first { position in
-      !["=", "!", "<", ">", "is", "not", "in", "("].contains { tokens.has($0, at: position) }
-    }
-    guard let operand, tokens[operand].kind == .string,
-      let digits = tokens.name(at: operand)?.filter({ $0 != "-" }),
-      digits.count == 32, digits.allSatisfy(\.isHexDigit)
-    else { return }
-    throw Refusal("\(field.name) holds UUIDs as blobs, which equal no text; write x'\(digits)'")
-  }
-
-  /// Nothing binds it, so SQLite would take it for NULL.
-  private static func refuseParameter(in tokens: SQLTokens, at index: Int) throws {
-    guard "?:@$".utf8.contains(tokens.bytes[tokens[index].range.lowerBound]) else { return }
-    throw Refusal(
-      "\(tokens.text(index..<index + 1)) marks a parameter, which has no value; "
-        + "write the value, with text and times in single quotes")
-  }
-
   /// A pragma describes the stored table, not its overlay.
   private static func isSubjectOfPragma(in tokens: SQLTokens, at index: Int) -> Bool {
     tokens.has("pragma", at: 0)
       || (tokens.has("(", at: index - 1)
         && tokens.name(at: index - 2)?.lowercased().hasPrefix("pragma_") == true)
-  }
-
-  private static func refuseBareDate(in tokens: SQLTokens, at index: Int) throws {
-    guard index + 4 < tokens.count, tokens[index].range.count == 4,
-      [0, 2, 4].allSatisfy({ tokens[index + $0].kind == .number }),
-      tokens.has("-", at: index + 1), tokens.has("-", at: index + 3)
-    else { return }
-    let date = tokens.text(index..<index + 5)
-    guard !date.contains(" ") else { return }
-    throw Refusal("\(date) is a subtraction in SQL; for the date, write '\(date)'")
   }
 
   /// The error in words that show the right form.

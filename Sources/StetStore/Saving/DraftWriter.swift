@@ -10,6 +10,8 @@ struct WrittenChanges {
   var triggerColumns: [RowAddress: ColumnSet] = [:]
   /// The rows that triggers changed.
   var triggerEffects: [RowChange] = []
+  /// The fields in which a trigger replaced what an update had set.
+  var overruled: Set<String> = []
   /// The rows that referred to nothing even before.
   var orphans: Set<RowAddress> = []
   /// Unchanged rows whose parent's key passed to another row. A revert must not cascade to them.

@@ -13,6 +13,7 @@ extension Store {
   @discardableResult
   public func refresh() throws -> [RowChange] {
     try requireSandbox()
+    guard file?.isStillInPlace != false else { throw Refusal(Self.replacedFile) }
     lease.rest()
     return try lease.reading {
       try adoptNewDefinitions()

@@ -120,6 +120,9 @@ extension Store {
     report.tally = Tally(written.staged)
     report.cascades = try catalog.effects(of: written.staged.filter(\.origin.isCascade))
     report.triggers = try catalog.effects(of: written.triggerEffects)
+    report.warnings = written.overruled.sorted().map {
+      "a trigger replaces the value that was set for \($0)"
+    }
     guard report.tally.inserted > 0 else { return }
     report.inserted = written.staged.filter { $0.baseline == nil && $0.origin != .bookkeeping }
   }
@@ -138,10 +141,11 @@ extension Store {
 
   private func requireFileInPlace() throws {
     guard file?.isStillInPlace == false else { return }
-    throw SaveStop(
-      description: "not saved: the file has been replaced or removed; "
-        + "keep the changes with patch, and start stet again", isContention: true)
+    throw SaveStop(description: "not saved: " + Self.replacedFile, isContention: true)
   }
+
+  static let replacedFile: String =
+    "the file has been replaced or removed; keep the changes with patch, and start stet again"
 
   func requireCurrentTables() throws {
     guard let table = catalog.outdatedTables.first else { return }

@@ -175,7 +175,14 @@ final class TriggerWatch {
         if !columns.isEmpty || (after == nil && intent.current != nil) {
           written.triggerEffects.append(effect)
         }
-        columns.removeAll(where: intent.changedColumns.contains)
+        let intended = intent.changedColumns
+        for column in columns where intended.contains(column) {
+          let shown = try catalog.table(showing: record, in: entry.table)
+          if let field = shown.field(at: column) {
+            written.overruled.insert("\(shown.name).\(field.name)")
+          }
+        }
+        columns.removeAll(where: intended.contains)
         if !columns.isEmpty { written.triggerColumns[intent.address] = ColumnSet(columns) }
         continue
       }
