@@ -1,6 +1,12 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
+// One file that runs without a Swift toolchain, and starts in half the time.
+let staticRuntime: [String] = [
+  "-static-stdlib", "-Xclang-linker", "-static-libgcc",
+  "-L", Context.packageDirectory + "/Sources/stet/Linking",
+]
+
 let package = Package(
   name: "stet",
   platforms: [.macOS(.v15)],
@@ -18,9 +24,9 @@ let package = Package(
     .executableTarget(
       name: "stet",
       dependencies: ["StetDrafts", "StetStore", "StetShell", "CEditLine"],
+      exclude: ["Linking"],
       linkerSettings: [
-        // One file that runs without a Swift toolchain, and starts in half the time.
-        .unsafeFlags(["-static-stdlib"], .when(platforms: [.linux], configuration: .release))
+        .unsafeFlags(staticRuntime, .when(platforms: [.linux], configuration: .release))
       ]),
     .executableTarget(
       name: "LibraryExample", dependencies: ["StetDrafts", "StetStore"], path: "Examples/Library"),

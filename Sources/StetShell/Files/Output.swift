@@ -24,7 +24,8 @@ package final class Output {
   package var sink: any OutputSink
   @exclusivity(unchecked) var bytes: [UInt8] = []
   private var spool: Int32?
-  private static let blockSize: Int = 64 << 10
+  /// Half of what a pipe holds, so that a block fits while the reader is busy with the last.
+  private static let blockSize: Int = 32 << 10
 
   package init(to sink: any OutputSink) {
     self.sink = sink

@@ -26,6 +26,7 @@ enum NumberText {
     append(digits, decimals: decimals, to: &bytes)
   }
 
+  @inline(__always)
   private static func append(_ digits: UInt64, decimals: Int, to bytes: inout [UInt8]) {
     withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 24) { buffer in
       var rest = digits
