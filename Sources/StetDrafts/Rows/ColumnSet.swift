@@ -9,6 +9,10 @@
     for column in columns { insert(column) }
   }
 
+  @usableFromInline init(inWhich record: Record, differsFrom other: Record) {
+    record.forEachColumn(differingFrom: other) { insert($0) }
+  }
+
   @inlinable package var isEmpty: Bool { low == 0 && high == nil }
 
   package var ascending: [Int] {

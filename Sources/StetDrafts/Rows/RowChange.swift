@@ -23,21 +23,18 @@ public struct RowChange: Sendable {
     }
   }
 
-  package var isInsert: Bool {
+  @inlinable @inline(__always) package var isInsert: Bool {
     if case (.none, .some) = (baseline, current) { true } else { false }
   }
 
-  package var isDelete: Bool {
+  @inlinable @inline(__always) package var isDelete: Bool {
     if case (.some, .none) = (baseline, current) { true } else { false }
   }
 
   /// The columns that an update changes. Empty for an insert or a delete.
-  package var changedColumns: ColumnSet {
-    var columns = ColumnSet()
-    if let baseline, let current {
-      current.forEachColumn(differingFrom: baseline) { columns.insert($0) }
-    }
-    return columns
+  @inlinable @inline(__always) package var changedColumns: ColumnSet {
+    guard let baseline, let current else { return ColumnSet() }
+    return ColumnSet(inWhich: current, differsFrom: baseline)
   }
 
   /// The row whose change led to this one, which may be this row.

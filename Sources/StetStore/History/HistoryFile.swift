@@ -71,7 +71,8 @@ final class HistoryFile {
       }
     }
     connection.set(option: SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
-    try connection.execute("PRAGMA secure_delete = ON")
+    // A short log is soon reused, and syncing a file that has not grown is quicker.
+    try connection.execute("PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200")
     (opened, isDurable) = ((connection, file), nil)
     return connection
   }
