@@ -28,7 +28,7 @@ public struct Draft: Sendable {
   public var hasChanges: Bool { changeCount > 0 }
 
   /// The rows that differ from their baselines, in the order in which they were first touched.
-  public var changes: [RowChange] {
+  @inline(__always) public var changes: [RowChange] {
     changeCount == rows.entries.count ? rows.entries : rows.entries.filter(\.isChange)
   }
 
@@ -139,10 +139,11 @@ public struct Draft: Sendable {
 
   /// Applies a delta and returns the one that takes it back.
   private mutating func exchange(_ delta: Delta) -> Delta {
-    var entry = rows.entries[delta.slot]
-    let replaced = Delta(delta.slot, entry.current, entry.origin)
-    (entry.current, entry.origin) = (delta.record, delta.origin)
-    replace(at: delta.slot, with: entry)
+    var replaced = delta
+    if rows.entries[delta.slot].isChange { changeCount -= 1 }
+    swap(&rows.entries[delta.slot].current, &replaced.record)
+    swap(&rows.entries[delta.slot].origin, &replaced.origin)
+    if rows.entries[delta.slot].isChange { changeCount += 1 }
     return replaced
   }
 

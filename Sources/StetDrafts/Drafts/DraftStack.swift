@@ -69,7 +69,7 @@ package struct DraftStack: Sendable {
     return changes
   }
 
-  private static func lay(_ entry: RowChange, over net: inout RowChange?) {
+  @inline(__always) private static func lay(_ entry: RowChange, over net: inout RowChange?) {
     guard case .some = net else { return net = entry }
     guard entry.isChange else { return }
     net?.current = entry.current

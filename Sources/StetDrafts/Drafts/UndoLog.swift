@@ -2,7 +2,7 @@
 struct Delta: Sendable {
   let slot: Int
   var record: Record?
-  let origin: Origin
+  var origin: Origin
 
   init(_ slot: Int, _ record: Record?, _ origin: Origin) {
     self.slot = slot

@@ -15,7 +15,7 @@ public struct RowChange: Sendable {
   }
 
   /// False for a row that was only read, or was changed and put back.
-  public var isChange: Bool {
+  @inline(__always) public var isChange: Bool {
     switch (baseline, current) {
     case (let old?, let new?): old != new
     case (.none, .none): false

@@ -27,7 +27,7 @@ struct RowMap: Sendable {
   }
 
   /// Adds a row that is not there yet, and returns its slot.
-  mutating func append(_ change: RowChange) -> Int {
+  @inline(__always) mutating func append(_ change: RowChange) -> Int {
     let slot = entries.count
     if sortedCount == slot && (slot == 0 || entries[slot - 1].address.precedes(change.address)) {
       sortedCount += 1

@@ -1,7 +1,7 @@
 import StetDrafts
 
 /// The rules that one row can break by itself: NOT NULL, types and CHECK.
-struct RowRules {
+struct RowRules: ~Copyable {
   private let group: ChangeGroup
   private let catalog: Catalog
   private let isUTF16: Bool
