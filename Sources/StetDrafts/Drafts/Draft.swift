@@ -140,16 +140,18 @@ public struct Draft: Sendable {
   /// Applies a delta and returns the one that takes it back.
   private mutating func exchange(_ delta: Delta) -> Delta {
     var replaced = delta
-    if rows.entries[delta.slot].isChange { changeCount -= 1 }
-    swap(&rows.entries[delta.slot].current, &replaced.record)
-    swap(&rows.entries[delta.slot].origin, &replaced.origin)
-    if rows.entries[delta.slot].isChange { changeCount += 1 }
+    modify(at: delta.slot) { entry in
+      swap(&entry.current, &replaced.record)
+      swap(&entry.origin, &replaced.origin)
+    }
     return replaced
   }
 
-  private mutating func replace(at slot: Int, with entry: RowChange) {
-    changeCount += (entry.isChange ? 1 : 0) - (rows.entries[slot].isChange ? 1 : 0)
-    rows.entries[slot] = entry
+  /// Changes a held row in place, and keeps `changeCount` right.
+  private mutating func modify(at slot: Int, _ change: (inout RowChange) -> Void) {
+    if rows.entries[slot].isChange { changeCount -= 1 }
+    change(&rows.entries[slot])
+    if rows.entries[slot].isChange { changeCount += 1 }
   }
 
   // MARK: Other writers
@@ -159,7 +161,7 @@ public struct Draft: Sendable {
     var moved: [Int: (original: Record?, update: Rebase)] = [:]
     for (index, update) in updates.enumerated() {
       guard let slot = rows.slot(of: update.address) else { continue }
-      var entry = rows.entries[slot]
+      let entry = rows.entries[slot]
       let known = conflicts[entry.address]
       let merge = Merge(
         original: entry.baseline, mine: entry.current, theirs: update.theirs,
@@ -168,8 +170,7 @@ public struct Draft: Sendable {
         conflicts[entry.address] = Conflict(kind, original: known?.original ?? entry.baseline)
       }
       moved[slot] = (entry.baseline, update)
-      (entry.baseline, entry.current) = (update.theirs, merge.result)
-      replace(at: slot, with: entry)
+      modify(at: slot) { ($0.baseline, $0.current) = (update.theirs, merge.result) }
       updates[index].theirs = merge.result
     }
     guard !moved.isEmpty else { return }
@@ -188,10 +189,9 @@ public struct Draft: Sendable {
     }
     let entries = rows.entries
     for (slot, entry) in entries.enumerated() where entry.address.table == table {
-      var converted = entry
-      converted.baseline = entry.baseline.map(convert)
-      converted.current = entry.current.map(convert)
-      replace(at: slot, with: converted)
+      modify(at: slot) {
+        ($0.baseline, $0.current) = (entry.baseline.map(convert), entry.current.map(convert))
+      }
     }
     steps.rewrite { entries[$0].address.table == table ? $1.map(convert) : $1 }
   }

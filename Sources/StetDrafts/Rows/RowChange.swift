@@ -1,4 +1,6 @@
 /// One row before and after. An insert has no baseline, and a delete has no current record.
+///
+/// What is called for every row is inlined, because a call would first copy the whole change.
 public struct RowChange: Sendable {
   public let address: RowAddress
   public package(set) var baseline: Record?

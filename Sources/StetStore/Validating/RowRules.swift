@@ -1,6 +1,8 @@
 import StetDrafts
 
 /// The rules that one row can break by itself: NOT NULL, types and CHECK.
+///
+/// Not copyable, or each call would copy its group.
 struct RowRules: ~Copyable {
   private let group: ChangeGroup
   private let catalog: Catalog
