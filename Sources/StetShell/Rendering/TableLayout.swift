@@ -94,7 +94,11 @@ struct TableLayout {
   private static func spread(
     _ cells: UnsafeBufferPointer<Placement>, by total: Int, in bytes: inout [UInt8]
   ) {
-    bytes.append(contentsOf: repeatElement(0, count: total))
+    // Appending a buffer is quicker than appending `repeatElement`.
+    withUnsafeTemporaryAllocation(of: UInt8.self, capacity: total) { room in
+      room.initialize(repeating: 0x20)
+      bytes.append(contentsOf: UnsafeBufferPointer(room))
+    }
     bytes.withUnsafeMutableBytes { line in
       guard let base = line.baseAddress else { return }
       var shift = total
