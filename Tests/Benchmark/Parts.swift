@@ -12,7 +12,7 @@ extension Workbench {
     ]
     for job in jobs {
       try prepare(job)
-      let pairs = try (0..<(job.size == 1 ? 201 : 7)).map { _ in
+      let pairs = try (0..<(job.size == 1 ? 201 : 21)).map { _ in
         (stet: try time(job, withStet: true), sqlite: try time(job, withStet: false))
       }
       row(
@@ -43,16 +43,21 @@ extension Workbench {
     heading("Database", "Start and exit", "Then each edit, set, show, done")
     let count = 500
     let edits = (1...count).map { "edit item \($0 * 2)\nset qty 777\nshow\ndone\n" }.joined()
-    for (rows, otherTables) in [(1000, 0), (10_000_000, 0), (1000, 499)] {
-      let original = try original(rows: rows, otherTables: otherTables)
-      let total = try median(of: 3) {
-        try reset(to: original)
-        return try run([stet, database], input: edits)
+    let sizes = [(1000, 0), (10_000_000, 0), (1000, 499)]
+    // The sizes take turns, so that a slow spell of the machine falls on all of them.
+    let rounds = try (0..<7).map { _ in
+      try sizes.map { rows, otherTables in
+        try reset(to: original(rows: rows, otherTables: otherTables))
+        let total = try run([stet, database], input: edits)
+        let start = try median(of: 21) { try run([stet, database], input: "") }
+        return (start: start, edit: (total - start) / Double(count))
       }
-      let start = try median(of: 51) { try run([stet, database], input: "") }
+    }
+    for (index, (rows, otherTables)) in sizes.enumerated() {
       row(
-        "\(rows) rows, \(otherTables + 1) table\(otherTables > 0 ? "s" : "")", duration(start),
-        duration((total - start) / Double(count)))
+        "\(rows) rows, \(otherTables + 1) table\(otherTables > 0 ? "s" : "")",
+        duration(median(rounds.map { $0[index].start })),
+        duration(median(rounds.map { $0[index].edit })))
     }
     try reset(to: original())
   }
