@@ -1,4 +1,5 @@
 #include <histedit.h>
+#include <wchar.h>
 
 // Swift cannot call variadic C functions, nor safely name the standard streams.
 
@@ -27,7 +28,8 @@ static inline void stet_el_set_prompt(EditLine *editor, char *(*prompt)(EditLine
   el_set(editor, EL_PROMPT_ESC, prompt, mark);
 }
 
-static inline void stet_el_set_reader(EditLine *editor, el_rfunc_t reader) {
+// Apple's header has no name for the reader's type.
+static inline void stet_el_set_reader(EditLine *editor, int (*reader)(EditLine *, wchar_t *)) {
   el_set(editor, EL_GETCFN, reader);
 }
 

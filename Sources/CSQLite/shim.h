@@ -1,5 +1,26 @@
-#define SQLITE_ENABLE_PREUPDATE_HOOK
 #include <sqlite3.h>
+
+// Not every build of SQLite has these, and Apple's header declares only some. As weak symbols they
+// are null where they are missing, so that stet can say so and does not die in the loader.
+
+#define STET_WEAK __attribute__((weak))
+typedef void (*stet_preupdate_callback)(void *, sqlite3 *, int, const char *, const char *,
+                                        sqlite3_int64, sqlite3_int64);
+STET_WEAK void *sqlite3_preupdate_hook(sqlite3 *, stet_preupdate_callback, void *);
+STET_WEAK int sqlite3_preupdate_old(sqlite3 *, int, sqlite3_value **);
+STET_WEAK int sqlite3_preupdate_new(sqlite3 *, int, sqlite3_value **);
+STET_WEAK int sqlite3_preupdate_depth(sqlite3 *);
+STET_WEAK const char *sqlite3_column_table_name(sqlite3_stmt *, int);
+STET_WEAK const char *sqlite3_column_origin_name(sqlite3_stmt *, int);
+STET_WEAK int sqlite3_txn_state(sqlite3 *, const char *);
+STET_WEAK int sqlite3_vtab_in(sqlite3_index_info *, int, int);
+STET_WEAK int sqlite3_vtab_in_first(sqlite3_value *, sqlite3_value **);
+STET_WEAK int sqlite3_vtab_in_next(sqlite3_value *, sqlite3_value **);
+STET_WEAK int sqlite3_vtab_rhs_value(sqlite3_index_info *, int, sqlite3_value **);
+
+static inline int stet_has_preupdate_hook(void) { return sqlite3_preupdate_hook != 0; }
+
+static inline int stet_has_column_metadata(void) { return sqlite3_column_table_name != 0; }
 
 // Swift cannot call variadic C functions or use macros that cast.
 

@@ -11,7 +11,7 @@ public struct Draft: Sendable {
   private(set) var tables: [TableID] = []
   private var brokenRules: [RowAddress: [Violation]] = [:]
   private var rowRuleCount: Int = 0
-  private var steps: UndoLog = UndoLog()
+  private(set) var steps: UndoLog = UndoLog()
   private var revert: (save: Int, stepCount: Int)?
 
   package init(selection: Selection? = nil, currentTable: String? = nil) {
@@ -80,11 +80,13 @@ public struct Draft: Sendable {
   /// Adds changes to the step in progress. A row keeps the baseline that it first came with.
   package mutating func stage(_ changes: [RowChange]) {
     if rows.entries.isEmpty { rows.entries.reserveCapacity(changes.count) }
+    let (first, blank) = (steps.open.count, steps.opening.first?.slot)
     var hint = -1
     for change in changes {
       if let slot = rows.slot(of: change.address, after: &hint) {
         guard rows.entries[slot].current != change.current else { continue }
-        steps.open.append(exchange(Delta(slot, change.current, change.origin)))
+        let origin = slot == blank && change.completesRow ? .completion : change.origin
+        steps.open.append(exchange(Delta(slot, change.current, origin)))
         continue
       }
       if !tables.contains(change.address.table) { tables.append(change.address.table) }
@@ -94,6 +96,29 @@ public struct Draft: Sendable {
         steps.open.append(Delta(hint, change.baseline, .direct))
       }
     }
+    if first > 0, steps.open.count > first, !changes[0].origin.isCascade {
+      steps.open[first].mark = .startsCommand
+    }
+  }
+
+  /// Adds a child's commands to the step in progress.
+  mutating func stage(child: Draft) {
+    guard child.hasChanges else { return }
+    guard !child.isOneCommand else { return stage(child.changes) }
+    // This lists the rows here in the order that they had there.
+    stage(
+      child.changes.map { RowChange($0.address, from: $0.baseline, to: $0.baseline) }
+        .filter { rows.slot(of: $0.address) == nil })
+    for command in child.commands { stage(command) }
+  }
+
+  /// Puts every row back to its baseline, so that the commands can be staged afresh in this step.
+  mutating func rewind() {
+    for slot in Set((steps.opening + steps.done.joined()).map(\.slot)).sorted() {
+      var delta = Delta(slot, rows.entries[slot].baseline, .direct)
+      delta.mark = .rewinds
+      steps.open.append(exchange(delta))
+    }
   }
 
   package mutating func finishStep(isUndoable: Bool = true) {
@@ -101,6 +126,8 @@ public struct Draft: Sendable {
       if revertedSave == nil { revert = nil }
       steps.done.append(steps.open)
       steps.undone = []
+    } else if steps.opening.isEmpty && steps.done.isEmpty {
+      steps.opening = steps.open
     }
     steps.open = []
   }
@@ -134,7 +161,9 @@ public struct Draft: Sendable {
       inverse.append(replaced)
       changes.append(RowChange(address, from: replaced.record, to: delta.record))
     }
-    return (inverse, changes)
+    guard step.contains(where: { $0.mark != .none }) else { return (inverse, changes) }
+    let net = changes.netted
+    return (inverse, net.contains(where: \.isChange) ? net.filter(\.isChange) : net)
   }
 
   /// Applies a delta and returns the one that takes it back.
@@ -194,5 +223,14 @@ public struct Draft: Sendable {
       }
     }
     steps.rewrite { entries[$0].address.table == table ? $1.map(convert) : $1 }
+  }
+}
+
+extension RowChange {
+  /// A value that was read from other rows belongs to the moment at which it was read.
+  fileprivate var completesRow: Bool {
+    guard baseline != nil, current != nil else { return false }
+    if case .computed(let inputs) = origin { return inputs.tables.isEmpty }
+    return origin == .direct
   }
 }

@@ -82,6 +82,9 @@ package struct DraftStack: Sendable {
   /// The open drafts as one.
   package var openChanges: [RowChange] { Self.flatten(drafts).changes }
 
+  /// The commands of the open drafts, in the order in which they were given.
+  package var commands: [[RowChange]] { drafts.flatMap(\.commands) }
+
   /// Every row that a layer holds, changed or only read, from the file's state to the top draft's.
   package var heldRows: [RowChange] { flattened.rows.entries }
 
@@ -115,6 +118,7 @@ package struct DraftStack: Sendable {
       }
       layers[top].stage(changes)
       return changes
+    case .rewind: layers[top].rewind()
     case .finishStep(let isUndoable): layers[top].finishStep(isUndoable: isUndoable)
     case .abandonStep: layers[top].abandonStep()
     case .undo: return layers[top].undo()
@@ -132,7 +136,7 @@ package struct DraftStack: Sendable {
   private mutating func fold() -> [RowChange] {
     let child = layers.removeLast()
     let changes = child.changes
-    layers[depth].stage(changes)
+    layers[depth].stage(child: child)
     layers[depth].finishStep()
     if child.isBlocked(asOutermost: true) || !isTopSound {
       let violations = child.violations

@@ -3,7 +3,10 @@
 package enum StackEvent: Sendable {
   case push(Selection?, currentTable: String?)
   case use(String?)
+  /// One command's changes, or cascades of the command before.
   case stage([RowChange])
+  /// The top draft's commands are withdrawn, as part of the step in progress.
+  case rewind
   case finishStep(isUndoable: Bool)
   case abandonStep
   case undo

@@ -37,6 +37,13 @@
     }
   }
 
+  package func intersection(_ other: ColumnSet) -> ColumnSet {
+    var result = ColumnSet()
+    result.low = low & other.low
+    for column in high ?? [] where other.contains(column) { result.insert(column) }
+    return result
+  }
+
   package mutating func formUnion(_ other: ColumnSet) {
     low |= other.low
     if let theirs = other.high { high = theirs.union(high ?? []) }

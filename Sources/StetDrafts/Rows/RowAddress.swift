@@ -49,18 +49,3 @@ public struct Row: Sendable {
     self.record = record
   }
 }
-
-extension Value {
-  /// Stands in for the key that a save will assign. It is text, so no rowid can be mistaken for it.
-  package static func unsavedKey(_ number: Int) -> Value {
-    Value("new\(number)")
-  }
-
-  /// The 3 of `new3`.
-  package var unsavedNumber: Int? {
-    guard case .text(let bytes) = self, bytes.starts(with: "new".utf8), bytes.count > 3,
-      (UInt8(ascii: "1")...UInt8(ascii: "9")).contains(bytes[3])
-    else { return nil }
-    return Int(String(decoding: bytes[3...], as: UTF8.self))
-  }
-}

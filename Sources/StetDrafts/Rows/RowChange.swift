@@ -45,21 +45,6 @@ public struct RowChange: Sendable {
   }
 }
 
-/// Why a row changes.
-package enum Origin: Equatable, Sendable {
-  case direct
-  /// A foreign-key action or delete rule that another row's change set off.
-  indirect case cascade(from: RowAddress)
-  /// In a save, a trigger's work. In a draft, a row put back that a trigger deleted.
-  case trigger
-  /// A counter that the store's own format needs. It is never shown or reverted.
-  case bookkeeping
-  /// A row put back with a reference that was already broken before the save that is reverted.
-  case orphan
-  /// A row as a revert leaves it. Its values are meant literally, and what it referred to stays.
-  case retraction
-}
-
 /// How many rows are inserted, updated and deleted.
 public struct Tally: Equatable, Sendable {
   public package(set) var inserted: Int = 0

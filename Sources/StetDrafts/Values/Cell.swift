@@ -6,6 +6,8 @@
   case real(Double)
   case text(UnsafeBufferPointer<UInt8>)
   case blob(UnsafeBufferPointer<UInt8>)
+  /// The key that a save will give to the unsaved row with this number.
+  case unsavedKey(Int)
 
   @inlinable package var isNull: Bool {
     if case .null = self { true } else { false }
@@ -20,6 +22,7 @@ extension Value {
     case .real(let number): self = .real(number)
     case .text(let bytes): self = .text(Array(bytes))
     case .blob(let bytes): self = .blob(Array(bytes))
+    case .unsavedKey(let number): self = .unsavedKey(number)
     }
   }
 
@@ -27,7 +30,7 @@ extension Value {
     switch self {
     case .null: try body(.null)
     case .integer(let number): try body(.integer(number))
-    case .real(let number): try body(.real(number))
+    case .real(let number): try body(unsavedNumber.map(Cell.unsavedKey) ?? .real(number))
     case .text(let bytes): try bytes.withUnsafeBufferPointer { try body(.text($0)) }
     case .blob(let bytes): try bytes.withUnsafeBufferPointer { try body(.blob($0)) }
     }

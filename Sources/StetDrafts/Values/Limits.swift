@@ -5,4 +5,6 @@ package enum Limits {
   package static let nestedSandboxes: Int = 100
   package static let nestedScripts: Int = 16
   package static let pendingRows: Int = 5_000_000
+  /// Cancelled rows use up numbers too, so this lies far above `pendingRows`.
+  package static let unsavedNumber: Int = 1 << 30
 }

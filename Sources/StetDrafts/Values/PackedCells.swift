@@ -8,6 +8,7 @@
     /// Text and blobs are a 32-bit length and that many bytes.
     @inlinable static var text: UInt8 { 4 }
     @inlinable static var blob: UInt8 { 5 }
+    @inlinable static var unsavedKey: UInt8 { 6 }
   }
 
   @usableFromInline let buffer: UnsafeBufferPointer<UInt8>
@@ -37,6 +38,7 @@
     case Tag.int64: return .integer(payload(as: Int64.self))
     case Tag.real: return .real(Double(bitPattern: payload(as: UInt64.self)))
     case Tag.text: return .text(UnsafeBufferPointer(rebasing: buffer[(offset + 5)..<end]))
+    case Tag.unsavedKey: return .unsavedKey(Int(payload(as: UInt32.self)))
     default: return .blob(UnsafeBufferPointer(rebasing: buffer[(offset + 5)..<end]))
     }
   }
@@ -49,7 +51,7 @@
     var cells = self
     while !cells.isAtEnd {
       let tag = buffer[cells.offset]
-      guard tag <= Tag.blob, tag < Tag.text || cells.offset + 5 <= buffer.count else {
+      guard tag <= Tag.unsavedKey, tag < Tag.text || cells.offset + 5 <= buffer.count else {
         return false
       }
       cells.skip(1)
@@ -60,7 +62,7 @@
   @inlinable var encodedSize: Int {
     switch buffer[offset] {
     case Tag.null: 1
-    case Tag.int32: 5
+    case Tag.int32, Tag.unsavedKey: 5
     case Tag.int64, Tag.real: 9
     default: 5 + Int(payload(as: UInt32.self))
     }
@@ -78,6 +80,7 @@ extension Cell {
     case .null: 1
     case .integer(let number): Int32(exactly: number) == nil ? 9 : 5
     case .real: 9
+    case .unsavedKey: 5
     case .text(let bytes), .blob(let bytes): 5 + bytes.count
     }
   }
@@ -100,6 +103,7 @@ extension Cell {
     case .integer(let number):
       return Int32(exactly: number).map { put(Tag.int32, $0) } ?? put(Tag.int64, number)
     case .real(let number): return put(Tag.real, number.bitPattern)
+    case .unsavedKey(let number): return put(Tag.unsavedKey, UInt32(truncatingIfNeeded: number))
     case .text(let bytes): return bytes.copy(to: put(Tag.text, UInt32(bytes.count)))
     case .blob(let bytes): return bytes.copy(to: put(Tag.blob, UInt32(bytes.count)))
     }

@@ -21,15 +21,38 @@ public struct Record: Sendable {
     self.bytes = bytes
   }
 
-  public var values: [Value] {
+  /// Every value. A key that the save will assign reads as text, such as `new1`.
+  public var values: [Value] { exactValues.map(\.spelled) }
+
+  package var exactValues: [Value] {
     var values: [Value] = []
     forEachCell { _, cell in values.append(Value(cell)) }
     return values
   }
 
-  /// The value in a column. Columns past the end are NULL.
-  @inlinable public subscript(column: Int) -> Value {
+  /// The value in a column. Columns past the end are NULL, and a key that the save will assign
+  /// reads as text, such as `new1`.
+  public subscript(column: some BinaryInteger) -> Value {
+    withCell(at: Int(clamping: column)) { Value($0) }.spelled
+  }
+
+  /// Inside the package this overload wins, so that an unsaved key never decays into text.
+  @inlinable package subscript(column: Int) -> Value {
     withCell(at: column) { Value($0) }
+  }
+
+  package var count: Int {
+    var count = 0
+    forEachCell { _, _ in count += 1 }
+    return count
+  }
+
+  /// Calls `body` with all the cells at once.
+  package func withCells<Result>(_ body: ([Cell]) throws -> Result) rethrows -> Result {
+    try bytes.withUnsafeBufferPointer { buffer in
+      var cells = PackedCells(buffer)
+      return try body(Array(AnyIterator { cells.next() }))
+    }
   }
 
   /// A copy that holds `value` in `column`.
@@ -102,6 +125,19 @@ public struct Record: Sendable {
       }
       return Record(trusting: packed)
     }
+  }
+
+  /// A copy that has `other`'s values in some columns.
+  package func taking(_ columns: ColumnSet, from other: Record) -> Record {
+    let builder = RecordBuilder()
+    other.bytes.withUnsafeBufferPointer { buffer in
+      var theirs = PackedCells(buffer)
+      forEachCell { column, mine in
+        let other = theirs.next() ?? .null
+        builder.append(columns.contains(column) ? other : mine)
+      }
+    }
+    return builder.finish()
   }
 
   /// The values of some columns, as a record of their own.

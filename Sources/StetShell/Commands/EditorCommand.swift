@@ -65,6 +65,7 @@ extension Session {
   private func stage(_ edits: [RowForm.Edit], in table: Table) throws -> Step {
     try store.change(table) { builder in
       for edit in edits {
+        builder.origin = .computed(edit.inputs)
         try builder.update(edit.row, with: Record(edit.values), in: edit.columns)
       }
     }

@@ -91,8 +91,7 @@ extension Session {
   private func reader(of typed: [UInt8], for field: Field, in table: Table) throws -> (Row) throws
     -> Value
   {
-    if let key = try reference(typed, for: field, in: table) { return { _ in key } }
-    let value = Result { try ValueReader.value(of: typed, for: field, now: store.now) }
+    let value = Result { try self.value(of: typed, for: field, in: table) }
     return { row in
       let current = row.record[field.column]
       return ValueReader.spells(typed, current, as: field.kind) ? current : try value.get()
@@ -165,7 +164,9 @@ extension Session {
           + "look at the row before going on")
     }
     if let expression = try arguments.expression() {
-      return try store.evaluate(expression, over: rows, in: table) { try compare($0, Value($1)) }
+      return try store.evaluate(expression, for: field, over: rows, in: table) {
+        try compare($0, Value($1))
+      }
     }
     let read = try reader(of: arguments.value(), for: field, in: table)
     for row in rows { try compare(row, read(row)) }

@@ -60,7 +60,7 @@ extension Session {
       file = try ImportedRows(
         reading: InputWindow(input.fill), as: FileFormat(path: path),
         fields: Importer.fields(of: table), explain: table.refusal(ofAbsentField:))
-      var importer = Importer(file, into: table, in: self)
+      var importer = try Importer(file, into: table, in: self)
       step = try staging(in: table) { try importer.stage() }
     } catch let refusal as Refusal where refusal.description.hasPrefix("line ") {
       throw Refusal("\(path) \(refusal)")

@@ -32,7 +32,7 @@ enum CellEscapes {
     case .text(let text):
       HexText.appendLiteral(text, to: &bytes)
       bytes += " as text)".utf8
-    case .null, .blob: bytes += "null as text)".utf8
+    case .null, .blob, .unsavedKey: bytes += "null as text)".utf8
     }
   }
 

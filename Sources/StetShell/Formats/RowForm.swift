@@ -7,6 +7,8 @@ struct RowForm {
     let row: Row
     var values: [Value] = []
     var columns: [Int] = []
+    /// What its expressions read.
+    var inputs: Inputs = Inputs()
   }
 
   private let session: Session
@@ -100,7 +102,11 @@ struct RowForm {
     else { return }
     try field.requireWritable()
     if isExpression {
-      try session.store.evaluate(arguments.restText, over: [row], in: table) {
+      var inputs = edit.inputs
+      defer { edit.inputs = inputs }
+      try session.store.evaluate(arguments.restText, for: field, over: [row], in: table) {
+        inputs.formUnion($0)
+      } _: {
         edit.values.append(Value($1))
       }
     } else {

@@ -24,7 +24,8 @@ package enum Spelling {
         text.utf8.contains { " ,=".utf8.contains($0) } || text.hasPrefix("'")
         || text.hasPrefix("\"")
         || keywords.contains(text.lowercased())
-        || (field.affinity != .integer && Value(text.lowercased()).unsavedNumber != nil)
+        || (field.affinity != .integer && value.unsavedNumber == nil
+          && UnsavedName.number(in: text.lowercased().utf8) != nil)
       return isAmbiguous && ValueReader.unquoted(Array(text.utf8)) == nil
         ? quoted(Array(text.utf8)) : text
     }.joined(separator: ",")

@@ -44,7 +44,8 @@ extension Session {
       let sides = [change.baseline, change.current].compactMap(\.self)
       if sides.count == 1 {
         let value = sides[0][field.column]
-        let isOwnNumber = value.unsavedNumber.map(RowID.unsaved) == change.address.id
+        let isOwnNumber =
+          value.unsavedNumber.map(RowID.unsaved) == change.address.id && table.isRowid(field)
         if value.isNull || isOwnNumber { return nil }
       }
       return "\(field.name): " + sides.map { text(of: field, in: $0) }.joined(separator: " → ")

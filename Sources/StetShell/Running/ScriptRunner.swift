@@ -21,7 +21,7 @@ final class ScriptRunner {
 
   func run(_ lines: LineReader) -> ExitCode {
     do {
-      while !session.hasEnded, let line = try lines.next(beforeWaiting: session.settle) {
+      while !session.hasEnded, let line = try lines.next(beforeWaiting: session.idle) {
         lineNumber = lines.number
         if options.echoes, let command = Session.command(in: line) { try session.echo(command) }
         if !run(line) { break }

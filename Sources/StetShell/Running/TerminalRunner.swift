@@ -60,7 +60,7 @@ package final class TerminalRunner {
   }
 
   private func keepDraft() {
-    session.store.rest()
+    session.store.idle()
     do {
       try session.checkpoint()
       isDraftSafe = true

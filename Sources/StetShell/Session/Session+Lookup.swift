@@ -97,7 +97,7 @@ extension Session {
   func reference(_ typed: [UInt8], for field: Field, in table: Table) throws -> Value? {
     guard typed.first?.asciiLowercased == UInt8(ascii: "n"),
       field.takesUnsavedKey || field.kind == .integer,
-      Value.text(typed.map(\.asciiLowercased)).unsavedNumber != nil
+      UnsavedName.number(in: typed.map(\.asciiLowercased)) != nil
     else { return nil }
     let name = String(decoding: typed, as: UTF8.self)
     if let key = try store.reference(to: name, from: field, in: table) { return key }

@@ -76,6 +76,12 @@ package final class Session {
     try output.flush()
   }
 
+  /// The same, before waiting for the next command.
+  package func idle() throws {
+    store.idle()
+    try settle()
+  }
+
   package var hasPendingChanges: Bool { store.stack.hasChanges }
 
   /// Drops the sandboxes above a depth.

@@ -9,6 +9,7 @@ package enum JSONText {
     case .integer(let number): NumberText.append(number, to: &bytes)
     case .real(let number) where number.isFinite: NumberText.append(number, to: &bytes)
     case .text(let text) where text.isValidUTF8: append(utf8: text, to: &bytes)
+    case .unsavedKey(let number): append(string: UnsavedName.of(number), to: &bytes)
     case .real, .text, .blob: appendTagged(cell, to: &bytes)
     }
   }
@@ -17,6 +18,7 @@ package enum JSONText {
   static func appendTagged(_ cell: Cell, to bytes: inout [UInt8]) {
     switch cell {
     case .null: bytes += "null".utf8
+    case .unsavedKey: append(cell, to: &bytes)
     case .integer(let number):
       appendObject("integer", to: &bytes) { NumberText.append(number, to: &$0) }
     case .real(let number): appendObject("real", to: &bytes) { NumberText.append(number, to: &$0) }

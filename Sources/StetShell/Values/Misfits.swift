@@ -32,8 +32,8 @@ extension FieldKind {
   fileprivate func fits(_ cell: Cell) -> Bool {
     if case .date(let form) = self { return ValueReader.isDate(Value(cell), in: form) }
     switch cell {
-    case .null, .integer, .real: return true
-    case .text, .blob: return Value(cell).unsavedNumber != nil
+    case .null, .integer, .real, .unsavedKey: return true
+    case .text, .blob: return false
     }
   }
 }

@@ -6,6 +6,7 @@ package enum ValueText {
   package static func append(_ cell: Cell, as kind: FieldKind, to bytes: inout [UInt8]) {
     switch cell {
     case .null: bytes += "null".utf8
+    case .unsavedKey(let number): bytes += UnsavedName.of(number).utf8
     case .text(let text):
       if isBare(text, as: kind) {
         bytes.append(contentsOf: text)

@@ -81,7 +81,7 @@ package enum DateForm: Equatable, Sendable, CustomStringConvertible {
     case .text(let bytes): moment = layout == nil ? nil : WrittenDate(bytes)?.moment
     case .integer(let number): moment = self.moment(counting: number)
     case .real(let number): moment = self.moment(measuring: number)
-    case .null, .blob: moment = nil
+    case .null, .blob, .unsavedKey: moment = nil
     }
     return moment?.hasFourDigitYear == true ? moment : nil
   }

@@ -3,8 +3,8 @@ import StetDrafts
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {
   @exclusivity(unchecked) package private(set) var changes: [RowChange] = []
-  /// Set where SQL names an unsaved row, whose stand-in must not be stored as text.
-  var refusesStrayUnsavedKeys: Bool = false
+  /// What the changes that follow were worked out from.
+  package var origin: Origin = .direct
 
   private let table: Table
   private let stored: StoredTable
@@ -12,7 +12,8 @@ package final class ChangeBuilder {
   @exclusivity(unchecked) private var lastUnsavedNumber: Int
   private lazy var builder: RecordBuilder = RecordBuilder()
   /// For the last insert's columns: where each stored column stands among them.
-  private var insertLayout: (columns: [Int], positions: [Int?], needsDefaults: Bool)?
+  private var insertLayout: (columns: [Int], positions: [Int?])?
+  @exclusivity(unchecked) private var byteCount: Int = 0
 
   init(_ table: Table, in view: StackView) {
     (self.table, stored, self.view) = (table, table.stored, view)
@@ -22,8 +23,11 @@ package final class ChangeBuilder {
   /// Adds a row that has `values` in `columns`. A missing or NULL rowid is assigned at the save.
   package func insert(_ values: Record, into columns: [Int]) throws {
     if let reason = table.noInsertReason { throw Refusal("\(table.name) \(reason)") }
-    let (_, positions, needsDefaults) = layout(for: columns)
-    let defaults = needsDefaults ? try stored.file.defaultValues() : nil
+    if insertLayout?.columns != columns {
+      insertLayout = (columns, stored.columns.indices.map(columns.lastIndex))
+    }
+    let positions = insertLayout?.positions ?? []
+    guard lastUnsavedNumber < Limits.unsavedNumber else { throw Refusal.tooManyRows }
     lastUnsavedNumber += 1
     let id = RowID.unsaved(lastUnsavedNumber)
     let builder = builder
@@ -33,7 +37,7 @@ package final class ChangeBuilder {
       } else if column == stored.rowidColumn {
         builder.append(Value.unsavedKey(lastUnsavedNumber))
       } else {
-        builder.append(table.presets[column] ?? defaults?[column] ?? .null)
+        builder.append(try table.presets[column] ?? stored.file.defaultValues(of: [column])[0])
       }
     }
     try append(id, from: nil, to: builder.finish())
@@ -65,20 +69,10 @@ package final class ChangeBuilder {
     guard old != new else { return false }
     guard changes.count < Limits.pendingRows else { throw Refusal.tooManyRows }
     try Interruption.check()
-    changes.append(RowChange(RowAddress(stored.id, id), from: old, to: new))
+    byteCount += new?.bytes.count ?? 0
+    try Memory.admit(byteCount)
+    changes.append(RowChange(RowAddress(stored.id, id), from: old, to: new, origin: origin))
     return true
-  }
-
-  private func layout(for columns: [Int]) -> (
-    columns: [Int], positions: [Int?], needsDefaults: Bool
-  ) {
-    if let insertLayout, insertLayout.columns == columns { return insertLayout }
-    let positions = stored.columns.indices.map(columns.lastIndex)
-    let needsDefaults = zip(stored.columns, positions).contains {
-      $0.defaultSQL != nil && $1 == nil
-    }
-    insertLayout = (columns, positions, needsDefaults)
-    return (columns, positions, needsDefaults)
   }
 
   /// Hands `body` what a column would store for `cell`.
@@ -92,24 +86,17 @@ package final class ChangeBuilder {
         return try Value.unsavedKey(number).withCell(body)
       }
     case .text(let bytes), .blob(let bytes):
-      if bytes.count > Limits.fieldBytes || refusesStrayUnsavedKeys {
-        try admit(cell, size: bytes.count, in: column)
-      }
-    case .integer, .real: break
+      if bytes.count > Limits.fieldBytes { throw Refusal.tooLong(table.mention(columns: [column])) }
+    case .integer, .real, .unsavedKey: break
     }
     let affinity = stored.columns[column].affinity
     if affinity.keeps(cell) { return try body(cell) }
     try affinity.applied(to: Value(cell)).withCell(body)
   }
+}
 
-  private func admit(_ cell: Cell, size: Int, in column: Int) throws {
-    let name = table.mention(columns: [column])
-    guard size <= Limits.fieldBytes else {
-      throw Refusal("\(name) would be past the limit of \(Limits.fieldBytes >> 20) MiB; store less")
-    }
-    guard let number = Value(cell).unsavedNumber,
-      try !view.catalog.columnsTakingAssignedKeys(in: stored).contains(column)
-    else { return }
-    throw Refusal("new\(number) has no key yet, and \(name) is no reference to it; save it first")
+extension Refusal {
+  static func tooLong(_ name: String) -> Refusal {
+    Refusal("\(name) would be past the limit of \(Limits.fieldBytes >> 20) MiB; store less")
   }
 }

@@ -13,12 +13,21 @@ struct Stager {
     (self.view, trustsHeldChildren) = (view, trustingHeldChildren)
   }
 
+  /// Stages one command's changes, and their cascades.
+  static func stage(command: [RowChange], in view: StackView) throws -> (
+    direct: [ChangeGroup], cascades: [RowChange]
+  ) {
+    let isRevert = command.contains { $0.origin.retraction != nil }
+    var stager = Stager(view, trustingHeldChildren: isRevert)
+    let direct = try stager.stage(command)
+    return (direct, try stager.follow(direct))
+  }
+
   func stage(_ changes: [RowChange]) throws -> [ChangeGroup] {
-    try view.catalog.groups(of: changes).map { group in
-      let completed = try group.generatingColumns()
-      view.apply(.stage(completed.changes))
-      return completed
-    }
+    let groups = try view.catalog.groups(of: changes).map { try $0.generatingColumns() }
+    guard let first = groups.first else { return [] }
+    view.apply(.stage(groups.count == 1 ? first.changes : groups.flatMap(\.changes)))
+    return groups
   }
 
   /// Stages and returns the changes that already staged ones call for.
@@ -57,6 +66,9 @@ struct Stager {
       for row in rows {
         let address = RowAddress(key.child.id, row.id)
         if isSetByCommand(address, key) { continue }
+        if try !move.change.isUnsavedUpdate && !key.actionReaches(row.record, from: move.old) {
+          continue
+        }
         if trustsHeldChildren && rival != nil && view.stack.top[address] != nil { continue }
         if let rival, !arrivals.contains(rival.id),
           try !isChild(address, of: move, ratherThan: rival, by: key)
@@ -74,9 +86,7 @@ struct Stager {
 
   /// An unsaved row's children follow its key, which is only provisional.
   private func action(of key: ForeignKey, after change: RowChange) -> ForeignKey.Action {
-    guard change.current != nil else { return key.onDelete }
-    if case .unsaved = change.address.id { return .cascade }
-    return key.onUpdate
+    change.current == nil ? key.onDelete : change.isUnsavedUpdate ? .cascade : key.onUpdate
   }
 
   private func applying(_ key: ForeignKey, after change: RowChange, to child: Record) throws
@@ -88,8 +98,7 @@ struct Stager {
       guard let parent = change.current else { return nil }
       values = key.parentColumns.map { parent[$0] }
     case .setDefault:
-      let defaults = try key.child.file.defaultValues()
-      values = key.childColumns.map { defaults[$0] }
+      values = try key.child.file.defaultValues(of: key.childColumns)
     case .setNull, .noAction: values = key.childColumns.map { _ in .null }
     }
     return try zip(key.childColumns, values).reduce(child) { record, pair in
@@ -123,6 +132,13 @@ struct Stager {
   }
 }
 
+extension RowChange {
+  var isUnsavedUpdate: Bool {
+    guard case (.unsaved, .unsaved) = (address.id, root.id) else { return false }
+    return baseline != nil && current != nil
+  }
+}
+
 /// A key that a row had, and has no longer.
 struct VacatedKey {
   let change: RowChange
@@ -152,12 +168,12 @@ extension ChangeGroup {
     let positions = changes.indices.filter { changes[$0].current != nil }
     for (index, _) in table.generated {
       let column = table.columns[index]
-      let statement = try table.batch.statement(labelled: "generate \(index)") {
+      let statement = try table.batch.statement(labelled: "generate \(index)", isFromSchema: true) {
         table.batch.query(values: "(\(column.generator ?? "NULL"))")
       }
       do {
         let records = positions.compactMap { completed[$0].current }
-        try table.batch.run(statement, over: records[...]) { result in
+        try table.batch.run(statement, over: records[...], spellingKeys: true) { result in
           let place = Int(result.integer(0))
           let value = try column.affinity.applied(to: Value(result.cell(1)))
           completed[positions[place]].current = records[place].setting(index, to: value)

@@ -16,7 +16,11 @@ extension Store {
   @discardableResult
   public func set(_ fieldName: String, to value: Value) throws -> Step {
     let table = try selectedTable()
-    return try set(table.requireField(named: fieldName), in: table) { _ in value }
+    let field = try table.requireField(named: fieldName)
+    let value = try reading(table) {
+      try resolvingNames(in: [value], for: [field.column], of: table.stored)[0]
+    }
+    return try set(field, in: table) { _ in value }
   }
 
   /// Sets a field of each selected row to what `value` gives for it. Nil leaves the row alone.
@@ -40,49 +44,12 @@ extension Store {
   {
     try change(table) { builder in
       let rows = try rowsToChange(field)
-      builder.refusesStrayUnsavedKeys = try userSQL(expression, over: table).usesUnsavedKey
-      try evaluate(expression, over: rows, in: table) {
+      try evaluate(expression, for: field, over: rows, in: table) {
+        builder.origin = .computed($0)
+      } _: {
         try builder.update($0, column: field.column, to: $1)
       }
     }
-  }
-
-  /// Calls `body` with each row and the value of an expression over it.
-  package func evaluate(
-    _ expression: String, over rows: [Row], in table: Table, _ body: (Row, Cell) throws -> Void
-  ) throws {
-    try reading(table) {
-      let sql = try userSQL(expression, over: table)
-      let batch = table.batch
-      var count = 0
-      try running([sql], over: table) {
-        let query = { batch.query(values: "(\(sql.text))") }
-        let statement =
-          sql.names.isEmpty
-          ? try batch.statement(labelled: sql.text, query) : try Statement(query(), on: connection)
-        try batch.run(statement, over: rows.map(\.record)[...]) { result in
-          guard case .integer(let position) = result.cell(0) else { return }
-          count += 1
-          try body(rows[Int(position)], result.cell(1))
-        }
-      }
-      guard count == rows.count else {
-        throw Refusal("an aggregate gives one value for all rows; put it in a subquery")
-      }
-    }
-  }
-
-  /// Puts a field of the selected rows back to what it was when the sandbox opened.
-  package func reset(_ field: Field, in table: Table) throws -> Step {
-    var originals: [RowID: Value] = [:]
-    try reading(table) {
-      for row in selectedRows {
-        originals[row.id] =
-          try view.stack.top[RowAddress(table.id, row.id)]?.baseline?[field.column]
-          ?? table.presets[field.column] ?? table.stored.file.defaultValues()[field.column]
-      }
-    }
-    return try set(field, in: table) { originals[$0.id] }
   }
 
   /// Inserts a row in the innermost sandbox. Fields that are left out get their defaults.
@@ -91,7 +58,9 @@ extension Store {
     let fields = try values.keys.map(table.requireField)
     for field in fields { try field.requireWritable() }
     return try change(table) {
-      try $0.insert(Record(Array(values.values)), into: fields.map(\.column))
+      let columns = fields.map(\.column)
+      let resolved = try resolvingNames(in: Array(values.values), for: columns, of: table.stored)
+      try $0.insert(Record(resolved), into: columns)
     }
   }
 
@@ -105,7 +74,7 @@ extension Store {
     }
   }
 
-  private func rowsToChange(_ field: Field) throws -> [Row] {
+  func rowsToChange(_ field: Field) throws -> [Row] {
     try field.requireWritable()
     let rows = selectedRows
     guard !rows.isEmpty else {
@@ -130,14 +99,19 @@ extension Store {
   }
 
   func stage(
-    _ changes: [RowChange], isUndoable: Bool = true, isRevert: Bool = false,
-    vet: ([Violation]) throws -> Void = { _ in }
+    _ changes: [RowChange], isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
+  ) throws -> Step {
+    try step(isUndoable: isUndoable, vet: vet) { try Stager.stage(command: changes, in: view) }
+  }
+
+  /// Makes one step of what `stage` stages, and judges it. If that fails, nothing is left of it.
+  func step(
+    isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in },
+    _ stage: () throws -> (direct: [ChangeGroup], cascades: [RowChange])
   ) throws -> Step {
     var judged: [ChangeGroup] = []
     do {
-      var stager = Stager(view, trustingHeldChildren: isRevert)
-      let direct = try stager.stage(changes)
-      let cascades = try stager.follow(direct)
+      let (direct, cascades) = try stage()
       guard view.stack.changeCount <= Limits.pendingRows else { throw Refusal.tooManyRows }
       let groups = cascades.isEmpty ? direct : direct + (try catalog.groups(of: cascades))
       let violations = try Validator(view).judge(step: groups)

@@ -3,7 +3,7 @@ import StetDrafts
 
 /// A statement that a user typed, and what SQLite's authorizer says it does.
 package struct TypedStatement {
-  let sql: UserSQL
+  let text: String
   /// The table that an INSERT, UPDATE or DELETE changes. Nil for a query.
   package let target: Table?
 }
@@ -11,8 +11,7 @@ package struct TypedStatement {
 extension Store {
   package func statement(_ typed: String) throws -> TypedStatement {
     try lease.reading {
-      let sql = try userSQL(typed, over: nil)
-      let (target, isReadOnly) = try inspect(sql)
+      let (target, isReadOnly) = try inspect(userSQL(typed, over: nil))
       guard target != nil || isReadOnly else {
         throw Refusal(
           "only INSERT, UPDATE and DELETE of a table's rows can be staged; use the sqlite3 shell for that"
@@ -22,7 +21,7 @@ extension Store {
       try table?.requireWritable()
       // Some slips only show against the table's fields.
       if let table { _ = try userSQL(typed, over: table) }
-      return TypedStatement(sql: sql, target: table)
+      return TypedStatement(text: typed, target: table)
     }
   }
 
@@ -47,7 +46,7 @@ extension Store {
     do {
       // The stored schema gives the truer verdict, but has no entities and may lack a collation.
       do { return try prepare() } catch is DatabaseError {
-        return try view.shadowing(sql.names, prepare)
+        return try view.shadowing([sql], prepare)
       }
     } catch let error as DatabaseError {
       let table = sql.names.lazy.compactMap { try? self.catalog.table(named: $0) }.first
@@ -60,10 +59,19 @@ extension Store {
     _ typed: TypedStatement, start: ([Field]) throws -> Void, _ body: (ListedRow) throws -> Void
   ) throws {
     try lease.reading {
-      try running([typed.sql], over: nil) {
-        let statement = try Statement(typed.sql.text, on: connection)
+      connection.standIns.usedNumber = nil
+      let sql = try userSQL(typed.text, over: nil)
+      try running([sql], over: nil) {
+        let statement = try Statement(sql.text, on: connection)
         try start((0..<statement.columnCount).map { try field(for: $0, of: statement) })
-        try statement.forEachRow { try body(ListedRow(statement: $0, state: .saved)) }
+        try statement.forEachRow { row in
+          guard connection.standIns.usedNumber != nil else {
+            return try body(ListedRow(source: .statement(row)))
+          }
+          try Record(row.record.values.map(connection.standIns.spelled)).withCells {
+            try body(ListedRow(source: .cells($0)))
+          }
+        }
       }
     }
   }
@@ -72,113 +80,66 @@ extension Store {
     let source = try statement.origin(ofColumn: position).flatMap {
       try catalog.table(named: $0.table)?.field(named: $0.column)
     }
+    let name = try connection.standIns.spelled(Value(statement.name(ofColumn: position)))
     return Field(
-      name: statement.name(ofColumn: position), column: position, typeName: source?.typeName ?? "",
+      name: name.string ?? "", column: position, typeName: source?.typeName ?? "",
       kind: source?.kind ?? .untyped, affinity: source?.affinity ?? .blob)
   }
 
   /// Stages the rows of an INSERT, UPDATE or DELETE by running it against the table's overlay.
   package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
     try change(table) { builder in
-      builder.refusesStrayUnsavedKeys = typed.sql.usesUnsavedKey
-      let overlay = view.overlay(of: table)
-      let staged = StagedStatement(typed.sql.text, on: overlay, builder: builder)
-      overlay.onWrite = staged.write
-      defer { overlay.onWrite = nil }
-      do {
-        try view.shadowing(typed.sql.names, including: table) { try staged.run() }
-      } catch let error as DatabaseError {
-        throw UserSQL.explain(error, in: [typed.sql], table: table)
+      let staged = StagedStatement(on: view.overlay(of: table))
+      func add(_ result: ComputedRow) throws {
+        if builder.changes.isEmpty { builder.origin = .computed(staged.inputs) }
+        switch (result.row, result.values) {
+        case (let row?, let values?): try builder.update(row, with: values, in: staged.columns)
+        case (let row?, nil): try builder.delete(row)
+        case (nil, let values): try builder.insert(values ?? Record([]), into: staged.columns)
+        }
       }
+      guard hasUnsavedKeys else { return try run(typed, as: staged, add) }
+      let results = try settlingKeys(name: { staged.fields[$0].name }) {
+        var (results, size): ([ComputedRow], Int) = ([], 0)
+        try run(typed, as: staged) { result in
+          size += result.values?.bytes.count ?? 0
+          try Memory.admit(size)
+          guard results.count < Limits.pendingRows else { throw Refusal.tooManyRows }
+          results.append(result)
+        }
+        return results
+      }
+      try results.forEach(add)
     }
   }
-}
 
-/// One INSERT, UPDATE or DELETE on an overlay, whose rows go to a builder and not to the file.
-private final class StagedStatement {
-  private var text: String
-  private let overlay: Overlay
-  private let builder: ChangeBuilder
-  /// The overlay's columns that the statement gives values for.
-  private var slots: [Int] = []
-  private var refusal: (any Error)?
-
-  init(_ text: String, on overlay: Overlay, builder: ChangeBuilder) {
-    (self.text, self.overlay, self.builder) = (text, overlay, builder)
-  }
-
-  func run() throws {
-    try findInsertedColumns()
-    let watcher = SQLGuard()
-    watcher.allowsWrite = { request in self.keepingRefusal { try self.note(request) } }
-    let noRows = Refusal("a staged statement returns no rows; leave that out, and see diff")
+  private func run(
+    _ typed: TypedStatement, as staged: StagedStatement,
+    _ body: @escaping (ComputedRow) throws -> Void
+  ) throws {
+    let (sql, table) = (try userSQL(typed.text, over: nil, stores: true), staged.overlay.table)
+    let readsLastRowid =
+      table.hasRowid && sql.words.contains { $0.lowercased() == "last_insert_rowid" }
+    var insertCount = 0
     do {
-      try watcher.watch(overlay.connection) {
-        let statement = try Statement(text, on: overlay.connection)
-        guard statement.columnCount == 0 else { throw noRows }
-        try statement.run()
+      try view.shadowing([sql], including: table) {
+        try staged.run(sql) { [self] row, cells in
+          if row == nil { insertCount += 1 }
+          guard insertCount < 2 || !readsLastRowid else {
+            throw Refusal(
+              "last_insert_rowid() changes with each row that the statement inserts; write the key, such as new1"
+            )
+          }
+          try body(
+            ComputedRow(row: row, values: cells.map { try storable(Array(zip($0, staged.fields))) })
+          )
+        }
       }
-    } catch let error as DatabaseError where error.message.holds("RETURNING is not") {
-      throw noRows
-    } catch let error as DatabaseError where error.message.holds("UPSERT") {
-      throw Refusal("ON CONFLICT cannot be staged; use UPDATE and then INSERT, or import")
-    } catch {
-      throw refusal ?? error
-    }
-  }
-
-  func write(_ row: Row?, _ arguments: ArraySlice<Value>) throws {
-    let isWritten = keepingRefusal {
-      if let row, arguments.isEmpty { return try builder.delete(row) }
-      let values = Record(slots.map { arguments[arguments.startIndex + $0] })
-      let columns = slots.map { overlay.shape.slots[$0].column }
-      guard let row else { return try builder.insert(values, into: columns) }
-      try builder.update(row, with: values, in: columns)
-    }
-    if !isWritten, let refusal { throw refusal }
-  }
-
-  /// SQLite's callbacks can pass on only a code, so the error itself is kept here.
-  private func keepingRefusal(_ body: () throws -> Void) -> Bool {
-    do { try body() } catch { refusal = error }
-    return refusal == nil
-  }
-
-  private func note(_ request: Connection.Request) throws {
-    guard let name = request.subject, !overlay.view.catalog.listing.isInternal(name) else { return }
-    guard request.database == "temp" else {
-      throw Refusal("main.\(name) is the saved table, which only done changes; leave out main.")
-    }
-    if request.action == SQLITE_UPDATE, let column = request.detail { try addSlot(named: column) }
-  }
-
-  private func addSlot(named name: String) throws {
-    let all = overlay.shape.slots
-    guard let slot = all.firstIndex(where: { $0.name.folded == name.folded }) else {
-      _ = try overlay.table.requireField(named: name)
-      return
-    }
-    guard let field = overlay.table.field(at: all[slot].column) else {
-      throw Refusal("\(name) is SQLite's own number for the row; leave it out")
-    }
-    try field.requireWritable()
-    slots.append(slot)
-  }
-
-  /// A virtual table gets NULL for a column that an INSERT leaves out, where the default is due.
-  private func findInsertedColumns() throws {
-    let tokens = SQLTokens(text)
-    guard let into = tokens.firstIndex(ofKeywords: "into") else { return }
-    var next = into + (tokens.has(".", at: into + 2) ? 4 : 2)
-    if tokens.has("as", at: next) { next += 2 }
-    guard next < tokens.count, !tokens.has("default", at: next) else { return }
-    if tokens.has("(", at: next) {
-      for index in tokens.group(openingAt: next) { try tokens.name(at: index).map(addSlot) }
-    } else {
-      let names = overlay.table.fields.filter { $0.readOnlyReason == nil }.map(\.name)
-      try names.forEach(addSlot)
-      let list = names.map(\.asName).commaSeparated
-      text = tokens.replacing([next: "(\(list)) \(tokens.text(next..<next + 1))"])
+    } catch let error as DatabaseError {
+      guard error.primaryCode != SQLITE_TOOBIG else {
+        throw Refusal.tooLong(staged.fields.count == 1 ? staged.fields[0].name : "a value")
+      }
+      throw UserSQL.explain(error, in: [sql], table: table)
     }
   }
 }

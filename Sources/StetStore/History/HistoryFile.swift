@@ -4,7 +4,7 @@ import StetDrafts
 /// `FILE-stet`, the SQLite file that holds saves and unfinished drafts. It is opened when needed.
 final class HistoryFile {
   static let suffix: String = "-stet"
-  static let version: Int64 = 1
+  static let version: Int64 = 2
   /// "stet" in ASCII.
   private static let applicationID: Int64 = 0x7374_6574
 
@@ -28,6 +28,7 @@ final class HistoryFile {
   private let timeout: Double
   private var opened: (connection: Connection, file: DatabaseFile?)?
   private var isDurable: Bool?
+  private var isOlderFormat: Bool = false
 
   init(beside database: DatabaseFile?, timeout: Double) {
     self.database = database
@@ -38,8 +39,39 @@ final class HistoryFile {
   var path: String? { database.map { $0.path + Self.suffix } }
   var name: String { path?.split(separator: "/").last.map(String.init) ?? "the history" }
 
+  /// A history that does not exist yet has no rows.
+  func forEachRow(_ sql: String, _ arguments: [Value] = [], _ body: ([Value]) throws -> Void) throws
+  {
+    guard let connection = try existing() else { return }
+    let statement = try noticingDamage { try connection.cached(sql) }
+    try statement.bind(arguments)
+    defer { statement.reset() }
+    while try noticingDamage(statement.step) {
+      try body((0..<statement.columnCount).map { Value(statement.cell($0)) })
+    }
+  }
+
+  func rows(_ sql: String, _ arguments: [Value] = []) throws -> [[Value]] {
+    var rows: [[Value]] = []
+    try forEachRow(sql, arguments) { rows.append($0) }
+    return rows
+  }
+
+  private func noticingDamage<Result>(_ body: () throws -> Result) throws -> Result {
+    do {
+      return try body()
+    } catch let error as DatabaseError
+      where error.isAboutSQL
+      || [SQLITE_NOTADB, SQLITE_CORRUPT, SQLITE_TOOBIG].contains(error.primaryCode)
+    {
+      throw Refusal("\(name) is damaged; move it away to start a new history")
+    }
+  }
+
   /// Nil if there is no history yet.
-  func existing() throws -> Connection? {
+  private func existing() throws -> Connection? {
+    // Its permissions may have been mended since, and others may have written.
+    if opened?.connection.isReadOnly == true { opened = nil }
     if opened?.file?.isStillInPlace == false { opened = nil }
     if let opened { return opened.connection }
     guard let path, DatabaseFile.status(of: path) != nil else { return nil }
@@ -55,13 +87,18 @@ final class HistoryFile {
       try connection.execute("PRAGMA synchronous = \(isDurable ? "FULL" : "NORMAL")")
       self.isDurable = isDurable
     }
-    return try connection.writing { try body(connection) }
+    return try connection.writing {
+      // The tables are the same, and each of format 1's events is upgraded as it is read.
+      if isOlderFormat { try connection.execute("PRAGMA user_version = \(Self.version)") }
+      return try body(connection)
+    }
   }
 
   private func connect(mayCreateTables: Bool) throws -> Connection? {
     if mayCreateTables, let path, let descriptor = try create(path) { close(descriptor) }
     let file = try path.map(DatabaseFile.init)
-    let connection = try file?.connect() ?? Connection(path: ":memory:")
+    let connection = try file?.connect(leavingNoCompanions: true) ?? Connection(path: ":memory:")
+    try connection.syncToTheDisk()
     connection.timeout = timeout
     if try !hasTables(connection) {
       guard mayCreateTables else { return nil }
@@ -109,14 +146,7 @@ final class HistoryFile {
   private func hasTables(_ connection: Connection) throws -> Bool {
     let sql =
       "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
-    let found: [Int64]
-    do {
-      found = try connection.rows(sql).first?.map { $0.integer ?? 0 } ?? []
-    } catch let error as DatabaseError
-      where [SQLITE_NOTADB, SQLITE_CORRUPT].contains(error.primaryCode)
-    {
-      throw Refusal("\(name) is damaged; move it away to start a new history")
-    }
+    let found = try noticingDamage { try connection.rows(sql).first?.map { $0.integer ?? 0 } ?? [] }
     if found == [0, 0, 0] { return false }
     guard found.count == 3, found[1] == Self.applicationID else {
       throw Refusal("\(name) is not a history of stet's; move it away")
@@ -125,6 +155,7 @@ final class HistoryFile {
       throw Refusal(
         "\(name) has format \(found[0]), which is newer than this stet knows; use a newer stet")
     }
+    isOlderFormat = found[0] < Self.version
     return true
   }
 

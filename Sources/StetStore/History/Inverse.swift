@@ -15,8 +15,10 @@ struct Inverse {
 
   mutating func add(_ saved: SavedRows) throws {
     var wanted = saved
-    // Triggers run again, so of their work only what they deleted is put back.
-    wanted.rows.removeAll { $0.cause == .bookkeeping || ($0.cause == .trigger && $0.after != nil) }
+    // Triggers run again, so most of what they inserted or updated is theirs to take back.
+    wanted.rows.removeAll {
+      $0.cause == .bookkeeping || ($0.cause == .trigger && $0.after != nil && !$0.isRestorable)
+    }
     guard !wanted.rows.isEmpty else { return }
     guard let (map, rows) = try wanted.converted(in: view.catalog) else {
       throw Refusal("the table \(saved.layout.name) no longer exists; log N shows what it held")
@@ -65,7 +67,7 @@ struct Inverse {
     let own = compared.filter { !row.triggerColumns.contains($0) }
     let drifted = now.record.columns(differingFrom: after).filter(own.contains)
     guard let before = row.before else {
-      changes.append(RowChange(address, from: now.record, to: nil, origin: .retraction))
+      changes.append(RowChange(address, from: now.record, to: nil, origin: .retraction([])))
       if !drifted.isEmpty {
         conflicts.append((address, Conflict(.changedWhileDeleting, original: after)))
       }
@@ -75,7 +77,7 @@ struct Inverse {
     let restored = columns.reduce(now.record) { $0.setting($1, to: before[$1]) }
     changes.append(
       RowChange(
-        address, from: now.record, to: restored, origin: row.wasOrphan ? .orphan : .retraction))
+        address, from: now.record, to: restored, origin: .retraction(row.wasOrphan ? .orphan : [])))
     let clashes = drifted.filter(columns.contains)
     if !clashes.isEmpty {
       let original = clashes.reduce(now.record) { $0.setting($1, to: after[$1]) }
@@ -88,7 +90,9 @@ struct Inverse {
   private mutating func putBack(
     _ row: SavedRow, _ before: Record, in table: StoredTable, vacated: Set<RowID>
   ) throws {
-    let origin: Origin = row.cause == .trigger ? .trigger : row.wasOrphan ? .orphan : .retraction
+    var retraction: Retraction = row.wasOrphan ? .orphan : []
+    if row.cause == .trigger { retraction.insert(.deletedByTrigger) }
+    let origin = Origin.retraction(retraction)
     var record = before
     if let holder = try find(before, in: table), !vacated.contains(holder.id) {
       if table.hasStableKey(table.id(of: before)) {
@@ -102,7 +106,7 @@ struct Inverse {
       }
       // Without a key, the row that has the old rowid is just another row.
       if let column = table.rowidColumn {
-        record = record.setting(column, to: .unsavedKey(lastUnsavedNumber + 1))
+        record = record.setting(column, to: Cell.unsavedKey(lastUnsavedNumber + 1))
       }
     }
     lastUnsavedNumber += 1

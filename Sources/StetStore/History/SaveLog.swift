@@ -113,11 +113,16 @@ struct SaveLog {
   }
 
   private func stored(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
-    let sql = "SELECT * FROM save WHERE \(condition) ORDER BY number"
-    return try history.existing()?.rows(sql, arguments).map { row in
+    let sql = """
+      SELECT number, token, state, time, user, note, reverts, draft, inserted, updated, deleted
+      FROM save WHERE \(condition) ORDER BY number
+      """
+    return try history.rows(sql, arguments).map { row in
       let numbers = row.map { $0.integer.map(Int.init) }
       let time = Moment(unixMicroseconds: row[3].integer ?? 0)
-      guard let state = row[2].string.flatMap(LogEntry.State.init), time.hasFourDigitYear else {
+      guard let state = row[2].string.flatMap(LogEntry.State.init), time.hasFourDigitYear,
+        numbers[8...].allSatisfy({ (0...Int(Int32.max)).contains($0 ?? -1) })
+      else {
         throw Refusal.damagedHistory
       }
       return LogEntry(
@@ -126,7 +131,7 @@ struct SaveLog {
         tally: Tally(
           inserted: numbers[8] ?? 0, updated: numbers[9] ?? 0, deleted: numbers[10] ?? 0),
         draft: row[7].integer, token: row[1].integer ?? 0, state: state)
-    } ?? []
+    }
   }
 
   /// A save's rows, table by table.
@@ -137,11 +142,10 @@ struct SaveLog {
       WHERE save = ? AND coalesce(table_name = ? COLLATE NOCASE, true) ORDER BY position
       """
     let arguments = [.integer(Int64(entry.number)), table.map(Value.init) ?? .null]
-    try history.existing()?.cached(sql).forEachRow(arguments) { row in
-      let layout = try TableLayout(
-        name: Value(row.cell(0)).string ?? "", packed: Value(row.cell(1)))
+    try history.forEachRow(sql, arguments) { row in
+      let layout = try TableLayout(name: row[0].string ?? "", packed: row[1])
       if tables.last?.layout != layout { tables.append(SavedRows(layout: layout)) }
-      try tables[tables.count - 1].unpack(Record(stored: Value(row.cell(2))))
+      try tables[tables.count - 1].unpack(Record(stored: row[2]))
     }
     return tables
   }

@@ -15,7 +15,9 @@ struct SavedRow {
   let cause: Cause
   /// Whether it referred to nothing even before the save.
   let wasOrphan: Bool
-  /// What triggers changed in a row that the draft wrote.
+  /// Whether a revert restores it although a trigger updated it.
+  let isRestorable: Bool
+  /// What triggers changed in it, and a revert leaves alone.
   var triggerColumns: [Int]
 
   var changedColumns: [Int] {
@@ -35,6 +37,7 @@ struct SavedRows {
   private static let hasAfter: Int64 = 8
   private static let wasOrphan: Int64 = 16
   private static let hasTriggerColumns: Int64 = 32
+  private static let isRestorable: Int64 = 64
   private static let bytesInChunk: Int = 4 << 20
 
   /// Hands `body` a group's rows in chunks of moderate size.
@@ -53,6 +56,9 @@ struct SavedRows {
       if change.current != nil { flags |= hasAfter }
       if !written.orphans.isEmpty && written.orphans.contains(change.address) { flags |= wasOrphan }
       if triggered != nil { flags |= hasTriggerColumns }
+      if change.origin == .trigger && written.restorable.contains(change.address) {
+        flags |= isRestorable
+      }
       builder.append(Cell.integer(flags))
       var kept = group.isUniform ? group.updatedColumns : change.changedColumns
       let isWhole = kept.isEmpty || kept.intersects(key) || !table.hasStableKey(change.address.id)
@@ -69,7 +75,7 @@ struct SavedRows {
 
   private static func cause(of origin: Origin) -> SavedRow.Cause {
     switch origin {
-    case .direct, .orphan, .retraction: .direct
+    case .direct, .computed, .completion, .retraction: .direct
     case .cascade: .cascade
     case .trigger: .trigger
     case .bookkeeping: .bookkeeping
@@ -82,6 +88,7 @@ struct SavedRows {
       var cells = PackedCells(bytes)
       func next() throws -> Cell {
         guard let cell = cells.next() else { throw Refusal.damagedHistory }
+        if case .unsavedKey = cell { throw Refusal.damagedHistory }
         return cell
       }
       func record() throws -> Record {
@@ -100,6 +107,7 @@ struct SavedRows {
         rows.append(
           SavedRow(
             before: before, after: after, cause: cause, wasOrphan: flags & Self.wasOrphan != 0,
+            isRestorable: flags & Self.isRestorable != 0,
             triggerColumns: triggered.compactMap(\.integer).map(Int.init)))
       }
     }

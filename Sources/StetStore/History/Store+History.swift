@@ -114,7 +114,7 @@ extension Store {
       var inverse = Inverse(in: view)
       let tables = try saveLog.rows(of: entry)
       for saved in tables { try inverse.add(saved) }
-      var step = try stage(inverse.changes, isRevert: true)
+      var step = try stage(inverse.changes)
       step.warnings += try saveLog.entries(where: "reverts = ?", [.integer(Int64(entry.number))])
         .suffix(1).map { "#\(entry.number) was already reverted by #\($0.number); see diff" }
       for (address, conflict) in inverse.conflicts { view.apply(.mark(address, conflict)) }

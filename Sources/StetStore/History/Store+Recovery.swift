@@ -32,14 +32,15 @@ extension Store {
   /// The drafts that no running shell holds. Each is held for as long as its value lives.
   package func abandonedDrafts() throws -> [AbandonedDraft] {
     guard file != nil, options.keepsHistory else { return [] }
-    let rows = try history.existing()?.rows("SELECT * FROM draft ORDER BY number") ?? []
+    let rows = try history.rows(
+      "SELECT number, token, time, user, summary FROM draft ORDER BY number")
     return try rows.compactMap { row in
       guard let token = row[1].integer, let claim = try DraftClaim(token, in: history) else {
         return nil
       }
       let save = try lease.reading { try saveLog.entries(where: "draft = ?", [row[1]]) }.last
       let isStored =
-        try history.existing()?.integer("SELECT 1 FROM draft WHERE token = ?", [row[1]]) != nil
+        try !history.rows("SELECT 1 FROM draft WHERE token = ?", [row[1]]).isEmpty
       guard isStored, save?.state != .saved else {
         try claim.discardDraft()
         return nil
@@ -69,15 +70,12 @@ extension Store {
     }
     return try lease.reading {
       var decoder = EventDecoder(catalog)
-      var events: [StackEvent] = []
       let sql = "SELECT event FROM draft_event WHERE draft = ? ORDER BY position"
-      try history.existing()?.cached(sql).forEachRow([.integer(draft.claim.token)]) {
-        if let event = try decoder.decode(Record(stored: Value($0.cell(0)))) {
-          events.append(event)
-        }
+      try history.forEachRow(sql, [.integer(draft.claim.token)]) {
+        try decoder.read(Record(stored: $0[0]))
       }
       do {
-        try replay(events)
+        try replay(decoder.events)
         guard depth > 0 else { throw Refusal.damagedHistory }
         enableRecovery()
         recovery?.adopt(draft.claim)
@@ -102,8 +100,10 @@ extension Store {
     var lastingPushes: [Int] = []
     for (index, event) in events.enumerated() {
       switch event {
-      case .push: lastingPushes.append(index)
-      case .fold, .drop: _ = lastingPushes.popLast()
+      case .push where lastingPushes.count < Limits.nestedSandboxes: lastingPushes.append(index)
+      case .fold where lastingPushes.count > 1, .drop where !lastingPushes.isEmpty:
+        lastingPushes.removeLast()
+      case .push, .fold, .drop: throw Refusal.damagedHistory
       default: break
       }
     }

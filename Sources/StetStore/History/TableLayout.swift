@@ -18,7 +18,9 @@ struct TableLayout: Equatable {
     self.name = name
     columns = values.compactMap(\.string)
     keyColumns = values.compactMap(\.integer).map(Int.init)
-    guard keyColumns.allSatisfy(columns.indices.contains) else { throw Refusal.damagedHistory }
+    guard !columns.isEmpty, keyColumns.allSatisfy(columns.indices.contains) else {
+      throw Refusal.damagedHistory
+    }
   }
 }
 
@@ -34,7 +36,9 @@ struct ColumnMap {
     (self.layout, self.table) = (layout, table)
     let names = layout.columns.map(\.folded)
     sources = table.columns.map { names.firstIndex(of: $0.name.folded) }
-    defaults = sources.contains(nil) ? try table.file.defaultValues() : []
+    defaults = try sources.enumerated().map {
+      $1 == nil ? try table.file.defaultValues(of: [$0])[0] : .null
+    }
     guard layout.keyColumns.map(column) == table.keyColumns else {
       throw Refusal(
         "the key of \(table.name) is no longer the same; make the changes again by hand")
@@ -44,6 +48,11 @@ struct ColumnMap {
   var isIdentity: Bool { sources.elementsEqual(layout.columns.indices.lazy.map(Optional.some)) }
   /// The present columns that the earlier layout did not have.
   var addedColumns: [Int] { sources.indices.filter { sources[$0] == nil } }
+
+  /// Whether a record can be of the earlier layout.
+  func fits(_ record: Record) -> Bool {
+    record.count == layout.columns.count
+  }
 
   func column(_ old: Int) -> Int? {
     sources.firstIndex(of: old)

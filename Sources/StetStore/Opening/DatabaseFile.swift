@@ -44,12 +44,33 @@ struct DatabaseFile {
     }
   }
 
-  func connect(clock: FixedClock? = nil) throws -> Connection {
+  /// A file in WAL mode needs its companions even to be read. Where they cannot be made, or are not to
+  /// be left behind, an unwritable file without a log is read as it stands.
+  func connect(clock: FixedClock? = nil, leavingNoCompanions: Bool = false) throws -> Connection {
     let hasLog = hasCompanion("-wal")
+    let isWritable = access(path, W_OK) == 0
+    if isWritable { mendCompanions() }
     let connection = try Connection(path: path, clock: clock)
     // Closing would fold a log that was already there into the file, even after only reading.
     if hasLog { connection.set(option: SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true) }
-    return connection
+    guard !hasLog, !hasCompanion("-journal"), !isWritable || !isInWritableFolder,
+      leavingNoCompanions || connection.lacksCompanions
+    else { return connection }
+    return try Connection(path: path, clock: clock, isImmutable: true)
+  }
+
+  private var isInWritableFolder: Bool {
+    access(String(path[...(path.lastIndex(of: "/") ?? path.startIndex)]), W_OK) == 0
+  }
+
+  /// Companions that were made while the file was read-only stay so, and would stop every write.
+  private func mendCompanions() {
+    for name in ["-wal", "-shm"].map({ path + $0 }) {
+      guard let companion = Self.status(of: name), companion.st_uid == geteuid(),
+        companion.st_mode & S_IWUSR == 0
+      else { continue }
+      fchmodat(AT_FDCWD, name, status.st_mode & 0o666, AT_SYMLINK_NOFOLLOW)
+    }
   }
 
   var stamp: Stamp? {
@@ -100,6 +121,11 @@ extension stat {
 package var systemError: String { String(cString: strerror(errno)).lowercased() }
 
 extension Connection {
+  fileprivate var lacksCompanions: Bool {
+    let code = sqlite3_exec(handle, "PRAGMA schema_version", nil, nil, nil) & 0xFF
+    return code == SQLITE_CANTOPEN || code == SQLITE_READONLY
+  }
+
   /// Runs a schema's statements on a new, empty database.
   func build(from schema: String) throws {
     do {

@@ -16,6 +16,11 @@ final class ReadLease {
   @exclusivity(unchecked) private var users: Int = 0
   @exclusivity(unchecked) private var age: Stopwatch = Stopwatch()
   private var stamp: DatabaseFile.Stamp?
+  private var logPosition: LogPosition?
+  private var mayBeAnotherFile: Bool = false
+  private var hasFilledLog: Bool = false
+  /// Set for good once the file's pages no longer belong with what the connection knows of them.
+  private var overwriting: Refusal?
   private var dataVersion: Int64?
   private var schemaVersion: Int64?
 
@@ -24,10 +29,14 @@ final class ReadLease {
   /// Takes over the transaction in which the schema was read.
   init(adopting view: StackView, of file: DatabaseFile?) throws {
     (self.view, self.file, connection) = (view, file, view.catalog.connection)
-    stamp = file?.stamp
     dataVersion = try connection.integer("PRAGMA data_version")
     schemaVersion = try connection.integer("PRAGMA schema_version")
+    try noteJournalMode()
+    takeStamp()
   }
+
+  /// Closing would copy the log into whatever the file now holds.
+  deinit { try? requireNotOverwritten() }
 
   var isDue: Bool { connection.isInTransaction && age.seconds > Self.longestSeconds }
 
@@ -45,6 +54,7 @@ final class ReadLease {
   func writing<Result>(_ body: () throws -> Result) throws -> Result {
     rest()
     try begin("BEGIN IMMEDIATE")
+    connection.generation += 1
     users += 1
     defer {
       users -= 1
@@ -56,7 +66,50 @@ final class ReadLease {
   func commit() throws {
     try connection.uninterrupted { try connection.run("COMMIT") }
     connection.set(option: SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
+    hasFilledLog = connection.usesWriteAheadLog
+    takeStamp()
+  }
+
+  /// Empties the log of stet's own saves, if nobody is in the way. Its pages would damage a file that
+  /// is copied over this one while stet waits.
+  func idle() {
+    rest()
+    guard hasFilledLog, !connection.isInTransaction, file?.isStillInPlace == true,
+      (try? requireNotOverwritten()) != nil
+    else { return }
+    let timeout = connection.timeout
+    (connection.timeout, hasFilledLog) = (0, false)
+    defer { connection.timeout = timeout }
+    sqlite3_wal_checkpoint_v2(connection.handle, "main", SQLITE_CHECKPOINT_TRUNCATE, nil, nil)
+    takeStamp()
+  }
+
+  private func takeStamp() {
+    let position = LogPosition(of: connection)
     stamp = file?.stamp
+    logPosition = position == LogPosition(of: connection) ? position : nil
+  }
+
+  private func noteJournalMode() throws {
+    connection.usesWriteAheadLog =
+      try connection.rows("PRAGMA main.journal_mode") == [[Value("wal")]]
+  }
+
+  /// In rollback mode SQLite can start afresh on a new file. A log, or a lack of locks, rules that out.
+  private func requireNotOverwritten() throws {
+    if let overwriting { throw overwriting }
+    guard let file, file.isStillInPlace else { return }
+    if connection.isImmutable && (file.stamp != stamp || file.hasCompanion("-wal")) {
+      overwriting = Refusal(
+        "the file was opened without locks, since its folder cannot be written, and another "
+          + "program has now used it; start stet again")
+    } else if let logPosition, file.stamp != stamp, logPosition == LogPosition(of: connection) {
+      connection.set(option: SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
+      overwriting = Refusal(
+        "something other than SQLite has written to the file while it was open; see the pending changes with diff, and start stet again"
+      )
+    }
+    if let overwriting { throw overwriting }
   }
 
   func rest() {
@@ -75,11 +128,13 @@ final class ReadLease {
   }
 
   private func begin(_ sql: String) throws {
-    if let file, case let current = file.stamp, current != stamp {
+    if let file, file.stamp != stamp || connection.isImmutable || overwriting != nil {
+      try requireNotOverwritten()
       if file.isStillInPlace {
         // A file that was copied over this one can carry the same change counter.
         sqlite3_db_release_memory(connection.handle)
-        (stamp, dataVersion) = (current, nil)
+        takeStamp()
+        (dataVersion, mayBeAnotherFile) = (nil, true)
       } else {
         try requireReadable(departed: file)
       }
@@ -98,8 +153,8 @@ final class ReadLease {
     guard !view.stack.tables.isEmpty else {
       throw Refusal("the file has been replaced or removed; start stet again")
     }
-    let hasOwnLog = try connection.rows("PRAGMA main.journal_mode") == [[Value("wal")]]
-    guard hasOwnLog || !["-journal", "-wal"].contains(where: file.hasCompanion) else {
+    guard connection.usesWriteAheadLog || !["-journal", "-wal"].contains(where: file.hasCompanion)
+    else {
       throw Refusal(
         "the file has been replaced, and the new one is in use; try again once its writer is done")
     }
@@ -108,13 +163,20 @@ final class ReadLease {
   private func catchUp() throws {
     let data = try connection.integer("PRAGMA data_version")
     guard data != dataVersion else { return }
+    connection.generation += 1
     let held = view.stack.tables
     mayBeStale = !held.isEmpty
     let schema = try connection.integer("PRAGMA schema_version")
-    if schema != schemaVersion {
+    // Such a file can carry the same schema version too, and SQLite would go on with the old schema.
+    let isImpostor =
+      try mayBeAnotherFile && schema == schemaVersion
+      && !view.catalog.listing.isCurrent(on: connection)
+    if isImpostor { try connection.execute("PRAGMA writable_schema = RESET") }
+    if mayBeAnotherFile { try noteJournalMode() }
+    if schema != schemaVersion || isImpostor {
       view.forgetSchema()
       try view.catalog.reload(keeping: held)
     }
-    (dataVersion, schemaVersion) = (data, schema)
+    (dataVersion, schemaVersion, mayBeAnotherFile) = (data, schema, false)
   }
 }

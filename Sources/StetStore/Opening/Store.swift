@@ -35,6 +35,8 @@ public final class Store {
   let lease: ReadLease
   let history: HistoryFile
   var recovery: Recovery?
+  /// For `last_insert_rowid()`, which a trial that is rolled back must not change.
+  var lastSavedRowid: Int64 = 0
 
   var catalog: Catalog { view.catalog }
   var connection: Connection { view.catalog.connection }
@@ -79,19 +81,23 @@ public final class Store {
     self.options = options
     self.file = file
     connection.timeout = options.timeout
-    // stet stages foreign-key actions itself, so that they can be reviewed. A spill would leave
-    // traces of a write that is rolled back.
+    // A save turns foreign keys on for the writes that set off actions. A spill would leave traces
+    // of a write that is rolled back.
     connection.set(option: SQLITE_DBCONFIG_ENABLE_FKEY, false)
-    try connection.execute("PRAGMA cache_spill = OFF; BEGIN")
+    try connection.syncToTheDisk()
+    // A rollback journal's removal is the commit, and only EXTRA syncs that.
+    try connection.execute("PRAGMA cache_spill = OFF; PRAGMA synchronous = EXTRA; BEGIN")
     view = StackView(try Catalog(on: connection, isPlain: options.isPlain))
     lease = try ReadLease(adopting: view, of: file)
     history = HistoryFile(beside: file, timeout: options.timeout)
-    connection.define(function: UserSQL.readfile) { [unowned self] arguments in
+    connection.define(function: UserSQL.readfile, flags: SQLITE_DIRECTONLY) {
+      [unowned self] arguments in
       guard arguments.count == 1, let path = arguments[0].string, let readFile else {
         throw Refusal("readfile takes one path in single quotes")
       }
       return .blob(try readFile(path))
     }
+    defineSandboxFunctions()
     lease.rest()
   }
 
@@ -113,6 +119,11 @@ public final class Store {
   /// Ends the read transaction, unless a call is still using it.
   package func rest() {
     lease.rest()
+  }
+
+  /// For when the caller is about to wait for input.
+  package func idle() {
+    lease.idle()
   }
 
   /// Ends the read transaction if it has lasted long enough for a writer to notice.

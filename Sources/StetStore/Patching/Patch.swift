@@ -9,13 +9,13 @@ package struct Patch {
 
     package enum Kind {
       case plain
-      /// The value is `new1`, and the field is a foreign key to that row.
+      /// The value is an unsaved key, and the field is a foreign key to that row.
       case reference
-      /// The value is `new1`, and the field only holds a copy of that row's key.
+      /// The value is an unsaved key, of which the field only holds a copy.
       case copiedKey
     }
 
-    package var sql: String { kind == .plain ? value.sqlLiteral : value.string ?? "NULL" }
+    package var sql: String { value.sqlLiteral }
 
     package init(field: Field, value: Value) {
       (self.field, self.value) = (field, value)
@@ -38,8 +38,13 @@ package struct Patch {
         .joined(separator: " and ")
     }
 
-    package func statement(detaching field: Field) -> String {
-      "update \(table.name.asReadableName) set \(field.name.asReadableName) = NULL where \(condition)"
+    /// An UPDATE of this row, or with no assignments a DELETE.
+    package func statement(_ assignments: [Assignment]) -> String {
+      let (name, terms) = (
+        table.name.asReadableName, assignments.map { "\($0.field.name.asReadableName) = \($0.sql)" }
+      )
+      return (terms.isEmpty ? "delete from \(name)" : "update \(name) set \(terms.commaSeparated)")
+        + " where \(condition)"
     }
   }
 
@@ -50,8 +55,8 @@ package struct Patch {
     /// With no assignments, the row is only checked.
     case update(Visit, [Assignment])
     case delete(Visit)
-    /// Sets a foreign key to NULL until a later step, whatever rule that breaks.
-    case detach(Visit, Field)
+    /// An update, or with no assignments a delete, that may break rules until a later step.
+    case statement(Visit, [Assignment])
   }
 
   package let tally: Tally

@@ -10,18 +10,38 @@ extension PatchPlanner {
           ($0.change.current == nil ? key.onDelete : key.onUpdate) != .noAction
         }
         guard !moves.isEmpty, let table = try table(having: key) else { continue }
-        for (move, rows) in zip(moves, try trial.children(of: moves.map(\.old), by: key)) {
-          let terms = zip(key.childKey.terms, zip(key.childColumns, key.parentColumns)).map {
-            let collation = $0.collation == key.child.columns[$1.0].collation ? nil : $0.collation
-            return "\(table.mention(columns: [$1.0]).asReadableName) = \(move.old[$1.1].sqlLiteral)"
-              + (collation.map { " " + $0.sql } ?? "")
-          }
-          let count = rows.count { table.contains($0.record) }
-          checks.append(
-            .referrers(count: count, table, condition: terms.joined(separator: " and ")))
+        let counts = try trial.children(of: moves.map(\.old), by: key).map { rows in
+          rows.count { table.contains($0.record) }
+        }
+        // Each check may scan the table, so many parents share one.
+        let size = moves.count > Self.parentsCheckedSingly ? Self.parentsInCheck : 1
+        for start in stride(from: 0, to: moves.count, by: size) {
+          let part = start..<min(start + size, moves.count)
+          let condition = condition(for: moves[part].map(\.old), by: key, in: table)
+          checks.append(.referrers(count: counts[part].reduce(0, +), table, condition: condition))
         }
       }
     }
+  }
+
+  private static let parentsCheckedSingly: Int = 100
+  private static let parentsInCheck: Int = 20_000
+
+  /// An EXPR for the rows that refer to any of `parents`.
+  private func condition(for parents: [Record], by key: ForeignKey, in table: Table) -> String {
+    let names = key.childColumns.map { table.mention(columns: [$0]).asReadableName }
+    let collations = zip(key.childKey.terms, key.childColumns).map {
+      $0.collation == key.child.columns[$1].collation ? "" : " " + $0.collation.sql
+    }
+    let keys = parents.map { parent in key.parentColumns.map { parent[$0].sqlLiteral } }
+    guard parents.count > 1 else {
+      return names.indices.map { "\(names[$0]) = \(keys[0][$0])\(collations[$0])" }
+        .joined(separator: " and ")
+    }
+    let subject = zip(names, collations).map(+).commaSeparated
+    return names.count == 1
+      ? "\(subject) in (\(keys.joined().commaSeparated))"
+      : "(\(subject)) in (values \(keys.map { "(\($0.commaSeparated))" }.commaSeparated))"
   }
 
   private func table(having key: ForeignKey) throws -> Table? {
@@ -31,12 +51,15 @@ extension PatchPlanner {
   }
 
   /// Stages changes on trial. The rows that their cascades reach are checked before all else.
-  mutating func attempt(_ changes: [RowChange]) throws {
-    var stager = Stager(trial)
-    for cascade in try stager.follow(stager.stage(changes)) {
+  /// Returns all the rows that changed.
+  @discardableResult
+  mutating func attempt(_ changes: [RowChange]) throws -> [RowAddress] {
+    let cascades = try Stager.stage(command: changes, in: trial).cascades
+    for cascade in cascades {
       guard let old = cascade.baseline else { continue }
       try watch(Row(cascade.address.id, old), in: catalog.stored(cascade.address.table))
     }
+    return (changes + cascades).map(\.address)
   }
 
   /// A row that the draft left alone must end as it is now.
@@ -63,7 +86,7 @@ extension PatchPlanner {
         let visit = try watch(child, in: key.child)
         let column = key.childColumns[0]
         guard let field = visit.table.field(at: column) else { continue }
-        steps.append(.detach(visit, field))
+        steps.append(.statement(visit, [Patch.Assignment(field: field, value: .null)]))
         let detached = child.record.setting(column, to: Value.null)
         try attempt([
           RowChange(RowAddress(key.child.id, child.id), from: child.record, to: detached)

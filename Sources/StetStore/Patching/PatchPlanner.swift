@@ -16,6 +16,8 @@ struct PatchPlanner {
   /// What must hold before the first change.
   var checks: [Patch.Step] = []
   var steps: [Patch.Step] = []
+  /// Where triggers or keys could tell the order, the draft's own writes, which come first.
+  private var order: PatchOrder?
 
   private static let passLimit: Int = 8
 
@@ -33,11 +35,12 @@ struct PatchPlanner {
         changes.filter { $0.baseline != nil }.map {
           RowChange($0.address, from: $0.baseline, to: $0.baseline)
         }))
-    let ordered = try WriteOrder(catalog.groups(of: changes), in: catalog).changes
+    order = try PatchOrder(of: view.stack, changes: changes, in: catalog)
+    let ordered = try WriteOrder.sortedByKind(catalog.groups(of: changes), in: catalog)
     let others = ordered.filter { $0.baseline != nil }
     let parts = [others.filter { $0.current != nil }, others.filter { $0.current == nil }]
     try renumber(
-      ordered.filter { $0.baseline == nil }
+      (order?.sorted(inserts: ordered.filter(\.isInsert)) ?? ordered.filter(\.isInsert))
         + parts.flatMap { $0.filter { !$0.origin.isCascade } + $0.filter(\.origin.isCascade) })
   }
 
@@ -53,22 +56,38 @@ struct PatchPlanner {
       goalPositions[address] = goals.count
       goals.append(RowChange(address, from: change.baseline, to: change.current))
     }
-    guard !numbers.isEmpty else { return }
-    for (position, goal) in goals.enumerated() {
-      for column in try keyedColumns(of: goal.address.table).ascending {
-        guard let value = goal.current?[column], value != goal.baseline?[column],
-          let old = value.unsavedNumber
-        else { continue }
+    func renumbered(_ record: Record?) throws -> Record? {
+      var result = record
+      try record?.forEachUnsavedKey { column, old in
         guard let number = numbers[.unsaved(old)] else {
           throw Refusal("a row refers to new\(old), which has gone; set it again")
         }
-        goals[position].current = goals[position].current?.setting(column, to: .unsavedKey(number))
+        result = result?.setting(column, to: Cell.unsavedKey(number))
       }
+      return result
+    }
+    for position in goals.indices {
+      goals[position].current = try renumbered(goals[position].current)
+    }
+    for (position, write) in (order?.writes ?? []).enumerated() {
+      let id = numbers[write.address.id].map(RowID.unsaved) ?? write.address.id
+      order?.writes[position] = try RowChange(
+        RowAddress(write.address.table, id), from: renumbered(write.baseline),
+        to: renumbered(write.current), origin: write.origin)
     }
   }
 
   mutating func plan() throws -> [Patch.Step] {
     try checkReferrers()
+    for write in order?.writes ?? [] {
+      try Interruption.check()
+      var goal = write
+      let record = try trial.record(write.address.id, in: catalog.stored(write.address.table))
+      if let record, let wanted = write.current, !write.isInsert {
+        goal.current = record.taking(write.changedColumns, from: wanted)
+      }
+      _ = try advance(goal, isInOrder: order?.isReplay == true && write.origin.retraction == nil)
+    }
     for _ in 0..<Self.passLimit {
       let stepCount = steps.count
       var isFinished = true
@@ -79,19 +98,21 @@ struct PatchPlanner {
         position += 1
       }
       guard steps.count == stepCount else { continue }
-      if isFinished { return checks + steps }
-      break
+      trial.apply(.finishStep(isUndoable: true))
+      guard isFinished, try order?.isKept(by: trial.stack.top) != false else { break }
+      return checks + steps
     }
     throw Self.inexpressible
   }
 
-  private static var inexpressible: Refusal {
+  static var inexpressible: Refusal {
     Refusal(
       "no script of commands gives these changes; refresh and try again, or hand over diff all sql")
   }
 
-  /// Takes a row as near to its goal as can be done now. False if that must wait.
-  private mutating func advance(_ goal: RowChange) throws -> Bool {
+  /// Takes a row as near to its goal as can be done now. False if that must wait. A write that is in
+  /// its own order sets off just the cascades that it did in the draft, so it waits for nothing.
+  private mutating func advance(_ goal: RowChange, isInOrder: Bool = false) throws -> Bool {
     let stored = try catalog.stored(goal.address.table)
     let record = try trial.record(goal.address.id, in: stored)
     guard record != goal.current else { return true }
@@ -99,39 +120,64 @@ struct PatchPlanner {
     guard isNamed(table) else { return false }
     guard let record else {
       guard goal.address.id == .unsaved(trial.stack.lastUnsavedNumber + 1) else { return false }
-      try insert(goal, into: table)
+      try insert(goal, into: table, isInOrder: isInOrder)
       return true
     }
-    var row = Row(goal.address.id, record)
+    let row = Row(goal.address.id, record)
     let fields = try settableFields(of: table, for: goal).filter {
       record[$0.column] != goal.current?[$0.column]
     }
     guard goal.current == nil || !fields.isEmpty else { return true }
-    if try takesKeyOfDoomedRow(goal, in: stored) { return false }
+    if try !isInOrder && takesKeyOfDoomedRow(goal, in: stored) { return false }
     let sharesKey = try !trial.isFoundByKey(row, in: table)
     if sharesKey, try trial.hasDouble(row, in: stored) { return false }
-    let assignments = try fields.compactMap { try assignment(of: $0, for: goal, in: table) }
+    let assignments = try fields.compactMap {
+      try assignment(of: $0, for: goal, in: table, isInOrder: isInOrder)
+    }
     guard goal.current == nil || !assignments.isEmpty else { return false }
     let isFirst = goal.baseline != nil && checked.insert(goal.address).inserted
     let visit = Patch.Visit(table: table, row: row, isFirst: isFirst, sharesKey: sharesKey)
-    guard goal.current != nil else {
-      try detachSurvivors(from: record, in: stored)
-      steps.append(.delete(visit))
-      try attempt([RowChange(goal.address, from: record, to: nil)])
-      return true
-    }
-    steps.append(.update(visit, assignments))
-    for item in assignments {
-      let next = row.record.setting(item.field.column, to: item.value)
-      try attempt([RowChange(goal.address, from: row.record, to: next)])
-      row = Row(row.id, try trial.record(row.id, in: stored) ?? next)
-    }
+    if goal.current == nil && !isInOrder { try detachSurvivors(from: record, in: stored) }
+    try change(visit, with: assignments, isInOrder: isInOrder)
     return true
   }
 
-  private mutating func insert(_ goal: RowChange, into table: Table) throws {
+  /// With no assignments it deletes the row. A nested `done` insists on the rules of single rows, so
+  /// what breaks one until a later step is written as SQL.
+  private mutating func change(
+    _ visit: Patch.Visit, with assignments: [Patch.Assignment], isInOrder: Bool
+  )
+    throws
+  {
+    let (table, address) = (visit.table, RowAddress(visit.table.id, visit.row.id))
+    let keys = isInOrder ? try catalog.foreignKeys(to: table.stored).filter(\.acts) : []
+    let movesKeyAtOnce = keys.contains { key in
+      assignments.count { key.parentColumns.contains($0.field.column) } > 1
+    }
+    var (row, touched): (Row, [RowAddress]) = (visit.row, [])
+    var statements: [Patch.Step] = []
+    var isAmbiguous = false
+    for part in movesKeyAtOnce || assignments.isEmpty ? [assignments] : assignments.map({ [$0] }) {
+      let sharesKey = try trial.sharesKey(row, in: table.stored)
+      isAmbiguous = try isAmbiguous || (sharesKey && trial.hasDouble(row, in: table.stored))
+      statements.append(
+        .statement(.init(table: table, row: row, isFirst: false, sharesKey: sharesKey), part))
+      let next = part.reduce(row.record) { $0.setting($1.field.column, to: $1.value) }
+      touched += try attempt([RowChange(address, from: row.record, to: part.isEmpty ? nil : next)])
+      row = Row(row.id, try trial.record(row.id, in: table.stored) ?? next)
+    }
+    let groups = try catalog.groups(of: trial.stack.netChanges(at: touched).filter(\.isChange))
+    guard
+      try movesKeyAtOnce
+        || groups.contains(where: { try !RowRules($0, in: catalog).violations().isEmpty })
+    else { return steps.append(assignments.isEmpty ? .delete(visit) : .update(visit, assignments)) }
+    guard !isAmbiguous else { throw Self.inexpressible }
+    steps += (visit.isFirst ? [.update(visit, [])] : []) + statements
+  }
+
+  private mutating func insert(_ goal: RowChange, into table: Table, isInOrder: Bool) throws {
     let assignments = try settableFields(of: table, for: goal).compactMap { field in
-      let given = try assignment(of: field, for: goal, in: table)
+      let given = try assignment(of: field, for: goal, in: table, isInOrder: isInOrder)
       if given?.value.isNull == false { return given }
       let hasDefault = field.defaultText != nil && field.column != table.stored.rowidColumn
       return hasDefault ? Patch.Assignment(field: field, value: .null) : nil
@@ -158,7 +204,8 @@ struct PatchPlanner {
   }
 
   /// Nil while the value names a row that is yet to come, or one that is yet to be deleted.
-  private func assignment(of field: Field, for goal: RowChange, in table: Table) throws
+  private func assignment(of field: Field, for goal: RowChange, in table: Table, isInOrder: Bool)
+    throws
     -> Patch.Assignment?
   {
     guard let record = goal.current else { return nil }
@@ -166,12 +213,10 @@ struct PatchPlanner {
     let keys = try catalog.foreignKeys(from: table.stored).filter {
       $0.childColumns.contains(field.column)
     }
-    for key in keys where key.onDelete == .cascade {
+    for key in keys where key.onDelete == .cascade && !isInOrder {
       if try isDoomed(trial.parent(of: record, by: key), in: key.parent) { return nil }
     }
-    guard let number = result.value.unsavedNumber, number <= unsavedTables.count,
-      try keyedColumns(of: table.id).contains(field.column)
-    else { return result }
+    guard let number = result.value.unsavedNumber else { return result }
     guard number <= trial.stack.lastUnsavedNumber else { return nil }
     let isReference = keys.contains {
       $0.parent.id == unsavedTables[number - 1] && $0.parentColumns == [$0.parent.rowidColumn]
@@ -183,9 +228,5 @@ struct PatchPlanner {
   /// A mapped store's join tables have no name that a command takes.
   func isNamed(_ table: Table) -> Bool {
     catalog.mapping?.tables.contains { $0 === table } ?? true
-  }
-
-  private func keyedColumns(of table: TableID) throws -> ColumnSet {
-    try catalog.columnsTakingAssignedKeys(in: catalog.stored(table))
   }
 }

@@ -8,6 +8,14 @@ extension StackView {
     return try key.contains(where: \.isNull) || self.row(in: table.stored, key: key)?.id == row.id
   }
 
+  /// Whether a condition on its key could match another row too.
+  func sharesKey(_ row: Row, in table: StoredTable) throws -> Bool {
+    guard let pattern = table.uniqueKeys.first,
+      let key = try table.file.key(of: row.record, in: pattern)
+    else { return true }
+    return try self.row(withKey: key, in: pattern, of: table, excluding: row.id) != nil
+  }
+
   /// Whether another row is the same in every field, so that no condition tells them apart.
   func hasDouble(_ row: Row, in table: StoredTable) throws -> Bool {
     guard let pattern = table.uniqueKeys.first,

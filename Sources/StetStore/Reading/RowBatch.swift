@@ -2,17 +2,19 @@ import StetDrafts
 
 /// Lets SQLite evaluate expressions over records that are in no table.
 final class RowBatch: VirtualTable {
-  private let shape: RowShape
+  let shape: RowShape
   @exclusivity(unchecked) private var records: ArraySlice<Record> = []
   /// The record that SQLite is working on, and so the one to blame for an error.
   @exclusivity(unchecked) private(set) var position: Int = 0
+  private var spellsKeys: Bool = false
   private var statements: [String: Statement] = [:]
   @exclusivity(unchecked) private var recent: (label: String, statement: Statement)?
   private static let keptStatementLimit: Int = 64
 
   init(_ shape: RowShape, on connection: Connection) {
     self.shape = shape
-    super.init(name: shape.uniqueName(), declaration: shape.declaration, on: connection)
+    super.init(
+      name: .randomName(prefix: "stet_rows"), declaration: shape.declaration, on: connection)
   }
 
   /// For a FROM clause, under the name of the table that the records belong to.
@@ -20,26 +22,31 @@ final class RowBatch: VirtualTable {
 
   /// SQL whose first column is the position of a record, and the others its `values`.
   func query(values: String?, where condition: String? = nil) -> String {
-    "SELECT \(RowShape.handle)\(values.map { ", " + $0 } ?? "") FROM \(source)"
+    "SELECT \(shape.handle)\(values.map { ", " + $0 } ?? "") FROM \(source)"
       + (condition.map { " WHERE \($0)" } ?? "")
   }
 
   /// The statement for `sql`, kept under `label` so that it need not be spelled or prepared again.
-  func statement(labelled label: String, _ sql: () -> String) throws -> Statement {
+  func statement(labelled label: String, isFromSchema: Bool = false, _ sql: () -> String) throws
+    -> Statement
+  {
     if let recent, recent.label == label { return recent.statement }
     defer { recent = statements[label].map { (label, $0) } }
     if let statement = statements[label] { return statement }
     if statements.count >= Self.keptStatementLimit { statements = [:] }
-    let statement = try Statement(sql(), on: connection)
+    let statement =
+      try isFromSchema ? connection.statement(fromSchema: sql()) : Statement(sql(), on: connection)
     statements[label] = statement
     return statement
   }
 
-  /// Runs a statement that reads `source`, while it holds `records`.
+  /// Runs a statement that reads `source`, while it holds `records`. `spellingKeys` gives it unsaved
+  /// keys as text, for results that are only shown.
   func run(
-    _ statement: Statement, over records: ArraySlice<Record>, _ body: (Statement) throws -> Void
+    _ statement: Statement, over records: ArraySlice<Record>, spellingKeys: Bool = false,
+    _ body: (Statement) throws -> Void
   ) throws {
-    self.records = records
+    (self.records, spellsKeys) = (records, spellingKeys)
     defer { self.records = [] }
     try statement.forEachRow([], body)
   }
@@ -53,10 +60,12 @@ final class RowBatch: VirtualTable {
       self.batch = batch
     }
 
-    override func start(plan: Int, arguments: [Value]) {
+    override func start(plan: Int, arguments: Arguments) {
       batch.position = batch.records.startIndex
       isAtEnd = batch.records.isEmpty
     }
+
+    override func rowid() -> Int64 { Int64(batch.position) }
 
     override func advance() {
       batch.position += 1
@@ -68,7 +77,12 @@ final class RowBatch: VirtualTable {
         return Cell.integer(Int64(batch.position)).give(to: context)
       }
       let stored = batch.shape.slots[column].column
-      batch.records[batch.position].withCell(at: stored) { $0.give(to: context) }
+      let record = batch.records[batch.position]
+      guard batch.spellsKeys else {
+        return batch.connection.standIns.give(
+          stored, of: record, in: batch.shape.stored, to: context)
+      }
+      record.withCell(at: stored) { $0.withSpelling { $0.give(to: context) } }
     }
   }
 }

@@ -10,14 +10,15 @@ struct RowShape {
   }
 
   static let rowidNames: [String] = ["rowid", "_rowid_", "oid"]
-  /// The column after the slots, by which SQL hands a row back to Swift.
-  static let handle: String = "`stet row`"
-  /// The last column: the identity of a row that a draft holds, and otherwise NULL.
-  static let heldID: String = "`stet held`"
 
   let name: String
+  unowned let stored: StoredTable
   let slots: [Slot]
   let declaration: String
+  /// The column by which SQL hands a row back to Swift. It follows the slots, but where SQLite's limit
+  /// on columns leaves no room, it is the virtual table's own rowid.
+  let handle: String
+  let isWide: Bool
 
   static func isRowidName(_ name: String) -> Bool {
     rowidNames.contains(name.lowercased())
@@ -35,24 +36,32 @@ struct RowShape {
 
   private init(name: String, slots: [Slot], in stored: StoredTable) {
     var slots = slots.filter { !stored.hasHiddenRowid || $0.column != stored.rowidColumn }
-    if let rowid = stored.rowidColumn {
-      let free = Self.rowidNames.filter { name in !slots.contains { $0.name.folded == name.folded }
-      }
-      slots += free.map { Slot(name: $0, column: rowid, isHidden: true) }
-    }
+    let free = Self.rowidNames.filter { name in !slots.contains { $0.name.folded == name.folded } }
+    let aliases =
+      stored.rowidColumn.map { rowid in free.map { Slot(name: $0, column: rowid, isHidden: true) } }
+      ?? []
+    isWide = slots.count + aliases.count >= stored.connection.columnLimit && free.count > 1
+    slots += isWide ? aliases.prefix(stored.hasHiddenRowid ? 1 : 0) : aliases[...]
     let columns = slots.map { slot in
       let column = stored.columns[slot.column]
       let type = column.affinity.rawValue + (slot.isHidden ? " HIDDEN" : "")
       return "\(slot.name.asName) \(type) \(column.collation.sql)"
-    }
-    self.name = name
-    self.slots = slots
-    let own = "\(Self.handle) HIDDEN PRIMARY KEY, \(Self.heldID) HIDDEN"
-    declaration = "CREATE TABLE x(\(columns.commaSeparated), \(own)) WITHOUT ROWID"
+    }.commaSeparated
+    (self.name, self.stored, self.slots) = (name, stored, slots)
+    handle = isWide ? free[free.count - 1] : "`stet row`"
+    declaration =
+      isWide
+      ? "CREATE TABLE x(\(columns))"
+      : "CREATE TABLE x(\(columns), \(handle) HIDDEN PRIMARY KEY) WITHOUT ROWID"
   }
 
-  /// A name for a virtual table that no table in a file has.
-  func uniqueName() -> String {
-    "stet_rows_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  /// In a wide table these names would give the handle, and not the row's own rowid.
+  func refuseRowid(among names: [String]) throws {
+    guard isWide,
+      let word = names.first(where: { word in
+        Self.isRowidName(word) && !slots.contains { $0.name.folded == word.folded }
+      })
+    else { return }
+    throw Refusal("\(name) has too many columns for \(word) to work in a sandbox; name its key")
   }
 }

@@ -5,6 +5,8 @@ import StetDrafts
 final class SQLGuard {
   /// Judges each INSERT, DELETE and updated column outside triggers. False stops the statement.
   var allowsWrite: (Connection.Request) -> Bool = { _ in true }
+  /// The columns that were read, by table. Counting rows reads the column with no name.
+  private(set) var reads: [String: Set<String>] = [:]
   private var refusal: Refusal?
 
   private static let functionsWithEffects: Set<String> = [
@@ -34,7 +36,10 @@ final class SQLGuard {
 
   private func allows(_ request: Connection.Request) -> Bool {
     switch request.action {
-    case SQLITE_SELECT, SQLITE_READ, SQLITE_RECURSIVE: return true
+    case SQLITE_SELECT, SQLITE_RECURSIVE: return true
+    case SQLITE_READ:
+      if let table = request.subject { reads[table, default: []].insert(request.detail ?? "") }
+      return true
     case SQLITE_INSERT, SQLITE_UPDATE, SQLITE_DELETE:
       return request.context != nil || allowsWrite(request)
     case SQLITE_FUNCTION:

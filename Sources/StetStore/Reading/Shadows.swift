@@ -6,13 +6,18 @@ extension StackView {
     !table.isPlain || table.stored.usesMissingCollation || stack.holdsRows(of: table.id)
   }
 
-  /// Runs `body` while the tables and views among `names` show pending rows.
+  /// Runs `body` while the tables and views that some SQL names show pending rows.
   ///
   /// SQLite looks for a name in `temp` before `main`, so an overlay there hides its table. A stored
   /// view only reads `main`, and is made again in `temp`.
   func shadowing<Result>(
-    _ names: [String], including target: Table? = nil, _ body: () throws -> Result
+    _ pieces: [UserSQL], and others: [String] = [], including target: Table? = nil,
+    _ body: () throws -> Result
   ) throws -> Result {
+    runsSQLWithCollate = pieces.contains(where: \.namesCollation)
+    defer { endStatement() }
+    let names = pieces.flatMap(\.names) + others
+    guard !names.isEmpty else { return try body() }
     var shadows: [(kind: String, name: String, definition: String)] = []
     var verdicts: [[UInt8]: Bool] = [:]
     func visit(_ name: String) throws -> Bool {
@@ -24,11 +29,15 @@ extension StackView {
         guard try tokens.indices.compactMap(tokens.name).map(visit).contains(true) else {
           return false
         }
-        shadows.append(("VIEW", name, "CREATE TEMP " + tokens.text(1..<tokens.count)))
+        try requireSafe(view: entry.name)
+        runsSQLWithCollate = runsSQLWithCollate || tokens.namesCollation
+        let sql = tokens.replacing(tokens.overlayReplacements.merging([0: "CREATE TEMP"]) { $1 })
+        shadows.append(("VIEW", name, sql))
       } else {
         guard entry != nil || catalog.mapping != nil, let table = try usableTable(named: name),
           table === target || needsOverlay(table)
         else { return false }
+        try overlay(of: table).shape.refuseRowid(among: names)
         let sql = "CREATE VIRTUAL TABLE temp.\(table.name.asName) USING \(overlay(of: table).name)"
         shadows.append(("TABLE", table.name, sql))
       }
@@ -46,6 +55,15 @@ extension StackView {
     }
     for shadow in shadows { try connection.execute(shadow.definition) }
     return try body()
+  }
+
+  /// SQLite trusts a view in `temp` with what it denies to the file's own.
+  private func requireSafe(view name: String) throws {
+    do {
+      _ = try Statement("SELECT * FROM main.\(name.asName)", on: catalog.connection)
+    } catch let error as DatabaseError where error.isAboutSQL {
+      if error.message.hasPrefix("unsafe use") { throw Refusal.unsafeSchema(error.message) }
+    }
   }
 
   /// A word may only happen to name a virtual table whose module is missing.

@@ -11,6 +11,9 @@ final class StackView {
   /// Counts the changes to the stack, so that what was derived from it can be kept until the next.
   @exclusivity(unchecked) private(set) var version: Int = 0
 
+  /// Whether the SQL that is running names a collation.
+  var runsSQLWithCollate: Bool = false
+
   init(_ catalog: Catalog, stack: DraftStack = DraftStack()) {
     self.catalog = catalog
     self.stack = stack
@@ -24,7 +27,7 @@ final class StackView {
     guard !indexes.isEmpty else { return changes }
     switch event {
     case .stage, .undo, .redo: for index in indexes.values { index.note(changes) }
-    case .rebase, .abandonStep: indexes = [:]
+    case .rebase, .abandonStep, .rewind: indexes = [:]
     default: if stack.depth == 0 { indexes = [:] }
     }
     return changes
@@ -49,6 +52,11 @@ final class StackView {
 
   func forgetSchema() {
     (indexes, overlays) = ([:], [:])
+  }
+
+  func endStatement() {
+    runsSQLWithCollate = false
+    for overlay in overlays.values { overlay.endStatement() }
   }
 
   func overlay(of table: Table) -> Overlay {

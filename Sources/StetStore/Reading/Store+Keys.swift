@@ -8,7 +8,7 @@ extension Store {
     let last = isOrdered ? try reading(table) { try stored.file.highestRowid() ?? .min } : .max
     return { [self] key in
       if let rowid = key[0].integer, rowid > last { return nil }
-      return try row(in: table, key: key.values)
+      return try row(in: table, key: key.exactValues)
     }
   }
 }

@@ -6,12 +6,20 @@ package struct ListedRow {
     case saved, changed, new, invalid
   }
 
-  let statement: Statement
-  package let state: State
+  enum Source {
+    case statement(Statement)
+    case cells([Cell])
+  }
 
-  /// The value of the listing's field at a position.
+  let source: Source
+  package var state: State = .saved
+
+  /// The value of the listing's field at a position. An unsaved key comes as the text `new1`.
   package func cell(_ position: Int) -> Cell {
-    statement.cell(position)
+    switch source {
+    case .statement(let statement): statement.cell(position)
+    case .cells(let cells): cells[position]
+    }
   }
 }
 
@@ -21,7 +29,7 @@ extension Store {
     try reading(table) {
       let stored = table.stored
       let overlay = view.needsOverlay(table) ? view.overlay(of: table) : nil
-      let list = overlay == nil ? stored.selectList : RowShape.handle
+      let list = overlay?.shape.handle ?? stored.selectList
       var rows: [Row] = []
       try select(list, from: table, query) { statement in
         guard rows.count < Limits.pendingRows else { throw Refusal.tooManyRows }
@@ -49,12 +57,19 @@ extension Store {
   /// Streams the values of a table's fields. The read lock is held until it returns.
   package func list(_ table: Table, _ query: RowQuery, _ body: (ListedRow) throws -> Void) throws {
     try reading(table) {
-      let isHeld = view.stack.holdsRows(of: table.id)
-      let list = table.fields.map(\.name.asName) + (isHeld ? [RowShape.heldID] : [])
-      try select(list.commaSeparated, from: table, query) { statement in
-        let id = isHeld ? RowID(packed: Value(statement.cell(list.count - 1))) : nil
-        let state = id.map { self.state(of: RowAddress(table.id, $0)) } ?? .saved
-        try body(ListedRow(statement: statement, state: state))
+      guard view.stack.holdsRows(of: table.id) else {
+        return try select(table.fields.map(\.name.asName).commaSeparated, from: table, query) {
+          try body(ListedRow(source: .statement($0)))
+        }
+      }
+      let (overlay, columns) = (view.overlay(of: table), table.fields.map(\.column))
+      try select(overlay.shape.handle, from: table, query) { statement in
+        guard let row = overlay.row(from: statement.cell(0)) else { return }
+        let state = self.state(of: RowAddress(table.id, row.id))
+        try (row.record.holdsUnsavedKey ? Record(row.record.values) : row.record).withCells {
+          cells in
+          try body(ListedRow(source: .cells(columns.map { cells[$0] }), state: state))
+        }
       }
     }
   }
@@ -85,6 +100,9 @@ extension Store {
     let source =
       view.needsOverlay(table)
       ? view.overlay(of: table).name : isView ? table.name.asName : stored.qualifiedName
+    if view.needsOverlay(table) {
+      try view.overlay(of: table).shape.refuseRowid(among: pieces.flatMap(\.words))
+    }
     var sql = "SELECT \(list) FROM \(source) AS \(table.name.asName)"
     if let condition { sql += " WHERE (\(condition.text))" }
     let terms = [order?.text].compactMap(\.self) + table.keyFields.map(\.name.asName)
@@ -95,19 +113,27 @@ extension Store {
     }
   }
 
-  func userSQL(_ typed: String, over table: Table?) throws -> UserSQL {
-    try UserSQL(typed, over: table) { try reference(to: $0, from: nil, in: nil) }
+  /// `stores` is for SQL whose results go into a draft.
+  func userSQL(_ typed: String, over table: Table?, stores: Bool = false) throws -> UserSQL {
+    let context = UserSQL.Context(
+      usesOverlays: stores || catalog.mapping != nil || !view.stack.tables.isEmpty,
+      repeats: stores && hasUnsavedKeys
+    ) { [self] in
+      try reference(to: $0, from: nil, in: nil).map { connection.standIns.shown($0).sqlLiteral }
+    }
+    return try UserSQL(typed, over: table, in: context)
   }
+
+  var hasUnsavedKeys: Bool { depth > 0 && view.stack.lastUnsavedNumber > 0 }
 
   /// Runs `body` while users' SQL sees pending rows and can do nothing but read.
   func running<Result>(
     _ pieces: [UserSQL], over table: Table?, alsoShadowing names: [String] = [],
+    watcher: SQLGuard = SQLGuard(),
     _ body: () throws -> Result
   ) throws -> Result {
     do {
-      return try view.shadowing(pieces.flatMap(\.names) + names) {
-        try SQLGuard().watch(connection, body)
-      }
+      return try view.shadowing(pieces, and: names) { try watcher.watch(connection, body) }
     } catch let error as DatabaseError {
       throw UserSQL.explain(error, in: pieces, table: table)
     }

@@ -18,7 +18,14 @@ extension Store {
       let values = try zip(stored.keyColumns, key).map {
         try stored.columns[$0].affinity.applied(to: $1)
       }
-      return try view.row(in: stored, key: values).flatMap { table.contains($0.record) ? $0 : nil }
+      var row = try view.row(in: stored, key: values)
+      if row == nil,
+        case let keys = try resolvingNames(in: values, for: stored.keyColumns, of: stored),
+        keys != values
+      {
+        row = try view.row(in: stored, key: keys)
+      }
+      return row.flatMap { table.contains($0.record) ? $0 : nil }
     }
   }
 
@@ -34,7 +41,7 @@ extension Store {
   /// The row that a typed name such as `new1` stands for, and its table.
   package func unsavedRow(named name: String) throws -> (table: Table, row: Row)? {
     guard view.stack.depth > 0, view.stack.lastUnsavedNumber > 0,
-      let typed = Value(name.lowercased()).unsavedNumber,
+      let typed = UnsavedName.number(in: name.folded),
       typed <= view.stack.lastUnsavedNumber - unsavedNumberOffset
     else { return nil }
     let id = RowID.unsaved(typed + unsavedNumberOffset)
@@ -69,6 +76,27 @@ extension Store {
       throw Refusal("\(name) has no \(parent.mention(columns: [column])) yet; set that first")
     }
     return row.record[column]
+  }
+
+  /// Programs and files have only the text `new1` for an unsaved row's key. This makes it that key in
+  /// the columns where it can mean nothing else.
+  func resolvingNames(in values: [Value], for columns: [Int], of stored: StoredTable) throws
+    -> [Value]
+  {
+    guard hasUnsavedKeys else { return values }
+    return try zip(values, columns).map { value, column in
+      guard UnsavedName.number(spelledBy: value) != nil, let name = value.string,
+        let (source, row) = try unsavedRow(named: name), let rowid = source.stored.rowidColumn,
+        try catalog.takesName(ofKeyIn: source.id, column: column, of: stored)
+      else { return value }
+      return row.record[rowid]
+    }
+  }
+
+  /// Whether a field holds keys that saves assign, its own table's or another's.
+  package func holdsAssignedKeys(_ field: Field, in table: Table) throws -> Bool {
+    try field.takesUnsavedKey
+      && reading(table) { try !catalog.keySources(of: field.column, in: table.stored).isEmpty }
   }
 
   package func references(of row: Row, in table: Table) throws -> [ReferencedRow] {

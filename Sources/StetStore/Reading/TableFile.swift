@@ -7,7 +7,9 @@ final class TableFile {
   private let builder: RecordBuilder = RecordBuilder()
   private var byRowid: Statement?
   private var byKey: Statement?
-  private var defaults: Statement?
+  private var defaults: [Int: Statement] = [:]
+  private var searches: [ObjectIdentifier: (generation: Int, scans: Int, index: ChildIndex?)] = [:]
+  private static let scansWorthAnIndex: Int = 20
   private static let sampleRowsAtEachEnd: Int = 100
 
   init(_ table: StoredTable) {
@@ -52,6 +54,7 @@ final class TableFile {
 
   /// The rows that have a key, in a pattern that an index of this table serves.
   func records(withKey key: Record, in pattern: KeyPattern) throws -> [Record] {
+    guard !key.holdsUnsavedKey else { return [] }
     if pattern.finder == nil {
       let conditions =
         pattern.terms.map { "(\($0.sql)) = ? \($0.collation.sql)" }
@@ -66,6 +69,9 @@ final class TableFile {
 
   /// The rows that refer to any of `parents`. Where no index helps, it is one scan for them all.
   func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
+    if let index = childIndex(by: key) {
+      return try index.children(of: parents).compactMap(record)
+    }
     let batch = key.parent.batch
     // An untyped 1 refers to the text '1', but compares equal only under a +, which forgoes indexes.
     let signs = try zip(key.childColumns, key.parentColumns).map { child, parent in
@@ -82,11 +88,28 @@ final class TableFile {
     }
     var records: [Record] = []
     try batch.run(statement, over: parents[...]) { records.append($0.record) }
+    try noteSearch(by: key, steps: statement.takeStepCount() - 50 * (parents.count + records.count))
     return records
+  }
+
+  private func childIndex(by key: ForeignKey) -> ChildIndex? {
+    let search = searches[ObjectIdentifier(key)]
+    return search?.generation == table.connection.generation ? search?.index : nil
+  }
+
+  /// One command for each of many parents would scan an unindexed table each time.
+  private func noteSearch(by key: ForeignKey, steps: Int) throws {
+    guard steps > 1000, !table.connection.holdsWriteLock else { return }
+    let (id, generation) = (ObjectIdentifier(key), table.connection.generation)
+    let scans = (searches[id].flatMap { $0.generation == generation ? $0.scans : nil } ?? 0) + 1
+    let index =
+      scans < Self.scansWorthAnIndex ? nil : try ChildIndex(by: key, rows: prepare(select))
+    searches[id] = (generation, scans, index)
   }
 
   /// The rows whose primary key has these values, of which some are NULL.
   func records(withNullKey values: [Value]) throws -> [Record] {
+    guard !Record(values).holdsUnsavedKey else { return [] }
     let conditions = table.primaryKey.map { "\(table.columns[$0].name.asName) IS ?" }
     var records: [Record] = []
     try prepare("\(select) WHERE \(conditions.joined(separator: " AND ")) LIMIT 10")
@@ -106,20 +129,21 @@ final class TableFile {
     return records
   }
 
-  /// Every column's default, evaluated now.
-  func defaultValues() throws -> [Value] {
-    guard table.columns.contains(where: { $0.defaultSQL != nil }) else {
-      return [Value](repeating: .null, count: table.columns.count)
+  /// The defaults of some columns, evaluated now.
+  func defaultValues(of columns: [Int]) throws -> [Value] {
+    try columns.map { column in
+      guard let sql = table.columns[column].defaultSQL else { return .null }
+      let statement =
+        try defaults[column]
+        ?? table.connection.statement(fromSchema: "SELECT (\(SQLTokens(sql).asDefault))")
+      defaults[column] = statement
+      return try table.columns[column].affinity.applied(to: statement.firstRow()?[0] ?? .null)
     }
-    if defaults == nil {
-      let list = table.columns.map {
-        $0.defaultSQL.map { "(\(SQLTokens($0).asDefault))" } ?? "NULL"
-      }
-      defaults = try prepare("SELECT \(list.commaSeparated)")
-    }
-    return try zip(table.columns, defaults?.firstRow()?.values ?? []).map {
-      try $0.affinity.applied(to: $1)
-    }
+  }
+
+  /// It reads no more rows than that.
+  func hasMoreRows(than count: Int) throws -> Bool {
+    try prepare("SELECT 1 FROM \(table.qualifiedName) LIMIT 1 OFFSET \(count)").firstRow() != nil
   }
 
   /// The highest rowid that must not be given to a new row.
@@ -139,7 +163,9 @@ final class TableFile {
       return try pattern.key(from: columns.map { record[$0] }, builder: builder)
     }
     let terms = pattern.terms.map { "(\($0.sql))" }.commaSeparated
-    let statement = try table.batch.statement(labelled: terms + (pattern.predicate ?? "")) {
+    let statement = try table.batch.statement(
+      labelled: terms + (pattern.predicate ?? ""), isFromSchema: true
+    ) {
       table.batch.query(values: terms, where: pattern.predicate)
     }
     var values: [Value]?

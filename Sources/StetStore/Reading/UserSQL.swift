@@ -53,36 +53,52 @@ extension SQLTokens {
 
 /// SQL that a user typed, made ready for SQLite, with the slips that SQLite would accept caught.
 struct UserSQL {
+  struct Context {
+    /// Whether any table may be read through an overlay.
+    var usesOverlays: Bool = false
+    /// Whether it may run twice, and must then give the same.
+    var repeats: Bool = false
+    /// The SQL for the key that a word such as `new1` stands for.
+    var unsavedKey: (String) throws -> String? = { _ in nil }
+  }
+
   /// Random, so that no trigger, view or CHECK in a file can call it.
-  static let readfile: String = "readfile_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  static let readfile: String = .randomName(prefix: "readfile")
 
   let text: String
+  /// Every word and quoted name.
+  let words: [String]
   /// The names that may stand for tables.
   let names: [String]
-  /// Whether it names a row that has no key yet.
-  let usesUnsavedKey: Bool
+  let namesCollation: Bool
+  /// Whether it reads more than the row that it changes.
+  let readsOtherRows: Bool
   private let doubleQuoted: [String]
 
-  /// `unsavedKey` gives the key that a word such as `new1` stands for.
-  init(_ typed: String, over table: Table?, unsavedKey: (String) throws -> Value?) throws {
+  init(_ typed: String, over table: Table?, in context: Context) throws {
     let tokens = try SQLTokens(typed: typed)
     try tokens.refuseSlips(over: table)
-    var usesUnsavedKey = false
     var replacements: [Int: String] = [:]
-    var doubleQuoted: [String] = []
+    var (words, doubleQuoted): ([String], [String]) = ([], [])
     for index in tokens.indices {
       guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
+      words.append(name)
       if tokens.bytes[tokens[index].range.lowerBound] == UInt8(ascii: "\"") {
         doubleQuoted.append(name)
         replacements[index] = name.asName
       } else if tokens.has("readfile", at: index) && tokens.has("(", at: index + 1) {
         replacements[index] = Self.readfile
       } else if tokens[index].kind == .word, !tokens.has(".", at: index - 1),
-        table?.field(named: name) == nil, let key = try unsavedKey(name)
+        table?.field(named: name) == nil, let key = try context.unsavedKey(name)
       {
-        replacements[index] = key.sqlLiteral
-        usesUnsavedKey = usesUnsavedKey || key.unsavedNumber != nil
+        replacements[index] = key
       }
+    }
+    if context.usesOverlays { replacements.merge(tokens.overlayReplacements) { $1 } }
+    for call in context.repeats ? tokens.changeableCalls : [] {
+      let spelling = { (index: Int) in replacements[index] ?? tokens.text(index..<index + 1) }
+      replacements[call.lowerBound] = "\(StandIns.repeater)(\(spelling(call.lowerBound))"
+      replacements[call.upperBound] = spelling(call.upperBound) + ")"
     }
     // The line break ends a comment.
     text = tokens.replacing(replacements) + "\n"
@@ -95,8 +111,10 @@ struct UserSQL {
       ? []
       : tokens.indices.filter { !Self.isSubjectOfPragma(in: tokens, at: $0) }.compactMap(
         tokens.name)
-    self.doubleQuoted = doubleQuoted
-    self.usesUnsavedKey = usesUnsavedKey
+    readsOtherRows =
+      readsTables
+      && tokens.tablesRead.count > (tokens.firstIndex(ofKeywords: "delete") == nil ? 0 : 1)
+    (self.words, self.doubleQuoted, namesCollation) = (words, doubleQuoted, tokens.namesCollation)
   }
 
   /// A pragma describes the stored table, not its overlay.
@@ -124,7 +142,7 @@ struct UserSQL {
           "in SQL \"\(name)\" names a field, and there is none; "
             + "for text, write \(name.enclosed(in: "'"))")
       }
-      if Value(name).unsavedNumber != nil {
+      if UnsavedName.number(in: name.utf8) != nil {
         return Refusal("there is no unsaved row \(name); diff all shows those that exist")
       }
       let near = table.flatMap { nearest(to: name, among: $0.fields.map(\.name)) }

@@ -12,12 +12,17 @@ extension String {
   /// Quoted as a name. Unlike double quotes, backticks can never be taken for text.
   var asName: String { enclosed(in: "`") }
 
+  /// A name that nothing in a file can have or call.
+  static func randomName(prefix: String) -> String {
+    prefix + "_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  }
+
   /// For SQL that people read: quoted only where it must be.
   package var asReadableName: String {
     let isWord = folded.allSatisfy { (97...122).contains($0) || (48...57).contains($0) || $0 == 95 }
     let isBare =
       isWord && first?.isNumber == false && sqlite3_keyword_check(self, Int32(utf8.count)) == 0
-      && Value.text(folded).unsavedNumber == nil
+      && UnsavedName.number(in: folded) == nil
     return isBare ? self : enclosed(in: "\"")
   }
 
@@ -49,7 +54,7 @@ extension Value {
     switch self {
     case .null: return "NULL"
     case .integer(let number): return String(number)
-    case .real(let number): return number.sqlLiteral
+    case .real(let number): return unsavedNumber.map(UnsavedName.of) ?? number.sqlLiteral
     case .blob(let bytes): return hex(bytes)
     case .text(let bytes):
       guard let text = String(validating: bytes, as: UTF8.self) else {

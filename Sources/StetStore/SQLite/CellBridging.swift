@@ -28,6 +28,8 @@ extension Cell {
         context, bytes.characters, UInt64(bytes.count), stet_transient(), UInt8(SQLITE_UTF8))
     case .blob(let bytes):
       sqlite3_result_blob64(context, bytes.characters, UInt64(bytes.count), stet_transient())
+    case .unsavedKey(let number):
+      sqlite3_result_error(context, Refusal.keyNotAssigned(number).description, -1)
     }
   }
 }
@@ -37,5 +39,12 @@ extension UnsafeBufferPointer<UInt8> {
   var characters: UnsafePointer<CChar> {
     let start = baseAddress ?? StaticString("").utf8Start
     return UnsafeRawPointer(start).assumingMemoryBound(to: CChar.self)
+  }
+}
+
+extension Refusal {
+  /// SQLite is never handed an unsaved key, only a stand-in for it.
+  static func keyNotAssigned(_ number: Int) -> Refusal {
+    Refusal("new\(number) has no key yet; save it first")
   }
 }

@@ -14,8 +14,16 @@ final class Connection {
   }
 
   let handle: OpaquePointer
+  let isImmutable: Bool
   /// How long to wait for another connection's lock, in seconds.
   var timeout: Double = 5
+  let standIns: StandIns = StandIns()
+  /// Rises whenever the file's rows may have changed, so that what was learned of them is dropped.
+  var generation: Int = 0
+  var usesWriteAheadLog: Bool = false
+  var encoding: String = "UTF-8"
+  /// Read when first needed.
+  var directOnlyFunctions: [String]?
   private var wait: Stopwatch = Stopwatch()
   private var isInterruptible: Bool = true
   private var authorize: ((Request) -> Bool)?
@@ -24,18 +32,25 @@ final class Connection {
   /// SQLite's allocation counters take a lock on every call. It ignores this once it is running.
   private static let setUp: Int32 = stet_disable_memory_statistics()
 
-  /// Opens an existing file, or `:memory:`.
-  init(path: String, clock: FixedClock? = nil) throws {
+  /// Opens an existing file, or `:memory:`. An immutable file is read without locks or companions.
+  init(path: String, clock: FixedClock? = nil, isImmutable: Bool = false) throws {
+    if let shortfall = Requirements.shortfall { throw shortfall }
     _ = Self.setUp
     var opened: OpaquePointer?
-    let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX
-    let code = sqlite3_open_v2(path, &opened, flags, clock?.fileSystemName)
+    let flags =
+      SQLITE_OPEN_NOMUTEX
+      | (isImmutable ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI : SQLITE_OPEN_READWRITE)
+    let escaped = path.utf8.lazy.map { "%" + ($0 < 16 ? "0" : "") + String($0, radix: 16) }
+    let name = isImmutable ? "file:\(escaped.joined())?immutable=1" : path
+    self.isImmutable = isImmutable
+    let code = sqlite3_open_v2(name, &opened, flags, clock?.fileSystemName)
     guard code == SQLITE_OK, let opened else {
       sqlite3_close(opened)
       throw DatabaseError(code: code, message: String(cString: sqlite3_errstr(code)))
     }
     handle = opened
     sqlite3_extended_result_codes(handle, 1)
+    sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, Int32(clamping: Memory.rowBytes))
     installCallbacks()
   }
 
@@ -76,6 +91,9 @@ final class Connection {
 
   var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
   var holdsWriteLock: Bool { sqlite3_txn_state(handle, "main") == SQLITE_TXN_WRITE }
+  var isReadOnly: Bool { sqlite3_db_readonly(handle, "main") == 1 }
+  var isUTF16: Bool { encoding != "UTF-8" }
+  var columnLimit: Int { Int(sqlite3_limit(handle, SQLITE_LIMIT_COLUMN, -1)) }
   var changedRowCount: Int { Int(sqlite3_changes(handle)) }
   var lastInsertedRowid: Int64 { sqlite3_last_insert_rowid(handle) }
 
@@ -90,6 +108,11 @@ final class Connection {
 
   func set(option: Int32, _ isOn: Bool) {
     stet_db_config(handle, option, isOn ? 1 : 0)
+  }
+
+  /// On macOS a plain `fsync` leaves the data in the drive's cache. Elsewhere this does nothing.
+  func syncToTheDisk() throws {
+    try execute("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
   }
 
   /// Runs any number of statements and drops their rows.
@@ -122,8 +145,9 @@ final class Connection {
   func authorizing<Result>(
     _ authorize: @escaping (Request) -> Bool, _ body: () throws -> Result
   ) rethrows -> Result {
+    let outer = self.authorize
     self.authorize = authorize
-    defer { self.authorize = nil }
+    defer { self.authorize = outer }
     return try body()
   }
 
@@ -137,6 +161,21 @@ final class Connection {
 
   func rollBack() {
     if isInTransaction { uninterrupted { try? run("ROLLBACK") } }
+  }
+
+  /// Inside a transaction, takes back what `body` wrote if it throws.
+  func attempting<Result>(_ body: () throws -> Result) throws -> Result {
+    try run("SAVEPOINT attempt")
+    do {
+      let result = try body()
+      try run("RELEASE attempt")
+      return result
+    } catch {
+      if isInTransaction {
+        try uninterrupted { try execute("ROLLBACK TO attempt; RELEASE attempt") }
+      }
+      throw error
+    }
   }
 
   /// Runs `body` under the write lock and commits, or rolls back if either fails.

@@ -21,6 +21,12 @@ public struct DatabaseError: Error, CustomStringConvertible {
   public var isLocked: Bool { primaryCode == SQLITE_BUSY }
   package var isInterrupted: Bool { primaryCode == SQLITE_INTERRUPT }
   var isConstraint: Bool { primaryCode == SQLITE_CONSTRAINT }
+  /// Swift cannot import `SQLITE_CONSTRAINT_TRIGGER`, which is an expression.
+  var isRaisedByTrigger: Bool { code == SQLITE_CONSTRAINT | (7 << 8) }
+  /// With foreign keys on, SQLite writes to no table that has a key without a proper parent.
+  var isAboutForeignKeySchema: Bool {
+    isAboutSQL && (message.hasPrefix("foreign key mismatch") || missing("table") != nil)
+  }
   /// Whether the fault lies in the SQL or its values, and not in the file or the machine.
   var isAboutSQL: Bool { primaryCode == SQLITE_ERROR }
   var primaryCode: Int32 { code & 0xFF }
@@ -42,6 +48,10 @@ public struct DatabaseError: Error, CustomStringConvertible {
       "\(message); check that you may write to the file and to its folder"
     case SQLITE_TOOBIG: "\(message); work with a smaller value"
     case SQLITE_NOTADB: "not a SQLite database, or an encrypted one; check the path"
+    case SQLITE_CORRUPT where message.hasPrefix("malformed database schema"),
+      SQLITE_ERROR where message == "unsupported file format":
+      "SQLite \(String(cString: sqlite3_libversion())) cannot read the schema (\(message)); "
+        + "if a newer SQLite wrote the file, run stet with that one, and otherwise the file is damaged"
     case SQLITE_CORRUPT: "\(message); try the sqlite3 shell's .recover on a copy"
     default: message
     }

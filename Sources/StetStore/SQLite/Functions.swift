@@ -11,9 +11,10 @@ private final class FunctionBody {
 
 extension Connection {
   /// Adds a SQL function that takes any number of arguments.
-  func define(function name: String, _ body: @escaping ([Value]) throws -> Value) {
+  func define(function name: String, flags: Int32 = 0, _ body: @escaping ([Value]) throws -> Value)
+  {
     sqlite3_create_function_v2(
-      handle, name, -1, SQLITE_UTF8, Unmanaged.passRetained(FunctionBody(body)).toOpaque(),
+      handle, name, -1, SQLITE_UTF8 | flags, Unmanaged.passRetained(FunctionBody(body)).toOpaque(),
       { context, count, arguments in
         let body = Unmanaged<FunctionBody>.fromOpaque(sqlite3_user_data(context))
         let values = UnsafeBufferPointer(start: arguments, count: Int(count))

@@ -22,6 +22,11 @@ final class Statement {
   var isReadOnly: Bool { sqlite3_stmt_readonly(handle) != 0 }
   var columnCount: Int { Int(sqlite3_column_count(handle)) }
 
+  /// The steps that SQLite has taken since this was last asked, as a measure of work.
+  func takeStepCount() -> Int {
+    Int(sqlite3_stmt_status(handle, SQLITE_STMTSTATUS_VM_STEP, 1))
+  }
+
   func name(ofColumn column: Int) -> String {
     sqlite3_column_name(handle, Int32(column)).map { String(cString: $0) } ?? ""
   }
@@ -48,6 +53,7 @@ final class Statement {
         )
       case .blob(let bytes):
         sqlite3_bind_blob64(handle, index, bytes.characters, UInt64(bytes.count), stet_transient())
+      case .unsavedKey(let number): throw Refusal.keyNotAssigned(number)
       }
     guard code == SQLITE_OK else { throw failure }
   }

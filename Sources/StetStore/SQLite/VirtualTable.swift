@@ -5,6 +5,9 @@ import StetDrafts
 ///
 /// While the object lives, its `name` works as a table in any statement.
 class VirtualTable {
+  /// `sqlite3_value`s, valid during one call.
+  typealias Arguments = UnsafeBufferPointer<OpaquePointer?>
+
   let name: String
   let declaration: String
   let connection: Connection
@@ -25,7 +28,7 @@ class VirtualTable {
   func makeCursor() -> VirtualCursor { VirtualCursor() }
 
   /// One row of an INSERT, UPDATE or DELETE, in the layout of SQLite's `xUpdate`.
-  func write(_ arguments: [Value]) throws {
+  func write(_ arguments: Arguments) throws {
     throw Refusal("\(name) cannot be written")
   }
 }
@@ -34,7 +37,9 @@ class VirtualTable {
 class VirtualCursor {
   @exclusivity(unchecked) final var isAtEnd: Bool = true
 
-  func start(plan: Int, arguments: [Value]) throws {}
+  func start(plan: Int, arguments: VirtualTable.Arguments) throws {}
+  /// Asked only of a table that is declared with a rowid.
+  func rowid() -> Int64 { 0 }
   func advance() throws {}
   func give(column: Int, to context: OpaquePointer?) {}
 }
@@ -66,12 +71,6 @@ private enum VirtualTableModule {
 
   private static func cursor(_ base: UnsafeMutablePointer<sqlite3_vtab_cursor>?) -> VirtualCursor? {
     CursorWrapper.object(of: base)?.takeUnretainedValue()
-  }
-
-  private static func values(_ count: Int32, _ start: UnsafeMutablePointer<OpaquePointer?>?)
-    -> [Value]
-  {
-    UnsafeBufferPointer(start: start, count: Int(count)).map { Value(Cell($0)) }
   }
 
   private static func reporting(
@@ -119,7 +118,8 @@ private enum VirtualTableModule {
     }
     module.xFilter = { base, plan, _, count, arguments in
       reporting(to: base?.pointee.pVtab) {
-        try cursor(base)?.start(plan: Int(plan), arguments: values(count, arguments))
+        try cursor(base)?.start(
+          plan: Int(plan), arguments: .init(start: arguments, count: Int(count)))
       }
     }
     module.xNext = { base in reporting(to: base?.pointee.pVtab) { try cursor(base)?.advance() } }
@@ -128,9 +128,12 @@ private enum VirtualTableModule {
       cursor(base)?.give(column: Int(column), to: context)
       return SQLITE_OK
     }
-    module.xRowid = { _, _ in SQLITE_ERROR }
+    module.xRowid = { base, rowid in
+      rowid?.pointee = cursor(base)?.rowid() ?? 0
+      return SQLITE_OK
+    }
     module.xUpdate = { base, count, arguments, _ in
-      reporting(to: base) { try table(base)?.write(values(count, arguments)) }
+      reporting(to: base) { try table(base)?.write(.init(start: arguments, count: Int(count))) }
     }
     let pointer = UnsafeMutablePointer<sqlite3_module>.allocate(capacity: 1)
     pointer.initialize(to: module)

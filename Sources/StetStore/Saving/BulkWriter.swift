@@ -11,8 +11,7 @@ final class BulkWriter {
   @exclusivity(unchecked) private var start: (position: Int, rowid: Int64) = (0, 0)
 
   /// Hands an UPDATE its values. Random, so that nothing in a file can call it.
-  private static let function: String =
-    "run_" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  private static let function: String = .randomName(prefix: "run")
   private static let shortestRun: Int = 8
 
   /// Nil unless the rows can be written in any order, with nothing watching.
@@ -20,7 +19,7 @@ final class BulkWriter {
     guard group.changes.count >= Self.shortestRun, !group.table.hasTriggers, !group.mayLeaveOrphans,
       group.isUniform
         ? group.table.isKeyedByRowid
-        : group.changes.allSatisfy({ $0.isInsert && $0.origin != .trigger })
+        : group.changes.allSatisfy({ $0.isInsert && !$0.wasDeletedByTrigger })
     else { return nil }
     (table, changes) = (group.table, group.changes)
     columns = group.updatedColumns.ascending.filter { group.table.columns[$0].generator == nil }

@@ -11,10 +11,7 @@ extension StoredTable {
       )
     }
     let candidates = change.changedColumns.ascending.filter { columns[$0].generator == nil }
-    var inputs = pattern.inputs
-    for (column, sources) in generated.reversed() where inputs.contains(column) {
-      inputs.formUnion(sources)
-    }
+    let inputs = withSources(of: pattern.inputs)
     guard let old = now ?? change.baseline, let column = candidates.first(where: inputs.contains)
     else { throw refusal("no temporary value fits") }
     guard try !writer.firesTrigger(updating: ColumnSet([column])) else {

@@ -80,9 +80,3 @@ extension Catalog {
     return tallies.sorted { $0.key < $1.key }.map { .init(table: $0.key, tally: $0.value) }
   }
 }
-
-extension Origin {
-  package var isCascade: Bool {
-    if case .cascade = self { true } else { false }
-  }
-}

@@ -48,9 +48,8 @@ extension Store {
   public func resolve(_ side: Side, field name: String? = nil) throws -> Int {
     try requireSandbox()
     return try lease.reading {
-      var changes: [RowChange] = []
+      var settled: [(item: RowConflict, columns: [Int])] = []
       var marks: [(RowAddress, Conflict?)] = []
-      var roots: Set<RowAddress> = []
       for item in view.conflicts {
         let (change, address) = (item.change, item.change.address)
         var columns = item.conflict.fields
@@ -63,26 +62,79 @@ extension Store {
         let rest = item.conflict.fields.filter { !columns.contains($0) }
         marks.append(
           (address, rest.isEmpty ? nil : Conflict(.fields(rest), original: item.conflict.original)))
-        guard side == .theirs else { continue }
-        if let theirs = change.baseline, let mine = change.current, !columns.isEmpty {
-          let record = columns.reduce(mine) { $0.setting($1, to: theirs[$1]) }
-          changes.append(RowChange(address, from: mine, to: record))
-        } else {
-          roots.insert(change.root)
-        }
+        settled.append((item, columns))
       }
       guard !marks.isEmpty else {
         throw Refusal(
           "there is no conflict\(name.map { " in \($0)" } ?? ""); status shows what is pending")
       }
-      // Half a cascade makes no sense, so a row goes back together with all that it belongs to.
-      let withdrawn = roots.isEmpty ? [] : view.stack.top.changes.filter { roots.contains($0.root) }
-      changes += withdrawn.map { RowChange($0.address, from: $0.current, to: $0.baseline) }
-      _ = try stage(changes.filter(\.isChange))
-      for (address, conflict) in marks { view.apply(.mark(address, conflict)) }
+      let marked = view.stack.top.conflicts
+      try side == .theirs ? giveUp(settled) : insist(on: settled.map(\.item.change))
+      for (address, conflict) in marks where view.stack.top.conflicts[address] == marked[address] {
+        view.apply(.mark(address, conflict))
+      }
       // The cascades of rows in conflict have not been looked at yet.
       _ = try Reconciler(view).takeIn([])
       return marks.count
+    }
+  }
+
+  private func giveUp(_ conflicts: [(item: RowConflict, columns: [Int])]) throws {
+    var (fields, rows, roots): ([RowAddress: ColumnSet], Set<RowAddress>, Set<RowAddress>) = (
+      [:], [], []
+    )
+    for (item, columns) in conflicts {
+      let change = item.change
+      if !columns.isEmpty, change.baseline != nil, change.current != nil {
+        fields[change.address] = ColumnSet(columns)
+        continue
+      }
+      // Half a cascade makes no sense, so what set it off goes too.
+      roots.insert(change.root)
+      if item.conflict.kind != .cascadeGrew && !change.origin.isCascade {
+        rows.insert(change.address)
+      }
+    }
+    let gone = Set(conflicts.lazy.map(\.item.change).filter { $0.baseline == nil }.map(\.address))
+    _ = try restage(own: conflicts.map(\.item.change.address)) { edit in
+      guard !rows.contains(edit.address), !gone.contains(edit.address) else { return nil }
+      guard roots.contains(edit.address) else {
+        return edit.without(fields[edit.address] ?? ColumnSet())
+      }
+      guard !edit.changedColumns.isEmpty else { return nil }
+      let table = try catalog.stored(edit.address.table)
+      let keys = try catalog.foreignKeys(to: table).flatMap(\.parentColumns)
+      return catalog.mapping == nil ? edit.without(table.withSources(of: ColumnSet(keys))) : nil
+    } then: {
+      fields.sorted { $0.key.precedes($1.key) }.compactMap { address, columns in
+        guard let held = view.stack.top[address] else { return nil }
+        return RowChange(address, from: held.current, to: held.without(columns).current)
+      }
+    }
+  }
+
+  /// The engine's action would not reach a row that others have moved away, so that row's change
+  /// becomes the draft's own.
+  private func insist(on changes: [RowChange]) throws {
+    let moved = try changes.filter { change in
+      guard catalog.mapping == nil,
+        let original = view.stack.top.conflicts[change.address]?.original
+      else { return false }
+      let keys = try catalog.foreignKeys(from: catalog.stored(change.address.table)).filter(\.acts)
+      let theirs = change.baseline.map { ColumnSet($0.columns(differingFrom: original)) }
+      return keys.contains { theirs?.intersects($0.childKey.inputs) ?? true }
+    }
+    let predicted =
+      moved.isEmpty
+      ? [] : Set(view.stack.top.commands.joined().filter(\.origin.isCascade).map(\.address))
+    let insisted = moved.filter { predicted.contains($0.address) }
+    guard !insisted.isEmpty else { return }
+    _ = try restage(own: insisted.map(\.address)) {
+      $0
+    } then: {
+      insisted.map {
+        RowChange($0.address, from: view.stack.top[$0.address]?.current, to: $0.current)
+      }
     }
   }
 }

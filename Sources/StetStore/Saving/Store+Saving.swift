@@ -30,6 +30,7 @@ extension Store {
       } else {
         try lease.commit()
       }
+      lastSavedRowid = connection.lastInsertedRowid
     }
   }
 
@@ -97,12 +98,10 @@ extension Store {
         if options.keepsHistory && !options.isDryRun && !isTrial {
           try usingHistory(saveLog.settlePendingSave)
         }
-        let changes = view.stack.top.changes
-        guard !changes.isEmpty else { return report }
+        guard view.stack.top.hasChanges else { return report }
         let pretended = view.stack.pretendedChanges
-        if !pretended.isEmpty { _ = try DraftWriter(catalog).write(pretended) }
-        let written = try DraftWriter(catalog).write(
-          changes, lastUnsavedNumber: view.stack.lastUnsavedNumber)
+        if !pretended.isEmpty { try DraftWriter(catalog).restore(pretended) }
+        let written = try DraftWriter(catalog).write(view.stack.top)
         try describe(written, in: &report)
         if let number = view.stack.top.revertedSave {
           report.warnings += leftovers(ofReverting: number, as: written)
@@ -120,9 +119,7 @@ extension Store {
     report.tally = Tally(written.staged)
     report.cascades = try catalog.effects(of: written.staged.filter(\.origin.isCascade))
     report.triggers = try catalog.effects(of: written.triggerEffects)
-    report.warnings = written.overruled.sorted().map {
-      "a trigger replaces the value that was set for \($0)"
-    }
+    report.warnings = written.warnings
     guard report.tally.inserted > 0 else { return }
     report.inserted = written.staged.filter { $0.baseline == nil && $0.origin != .bookkeeping }
   }

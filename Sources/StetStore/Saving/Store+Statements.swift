@@ -5,13 +5,13 @@ extension Store {
   /// that they would get now.
   package func statements(for changes: [RowChange], _ body: (String) throws -> Void) throws {
     try lease.reading {
-      var assigner = KeyAssigner(catalog)
-      let groups = try catalog.groups(of: changes)
       // A nested sandbox can refer to a new row that is not among its own changes.
-      var keyed =
-        (try? assigner.assign(groups, lastUnsavedNumber: view.stack.lastUnsavedNumber)) ?? changes
-      keyed = try catalog.mapping?.addingBookkeeping(to: keyed, in: StackView(catalog)) ?? keyed
-      let order = try WriteOrder(catalog.groups(of: keyed), in: catalog)
+      let all = view.stack.openChanges
+      let keyOrder =
+        try catalog.keyOrder(of: catalog.groups(of: all), commands: view.stack.commands) ?? all
+      let keyed = try WrittenChanges(
+        catalog.groups(of: changes), keyedInOrderOf: keyOrder, in: catalog)
+      let order = try WriteOrder(byKind: keyed.all, in: catalog)
       try order.forEachMove { move in
         guard case .write(let index) = move else {
           return try body("-- These rows exchange unique values: give one a temporary value first.")

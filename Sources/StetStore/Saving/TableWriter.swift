@@ -31,15 +31,18 @@ final class TableWriter {
 
   /// Returns false if SQLite changed no row.
   func write(from old: Record?, to new: Record?) throws -> Bool {
+    var columns = ColumnSet()
+    if let old { new?.forEachColumn(differingFrom: old) { columns.insert($0) } }
+    return try write(columns, of: new, at: old)
+  }
+
+  /// The same, where an update sets just `changed`, whatever the row holds there now.
+  func write(_ changed: ColumnSet, of new: Record?, at old: Record?) throws -> Bool {
     let statement: Statement
     var parameter = 0
     if let new {
-      var columns = writableSet
-      if let old {
-        columns = ColumnSet()
-        new.forEachColumn(differingFrom: old) { if writableSet.contains($0) { columns.insert($0) } }
-        if columns.isEmpty { return true }
-      }
+      let columns = old == nil ? writableSet : changed.intersection(writableSet)
+      if columns.isEmpty { return true }
       statement = old == nil ? try insertStatement() : try updateStatement(columns)
       try new.forEachCell { column, cell in
         guard columns.contains(column) else { return }

@@ -3,22 +3,25 @@ import StetDrafts
 /// Putting a row back runs its INSERT triggers, which may make afresh a row that the same revert is
 /// about to put back. That twin then gives way to the row as it was.
 struct TriggerTwins {
-  private let watch: TriggerWatch
+  private let watch: SaveWatch
   private let catalog: Catalog
   private var position: Int = 0
   private var made: Set<RowAddress> = []
   /// The same rows by all that they hold but their rowid, for tables with no other unique key.
   private var byContents: [TableID: [Record: [RowID]]] = [:]
 
-  init(watch: TriggerWatch, catalog: Catalog) {
+  init(watch: SaveWatch, catalog: Catalog) {
     (self.watch, self.catalog) = (watch, catalog)
   }
 
-  mutating func makeWay(for change: RowChange) throws {
-    guard change.isInsert, [.retraction, .orphan, .trigger].contains(change.origin),
-      let record = change.current
-    else { return }
-    for (table, row) in try watch.rowsMadeByTriggers(from: &position) {
+  /// `prepare` is called before anything is deleted.
+  mutating func makeWay(for change: RowChange, prepare: () -> Void) throws {
+    guard let record = change.current else { return }
+    let fresh = watch.entries[position...].filter { $0.address == nil }
+    position = watch.entries.count
+    for entry in fresh {
+      guard let row = try watch.record(of: entry) else { continue }
+      let table = entry.table
       made.insert(table.address(of: row))
       byContents[table.id, default: [:]][table.contents(of: row), default: []].append(
         table.id(of: row))
@@ -31,13 +34,13 @@ struct TriggerTwins {
       for holder in try table.file.records(withKey: key, in: pattern) {
         // A rowid alone can be shared by chance, as with the next row of an audit table.
         let isRowid = pattern.columns == table.rowidColumn.map { [$0] }
-        guard try !isRowid || change.origin == .trigger || haveOneParent(holder, record, in: table)
+        guard try !isRowid || change.wasDeletedByTrigger || haveOneParent(holder, record, in: table)
         else { continue }
-        isFound = try remove(holder, from: table) || isFound
+        isFound = try remove(holder, from: table, prepare) || isFound
       }
     }
     while !isFound, let id = byContents[table.id]?[table.contents(of: record)]?.popLast() {
-      isFound = try table.file.record(id).map { try remove($0, from: table) } ?? false
+      isFound = try table.file.record(id).map { try remove($0, from: table, prepare) } ?? false
     }
   }
 
@@ -49,11 +52,15 @@ struct TriggerTwins {
   }
 
   /// Returns false for a row that no trigger made.
-  private mutating func remove(_ row: Record, from table: StoredTable) throws -> Bool {
+  private mutating func remove(_ row: Record, from table: StoredTable, _ prepare: () -> Void) throws
+    -> Bool
+  {
     let address = table.address(of: row)
     guard made.remove(address) != nil else { return false }
-    watch.intent = RowChange(address, from: row, to: nil)
-    return try table.writer.write(from: row, to: nil)
+    prepare()
+    return try watch.making(Write(change: RowChange(address, from: row, to: nil), command: -1)) {
+      try table.writer.write(from: row, to: nil)
+    }
   }
 }
 

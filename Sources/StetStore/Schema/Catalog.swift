@@ -7,8 +7,6 @@ final class Catalog {
   private(set) var mapping: (any Mapping)?
   /// One for each collation that has a stand-in.
   private(set) var tripwires: [String: Tripwire] = [:]
-  private(set) lazy var isUTF16: Bool =
-    (try? connection.rows("PRAGMA encoding"))?.first?[0].string?.hasPrefix("UTF-16") == true
 
   private let isPlain: Bool
   private var ids: [[UInt8]: TableID] = [:]
@@ -22,6 +20,7 @@ final class Catalog {
     self.connection = connection
     self.isPlain = isPlain
     listing = try SchemaListing(on: connection)
+    connection.encoding = try connection.rows("PRAGMA encoding").first?.first?.string ?? "UTF-8"
     try findMapping()
   }
 
@@ -119,7 +118,7 @@ final class Catalog {
   private func plain(_ stored: StoredTable) throws -> Table {
     if let table = plainTables[stored.id.index] { return table }
     let referring = try declaredKeys(of: stored.name).joined().compactMap {
-      $0[3].string.flatMap(stored.column)
+      $0[3].string.flatMap(stored.column(named:))
     }
     let table = Table(plain: stored, referringColumns: ColumnSet(referring))
     plainTables[stored.id.index] = table
@@ -162,11 +161,37 @@ final class Catalog {
     guard let name = parts[0][2].string, listing.table(named: name)?.isVirtual == false,
       let parent = try stored(named: name)
     else { return nil }
-    let named = parts.compactMap { $0[4].string.flatMap(parent.column) }
+    let named = parts.compactMap { $0[4].string.flatMap(parent.column(named:)) }
     let action = { (value: Value) in value.string.flatMap(ForeignKey.Action.init) ?? .noAction }
-    return ForeignKey(
-      from: child, parts.compactMap { $0[3].string.flatMap(child.column) },
+    let key = ForeignKey(
+      from: child, parts.compactMap { $0[3].string.flatMap(child.column(named:)) },
       to: parent, parts[0][4].isNull ? parent.primaryKey : named,
-      onDelete: action(parts[0][6]), onUpdate: action(parts[0][5]))
+      onDelete: action(parts[0][6]), onUpdate: action(parts[0][5]),
+      namesParentColumns: !parts[0][4].isNull)
+    key?.isDeclared = true
+    return key
+  }
+
+  /// The tables whose assigned keys a column holds: as their rowid, or through references to it.
+  func keySources(of column: Int, in table: StoredTable) throws -> Set<TableID> {
+    var (sources, seen): (Set<TableID>, Set<[Int]>) = ([], [])
+    var waiting = [(table: table, column: column)]
+    while let (table, column) = waiting.popLast() {
+      guard seen.insert([table.id.index, column]).inserted else { continue }
+      if column == table.rowidColumn { sources.insert(table.id) }
+      for key in try foreignKeys(from: table) {
+        guard let place = key.childColumns.firstIndex(of: column) else { continue }
+        waiting.append((key.parent, key.parentColumns[place]))
+      }
+    }
+    return sources
+  }
+
+  /// Whether the text `new1`, from a program or a file, names the key of that row of `source` and
+  /// is no data: in a reference to it, or in an integer column that refers to nothing.
+  func takesName(ofKeyIn source: TableID, column: Int, of table: StoredTable) throws -> Bool {
+    if try keySources(of: column, in: table).contains(source) { return true }
+    return try table.columns[column].affinity == .integer && !table.primaryKey.contains(column)
+      && !foreignKeys(from: table).contains { $0.childColumns.contains(column) }
   }
 }

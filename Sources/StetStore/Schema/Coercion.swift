@@ -5,7 +5,7 @@ extension Affinity {
   /// Whether such a column is sure to store `cell` as it is. Most values pass, and are not copied.
   @inline(__always) func keeps(_ cell: Cell) -> Bool {
     switch (cell, self) {
-    case (.null, _), (.blob, _), (_, .blob), (.text, .text): true
+    case (.null, _), (.blob, _), (.unsavedKey, _), (_, .blob), (.text, .text): true
     case (.integer, .integer), (.integer, .numeric): true
     case (.real(let number), .real): number != 0
     default: false

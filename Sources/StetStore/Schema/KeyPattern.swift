@@ -33,6 +33,21 @@ enum Collation: Hashable {
     default: value
     }
   }
+
+  /// SQLite's order in a UTF-8 database: NULL, numbers, text, blobs.
+  func precedes(_ left: Value, _ right: Value) -> Bool {
+    switch (fold(left), fold(right)) {
+    case (.integer(let left), .integer(let right)): left < right
+    case (.real(let left), .real(let right)): left < right
+    // Folding has left only reals that have a fraction or lie beyond every integer.
+    case (.integer(let left), .real(let right)): Double(left) <= right && right > -0x1p63
+    case (.real(let left), .integer(let right)): left < Double(right)
+    case (.text(let left), .text(let right)), (.blob(let left), .blob(let right)):
+      left.lexicographicallyPrecedes(right)
+    case (_, .null), (.blob, _), (.text, .integer), (.text, .real): false
+    default: true
+    }
+  }
 }
 
 /// Terms by which rows are matched: those of a unique index, or of one side of a foreign key.

@@ -18,9 +18,19 @@ struct SchemaListing {
   private var shadowTables: Set<[UInt8]> = []
   private var tablesWithoutModule: [String] = []
 
+  private let source: [[Value]]
+
+  private static let query: String =
+    "SELECT type, name, tbl_name, sql, rootpage FROM main.sqlite_master"
+
+  /// Whether the file still has just this schema, whatever its version number says.
+  func isCurrent(on connection: Connection) throws -> Bool {
+    try connection.rows(Self.query) == source
+  }
+
   init(on connection: Connection) throws {
-    let sql = "SELECT type, name, tbl_name, sql, rootpage FROM main.sqlite_master"
-    for row in try connection.rows(sql) {
+    source = try connection.rows(Self.query)
+    for row in source {
       let (type, name) = (row[0].string ?? "", row[1].string ?? "")
       if type == "table" || type == "view" { tablesByName[name.folded] = entries.count }
       entries.append(

@@ -113,7 +113,9 @@ struct SchemaReader {
           "is ordered by the collation \(missing), which only its application has; edit it there"
       }
     }
-    if let first = parts.first?[1].integer, first >= 0 { table.indexedColumns.insert(Int(first)) }
+    if let first = parts.first?[1].integer, first >= 0, info[4].integer == 0 {
+      table.indexLeads.append((Int(first), collations[0]))
+    }
     guard info[2].integer == 1 else { return }
     let sql = listing.entries(ofType: "index", on: table.name).first { $0.name == name }?.sql
     let text = IndexText(sql ?? "")

@@ -42,8 +42,8 @@ final class StoredTable {
   var uniqueKeys: [KeyPattern] = []
   /// Generated columns with their inputs, each after those that it depends on.
   var generated: [(column: Int, inputs: ColumnSet)] = []
-  /// The columns that lead an index.
-  var indexedColumns: ColumnSet = ColumnSet()
+  /// The columns that lead an index, with that index's collation.
+  var indexLeads: [(column: Int, collation: Collation)] = []
   /// The columns on which a unique or a foreign key depends, once the catalog has worked them out.
   var keyInputs: ColumnSet?
   var usesMissingCollation: Bool = false
@@ -87,12 +87,41 @@ final class StoredTable {
     return columns.firstIndex { $0.name.folded == wanted }
   }
 
+  /// SQL also knows the rowid by its own names.
+  func column(calledInSQL name: String) -> Int? {
+    column(named: name) ?? (RowShape.isRowidName(name) ? rowidColumn : nil)
+  }
+
   /// The columns that an expression may read.
   func inputs(of expression: String) -> ColumnSet {
-    ColumnSet(
-      SQLTokens(expression).names.compactMap { name in
-        column(named: name) ?? (RowShape.isRowidName(name) ? rowidColumn : nil)
-      })
+    ColumnSet(SQLTokens(expression).names.compactMap(column(calledInSQL:)))
+  }
+
+  /// Some columns, and those that are generated from them.
+  func withGenerated(from sources: ColumnSet) -> ColumnSet {
+    generated.reduce(into: sources) { if $1.inputs.intersects($0) { $0.insert($1.column) } }
+  }
+
+  /// Some columns, and those from which they are generated.
+  func withSources(of columns: ColumnSet) -> ColumnSet {
+    generated.reversed().reduce(into: columns) {
+      if $0.contains($1.column) { $0.formUnion($1.inputs) }
+    }
+  }
+
+  /// Whether a column is generated from a key that is yet to be assigned.
+  func followsUnsavedKey(_ column: Int, in record: Record?) -> Bool {
+    columns[column].generator != nil && dependsOnUnsavedKey(ColumnSet([column]), in: record)
+  }
+
+  func dependsOnUnsavedKey(_ columns: ColumnSet, in record: Record?) -> Bool {
+    var keyed = ColumnSet()
+    record?.forEachUnsavedKey { column, _ in keyed.insert(column) }
+    return !keyed.isEmpty && withGenerated(from: keyed).intersects(columns)
+  }
+
+  func isIndexed(_ column: Int, by collation: Collation) -> Bool {
+    column == rowidColumn || indexLeads.contains { $0 == (column, collation) }
   }
 
   /// A key that holds NULL identifies nothing, so such a row is known by its rowid.

@@ -46,6 +46,8 @@ public final class Table {
   package var id: TableID { stored.id }
   package var hasRowid: Bool { stored.rowidColumn != nil }
 
+  package func isRowid(_ field: Field) -> Bool { field.column == stored.rowidColumn }
+
   /// The field with this name in any letter case. An exact match wins.
   public func field(named name: String) -> Field? {
     fields.indices.first {

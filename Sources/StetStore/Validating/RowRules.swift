@@ -12,7 +12,7 @@ struct RowRules: ~Copyable {
   init(_ group: ChangeGroup, in catalog: Catalog) {
     self.group = group
     self.catalog = catalog
-    isUTF16 = catalog.isUTF16
+    isUTF16 = catalog.connection.isUTF16
   }
 
   func violations() throws -> [Violation] {
@@ -31,7 +31,8 @@ struct RowRules: ~Copyable {
         guard ruled.contains(column),
           cell.isNull || table.isStrict || column == table.rowidColumn || isUTF16,
           let fault = fault(of: cell, in: column),
-          change.baseline?[column] != Value(cell)
+          change.baseline?[column] != Value(cell),
+          !table.followsUnsavedKey(column, in: change.current)
         else { return }
         violations.append(Violation(change.address, "\(try names([column], in: change)) \(fault)"))
       }
@@ -49,7 +50,8 @@ struct RowRules: ~Copyable {
     guard isRowid || table.isStrict else { return nil }
     switch (cell, table.columns[index].affinity) {
     case (.integer, .integer), (.real, .real), (.text, .text), (.blob, .blob): return nil
-    case (_, .integer): return Value(cell).unsavedNumber == nil ? "must be an integer" : nil
+    case (.unsavedKey, let affinity) where affinity != .blob: return nil
+    case (_, .integer): return "must be an integer"
     case (_, .real), (_, .numeric): return "must be a number"
     case (_, .text): return "must be text"
     case (_, .blob):
@@ -71,10 +73,7 @@ struct RowRules: ~Copyable {
       let change = changes[position]
       let inputs = check.inputs.ascending
       // A key that is yet to be assigned can only be judged by the save.
-      let isProvisional = inputs.contains { column in
-        table.columns[column].affinity == .integer && change.current?[column].unsavedNumber != nil
-      }
-      guard !isProvisional else { return }
+      guard !table.dependsOnUnsavedKey(check.inputs, in: change.current) else { return }
       let subject = inputs.isEmpty ? "the row" : try names(inputs, in: change)
       let notes = [check.name, reason].compactMap { $0.map { " (\($0))" } }.joined()
       violations.append(
@@ -96,7 +95,7 @@ struct RowRules: ~Copyable {
   /// Nil for a rule that needs the application's own code. The save then names what is missing.
   private func statement(for check: CheckRule) throws -> Statement? {
     do {
-      return try table.batch.statement(labelled: check.label) {
+      return try table.batch.statement(labelled: check.label, isFromSchema: true) {
         table.batch.query(values: nil, where: "NOT (\(check.expression))")
       }
     } catch let error as DatabaseError where error.isAboutSQL {

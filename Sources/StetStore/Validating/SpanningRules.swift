@@ -20,7 +20,10 @@ struct SpanningRules {
         let written = group.writing(pattern.inputs)
         for change in try rowid.map({ try suspects(among: written, rowidColumn: $0) }) ?? written {
           try Interruption.check()
-          guard let record = change.current, let key = try table.file.key(of: record, in: pattern),
+          guard let record = change.current,
+            !table.generated.contains(where: {
+              pattern.inputs.contains($0.column) && table.followsUnsavedKey($0.column, in: record)
+            }), let key = try table.file.key(of: record, in: pattern),
             let other = try view.row(
               withKey: key, in: pattern, of: table, excluding: change.address.id)
           else { continue }
@@ -73,7 +76,9 @@ struct SpanningRules {
   }
 
   private func missingParents(by key: ForeignKey) throws -> [Violation] {
-    let changes = group.writing(key.childKey.inputs).filter { $0.origin != .orphan }
+    let changes = group.writing(key.childKey.inputs).filter {
+      $0.origin.retraction?.contains(.orphan) != true
+    }
     return try view.orphans(among: changes, by: key, record: \.current).compactMap { change in
       guard let record = change.current else { return nil }
       let fields = try view.catalog.table(showing: record, in: table).mention(

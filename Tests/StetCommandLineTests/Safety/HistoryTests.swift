@@ -147,7 +147,7 @@ import Testing
   }
 
   @Test(arguments: [
-    ("PRAGMA user_version = 2", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
+    ("PRAGMA user_version = 3", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
   ])
   func aHistoryOfAnotherKindIsRefusedAndLeftAlone(change: String, advice: String) throws {
     let bench = try Workbench(Self.schema)

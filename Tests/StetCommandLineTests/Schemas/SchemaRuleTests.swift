@@ -158,14 +158,24 @@ import Testing
   }
 
   @Test(arguments: [
-    ("TEXT", "", "1"), ("TEXT", "INT", "1"), ("INT", "TEXT", "'1'"), ("INT", "", "'1'"),
+    ("TEXT", "INT", "1", true), ("INT", "TEXT", "'1'", true), ("INTEGER", "", "'1'", true),
+    ("TEXT", "", "1", false), ("INT", "", "'1'", false),
   ])
-  func aChildIsMatchedByItsParentsAffinity(parent: String, child: String, value: String) throws {
+  func aCascadeReachesJustTheChildrenThatSQLitesDoes(
+    parent: String, child: String, value: String, isReached: Bool
+  ) throws {
     let bench = try Workbench(
       """
       CREATE TABLE p(k \(parent) PRIMARY KEY); CREATE TABLE c(p \(child) REFERENCES p ON DELETE CASCADE);
       INSERT INTO p VALUES (1); INSERT INTO c VALUES (\(value))
       """)
+    let engine = try bench.application("PRAGMA foreign_keys = ON; BEGIN")
+    try? engine.execute("DELETE FROM p")
+    #expect(try engine.rows("SELECT count(*) FROM c") == [isReached ? "0" : "1"])
+    try engine.execute("ROLLBACK")
+    guard isReached else {
+      return #expect(try bench.refuse("edit p 1", "delete", "done").contains("still refers"))
+    }
     try bench.accept("edit p 1", "delete", "done")
     #expect(try bench.contents() == [])
   }

@@ -33,16 +33,3 @@ struct Workbench {
     return result.output
   }
 }
-
-extension PlainDatabase {
-  /// Every value of every table, exactly, with its storage class.
-  func contents() throws -> [String] {
-    try rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1").flatMap { table in
-      let cells = try rows("SELECT name FROM pragma_table_info('\(table)')").map {
-        "typeof([\($0)]), iif(typeof([\($0)]) = 'real', quote([\($0)]), hex([\($0)]))"
-      }
-      return try rows("SELECT '\(table)', \(cells.joined(separator: ", ")) FROM [\(table)]")
-        .sorted()
-    }
-  }
-}

@@ -78,7 +78,7 @@ struct SandboxTests {
 
   @Test func theNameOfAnUnsavedRowIsNeverStoredAsText() throws {
     try shell.run("edit recipe 1", "add person name=Ada")
-    #expect(shell.error("set title := new1").contains("new1 has no key yet"))
+    #expect(shell.error("set title := 'by ' || new1").contains("from the key of new1"))
     #expect(shell.error("set author new7").contains("no unsaved row new7"))
     try shell.run("set title new1", "set author := new1", "done")
     #expect(try shell.run("count recipe where title = 'new1' and author = 4") == "1")

@@ -101,8 +101,8 @@ final class CellReader {
     if field.kind == .integer, text.count > 1, let truth = truth(text) {
       return .borrowed(.integer(truth))
     }
-    if field.takesUnsavedKey, case let name = Value(.text(text)), name.unsavedNumber != nil {
-      return .value(name)
+    if field.takesUnsavedKey, UnsavedName.number(in: text) != nil {
+      return .value(Value(.text(text)))
     }
     throw notANumber(text)
   }

@@ -14,16 +14,14 @@ struct Importer {
     /// The positions at which `new1` can only name an unsaved row.
     let references: [Int]
 
-    init(_ fields: [Field], in table: Table) {
+    init(_ fields: [Field], in table: Table, of store: Store) throws {
       let columns = fields.map(\.column)
       let given = table.keyFields.compactMap { columns.firstIndex(of: $0.column) }
       let key = given.count == table.keyFields.count ? given : []
       let others = fields.indices.filter { !key.contains($0) }
       (self.fields, self.columns, self.key) = (fields, columns, key)
       rest = (others, others.map { columns[$0] })
-      references = fields.indices.filter {
-        fields[$0].takesUnsavedKey && fields[$0].affinity == .integer
-      }
+      references = try fields.indices.filter { try store.holdsAssignedKeys(fields[$0], in: table) }
     }
   }
 
@@ -45,9 +43,9 @@ struct Importer {
     }
   }
 
-  init(_ file: ImportedRows, into table: Table, in session: Session) {
+  init(_ file: ImportedRows, into table: Table, in session: Session) throws {
     (self.session, self.table, self.file) = (session, table, file)
-    shapes = file.shapes.map { Shape($0, in: table) }
+    shapes = try file.shapes.map { try Shape($0, in: table, of: session.store) }
     alternatives = file.alternatives[...]
   }
 
@@ -101,6 +99,13 @@ struct Importer {
       }
     }
     if let existing {
+      // An export spells out a copy of a key too, and bringing that back is no edit.
+      existing.record.forEachUnsavedKey { column, number in
+        guard let position = shape.columns.firstIndex(of: column),
+          UnsavedName.number(spelledBy: values[position]) == number
+        else { return }
+        values = values.setting(position, to: Cell.unsavedKey(number))
+      }
       return try builder.update(
         existing, with: values.projected(onto: shape.rest.positions), in: shape.rest.columns)
     }
@@ -121,11 +126,12 @@ struct Importer {
   private func resolvingReferences(in values: Record, _ shape: Shape) throws -> Record {
     var values = values
     for position in shape.references {
-      guard case .text(let name) = values[position], Value.text(name).unsavedNumber != nil
+      guard case .text(let name) = values[position], UnsavedName.number(in: name) != nil
       else { continue }
       let key = { try session.reference(name, for: shape.fields[position], in: table) }
       let isOwn = table.isKeyedByRowid && shape.key == [position]
-      values = values.setting(position, to: try (isOwn ? try? key() : key()) ?? .null)
+      values = values.setting(
+        position, to: isOwn ? (try? key()) ?? .null : try key() ?? .text(name))
     }
     return values
   }

@@ -37,6 +37,7 @@ struct DelimitedWriter: RowWriter {
     let trip = trips[position]
     switch cell {
     case .text(let text): return append(text, checkedBy: trip, to: &bytes)
+    case .unsavedKey(let number): return bytes += UnsavedName.of(number).utf8
     case .blob(let data): HexText.appendLiteral(data, to: &bytes)
     case .integer(let number): NumberText.append(number, to: &bytes)
     // A spreadsheet would run -Inf.

@@ -47,7 +47,7 @@ struct JSONWriter: RowWriter {
   private func readsBack(_ cell: Cell, position: Int) -> Bool {
     var spelling: [UInt8] = []
     switch cell {
-    case .null, .blob: return true
+    case .null, .blob, .unsavedKey: return true
     case .text(let text):
       return trips[position].holds(ArraySlice(text), style: .jsonString, for: cell)
     case .integer(let number): NumberText.append(number, to: &spelling)

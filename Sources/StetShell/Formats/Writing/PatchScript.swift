@@ -30,7 +30,7 @@ struct PatchScript {
     case .update(let visit, let assignments):
       let changed = assignments.isEmpty ? visit.table.fields : assignments.map(\.field)
       return block(visit, changing: changed, assignments.map { command("set", $0) })
-    case .detach(let visit, let field): return ["sql " + visit.statement(detaching: field)]
+    case .statement(let visit, let assignments): return ["sql " + visit.statement(assignments)]
     case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
     }
   }
@@ -78,7 +78,7 @@ struct PatchScript {
 
   /// Nil if no typed value gives exactly this one.
   private func typed(_ item: Patch.Assignment, asWord: Bool) -> String? {
-    guard item.kind == .plain else { return item.kind == .reference ? item.sql : nil }
+    guard item.value.unsavedNumber == nil else { return item.kind == .reference ? item.sql : nil }
     var text = ValueText.text(item.value, as: item.field.kind)
     let hasQuotes = item.value.string != nil && text.utf8.contains { "'\"".utf8.contains($0) }
     let wouldSplit = asWord && (hasQuotes || text.utf8.contains(32))
@@ -91,6 +91,6 @@ struct PatchScript {
 
   private static func looksUnsaved(_ value: Value) -> Bool {
     guard case .text(let bytes) = value, bytes.count < 24 else { return false }
-    return Value.text(bytes.map(\.asciiLowercased)).unsavedNumber != nil
+    return UnsavedName.number(in: bytes.map(\.asciiLowercased)) != nil
   }
 }

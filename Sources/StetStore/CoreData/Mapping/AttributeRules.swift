@@ -75,6 +75,9 @@ extension ObjectModel.Attribute {
       let hint = type == .uuid ? " (for a new UUID: set \(name) := randomblob(16))" : ""
       return isOptional ? nil : "\(name) is required\(hint)"
     }
+    if value.unsavedNumber != nil {
+      return type == .int64 ? nil : "\(name) cannot hold a key that is yet to be assigned"
+    }
     if let expectation = type.expectation(missedBy: value) {
       return "\(name) must be \(expectation)"
     }

@@ -110,7 +110,7 @@ extension ToMany {
 extension ChangeGroup {
   /// The deletes to which delete rules apply, each with the record that it removes.
   var deletes: [(change: RowChange, record: Record)] {
-    vacating(ColumnSet()).filter { $0.origin != .retraction }.compactMap { change in
+    vacating(ColumnSet()).filter { $0.origin.retraction == nil }.compactMap { change in
       change.baseline.map { (change, $0) }
     }
   }

@@ -8,25 +8,40 @@ struct WriteOrder {
     case park(Int, KeyPattern)
   }
 
-  /// Inserts, with parents first; updates; deletes; and last the rows that triggers once deleted.
   let changes: [RowChange]
   /// For each row, those that must first give up a key that it takes.
   private var blockers: [Int: [(index: Int, pattern: KeyPattern)]] = [:]
 
-  init(_ groups: [ChangeGroup], in catalog: Catalog) throws {
-    if groups.count == 1 && groups[0].isUniform {
-      changes = groups[0].changes
-    } else {
-      let inserts = try Self.parentsFirst(groups.filter(\.hasInserts), in: catalog)
-        .flatMap { $0.changes.filter { $0.baseline == nil } }
-      let others = groups.flatMap { $0.changes.filter { $0.baseline != nil } }
-      changes =
-        inserts.filter { $0.origin != .trigger } + others.filter { $0.current != nil }
-        + others.filter { $0.current == nil } + inserts.filter { $0.origin == .trigger }
-    }
+  /// Keeps the given order as far as it can.
+  init(_ changes: [RowChange], in catalog: Catalog) throws {
+    try self.init(changes, groups: catalog.groups(of: changes))
+  }
+
+  /// For rows that have no order of their own.
+  init(byKind groups: [ChangeGroup], in catalog: Catalog) throws {
+    try self.init(Self.sortedByKind(groups, in: catalog), groups: groups)
+  }
+
+  private init(_ changes: [RowChange], groups: [ChangeGroup]) throws {
+    self.changes = changes
     for group in groups {
       for pattern in group.table.uniqueKeys { try findBlockers(in: pattern, of: group) }
     }
+  }
+
+  /// Inserts, with parents first; updates; deletes; and last the rows that triggers once deleted.
+  static func sortedByKind(_ groups: [ChangeGroup], in catalog: Catalog) throws -> [RowChange] {
+    if groups.count == 1 && groups[0].isUniform { return groups[0].changes }
+    let inserts = try parentsFirst(groups.filter(\.hasInserts), in: catalog)
+      .flatMap { $0.changes.filter { $0.baseline == nil } }
+    let others = groups.flatMap { $0.changes.filter { $0.baseline != nil } }
+    return inserts.filter { !$0.wasDeletedByTrigger } + others.filter { $0.current != nil }
+      + others.filter { $0.current == nil } + inserts.filter(\.wasDeletedByTrigger)
+  }
+
+  /// The rows that give up a key which another row takes.
+  var yieldingRows: Set<RowAddress> {
+    Set(blockers.values.joined().map { changes[$0.index].address })
   }
 
   private static func parentsFirst(_ groups: [ChangeGroup], in catalog: Catalog) throws
@@ -84,4 +99,8 @@ struct WriteOrder {
       }
     }
   }
+}
+
+extension RowChange {
+  var wasDeletedByTrigger: Bool { origin.retraction?.contains(.deletedByTrigger) == true }
 }

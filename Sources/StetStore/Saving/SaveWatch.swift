@@ -1,29 +1,31 @@
 import CSQLite
 import StetDrafts
 
-/// Follows every row that a save's statements and their triggers change.
+/// Follows every row that a save's statements change, with their actions and triggers.
 ///
 /// The pre-update hook only says which row. Its values are read with a SELECT, because the hook's
 /// own are wrong for columns that were added later or that follow a virtual generated one.
-final class TriggerWatch {
-  private struct Entry {
+final class SaveWatch {
+  struct Entry {
     let table: StoredTable
     let before: Record?
+    /// As a draft knows the row. Nil if a trigger inserted it.
+    var address: RowAddress?
     /// The rowid, or else the primary key. Nil once the row is deleted.
     var place: RowID?
-    /// The staged change, if the row is one of the draft's.
-    var intent: RowChange?
+    /// The command during which it last changed, and how often it has.
+    var command: Int = 0
+    var version: Int = 0
   }
 
-  /// The change that is being written.
-  var intent: RowChange?
-  var attributesAllToTriggers: Bool = false
+  let catalog: Catalog
+  private(set) var entries: [Entry] = []
+  /// While it is not nil, it collects what actions and triggers change: entries, with what they held.
+  var indirectChanges: [(index: Int, before: Record?)]?
 
-  private let catalog: Catalog
-  private var entries: [Entry] = []
+  private var write: Write?
   private var living: [RowAddress: Int] = [:]
-  /// Rows that triggers deleted or updated, each with what it held before.
-  private var unfollowed: [Int: Record] = [:]
+  private var known: [RowAddress: Int] = [:]
   private var failure: (any Error)?
 
   init(_ catalog: Catalog) {
@@ -36,7 +38,7 @@ final class TriggerWatch {
       handle,
       { context, _, operation, _, table, oldRowid, newRowid in
         guard let context, let table else { return }
-        let watch = Unmanaged<TriggerWatch>.fromOpaque(context).takeUnretainedValue()
+        let watch = Unmanaged<SaveWatch>.fromOpaque(context).takeUnretainedValue()
         do { try watch.note(operation, in: String(cString: table), oldRowid, newRowid) } catch {
           watch.failure = watch.failure ?? error
         }
@@ -46,33 +48,45 @@ final class TriggerWatch {
   }
 
   /// The hook cannot stop a statement, so what went wrong in it is thrown afterwards.
-  func rethrow() throws {
+  func making<Result>(_ write: Write, _ body: () throws -> Result) throws -> Result {
+    self.write = write
+    let result = try body()
     if let failure { throw failure }
+    return result
+  }
+
+  /// Nil for a row that the save has not touched so far.
+  func entry(at address: RowAddress) -> Entry? {
+    known[address].map { entries[$0] }
   }
 
   private func note(_ operation: Int32, in name: String, _ oldRowid: Int64, _ newRowid: Int64)
     throws
   {
-    guard let table = try catalog.stored(named: name) else { return }
+    guard let table = try catalog.stored(named: name), let write else { return }
     let isOwn = sqlite3_preupdate_depth(catalog.connection.handle) == 0
-    var index = entries.count
+    var (index, before): (Int, Record?) = (entries.count, nil)
     if operation == SQLITE_INSERT {
-      entries.append(Entry(table: table, before: nil))
+      entries.append(Entry(table: table, before: nil, address: isOwn ? write.change.address : nil))
     } else {
       let place = try place(in: table, rowid: oldRowid, isNew: false)
       guard let record = try read(place, in: table) else { throw lostTrack(of: table) }
-      if isOwn, operation == SQLITE_DELETE, intent?.current != nil {
+      if isOwn, operation == SQLITE_DELETE, write.change.current != nil {
         let row = try catalog.table(showing: record, in: table).mention(record)
-        throw Refusal("not saved: ON CONFLICT REPLACE would delete \(row); choose another value")
+        throw Rejection(
+          cause: "ON CONFLICT REPLACE would delete \(row)", advice: "choose another value")
       }
-      if let known = living.removeValue(forKey: RowAddress(table.id, place)) {
-        index = known
+      before = record
+      if let followed = living.removeValue(forKey: RowAddress(table.id, place)) {
+        index = followed
       } else {
-        entries.append(Entry(table: table, before: record))
+        entries.append(Entry(table: table, before: record, address: table.address(of: record)))
       }
-      if !isOwn && unfollowed[index] == nil { unfollowed[index] = record }
     }
-    if isOwn && !attributesAllToTriggers { entries[index].intent = intent }
+    if !isOwn { indirectChanges?.append((index, before)) }
+    if entries[index].version == 0, let address = entries[index].address { known[address] = index }
+    entries[index].version += 1
+    entries[index].command = write.command
     entries[index].place =
       operation == SQLITE_DELETE
       ? nil : try place(in: table, rowid: newRowid, isNew: true, operation)
@@ -123,7 +137,8 @@ final class TriggerWatch {
     return try table.file.record(place)
   }
 
-  private func current(_ entry: Entry) throws -> Record? {
+  /// The row as it is now, or nil if it has gone.
+  func record(of entry: Entry) throws -> Record? {
     try entry.place.map { place in
       guard let record = try read(place, in: entry.table) else { throw lostTrack(of: entry.table) }
       return record
@@ -134,67 +149,5 @@ final class TriggerWatch {
     Refusal(
       "not saved: stet cannot follow what triggers do to \(table.name); use the sqlite3 shell for this change"
     )
-  }
-
-  /// The rows that triggers have inserted since `position`, which moves on.
-  func rowsMadeByTriggers(from position: inout Int) throws -> [(StoredTable, Record)] {
-    defer { position = entries.count }
-    return try entries[position...].compactMap { entry in
-      guard entry.before == nil, entry.intent == nil else { return nil }
-      return try current(entry).map { (entry.table, $0) }
-    }
-  }
-
-  /// What triggers have deleted or updated since the last call.
-  func takeTriggerChanges() throws -> [RowChange] {
-    defer { unfollowed = [:] }
-    // The draft's own deletes were followed when they were staged, even if a trigger came first.
-    let theirs = unfollowed.filter { entries[$0.key].intent.map { $0.current != nil } ?? true }
-    return try theirs.sorted { $0.key < $1.key }.map { index, record in
-      RowChange(
-        entries[index].table.address(of: record), from: record, to: try current(entries[index]))
-    }.filter(\.isChange)
-  }
-
-  func report(in written: inout WrittenChanges) throws {
-    var changes: [RowChange] = []
-    var triggered: [RowChange] = []
-    var deleted: [RowAddress: Int] = [:]
-    for entry in entries {
-      let after = try current(entry)
-      guard let record = entry.before ?? after else { continue }
-      if let intent = entry.intent {
-        changes.append(
-          RowChange(
-            intent.address, from: entry.before, to: after,
-            origin: intent.origin == .trigger ? .direct : intent.origin))
-        let effect = RowChange(intent.address, from: intent.current, to: after, origin: .trigger)
-        var columns = effect.changedColumns.ascending.filter {
-          entry.table.columns[$0].generator == nil
-        }
-        if !columns.isEmpty || (after == nil && intent.current != nil) {
-          written.triggerEffects.append(effect)
-        }
-        let intended = intent.changedColumns
-        for column in columns where intended.contains(column) {
-          let shown = try catalog.table(showing: record, in: entry.table)
-          if let field = shown.field(at: column) {
-            written.overruled.insert("\(shown.name).\(field.name)")
-          }
-        }
-        columns.removeAll(where: intended.contains)
-        if !columns.isEmpty { written.triggerColumns[intent.address] = ColumnSet(columns) }
-        continue
-      }
-      let address = entry.table.address(of: record)
-      if entry.before == nil, let replaced = deleted.removeValue(forKey: address) {
-        triggered[replaced].current = after
-        continue
-      }
-      if after == nil { deleted[address] = triggered.count }
-      triggered.append(RowChange(address, from: entry.before, to: after, origin: .trigger))
-    }
-    written.triggerEffects += triggered.filter(\.isChange)
-    written.all = try catalog.groups(of: (changes + triggered).filter(\.isChange))
   }
 }

@@ -1,0 +1,54 @@
+/// Why a row changes.
+package enum Origin: Equatable, Sendable {
+  /// A command gave the values outright.
+  case direct
+  /// SQL worked the change out from what it read.
+  indirect case computed(Inputs)
+  /// It fills in the blank row that its sandbox was opened on, and so is part of that insert.
+  case completion
+  /// A foreign-key action or delete rule that another row's change set off.
+  indirect case cascade(from: RowAddress)
+  /// In a save, a trigger's work.
+  case trigger
+  /// A counter that the store's own format needs. It is never shown or reverted.
+  case bookkeeping
+  /// A row as a revert leaves it. Its values are meant literally, and what it referred to stays.
+  case retraction(Retraction)
+
+  package var isCascade: Bool {
+    if case .cascade = self { true } else { false }
+  }
+
+  package var retraction: Retraction? {
+    if case .retraction(let retraction) = self { retraction } else { nil }
+  }
+}
+
+/// What the history says of a row that a revert takes back.
+package struct Retraction: OptionSet, Sendable {
+  package let rawValue: UInt8
+
+  package init(rawValue: UInt8) {
+    self.rawValue = rawValue
+  }
+
+  /// One of its references was already broken before the save that is reverted.
+  package static let orphan: Retraction = Retraction(rawValue: 1)
+  /// A trigger deleted it, and so the revert's triggers may make it again.
+  package static let deletedByTrigger: Retraction = Retraction(rawValue: 2)
+}
+
+/// What SQL read to work out a change, by name, so that it outlasts a change to the schema.
+package struct Inputs: Equatable, Sendable {
+  /// Columns of the changed row itself.
+  package var row: Set<String> = []
+  /// Columns of any number of rows, by table.
+  package var tables: [String: Set<String>] = [:]
+
+  package init() {}
+
+  package mutating func formUnion(_ other: Inputs) {
+    row.formUnion(other.row)
+    tables.merge(other.tables) { $0.union($1) }
+  }
+}

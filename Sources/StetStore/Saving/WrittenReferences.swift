@@ -1,0 +1,79 @@
+import StetDrafts
+
+/// What a save has done to references, looked up in the file once it is written.
+extension StackView {
+  func requireWholeReferences(after groups: [ChangeGroup]) throws {
+    for group in groups {
+      let broken = try SpanningRules(group, in: self).brokenReferences(sparingTriggers: false)
+      guard let first = broken.first,
+        let change = group.changes.first(where: { $0.address == first.address })
+      else { continue }
+      throw Rejection(cause: "\(try catalog.mention(change)): \(first.message)").refusal
+    }
+  }
+
+  /// The changed rows that referred to nothing before the save.
+  func earlierOrphans(among groups: [ChangeGroup]) throws -> Set<RowAddress> {
+    var orphans: Set<RowAddress> = []
+    for group in groups {
+      for key in try catalog.foreignKeys(from: group.table) {
+        let changes = group.vacating(key.childKey.inputs)
+        guard !changes.isEmpty else { continue }
+        var existed = try changedKeys(of: key, in: groups)
+        for change in changes {
+          try Interruption.check()
+          guard let old = change.baseline,
+            let reference = try key.child.file.key(of: old, in: key.childKey)
+          else { continue }
+          if existed[reference] == nil {
+            existed[reference] =
+              try row(withKey: reference, in: key.parentKey, of: key.parent) != nil
+          }
+          if existed[reference] == false { orphans.insert(change.address) }
+        }
+      }
+    }
+    return orphans
+  }
+
+  /// The parents' keys that came or went, each with whether it was there before.
+  private func changedKeys(of key: ForeignKey, in groups: [ChangeGroup]) throws -> [Record: Bool] {
+    guard let parents = groups.first(where: { $0.table === key.parent }) else { return [:] }
+    func keys(_ records: [Record?]) throws -> [Record] {
+      try records.compactMap {
+        try $0.flatMap { try key.parent.file.key(of: $0, in: key.parentKey) }
+      }
+    }
+    var existed: [Record: Bool] = [:]
+    for came in try keys(parents.writing(key.parentKey.inputs).map(\.current)) {
+      existed[came] = false
+    }
+    for went in try keys(parents.vacating(key.parentKey.inputs).map(\.baseline)) {
+      existed[went] = true
+    }
+    return existed
+  }
+
+  /// The rows that a save left alone although their parent's key passed to another
+  /// row. Only the history can tell them from children that the new parent gets later.
+  func keptChildren(after groups: [ChangeGroup]) throws -> [ChangeGroup] {
+    var kept: [RowChange] = []
+    for group in groups where group.mayLeaveOrphans {
+      for key in try catalog.foreignKeys(to: group.table) where key.acts {
+        let arrivals = try group.writing(key.parentKey.inputs).compactMap { change in
+          try change.current.flatMap { try group.table.file.key(of: $0, in: key.parentKey) }
+        }
+        guard !arrivals.isEmpty else { continue }
+        let taken = Set(arrivals)
+        let passed = try group.vacating(key).filter { taken.contains($0.key) }
+        guard !passed.isEmpty else { continue }
+        let written = groups.filter { $0.table === key.child }.flatMap(\.changes)
+        let changed = Set(written.compactMap { $0.current.map(key.child.id) })
+        kept += try children(of: passed.map(\.old), by: key).joined()
+          .filter { !changed.contains($0.id) }
+          .map { RowChange(RowAddress(key.child.id, $0.id), from: $0.record, to: $0.record) }
+      }
+    }
+    return try catalog.groups(of: kept)
+  }
+}
