@@ -35,6 +35,7 @@ let package = Package(
     .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
     .testTarget(name: "StetShellTests", dependencies: ["StetShell", "TestSupport"]),
     .testTarget(
-      name: "StetCommandLineTests", dependencies: ["stet", "LibraryExample", "TestSupport"]),
+      name: "StetCommandLineTests", dependencies: ["stet", "LibraryExample", "TestSupport"],
+      exclude: ["Fixtures"]),
   ]
 )

@@ -32,7 +32,9 @@ struct Job {
   }
 
   static func separateSaves(_ count: Int) -> Job {
-    singleEdits("\(count) saves of one row", count: count, within: ("", ""), sqlite: ("", ""))
+    singleEdits(
+      "\(count) saves of one row", count: count, within: ("", ""),
+      sqlite: ("pragma synchronous = extra;\n", ""))
   }
 
   static func nestedEdits(_ count: Int, isScattered: Bool = true) -> Job {

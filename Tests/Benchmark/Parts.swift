@@ -39,6 +39,26 @@ extension Workbench {
     }
   }
 
+  func measurePendingRows() throws {
+    let sizes = [1000, 10_000, 100_000]
+    heading("With every row pending", "1000 rows", "Ten times", "Ten times again")
+    for job in PendingJob.all {
+      let times = try sizes.map { size in
+        try run(["rm", "-f", "pending.db"], input: "")
+        try run(
+          ["sqlite3", "pending.db"],
+          input: "CREATE TEMP VIEW n(i) AS SELECT * FROM generate_series(1, \(size)); \(job.schema)"
+        )
+        return try median(of: 5) {
+          try reset(to: "pending.db")
+          return try run([stet, database], input: job.script)
+        }
+      }
+      row(job.name, duration(times[0]), ratio(times[1] / times[0]), ratio(times[2] / times[1]))
+    }
+    try reset(to: original())
+  }
+
   func compareSizes() throws {
     heading("Database", "Start and exit", "Then each edit, set, show, done")
     let count = 500

@@ -2,7 +2,8 @@ func runBenchmark(stet: String, parts wanted: ArraySlice<String>) throws {
   let workbench = try Workbench(stet: stet)
   let parts: [(name: String, run: () throws -> Void)] = [
     ("speed", workbench.compareSpeed), ("growth", workbench.measureGrowth),
-    ("size", workbench.compareSizes), ("terminal", workbench.measureTerminal),
+    ("pending", workbench.measurePendingRows), ("size", workbench.compareSizes),
+    ("terminal", workbench.measureTerminal),
     ("lock", workbench.measureLock),
   ]
   for part in parts where wanted.isEmpty || wanted.contains(part.name) { try part.run() }

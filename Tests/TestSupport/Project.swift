@@ -14,6 +14,10 @@ package enum Project {
 
   package static let stet: String = executable("stet")
 
+  /// Root is bound by permissions only once it has given up its capabilities.
+  package static let unprivilegedStet: [String] =
+    (geteuid() == 0 ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] : []) + [stet]
+
   /// An executable target of the package, built beside the running tests.
   package static func executable(_ name: String) -> String {
     let bundle = Bundle(for: TemporaryFolder.self).bundleURL

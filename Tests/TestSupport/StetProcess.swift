@@ -30,6 +30,10 @@ package final class StetProcess {
     return try process.finish()
   }
 
+  package static func runUnprivileged(_ arguments: [String], input: String) throws -> Result {
+    try run(Project.unprivilegedStet + arguments, input: input, program: "env")
+  }
+
   package init(
     _ arguments: [String] = [], environment: [String: String] = [:], directory: String? = nil,
     program: String = Project.stet

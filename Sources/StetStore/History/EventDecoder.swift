@@ -8,6 +8,9 @@ struct EventDecoder {
   private var lastOrigin: Origin = .direct
   private var formatOne: FormatOneChanges
   private(set) var events: [StackEvent] = []
+  /// Where format 1's `resolve theirs` staged the opposite of the changes that it gave up.
+  private(set) var withdrawals: Set<Int> = []
+  private var lastFormatOneStage: Int?
 
   init(_ catalog: Catalog) {
     self.catalog = catalog
@@ -25,6 +28,13 @@ struct EventDecoder {
       events.append(.stage(changes))
     } else {
       events.append(event)
+    }
+    if name == "stage", case .stage(let changes) = event, let origin = changes.first?.origin,
+      !origin.isCascade, origin.retraction == nil
+    {
+      lastFormatOneStage = events.count - 1
+    } else if name == "mark", lastFormatOneStage == events.count - 3 {
+      withdrawals.insert(events.count - 3)
     }
   }
 

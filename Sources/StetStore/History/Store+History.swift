@@ -111,17 +111,21 @@ extension Store {
     try requireSandbox()
     return try lease.reading {
       try requireCurrentTables()
-      var inverse = Inverse(in: view)
-      let tables = try saveLog.rows(of: entry)
-      for saved in tables { try inverse.add(saved) }
-      var step = try stage(inverse.changes)
+      var step = try stageInverse(of: saveLog.rows(of: entry))
       step.warnings += try saveLog.entries(where: "reverts = ?", [.integer(Int64(entry.number))])
         .suffix(1).map { "#\(entry.number) was already reverted by #\($0.number); see diff" }
-      for (address, conflict) in inverse.conflicts { view.apply(.mark(address, conflict)) }
-      view.markRoots(of: try unexpected(step.cascades, after: tables))
       view.apply(.revert(save: entry.number))
       return step
     }
+  }
+
+  func stageInverse(of tables: [SavedRows]) throws -> Step {
+    var inverse = Inverse(in: view)
+    for saved in tables { try inverse.add(saved) }
+    let step = try stage(inverse.changes)
+    for (address, conflict) in inverse.conflicts { view.apply(.mark(address, conflict)) }
+    view.markRoots(of: try unexpected(step.cascades, after: tables))
+    return step
   }
 
   /// A revert's cascades, without those that only delete what the save's own triggers inserted.

@@ -75,8 +75,7 @@ extension Store {
         try decoder.read(Record(stored: $0[0]))
       }
       do {
-        try replay(decoder.events)
-        guard depth > 0 else { throw Refusal.damagedHistory }
+        try replay(decoder)
         enableRecovery()
         recovery?.adopt(draft.claim)
         lease.mayBeStale = true
@@ -96,7 +95,8 @@ extension Store {
   }
 
   /// Violations are not stored, so each level is judged before the next that stays open covers it.
-  private func replay(_ events: [StackEvent]) throws {
+  func replay(_ decoder: EventDecoder) throws {
+    let (events, withdrawals) = (decoder.events, decoder.withdrawals)
     var lastingPushes: [Int] = []
     for (index, event) in events.enumerated() {
       switch event {
@@ -110,7 +110,13 @@ extension Store {
     for (index, event) in events.enumerated() {
       if lastingPushes.contains(index) { try judgeTop() }
       view.apply(event)
+      guard withdrawals.contains(index) else { continue }
+      // No trigger may see a change that was given up, so only the net result is kept.
+      let net = view.stack.top.changes
+      view.apply(.rewind)
+      view.apply(.stage(net.filter { !$0.origin.isCascade } + net.filter(\.origin.isCascade)))
     }
+    guard depth > 0 else { throw Refusal.damagedHistory }
     try judgeTop()
   }
 

@@ -29,7 +29,9 @@ package struct Patch {
     /// Whether the script has yet to check its old values.
     package let isFirst: Bool
     /// Halfway through a swap, its key may find another row.
-    package var sharesKey: Bool = false
+    package var isFoundByKey: Bool = true
+    /// Whether another row has its key for now, so that a condition needs all its fields.
+    var sharesKey: Bool = false
 
     /// An EXPR that matches only this row.
     package var condition: String {

@@ -129,14 +129,16 @@ struct PatchPlanner {
     }
     guard goal.current == nil || !fields.isEmpty else { return true }
     if try !isInOrder && takesKeyOfDoomedRow(goal, in: stored) { return false }
-    let sharesKey = try !trial.isFoundByKey(row, in: table)
-    if sharesKey, try trial.hasDouble(row, in: stored) { return false }
+    let isFoundByKey = try trial.isFoundByKey(row, in: table)
+    if !isFoundByKey, try trial.hasDouble(row, in: stored) { return false }
     let assignments = try fields.compactMap {
       try assignment(of: $0, for: goal, in: table, isInOrder: isInOrder)
     }
     guard goal.current == nil || !assignments.isEmpty else { return false }
     let isFirst = goal.baseline != nil && checked.insert(goal.address).inserted
-    let visit = Patch.Visit(table: table, row: row, isFirst: isFirst, sharesKey: sharesKey)
+    let visit = Patch.Visit(
+      table: table, row: row, isFirst: isFirst, isFoundByKey: isFoundByKey,
+      sharesKey: try trial.sharesKey(row, in: stored))
     if goal.current == nil && !isInOrder { try detachSurvivors(from: record, in: stored) }
     try change(visit, with: assignments, isInOrder: isInOrder)
     return true

@@ -5,6 +5,10 @@ extension StackView {
   func isFoundByKey(_ row: Row, in table: Table) throws -> Bool {
     if case .unsaved = row.id { return true }
     let key = table.stored.keyColumns.map { row.record[$0] }
+    // A script would take the text for an unsaved row's name, and so finds the row by a condition.
+    if key.contains(where: { UnsavedName.number(spelledBy: $0) != nil }) {
+      return try !sharesKey(row, in: table.stored)
+    }
     return try key.contains(where: \.isNull) || self.row(in: table.stored, key: key)?.id == row.id
   }
 

@@ -57,6 +57,10 @@ struct RowShape {
 
   /// In a wide table these names would give the handle, and not the row's own rowid.
   func refuseRowid(among names: [String]) throws {
+    guard stored.columns.count <= stored.connection.columnLimit else {
+      throw Refusal(
+        "\(name) has too many columns for SQLite to give its rowid as well; give it a primary key")
+    }
     guard isWide,
       let word = names.first(where: { word in
         Self.isRowidName(word) && !slots.contains { $0.name.folded == word.folded }

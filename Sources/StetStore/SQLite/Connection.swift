@@ -40,7 +40,7 @@ final class Connection {
     let flags =
       SQLITE_OPEN_NOMUTEX
       | (isImmutable ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI : SQLITE_OPEN_READWRITE)
-    let escaped = path.utf8.lazy.map { "%" + ($0 < 16 ? "0" : "") + String($0, radix: 16) }
+    let escaped = path.utf8.map { "%" + ($0 < 16 ? "0" : "") + String($0, radix: 16) }
     let name = isImmutable ? "file:\(escaped.joined())?immutable=1" : path
     self.isImmutable = isImmutable
     let code = sqlite3_open_v2(name, &opened, flags, clock?.fileSystemName)

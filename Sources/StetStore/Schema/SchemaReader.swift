@@ -89,6 +89,8 @@ struct SchemaReader {
   private func findRowid(hasKeyIndex: Bool) {
     if table.primaryKey.count == 1 && !hasKeyIndex {
       table.rowidColumn = table.primaryKey[0]
+    } else if !table.primaryKey.isEmpty && table.columns.count >= connection.columnLimit {
+      // No SELECT could name the rowid as well.
     } else if let name = RowShape.rowidNames.first(where: { table.column(named: $0) == nil }) {
       table.rowidColumn = table.columns.count
       table.hasHiddenRowid = true

@@ -101,14 +101,10 @@ import Testing
     #expect(try bench.rows("SELECT length(v) FROM t") == ["300000"])
   }
 
-  /// Root is bound by permissions only once it has given up its capabilities.
-  private static let unprivileged: [String] =
-    (geteuid() == 0 ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] : []) + [Project.stet]
-
   @Test(arguments: Workbench.Journal.allCases)
   func aReadOnlyFolderKeepsTheDraftAndTheFile(journal: Workbench.Journal) throws {
     let bench = try Workbench(Self.schema, journal: journal)
-    let terminal = try PseudoTerminal(Self.unprivileged + [bench.path], program: "env")
+    let terminal = try PseudoTerminal(Project.unprivilegedStet + [bench.path], program: "env")
     try terminal.wait(for: "t> ")
     chmod(bench.folder.root, 0o555)
     defer { chmod(bench.folder.root, 0o755) }
@@ -127,8 +123,7 @@ import Testing
   func aReadOnlyFileIsReadButNotSavedTo(journal: Workbench.Journal) throws {
     let bench = try Workbench(Self.schema, journal: journal)
     chmod(bench.path, 0o444)
-    let result = try StetProcess.run(
-      Self.unprivileged + [bench.path], input: "count\nadd v=b", program: "env")
+    let result = try StetProcess.runUnprivileged([bench.path], input: "count\nadd v=b")
     #expect(result.status == 1 && result.output == "2\n")
     #expect(result.errors.contains("check that you may write to the file"))
     #expect(!bench.folder.contains("app.db-stet"))

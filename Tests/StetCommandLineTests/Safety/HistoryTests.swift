@@ -185,13 +185,13 @@ import Testing
   }
 
   /// The manual's page on the format shows the same bytes. A change here needs a new version.
-  @Test func formatOneIsReadAndWritten() throws {
+  @Test func savesAreStoredAsTheManualSays() throws {
     let schema = "CREATE TABLE t(id INTEGER PRIMARY KEY, v, w)"
     let layout = "04020000006964" + "040100000076" + "040100000077" + "0100000000"
     let update = "010C000000" + "0101000000040100000061" + "00" + "0101000000040100000062" + "00"
     let delete = "0104000000" + "020000000001000000" + "03000000000000F83F" + "0501000000FF"
     let fixture = """
-      PRAGMA application_id = 0x73746574; PRAGMA user_version = 1;
+      PRAGMA application_id = 0x73746574; PRAGMA user_version = 2;
       CREATE TABLE save(number INTEGER PRIMARY KEY, token, state, time, user, note, reverts, draft,
         inserted, updated, deleted);
       CREATE TABLE save_rows(save, position, table_name, layout, rows, PRIMARY KEY(save, position));

@@ -59,7 +59,9 @@ private struct Trial {
     guard case .success(let report) = done else {
       isRefused = true
       try require(["\(check)"], ["\(done)"], "check against done")
-      if !["of this save", "not saved: t"].contains(where: "\(done)".contains) { _ = try done.get() }
+      if !["of this save", "not saved: t"].contains(where: "\(done)".contains) {
+        _ = try done.get()
+      }
       try require(contents(of: "own"), script.before, "after a refusal")
       return
     }

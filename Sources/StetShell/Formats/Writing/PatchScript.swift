@@ -45,7 +45,7 @@ struct PatchScript {
     var body = (visit.isFirst ? expectations(of: row, in: table, changing: changed) : []) + commands
     if case .unsaved(let number) = row.id {
       opening = "edit \(name) new\(number)"
-    } else if visit.sharesKey || !finds(key, row.record, in: table) {
+    } else if !visit.isFoundByKey || !finds(key, row.record, in: table) {
       opening = "edit \(name) where \(visit.condition)"
       body.insert("expect 1 row", at: 0)
     }

@@ -1,0 +1,36 @@
+/// The schema of the history that seeds this, without its rows.
+private let schema: String = """
+  CREATE TABLE shelf(id INTEGER PRIMARY KEY, name TEXT);
+  CREATE TABLE book(id INTEGER PRIMARY KEY, shelf INTEGER REFERENCES shelf ON DELETE CASCADE,
+    title TEXT, copies INTEGER);
+  CREATE TABLE tag(code TEXT PRIMARY KEY, note) WITHOUT ROWID;
+  CREATE TABLE audit(what TEXT);
+  INSERT INTO shelf VALUES (1, 'poetry'), (2, 'maps');
+  INSERT INTO book VALUES (1, 1, 'Odes', 1), (2, 2, 'Atlas', 2);
+  CREATE TRIGGER gone AFTER DELETE ON shelf BEGIN INSERT INTO audit VALUES (old.id); END
+  """
+
+/// Takes the input for a run of blobs: the events of a draft, or a table's name, layout and saved rows.
+/// Whatever decodes is then resumed or reverted, and tried as a save.
+@_cdecl("LLVMFuzzerTestOneInput")
+public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
+  guard let parts = Record(packed: Array(UnsafeBufferPointer(start: start, count: count)))?.values,
+    let store = try? Store(schema: schema)
+  else { return 0 }
+  try? store.lease.reading {
+    if parts.count == 3, let name = parts[0].string {
+      var saved = SavedRows(layout: try TableLayout(name: name, packed: parts[1]))
+      try saved.unpack(Record(stored: parts[2]))
+      try store.edit()
+      _ = try store.stageInverse(of: [saved])
+    } else {
+      var decoder = EventDecoder(store.catalog)
+      for part in parts { try decoder.read(Record(stored: part)) }
+      _ = try store.replay(decoder)
+    }
+  }
+  _ = try? store.patch()
+  _ = try? store.check()
+  _ = try? store.undo()
+  return 0
+}
