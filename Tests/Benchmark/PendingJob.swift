@@ -19,9 +19,9 @@ struct PendingJob {
     \(plain) CREATE TABLE c(id INTEGER PRIMARY KEY, t INTEGER REFERENCES t ON DELETE CASCADE);
     INSERT INTO c SELECT i, i FROM n;
     """
-  private static let audit: String = """
-    CREATE TABLE log(id);
-    CREATE TRIGGER gone AFTER DELETE ON c BEGIN INSERT INTO log VALUES (old.id); END;
+  private static let guardian: String = """
+    CREATE TRIGGER keep BEFORE DELETE ON c BEGIN
+      SELECT raise(ABORT, 'kept') FROM t WHERE id = old.t AND v = 9; END;
     """
   private static let updateAll: String = "sql update t set v = 1\n"
 
@@ -47,7 +47,7 @@ struct PendingJob {
           script: updateAll + "patch p.stet\ndone\nrevert\ndone"),
       ]
     }
-    + [("", family), (" and a trigger", family + audit)].map { suffix, schema in
+    + [("", family), (" and a trigger", family + guardian)].map { suffix, schema in
       PendingJob(
         name: "Patch, save and revert a cascade with no index\(suffix)", schema: schema,
         script: "sql delete from t\npatch p.stet\ndone\nrevert\ndone")
