@@ -19,7 +19,14 @@ let package = Package(
     .systemLibrary(name: "CEditLine", providers: [.apt(["libedit-dev"])]),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
     .target(name: "StetDrafts"),
-    .target(name: "StetStore", dependencies: ["StetDrafts", "CSQLite", "CZlib"]),
+    .target(name: "StetEngine", dependencies: ["StetDrafts"]),
+    .target(name: "StetSQLite", dependencies: ["StetDrafts", "StetEngine", "CSQLite"]),
+    .target(
+      name: "StetCoreData", dependencies: ["StetDrafts", "StetEngine", "StetSQLite", "CZlib"]),
+    .target(name: "StetHistory", dependencies: ["StetDrafts", "StetEngine", "StetSQLite"]),
+    .target(
+      name: "StetStore",
+      dependencies: ["StetDrafts", "StetEngine", "StetSQLite", "StetCoreData", "StetHistory"]),
     .target(name: "StetShell", dependencies: ["StetDrafts", "StetStore"]),
     .executableTarget(
       name: "stet",
@@ -29,11 +36,23 @@ let package = Package(
         .unsafeFlags(staticRuntime, .when(platforms: [.linux], configuration: .release))
       ]),
     .executableTarget(
-      name: "LibraryExample", dependencies: ["StetDrafts", "StetStore"], path: "Examples/Library"),
+      name: "LibraryExample", dependencies: ["StetDrafts", "StetStore"], path: "Examples/Library",
+      packageAccess: false),
     .target(name: "TestSupport", dependencies: ["CSQLite", "CZlib"], path: "Tests/TestSupport"),
     .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
+    .testTarget(
+      name: "StetEngineTests", dependencies: ["StetDrafts", "StetEngine", "TestSupport"]),
+    .testTarget(
+      name: "StetCoreDataTests", dependencies: ["StetDrafts", "StetCoreData", "TestSupport"]),
     .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
-    .testTarget(name: "StetShellTests", dependencies: ["StetShell", "TestSupport"]),
+    .testTarget(
+      name: "StetConformanceTests",
+      dependencies: ["StetDrafts", "StetHistory", "StetSQLite", "StetStore", "TestSupport"]),
+    // This and the example see only what another package would.
+    .testTarget(
+      name: "StetClientTests", dependencies: ["StetDrafts", "StetStore"], packageAccess: false,
+      swiftSettings: [.enableUpcomingFeature("MemberImportVisibility")]),
+    .testTarget(name: "StetShellTests", dependencies: ["StetShell", "StetSQLite", "TestSupport"]),
     .testTarget(
       name: "StetCommandLineTests", dependencies: ["stet", "LibraryExample", "TestSupport"],
       exclude: ["Fixtures"]),

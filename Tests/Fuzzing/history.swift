@@ -17,14 +17,14 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   guard let parts = Record(packed: Array(UnsafeBufferPointer(start: start, count: count)))?.values,
     let store = try? Store(schema: schema)
   else { return 0 }
-  try? store.lease.reading {
+  try? store.reading {
     if parts.count == 3, let name = parts[0].string {
-      var saved = SavedRows(layout: try TableLayout(name: name, packed: parts[1]))
+      var saved = LoggedRows(layout: try Layout(name: name, packed: parts[1]))
       try saved.unpack(Record(stored: parts[2]))
       try store.edit()
       _ = try store.stageInverse(of: [saved])
     } else {
-      var decoder = EventDecoder(store.catalog)
+      var decoder = EventDecoder(store.view)
       for part in parts { try decoder.read(Record(stored: part)) }
       _ = try store.replay(decoder)
     }

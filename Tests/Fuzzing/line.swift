@@ -1,6 +1,6 @@
 private let kinds: [FieldKind] = [
   .integer, .real, .numeric, .text, .blob, .untyped, .boolean, .uuid, .date(.coreData),
-  .date(.unixSeconds), .date(.julianDay), .date(.presumedText(DateLayout(showing: now))),
+  .date(.unixSeconds), .date(.julianDay), .date(.presumedText(DateStyle(showing: now))),
 ]
 private let now: Moment = Moment(unixMicroseconds: 1_800_000_000_000_000)
 

@@ -11,6 +11,6 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
     return PhysicalSchema.Registration(
       number: Int64(index + 1), name: entity.name, parentNumber: Int64(parent + 1))
   }
-  _ = try? StoreLayout(model, on: PhysicalSchema(registrations: registrations, columns: [:]))
+  _ = try? Placement(model, on: PhysicalSchema(registrations: registrations, columns: [:]))
   return 0
 }

@@ -34,17 +34,17 @@ struct DraftTests {
   @Test func aViolationBlocksSavingUntilItsRowIsJudgedAgain() {
     var draft = Draft()
     draft.step(change(1, record(1), record(2)))
-    draft.record([Violation(address(1), "too big")], judged: [address(1)])
+    draft.note([Violation(address(1), "too big")], judged: [address(1)])
     #expect(draft.hasChanges && !draft.canSave)
-    draft.record([], judged: [address(2)])
+    draft.note([], judged: [address(2)])
     #expect(draft.violations.map(\.message) == ["too big"])
-    draft.record([], judged: [address(1)])
+    draft.note([], judged: [address(1)])
     #expect(draft.canSave)
   }
 
   @Test func rulesThatSpanRowsBlockOnlyTheOutermostDraft() {
     var draft = Draft()
-    draft.record([Violation(address(1), "taken", scope: .unique)], judged: [address(1)])
+    draft.note([Violation(address(1), "taken", scope: .unique)], judged: [address(1)])
     #expect(draft.isBlocked(asOutermost: true) && !draft.isBlocked(asOutermost: false))
   }
 

@@ -63,7 +63,7 @@ public struct Draft: Sendable {
   }
 
   /// Replaces what is known about the `judged` rows.
-  package mutating func record(_ violations: [Violation], judged: [RowAddress]) {
+  package mutating func note(_ violations: [Violation], judged: [RowAddress]) {
     if !brokenRules.isEmpty {
       for address in judged {
         rowRuleCount -= brokenRules.removeValue(forKey: address)?.count { $0.scope == .row } ?? 0

@@ -140,14 +140,14 @@ package struct DraftStack: Sendable {
     layers[depth].finishStep()
     if child.isBlocked(asOutermost: true) || !isTopSound {
       let violations = child.violations
-      layers[depth].record(violations, judged: changes.map(\.address) + violations.map(\.address))
+      layers[depth].note(violations, judged: changes.map(\.address) + violations.map(\.address))
     }
     if let save = child.revertedSave { layers[depth].revertedSave = save }
     return changes
   }
 
-  package mutating func record(_ violations: [Violation], judged: [RowAddress]) {
-    layers[depth].record(violations, judged: judged)
+  package mutating func note(_ violations: [Violation], judged: [RowAddress]) {
+    layers[depth].note(violations, judged: judged)
   }
 
   /// What a dry run has pretended to save so far.

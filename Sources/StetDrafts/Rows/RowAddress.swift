@@ -14,6 +14,10 @@ public enum RowID: Hashable, Sendable {
   case key(Record)
   /// The row known as `new1`, `new2`, and so on.
   case unsaved(Int)
+
+  package var isUnsaved: Bool {
+    if case .unsaved = self { true } else { false }
+  }
 }
 
 /// A row among all tables.
@@ -47,5 +51,28 @@ public struct Row: Sendable {
   package init(_ id: RowID, _ record: Record) {
     self.id = id
     self.record = record
+  }
+}
+
+/// As one value, for the history and for SQL to hand back.
+extension RowID {
+  package var packed: Value {
+    switch self {
+    case .rowid(let rowid): .integer(rowid)
+    case .key(let key): .blob(key.bytes)
+    case .unsaved(let number): .unsavedKey(number)
+    }
+  }
+
+  package init?(packed value: Value) {
+    if let rowid = value.integer {
+      self = .rowid(rowid)
+    } else if let number = value.unsavedNumber {
+      self = .unsaved(number)
+    } else if case .blob(let bytes) = value, let key = Record(packed: bytes) {
+      self = .key(key)
+    } else {
+      return nil
+    }
   }
 }

@@ -43,6 +43,26 @@ public struct RowChange: Sendable {
   package var root: RowAddress {
     if case .cascade(let root) = origin { root } else { address }
   }
+
+  package var isUnsavedUpdate: Bool {
+    guard case (.unsaved, .unsaved) = (address.id, root.id) else { return false }
+    return baseline != nil && current != nil
+  }
+
+  package var wasDeletedByTrigger: Bool { origin.retraction?.contains(.deletedByTrigger) == true }
+
+  /// The number of a new row whose rowid is yet to be assigned.
+  package func numberAwaitingKey(in rowidColumn: Int) -> Int? {
+    guard isInsert, case .unsaved(let number) = address.id else { return nil }
+    return current?[rowidColumn].unsavedNumber == number ? number : nil
+  }
+
+  /// The same change, but an update leaves these columns alone.
+  package func without(_ columns: ColumnSet) -> RowChange {
+    guard let baseline, let current, !columns.isEmpty else { return self }
+    return RowChange(
+      address, from: baseline, to: current.taking(columns, from: baseline), origin: origin)
+  }
 }
 
 /// How many rows are inserted, updated and deleted.

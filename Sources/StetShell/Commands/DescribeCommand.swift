@@ -4,7 +4,9 @@ import StetStore
 extension Command {
   static let describe: Command = Command(
     name: "describe", group: .look,
-    forms: [Form("describe [TABLE]", "Show a table's fields, types, rules and relationships.")],
+    syntaxes: [
+      Syntax("describe [TABLE]", "Show a table's fields, types, rules and relationships.")
+    ],
     example: ["describe recipe"]
   ) { session, arguments in
     let table = try session.table(arguments.word())
@@ -25,7 +27,7 @@ extension Field {
     if isRequired { notes.append("required") }
     if let defaultText { notes.append("default \(defaultText)") }
     if case .date(let form) = kind { notes.append("a date (\(form))") }
-    if let readOnlyReason { notes.append(String(readOnlyReason.prefix { $0 != ";" })) }
+    if let restriction { notes.append(restriction.cause) }
     return notes
   }
 }
@@ -39,6 +41,6 @@ extension TableRules {
       + references.map { line("\($0.fields) refers to \($0.parent) (\($0.parentFields))", $0) }
       + referrers.map { line("referred to by \($0.table) (\($0.fields))", $0) }
       + (triggers.isEmpty ? [] : ["triggers: \(triggers.commaSeparated)"])
-      + others + [readOnlyReason].compactMap { $0.map { "\(table.name) \($0)" } }
+      + others + [restriction].compactMap { $0.map { "\(table.name) \($0)" } }
   }
 }

@@ -4,8 +4,8 @@ import StetStore
 extension Command {
   static let editor: Command = Command(
     name: "editor", group: .change,
-    forms: [
-      Form("editor", "Open the selected rows in $VISUAL or $EDITOR, and stage what you change.")
+    syntaxes: [
+      Syntax("editor", "Open the selected rows in $VISUAL or $EDITOR, and stage what you change.")
     ],
     example: ["edit recipe 1", "editor"]
   ) { session, arguments in
@@ -13,9 +13,9 @@ extension Command {
     try session.requireSandbox()
     let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)
     guard !rows.isEmpty else {
-      throw Refusal("the selected rows are deleted; undo brings them back")
+      throw Refusal(.selectionDeleted)
     }
-    let step = try session.edit(RowForm(rows, of: table, in: session), of: table)
+    let step = try session.edit(EditorText(rows, of: table, in: session), of: table)
     guard rows.count == 1, let change = step.changes.first else {
       return try session.printTally(of: step)
     }
@@ -28,9 +28,9 @@ extension Session {
   /// How much a form may grow in the editor.
   private static let formGrowthLimit: Int = 256 << 20
 
-  fileprivate func edit(_ form: RowForm, of table: Table) throws -> Step {
+  fileprivate func edit(_ form: EditorText, of table: Table) throws -> Step {
     guard let runEditor = terminal?.edit ?? runEditor else {
-      throw Refusal("a transcript cannot start an editor; use set")
+      throw Refusal(.editorInTranscript)
     }
     let folder = try ScratchFolder()
     let path = folder.path + "/rows.txt"
@@ -53,16 +53,16 @@ extension Session {
           guard let terminal else { throw mistake }
           try say(verbatim: mistake.description, style: .error)
           try settle()
-          guard terminal.confirm("Edit it again?") else { throw Refusal("nothing was staged") }
+          guard terminal.confirm("Edit it again?") else { throw Refusal(.nothingStaged) }
         }
       }
     } catch  where holdsTyping && access(path, F_OK) == 0 {
       folder.isKept = true
-      throw Refusal("\(error); your text is kept in \(path)")
+      throw Refusal(.textKept(cause: error, path: path))
     }
   }
 
-  private func stage(_ edits: [RowForm.Edit], in table: Table) throws -> Step {
+  private func stage(_ edits: [EditorText.Edit], in table: Table) throws -> Step {
     try store.change(table) { builder in
       for edit in edits {
         builder.origin = .computed(edit.inputs)

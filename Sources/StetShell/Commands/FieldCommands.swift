@@ -4,12 +4,13 @@ import StetStore
 extension Command {
   static let set: Command = Command(
     name: "set", group: .change,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "set FIELD VALUE",
         "Change a field of the selected rows. The rest of the line is read by the field's type; "
           + "null, \"\", x'C0C1', true, now, today, now+3d and 2026-03-01 14:30 are values too."),
-      Form("set FIELD := EXPR", "Set it to a SQLite expression, evaluated for each selected row."),
+      Syntax(
+        "set FIELD := EXPR", "Set it to a SQLite expression, evaluated for each selected row."),
     ],
     example: [
       "edit recipe 1", "set title Leek soup", "set prep_time_minutes := prep_time_minutes + 5",
@@ -24,7 +25,7 @@ extension Command {
 
   static let reset: Command = Command(
     name: "reset", group: .change,
-    forms: [Form("reset FIELD", "Put a field back to what it was when this sandbox opened.")],
+    syntaxes: [Syntax("reset FIELD", "Put a field back to what it was when this sandbox opened.")],
     example: ["edit 3", "set timestamp now", "reset timestamp"]
   ) { session, arguments in
     let (table, field) = try session.selectedField(&arguments)
@@ -34,11 +35,11 @@ extension Command {
 
   static let expect: Command = Command(
     name: "expect", group: .keep,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "expect FIELD VALUE", "Fail unless every selected row has that value. It may be := EXPR."),
-      Form("expect N rows", "Fail unless that many rows are selected."),
-      Form("expect N rows in TABLE where EXPR", "Fail unless that many rows match."),
+      Syntax("expect N rows", "Fail unless that many rows are selected."),
+      Syntax("expect N rows in TABLE where EXPR", "Fail unless that many rows match."),
     ],
     example: ["edit person 2", "expect name Edna Lewis"]
   ) { session, arguments in
@@ -48,14 +49,13 @@ extension Command {
         let count = try session.store.count(table, where: condition)
         guard count != wanted else { return }
         throw Refusal(
-          "expected \(counted(wanted, "row")) in \(table.name) where \(condition), but found \(count); "
-            + "look at them before going on")
+          .unexpectedMatches(wanted: wanted, table: table.name, condition: condition, found: count))
       }
       try ahead.end()
       try session.requireSandbox()
       let count = session.store.selectedRows.count
       guard count != wanted else { return }
-      throw Refusal("expected \(counted(wanted, "row")), but found \(count); check the selection")
+      throw Refusal(.unexpectedSelection(wanted: wanted, found: count))
     }
     let (table, field) = try session.selectedField(&arguments)
     try session.expect(field, in: table, &arguments)
@@ -104,7 +104,7 @@ extension Session {
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if field.kind != .integer, let lookalike = table.lookalike(typed) {
+    } else if field.kind != .integer, let lookalike = store.dialect.lookalike(typed, in: table) {
       let advice =
         lookalike == .expression
         ? "for an expression, undo and use set \(Spelling.name(field.name)) := …"
@@ -151,17 +151,20 @@ extension Session {
   fileprivate func expect(_ field: Field, in table: Table, _ arguments: inout Arguments) throws {
     let rows = store.selectedRows
     guard !rows.isEmpty else {
-      throw Refusal("the selected rows are deleted; expect 0 rows says that")
+      throw Refusal(.expectOnDeletedRows)
     }
     func compare(_ row: Row, _ value: Value) throws {
-      let (found, wanted) = (row.record[field.column], try field.affinity.applied(to: value))
+      let (found, wanted) = (
+        row.record[field.column], try store.dialect.stored(value, as: field.affinity)
+      )
       guard found != value && found != wanted else { return }
       let texts = [wanted, found].map {
         DisplayWidth.shortened(ValueText.text($0, as: field.kind), to: 60)
       }
       throw Refusal(
-        "expected \(field.name) \(texts[0]), but \(table.name) \(key(row.id, row.record, in: table)) has \(texts[1]); "
-          + "look at the row before going on")
+        .unexpectedValue(
+          field: field.name, wanted: texts[0], table: table.name,
+          key: key(row.id, row.record, in: table), found: texts[1]))
     }
     if let expression = try arguments.expression() {
       return try store.evaluate(expression, for: field, over: rows, in: table) {

@@ -4,8 +4,8 @@ import StetStore
 extension Command {
   static let `import`: Command = Command(
     name: "import", group: .bulk,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "import [TABLE] PATH",
         "Stage the rows of a CSV, TSV, JSON or JSON Lines file, matched by field name. A row whose key "
           + "exists is updated, and the others are inserted. Outside a sandbox this opens one.")
@@ -20,8 +20,8 @@ extension Command {
 
   static let export: Command = Command(
     name: "export", group: .keep,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "export [TABLE] PATH [where EXPR]",
         "Write rows, as the sandbox sees them, to a .csv, .tsv, .json or .jsonl file.")
     ],
@@ -47,7 +47,7 @@ extension Session {
     if arguments.next?.isKeyword("where") != true, let second = try arguments.word() {
       return (try table(first), second.text)
     }
-    if FileFormat(path: first.text) == nil, (try? store.findTable(named: first.text)) != nil {
+    if FileFormat(path: first.text) == nil, try store.hasTable(named: first.text) {
       throw arguments.misfit("\(first.text) is a table, and the path is missing")
     }
     return (try table(nil), first.text)
@@ -62,8 +62,8 @@ extension Session {
         fields: Importer.fields(of: table), explain: table.refusal(ofAbsentField:))
       var importer = try Importer(file, into: table, in: self)
       step = try staging(in: table) { try importer.stage() }
-    } catch let refusal as Refusal where refusal.description.hasPrefix("line ") {
-      throw Refusal("\(path) \(refusal)")
+    } catch let refusal as Refusal where refusal.namesLine {
+      throw Refusal(.inFile(path: path, cause: refusal.cause))
     }
     let tally = Tally(step.changes)
     let unchanged = file.rows.count - tally.total
@@ -76,7 +76,7 @@ extension Session {
 
   fileprivate func export(_ table: Table, where condition: String?, to path: String) throws {
     guard let format = FileFormat(path: path) else {
-      throw Refusal("\(path) names no format; end it in .csv, .tsv, .json or .jsonl")
+      throw Refusal(.noFormat(path: path))
     }
     let file = try openForWriting(path)
     var writer = format.writer(fields: table.fields)
@@ -84,7 +84,7 @@ extension Session {
     writer.start(&bytes)
     try store.list(table, RowQuery(where: condition)) { row in
       for position in table.fields.indices {
-        writer.append(row.cell(position), position: position, to: &bytes)
+        writer.append(row.cells[position], position: position, to: &bytes)
       }
       writer.endRow(&bytes)
       count += 1

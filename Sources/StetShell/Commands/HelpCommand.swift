@@ -3,7 +3,8 @@ import StetStore
 extension Command {
   static let help: Command = Command(
     name: "help", group: .look,
-    forms: [Form("help [COMMAND]", "List the commands, or explain one.")], example: ["help set"]
+    syntaxes: [Syntax("help [COMMAND]", "List the commands, or explain one.")],
+    example: ["help set"]
   ) { session, arguments in
     let topics: [String: Command] = ["values": .set, "dates": .set, "where": .list, "keys": .edit]
     let lines =
@@ -33,7 +34,9 @@ extension Command {
   }
 
   private var explanation: [String] {
-    forms.flatMap { [$0.usage] + wrapped($0.summary, to: Self.textWidth - 4).map { "    " + $0 } }
+    syntaxes.flatMap {
+      [$0.usage] + wrapped($0.summary, to: Self.textWidth - 4).map { "    " + $0 }
+    }
       + ["Example:"] + example.map { "    " + $0 }
   }
 }

@@ -4,9 +4,9 @@ import StetStore
 extension Command {
   static let log: Command = Command(
     name: "log", group: .keep,
-    forms: [
-      Form("log", "List the saves."), Form("log N", "Show what one save changed."),
-      Form("log TABLE KEY", "Show one row's history."),
+    syntaxes: [
+      Syntax("log", "List the saves."), Syntax("log N", "Show what one save changed."),
+      Syntax("log TABLE KEY", "Show one row's history."),
     ],
     example: ["edit 3", "set timestamp now", "done", "log", "log 1", "log item 3"]
   ) { session, arguments in
@@ -35,8 +35,8 @@ extension Command {
 
   static let revert: Command = Command(
     name: "revert", group: .bulk,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "revert [N]",
         "Stage the inverse of save N, or of your last save. Later work is kept, and is a conflict where it "
           + "touched the same field. Outside a sandbox this opens one.")
@@ -55,9 +55,9 @@ extension Command {
 
   static let drafts: Command = Command(
     name: "drafts", group: .keep,
-    forms: [
-      Form("drafts", "List the work left by terminals that died."),
-      Form("drafts drop N", "Discard one for good."),
+    syntaxes: [
+      Syntax("drafts", "List the work left by terminals that died."),
+      Syntax("drafts drop N", "Discard one for good."),
     ],
     example: ["drafts"]
   ) { session, arguments in
@@ -66,9 +66,9 @@ extension Command {
       guard let number = arguments.number() else { throw arguments.misfit("the number is missing") }
       try arguments.end()
       guard !session.store.options.isReadOnly && !session.store.options.isDryRun else {
-        throw Refusal("this run changes nothing; start stet without --read-only and --dry-run")
+        throw Refusal(.runChangesNothing)
       }
-      try session.store.discard(session.abandonedDraft(number))
+      try session.abandonedDraft(number).discard()
       return try session.say("draft \(number) dropped")
     }
     try arguments.end()
@@ -82,8 +82,8 @@ extension Command {
 
   static let resume: Command = Command(
     name: "resume", group: .keep,
-    forms: [
-      Form("resume [N]", "Bring back a dead terminal's sandboxes, checked against today's file.")
+    syntaxes: [
+      Syntax("resume [N]", "Bring back a dead terminal's sandboxes, checked against today's file.")
     ],
     example: ["resume"]
   ) { session, arguments in
@@ -102,8 +102,7 @@ extension Session {
     guard
       let draft = try store.abandonedDrafts().last(where: { number == nil || $0.number == number })
     else {
-      throw Refusal(
-        "there is no draft \(number.map(String.init) ?? "to resume"); drafts lists them")
+      throw Refusal(.noSuchDraft(number: number))
     }
     return draft
   }

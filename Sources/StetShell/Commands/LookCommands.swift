@@ -3,7 +3,7 @@ import StetStore
 
 extension Command {
   static let tables: Command = Command(
-    name: "tables", group: .look, forms: [Form("tables", "List the tables and views.")],
+    name: "tables", group: .look, syntaxes: [Syntax("tables", "List the tables and views.")],
     example: ["tables"]
   ) { session, arguments in
     try arguments.end()
@@ -12,7 +12,7 @@ extension Command {
   }
 
   static let use: Command = Command(
-    name: "use", group: .look, forms: [Form("use TABLE", "Make a table the current one.")],
+    name: "use", group: .look, syntaxes: [Syntax("use TABLE", "Make a table the current one.")],
     example: ["use person"]
   ) { session, arguments in
     let table = try session.table(arguments.require("the table"))
@@ -26,8 +26,8 @@ extension Command {
 
   static let list: Command = Command(
     name: "list", group: .look,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "list [TABLE] [where EXPR] [order by EXPR] [limit N]",
         "List rows in key order. In a sandbox * marks a changed row, + a new one and ! an invalid one."
       )
@@ -35,14 +35,14 @@ extension Command {
     example: ["list recipe where prep_time_minutes < 60 order by title"]
   ) { session, arguments in
     let table = try session.table(before: &arguments)
-    let query = try RowQuery(parsing: arguments.restText)
+    let query = try session.store.dialect.query(parsing: arguments.restText)
     let printer = RowPrinter(table.fields, in: session, showsStates: session.store.depth > 0)
     try session.store.list(table, query, printer.add)
     try printer.finish()
   }
 
   static let count: Command = Command(
-    name: "count", group: .look, forms: [Form("count [TABLE] [where EXPR]", "Count rows.")],
+    name: "count", group: .look, syntaxes: [Syntax("count [TABLE] [where EXPR]", "Count rows.")],
     example: ["count item where timestamp > '2026-01-03'"]
   ) { session, arguments in
     let table = try session.table(before: &arguments)
@@ -54,8 +54,8 @@ extension Command {
 
   static let quit: Command = Command(
     name: "quit", aliases: ["exit"], group: .look,
-    forms: [
-      Form("quit", "Leave; so do exit and Ctrl-D. With pending changes, a terminal asks first.")
+    syntaxes: [
+      Syntax("quit", "Leave; so do exit and Ctrl-D. With pending changes, a terminal asks first.")
     ],
     example: ["quit"]
   ) { session, arguments in

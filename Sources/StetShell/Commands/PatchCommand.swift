@@ -4,8 +4,8 @@ import StetStore
 extension Command {
   static let patch: Command = Command(
     name: "patch", group: .keep,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "patch PATH",
         "Write the whole stack's changes as a script that checks the old values and ends in done. "
           + "The sandboxes stay open.")
@@ -15,11 +15,11 @@ extension Command {
     guard let path = arguments.restAsText() else { throw arguments.misfit("the path is missing") }
     let store = session.store
     guard store.stack.drafts.allSatisfy(\.conflicts.isEmpty) else {
-      throw Refusal("a patch cannot hold a conflict; choose with resolve mine or resolve theirs")
+      throw Refusal(.patchOfConflict)
     }
     let patch = try store.patch()
     guard patch.tally.total > 0 else {
-      throw Refusal("no changes are pending; make some in a sandbox first")
+      throw Refusal(.nothingToPatch)
     }
     try session.write(patch, to: path)
     try session.say(
@@ -39,18 +39,16 @@ extension Session {
     func append(_ lines: [String]) throws {
       for line in lines {
         guard line.utf8.count <= Limits.lineBytes else {
-          throw Refusal(
-            "a value is too long for a line of \(Limits.lineBytes >> 20) MiB; hand it over with export"
-          )
+          throw Refusal(.patchLineTooLong)
         }
         bytes += (line + "\n").utf8
       }
       try file.append(whenFull: &bytes)
     }
     try append(script.opening(for: patch.tally))
-    for step in patch.steps {
+    for instruction in patch.instructions {
       try Interruption.check()
-      try append(script.lines(for: step))
+      try append(script.lines(for: instruction))
     }
     try append(["done"])
     store.rest()

@@ -4,7 +4,7 @@ import StetStore
 extension Command {
   static let status: Command = Command(
     name: "status", group: .finish,
-    forms: [Form("status", "Show the open sandboxes, and what stands in the way of done.")],
+    syntaxes: [Syntax("status", "Show the open sandboxes, and what stands in the way of done.")],
     example: ["new person", "status"]
   ) { session, arguments in
     try arguments.end()
@@ -26,8 +26,8 @@ extension Command {
 
   static let diff: Command = Command(
     name: "diff", group: .finish,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "diff [all] [sql]",
         "Show this sandbox's changes, or the whole stack's, field by field or as SQL.")
     ],
@@ -45,8 +45,8 @@ extension Command {
 
   static let check: Command = Command(
     name: "check", group: .finish,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "check",
         "Try to save the whole stack, and roll that back. It shows what cascades and triggers would change, "
           + "and fails if done would.")
@@ -66,7 +66,7 @@ extension Command {
 
   static let refresh: Command = Command(
     name: "refresh", group: .finish,
-    forms: [Form("refresh", "Take what others have saved into the open sandboxes.")],
+    syntaxes: [Syntax("refresh", "Take what others have saved into the open sandboxes.")],
     example: ["edit 3", "refresh"]
   ) { session, arguments in
     try arguments.end()
@@ -79,8 +79,8 @@ extension Command {
 
   static let resolve: Command = Command(
     name: "resolve", group: .finish,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "resolve mine|theirs [FIELD]",
         "Settle this sandbox's conflicts, or those in one field: keep this draft's side, or take the other."
       )

@@ -4,8 +4,8 @@ import StetStore
 extension Command {
   static let add: Command = Command(
     name: "add", group: .change,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "add [TABLE] [FIELD=VALUE …]",
         "Insert a row: pending in a sandbox, and saved at once outside one. A value with spaces goes in quotes."
       )
@@ -38,15 +38,15 @@ extension Command {
 
   static let delete: Command = Command(
     name: "delete", group: .change,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "delete [TABLE] KEY",
         "Delete a row: pending in a sandbox, and saved at once outside one, unless others refer to it."
       ),
-      Form(
+      Syntax(
         "delete [TABLE] where EXPR", "Delete the rows that match. Outside a sandbox this opens one."
       ),
-      Form("delete", "Delete the selected rows."),
+      Syntax("delete", "Delete the selected rows."),
     ],
     example: ["delete item where id > 3", "diff", "done"]
   ) { session, arguments in
@@ -57,7 +57,7 @@ extension Command {
         of: store.delete(store.selectedRows, from: store.selectedTable()))
     }
     if arguments.next?.isKeyword("from") == true {
-      throw Refusal("that is SQL; write delete TABLE where …, or sql delete from …")
+      throw Refusal(.deleteFrom)
     }
     if let (table, condition) = try session.filter(&arguments) {
       try table.requireWritable()
@@ -74,44 +74,44 @@ extension Command {
     }
     guard referrers.isEmpty else {
       let name = "\(Spelling.name(table.name)) \(session.key(row.id, row.record, in: table))"
-      throw Refusal(
-        "\(name) is referred to by \(referrers.commaSeparated); to review what follows, use edit \(name) and then delete"
-      )
+      throw Refusal(.referredTo(row: name, referrers: referrers.commaSeparated))
     }
     try session.savingAtOnce { try store.delete([row], from: table) }
   }
 
   static let undo: Command = Command(
     name: "undo", group: .change,
-    forms: [Form("undo", "Take back this sandbox's last command. A child's done is one step.")],
+    syntaxes: [
+      Syntax("undo", "Take back this sandbox's last command. A child's done is one step.")
+    ],
     example: ["edit 3", "set timestamp now", "undo"]
   ) { session, arguments in
     try arguments.end()
     guard !session.isAtTopLevel else {
-      throw Refusal("no sandbox is open; revert takes back a save")
+      throw Refusal(.nothingToUndoAtTop)
     }
     guard let step = try session.store.undo() else {
-      throw Refusal("there is nothing to undo in this sandbox; cancel closes it")
+      throw Refusal(.nothingToUndo)
     }
     try session.print(travelled: step, verb: "undone")
   }
 
   static let redo: Command = Command(
-    name: "redo", group: .change, forms: [Form("redo", "Repeat what undo took back.")],
+    name: "redo", group: .change, syntaxes: [Syntax("redo", "Repeat what undo took back.")],
     example: ["edit 3", "set timestamp now", "undo", "redo"]
   ) { session, arguments in
     try arguments.end()
     try session.requireSandbox()
     guard let step = try session.store.redo() else {
-      throw Refusal("there is nothing to redo; redo follows undo")
+      throw Refusal(.nothingToRedo)
     }
     try session.print(travelled: step, verb: "redone")
   }
 
   static let sql: Command = Command(
     name: "sql", aliases: ["select"], group: .bulk,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "sql STATEMENT",
         "Run a query that sees pending changes, or stage an INSERT, UPDATE or DELETE. "
           + "Outside a sandbox, staging opens one. A line that starts with select needs no sql.")
@@ -150,7 +150,7 @@ extension Arguments {
       let field = try table.requireField(named: name.text)
       try field.requireWritable()
       guard !assignments.contains(where: { $0.field.column == field.column }) else {
-        throw Refusal("\(field.name) is given twice; give it once")
+        throw Refusal(.repeatedField(name: field.name))
       }
       assignments.append((field, try adjacentValue().typed))
     }

@@ -4,10 +4,10 @@ import StetStore
 extension Command {
   static let edit: Command = Command(
     name: "edit", group: .open,
-    forms: [
-      Form("edit [TABLE] KEY", "Open a sandbox on one record. Sandboxes nest."),
-      Form("edit [TABLE] where EXPR", "Open a sandbox on all the rows that match now."),
-      Form("edit", "Open a sandbox on no record, to group other changes."),
+    syntaxes: [
+      Syntax("edit [TABLE] KEY", "Open a sandbox on one record. Sandboxes nest."),
+      Syntax("edit [TABLE] where EXPR", "Open a sandbox on all the rows that match now."),
+      Syntax("edit", "Open a sandbox on no record, to group other changes."),
     ],
     example: ["edit 3", "set timestamp now", "done"]
   ) { session, arguments in
@@ -21,8 +21,8 @@ extension Command {
 
   static let new: Command = Command(
     name: "new", group: .open,
-    forms: [
-      Form("new [TABLE]", "Open a sandbox on a blank record that has the schema's defaults.")
+    syntaxes: [
+      Syntax("new [TABLE]", "Open a sandbox on a blank record that has the schema's defaults.")
     ],
     example: ["new person", "set name Ada Lovelace", "done"]
   ) { session, arguments in
@@ -33,8 +33,8 @@ extension Command {
 
   static let done: Command = Command(
     name: "done", group: .finish,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "done [NOTE]",
         "Fold this sandbox into its parent or, if it is the outermost, save it whole. The note goes in the log."
       )
@@ -47,7 +47,7 @@ extension Command {
 
   static let cancel: Command = Command(
     name: "cancel", group: .finish,
-    forms: [Form("cancel [all]", "Drop this sandbox, or all of them.")],
+    syntaxes: [Syntax("cancel [all]", "Drop this sandbox, or all of them.")],
     example: ["edit 3", "set timestamp now", "cancel"]
   ) { session, arguments in
     let depth = arguments.take(keyword: "all") ? session.floor : session.store.depth - 1

@@ -4,8 +4,8 @@ import StetStore
 extension Command {
   static let show: Command = Command(
     name: "show", group: .look,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "show [[TABLE] KEY]",
         "Show one record, or the selected ones, with what their foreign keys point to.")
     ],
@@ -13,7 +13,7 @@ extension Command {
   ) { session, arguments in
     guard arguments.isEmpty else {
       if arguments.restText.lowercased() == "tables" {
-        throw Refusal("show takes a key; in stet it is just tables")
+        throw Refusal(.showTables)
       }
       let (table, row) = try session.row(&arguments)
       return try session.show(row, in: table)

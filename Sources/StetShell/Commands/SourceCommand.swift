@@ -4,8 +4,8 @@ import StetStore
 extension Command {
   static let source: Command = Command(
     name: "source", group: .keep,
-    forms: [
-      Form(
+    syntaxes: [
+      Syntax(
         "source PATH",
         "Run a script, up to its first failure. Inside a sandbox, the script's saves fold into that sandbox."
       )
@@ -14,9 +14,7 @@ extension Command {
   ) { session, arguments in
     guard let path = arguments.restAsText() else { throw arguments.misfit("the path is missing") }
     guard session.scriptDepth < Limits.nestedScripts else {
-      throw Refusal(
-        "that is past the limit of \(Limits.nestedScripts) nested scripts; check if one sources itself"
-      )
+      throw Refusal(.tooManyScripts)
     }
     let lines = LineReader(try session.openForReading(path))
     try session.inScript {
@@ -27,12 +25,14 @@ extension Command {
         }
         guard !session.store.stack.drafts.dropFirst(session.floor).contains(where: \.hasChanges)
         else {
-          throw Refusal("the script ends with pending changes, which are dropped; end it with done")
+          throw Refusal(.unfinishedScript)
         }
       } catch {
         var failure = Failure(error, in: session)
-        let place = "\(path) line \(lines.number): "
-        if !failure.message.hasPrefix(place) { failure.message = place + failure.message }
+        // A script that sources itself is named once.
+        if failure.places.first.map({ $0 == (path, lines.number) }) != true {
+          failure.places.insert((path, lines.number), at: 0)
+        }
         throw failure
       }
     }

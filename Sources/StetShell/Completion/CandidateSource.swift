@@ -24,7 +24,7 @@ final class CandidateSource {
   }
 
   func settableFields(of table: Table?) -> [Candidate] {
-    (table?.fields ?? []).filter { $0.readOnlyReason == nil }.map { Candidate(name: $0.name) }
+    (table?.fields ?? []).filter { $0.restriction == nil }.map { Candidate(name: $0.name) }
   }
 
   func keys(of table: Table?, typed: String) -> [Candidate] {
@@ -56,12 +56,18 @@ final class CandidateSource {
     }
   }
 
+  /// As an expression takes it.
+  func candidate(forName name: String) -> Candidate {
+    Candidate(name, spelled: ValueText.escaped(store.dialect.spelling(ofName: name)))
+  }
+
   /// As an expression takes them.
   func literals(of field: Field?, in table: Table) -> [Candidate] {
     guard let field else { return [] }
     return commonValues(of: field, in: table).compactMap { value in
       guard let text = value.string else { return Candidate(ValueText.text(value, as: .untyped)) }
-      return ValueText.escaped(text) == text ? Candidate(text, spelled: value.sqlLiteral) : nil
+      return ValueText.escaped(text) == text
+        ? Candidate(text, spelled: store.dialect.literal(value)) : nil
     }
   }
 

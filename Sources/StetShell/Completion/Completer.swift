@@ -34,7 +34,7 @@ private final class Completer {
     let start = Arguments(line)
     offer(source.commands, at: offset(of: start))
     if let (name, rest) = finishedWord(start), let command = try? Command.named(name) {
-      let sequences = command.forms.flatMap { Slot.sequences(of: $0.usage) }
+      let sequences = command.syntaxes.flatMap { Slot.sequences(of: $0.usage) }
       for slots in sequences { walk(slots[...], rest, Context(table: source.currentTable)) }
     }
     guard let (offset, candidates) = found.max(by: { $0.key < $1.key }) else { return nil }
@@ -129,7 +129,7 @@ private final class Completer {
     let isInText = quote.map { line[$0] == UInt8(ascii: "'") } ?? false
     guard !isInText, found[wordStart]?.count == count else { return }
     let names = tables.flatMap { $0.fields.map(\.name) } + (isStatement ? source.tableNames : [])
-    offer(names.map { Candidate($0, spelled: ValueText.escaped($0.asReadableName)) }, at: wordStart)
+    offer(names.map(source.candidate(forName:)), at: wordStart)
   }
 
   /// Where the SQL text or name starts that the line ends in.

@@ -43,7 +43,7 @@ final class InputFile {
   convenience init(path: String, name: String? = nil) throws {
     let descriptor = open(path, O_RDONLY | O_CLOEXEC)
     guard descriptor >= 0 else {
-      throw Refusal("cannot read \(name ?? path): \(systemError); check the path")
+      throw Refusal(.unreadable(name: name ?? path, error: systemError))
     }
     self.init(descriptor, name: name ?? path)
   }
@@ -57,7 +57,7 @@ final class InputFile {
       let count = read(descriptor, buffer.baseAddress, buffer.count)
       if count >= 0 { return count }
       guard errno == EINTR else {
-        throw Refusal("cannot read \(name): \(systemError); check the path")
+        throw Refusal(.unreadable(name: name, error: systemError))
       }
     }
   }
@@ -67,8 +67,7 @@ final class InputFile {
     while case let count = try block.withUnsafeMutableBufferPointer({ try fill($0) }), count > 0 {
       all += block[..<count]
       guard all.count <= limit else {
-        throw Refusal(
-          "\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file")
+        throw Refusal(.tooLarge(name: name, limit: limit))
       }
     }
     return all
@@ -76,7 +75,7 @@ final class InputFile {
 
   func text(limit: Int) throws -> String {
     guard let text = String(validating: try contents(limit: limit), as: UTF8.self) else {
-      throw Refusal("\(name) is not UTF-8; save it again as UTF-8")
+      throw Refusal(.notUTF8File(name: name))
     }
     return text.unicodeScalars.first == "\u{FEFF}" ? String(text.unicodeScalars.dropFirst()) : text
   }

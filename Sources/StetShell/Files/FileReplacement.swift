@@ -18,7 +18,7 @@ final class FileReplacement {
     var status = stat()
     let exists = stat(target, &status) == 0
     if exists, status.st_mode & S_IFMT != S_IFREG {
-      throw Refusal("\(self.name) is not a regular file; give the path of one")
+      throw Refusal(.notRegular(name: self.name))
     }
     let folder = target.lastIndex(of: "/").map { String(target[...$0]) } ?? ""
     temporary = "\(folder).stet-\(String(UInt64.random(in: 0...UInt64.max), radix: 36))"
@@ -27,7 +27,7 @@ final class FileReplacement {
       mayWrite
       ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666) : -1
     guard descriptor >= 0 else {
-      throw Refusal("cannot write \(self.name): \(systemError); check the path")
+      throw Refusal(.unwritable(name: self.name, error: systemError))
     }
     if exists { fchmod(descriptor, status.st_mode & 0o777) }
   }
@@ -53,6 +53,6 @@ final class FileReplacement {
   }
 
   private var failure: Refusal {
-    Refusal("cannot write \(name): \(systemError); it is as it was, so mend that and try again")
+    Refusal(.writeFailed(name: name, error: systemError))
   }
 }

@@ -27,7 +27,7 @@ final class LineReader {
         $0[(start + searched)...].firstIndex(of: UInt8(ascii: "\n"))
       }
       searched = (end ?? buffer.count) - start
-      guard searched <= Limits.lineBytes else { throw Refusal.lineTooLong }
+      guard searched <= Limits.lineBytes else { throw Refusal(.lineTooLong) }
       if end != nil || (isExhausted && searched > 0) {
         defer { start = min(start + searched + 1, buffer.count) }
         return Array(buffer[start..<start + searched])
@@ -45,13 +45,5 @@ final class LineReader {
         isExhausted = count == 0
       }
     }
-  }
-}
-
-extension Refusal {
-  static var lineTooLong: Refusal {
-    Refusal(
-      "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
-    )
   }
 }

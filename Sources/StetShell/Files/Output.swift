@@ -22,7 +22,7 @@ package struct OutputClosed: Error, CustomStringConvertible {
 /// lock. What the reader cannot take yet goes to a temporary file until `flush()`.
 package final class Output {
   package var sink: any OutputSink
-  @exclusivity(unchecked) var bytes: [UInt8] = []
+  var bytes: [UInt8] = []
   private var spool: Int32?
   /// Half of what a pipe holds, so that a block fits while the reader is busy with the last.
   private static let blockSize: Int = 32 << 10
@@ -50,7 +50,7 @@ package final class Output {
       let file = try spool ?? TemporaryFiles.unnamedFile()
       spool = file
       guard writeAll(block.part(taken..<block.count), to: file) else {
-        throw Refusal("the output does not fit in a temporary file (\(systemError)); set TMPDIR")
+        throw Refusal(.spoolFull(error: systemError))
       }
     }
   }

@@ -7,8 +7,7 @@ enum TemporaryFiles {
   }
 
   static var failure: Refusal {
-    Refusal(
-      "cannot make a temporary file: \(systemError); set TMPDIR to a folder that you may write to")
+    Refusal(.noTemporaryFile(error: systemError))
   }
 
   /// A file that vanishes when it is closed.

@@ -122,7 +122,7 @@ struct Arguments {
   }
 
   func misfit(_ cause: String) -> Refusal {
-    Refusal("\(cause); the form is \(usage)")
+    Refusal(.misfit(cause: cause, usage: usage))
   }
 
   private mutating func take(until stops: (Int) -> Bool) throws -> Word? {
@@ -156,7 +156,7 @@ struct Arguments {
       if line[index] == quote { return index + 1 }
       index += line[index] == UInt8(ascii: "\\") ? 2 : 1
     }
-    throw Refusal("a quote is not closed; add the missing \"")
+    throw Refusal(.openQuote)
   }
 
   private mutating func skipSpaces() {

@@ -50,8 +50,7 @@ final class ScriptRunner {
   func finish() -> ExitCode {
     if session.hasPendingChanges && (firstFailure == nil || options.keepsGoing || errors == nil) {
       report(
-        Failure(
-          message: "the input ended with pending changes, which are not saved; end it with done"))
+        Failure(Refusal(.unfinishedInput)))
     }
     session.store.releaseStoredDraft()
     session.dropSandboxes()

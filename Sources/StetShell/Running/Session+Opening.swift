@@ -44,7 +44,8 @@ extension Session {
         case (let file?, false): try Store(path: file, options: options.store)
         }
     } catch {
-      var failure = Failure(message: "cannot open \(options.paths.first ?? "the store"): \(error)")
+      var failure = Failure(
+        Refusal(.cannotOpen(name: options.paths.first ?? "the store", cause: error)))
       failure.isContention = (error as? DatabaseError)?.isLocked == true
       throw failure
     }

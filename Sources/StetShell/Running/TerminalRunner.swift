@@ -89,3 +89,29 @@ extension Interruption {
     return isRequested
   }
 }
+
+extension Session {
+  /// What a person is told before the first prompt.
+  fileprivate func greet() throws {
+    try say(
+      verbatim: "stet \(About.version). help lists the commands; quit or Ctrl-D leaves.",
+      style: .faint)
+    if store.isInMemory {
+      try say(
+        verbatim: "This store is in memory, and nothing is kept. To keep one: stet --create FILE")
+    } else if baseTable == nil {
+      try say(verbatim: "tables lists the tables, and use TABLE picks one.", style: .faint)
+    }
+    if let notice = store.notice { try say(verbatim: notice, style: .warning) }
+    do {
+      let drafts = try store.abandonedDrafts()
+      guard let last = drafts.last else { return }
+      try say(
+        verbatim:
+          "\(counted(drafts.count, "unsaved draft")) left\(drafts.count > 1 ? ", the last" : ":") \(last.summary); "
+          + "resume brings it back\(drafts.count > 1 ? ", drafts lists all" : "")", style: .warning)
+    } catch {
+      try warn("\(error)")
+    }
+  }
+}

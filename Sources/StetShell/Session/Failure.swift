@@ -4,7 +4,12 @@ import StetStore
 /// A failed command, in the words that the user gets.
 package struct Failure: Error {
   /// One line: the cause and the next step.
-  package var message: String
+  package var message: String {
+    places.map { "\($0.script) line \($0.line): " }.joined() + "\(cause)"
+  }
+  var cause: any Error
+  /// The sourced scripts that it came from, the outermost first.
+  var places: [(script: String, line: Int)] = []
   /// The rules, conflicts and others' changes behind it.
   package var details: [String] = []
   /// Whether another writer is the cause, so that trying again may help.
@@ -17,27 +22,28 @@ package struct Failure: Error {
     case let failure as Failure: self = failure
     case let stop as SaveStop: self.init(stop, in: session, isDraftKept: true)
     default:
-      self.init(message: "\(error)")
-      isContention = (error as? DatabaseError)?.isLocked == true
-      isFatal = error is OutputClosed
+      self.init(error)
     }
   }
 
-  init(message: String) {
-    self.message = message
+  init(_ cause: any Error) {
+    self.cause = cause
+    isContention = (cause as? DatabaseError)?.isLocked == true
+    isFatal = cause is OutputClosed
   }
 
   init(_ stop: SaveStop, in session: Session, isDraftKept: Bool, limit: Int = Session.namedRows) {
-    message = stop.description
+    cause = stop
     isContention = stop.isContention
     var violations = session.describe(stop.violations, namingRows: true, limit: limit)
-    if stop.conflicts.isEmpty && !violations.isEmpty {
-      let advice = isDraftKept ? "correct that, or cancel" : "correct that, or work in a sandbox"
-      let cause = violations.removeFirst().drop { $0 != " " }
-      message = "not \(session.store.depth > 1 ? "done" : "saved"):\(cause); \(advice)"
+    if stop.conflicts.isEmpty, let first = stop.violations.first {
+      violations.removeFirst()
+      cause = Refusal(
+        .invalidRow(
+          violation: session.words(for: first, namingRow: true), isNested: session.store.depth > 1,
+          isDraftKept: isDraftKept))
     } else if !isDraftKept && stop.conflicts.count + stop.incoming.count > 0 {
-      message =
-        "not saved: others have changed the rows meanwhile; look again, and repeat the command"
+      cause = Refusal(.changedMeanwhile)
     }
     details =
       session.describe(incoming: stop.incoming) + session.describe(stop.conflicts, limit: limit)

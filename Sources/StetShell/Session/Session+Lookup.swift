@@ -10,10 +10,10 @@ extension Session {
   /// The named table, or else the current one.
   func table(_ word: Word?) throws -> Table {
     guard let name = word?.text ?? currentTableName else {
-      throw Refusal("no table is current; name one, or pick one with use TABLE")
+      throw Refusal(.noCurrentTable)
     }
     if name.hasSuffix(";"), try store.findTable(named: name) == nil {
-      throw Refusal.semicolon
+      throw Refusal(.semicolon)
     }
     return try store.table(named: name)
   }
@@ -42,28 +42,27 @@ extension Session {
     do {
       let table = try table(second == nil ? nil : first)
       guard let row = try row(key, in: table) else {
-        throw Refusal("there is no \(table.name) \(key.text); list shows the keys")
+        throw Refusal(.noSuchKey(table: table.name, key: key.text))
       }
       return (table, row)
     } catch let error as Refusal {
-      guard second == nil, let named = try? store.findTable(named: key.text) else { throw error }
-      throw Refusal(
-        "\(named.name) is a table, not a key; add a key or where, or switch with use \(Spelling.name(named.name))"
-      )
+      guard second == nil, try store.hasTable(named: key.text) else { throw error }
+      let named = try store.table(named: key.text)
+      throw Refusal(.tableAsKey(name: named.name, spelled: Spelling.name(named.name)))
     }
   }
 
   private func row(_ key: Word, in table: Table) throws -> Row? {
     guard !table.keyFields.isEmpty else {
       do { try table.requireWritable() } catch {
-        throw Refusal("\(error), or see its rows with list")
+        throw Refusal(.keyless(cause: error))
       }
       return nil
     }
     if key.typed.count > 6, key.typed.starts(with: "rowid=".utf8, by: { $0.asciiLowercased == $1 }),
       let rowid = Int64(key.text.dropFirst(6))
     {
-      guard table.hasRowid else { throw Refusal("\(table.name) has no rowid; give its key") }
+      guard table.hasRowid else { throw Refusal(.noRowid(table: table.name)) }
       return try store.row(in: table, rowid: rowid)
     }
     return try store.row(in: table, key: values(ofKey: key, in: table))
@@ -78,12 +77,13 @@ extension Session {
     }
     guard parts.count == table.keyFields.count else {
       let names = table.keyFields.map(\.name).joined(separator: ",")
-      throw Refusal("the key of \(table.name) is \(names); give each part, with commas between")
+      throw Refusal(.incompleteKey(table: table.name, fields: names))
     }
-    return zip(table.keyFields, parts).map { field, part in
+    return try zip(table.keyFields, parts).map { field, part in
       // A key may be any value that the row holds, even one that `set` would refuse.
-      if let value = try? value(of: part.typed, for: field, in: table) { return value }
-      return Value(part.text)
+      do { return try value(of: part.typed, for: field, in: table) } catch is Refusal {
+        return Value(part.text)
+      }
     }
   }
 
@@ -102,7 +102,7 @@ extension Session {
     let name = String(decoding: typed, as: UTF8.self)
     if let key = try store.reference(to: name, from: field, in: table) { return key }
     guard field.affinity == .integer else { return nil }
-    throw Refusal("there is no unsaved row \(name); diff all shows those that exist")
+    throw Refusal(.noSuchUnsavedRow(name: name))
   }
 
   /// The KEY of a row: `3`, or `new1` while it is unsaved.

@@ -35,7 +35,7 @@ extension Session {
       return owner + counted(selection.ids.count, "row")
     }
     guard let change = draft[RowAddress(selection.table, id)],
-      let table = try? store.table(showing: change)
+      let table = table(naming: change)
     else { return owner + "1 row" }
     return owner
       + DisplayWidth.shortened(key(id, change.current ?? change.baseline, in: table), to: 40)

@@ -7,8 +7,8 @@ extension Session {
 
   func requireSandbox() throws {
     guard isAtTopLevel else { return }
-    let owner = store.depth > 0 ? "this script has opened no sandbox" : "no sandbox is open"
-    throw Refusal("\(owner); open one with edit or new")
+
+    throw store.depth > 0 ? Refusal(.scriptHasNoSandbox) : Refusal(.noSandbox)
   }
 
   /// Runs `body`, which opens a sandbox. A script's own outermost one starts again at `new1`.
@@ -54,7 +54,7 @@ extension Session {
       return try say("no changes; nothing was written", Tally().members)
     }
     guard !isSpoiled || store.isInMemory else {
-      throw Refusal("not saved: an earlier command failed; correct it and run the script again")
+      throw Refusal(.spoiled)
     }
     if store.options.isDryRun && !store.stack.top.isBlocked(asOutermost: true) {
       try printDiff(store.stack.top.changes)

@@ -44,32 +44,6 @@ package final class Session {
     warn = { [unowned self] in try say("warning: " + $0, style: .warning) }
   }
 
-  /// Runs one line. If it throws, the drafts are as they were, apart from what a save took in.
-  package func run(line: [UInt8]) throws {
-    guard line.count <= Limits.lineBytes else { throw Refusal.lineTooLong }
-    guard let text = Self.command(in: line) else { return }
-    guard text.withUnsafeBufferPointer(\.isValidUTF8) else {
-      throw Refusal("the line is not UTF-8; save it as UTF-8, or write such bytes as \"\\xC3\"")
-    }
-    var arguments = Arguments(text)
-    guard let name = try arguments.word() else { return }
-    let command = try Command.named(name)
-    arguments.usage = command.forms[0].usage
-    defer { store.restIfDue() }
-    try command.run(self, &arguments)
-    if output.hasBacklog { try settle() }
-  }
-
-  /// A line without what may surround it, or nil if it is blank or a comment.
-  static func command(in line: [UInt8]) -> [UInt8]? {
-    line.withUnsafeBufferPointer { bytes in
-      let start = bytes.first == 0xEF && bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
-      let text = bytes.part(start..<bytes.count).withoutPadding
-      guard let first = text.first, first != UInt8(ascii: "#") else { return nil }
-      return text.count == line.count ? line : Array(text)
-    }
-  }
-
   /// Ends the read transaction and delivers all output. Call it before anything that can wait.
   package func settle() throws {
     store.rest()
@@ -93,30 +67,6 @@ package final class Session {
   package func checkpoint() throws {
     try store.checkpoint(
       summary: "\(prompt.dropLast(2)), \(counted(store.stack.changeCount, "change"))")
-  }
-
-  /// What a person is told before the first prompt.
-  package func greet() throws {
-    try say(
-      verbatim: "stet \(Program.version). help lists the commands; quit or Ctrl-D leaves.",
-      style: .faint)
-    if store.isInMemory {
-      try say(
-        verbatim: "This store is in memory, and nothing is kept. To keep one: stet --create FILE")
-    } else if baseTable == nil {
-      try say(verbatim: "tables lists the tables, and use TABLE picks one.", style: .faint)
-    }
-    if let notice = store.notice { try say(verbatim: notice, style: .warning) }
-    do {
-      let drafts = try store.abandonedDrafts()
-      guard let last = drafts.last else { return }
-      try say(
-        verbatim:
-          "\(counted(drafts.count, "unsaved draft")) left\(drafts.count > 1 ? ", the last" : ":") \(last.summary); "
-          + "resume brings it back\(drafts.count > 1 ? ", drafts lists all" : "")", style: .warning)
-    } catch {
-      try warn("\(error)")
-    }
   }
 
   func noteSave() {

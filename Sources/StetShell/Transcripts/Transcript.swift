@@ -62,13 +62,13 @@ struct Transcript {
   private func options() throws -> Options {
     var header = Arguments(lines.first ?? [])
     guard header.take(keyword: "$"), header.take(keyword: "stet") else {
-      throw Refusal("this is not a transcript; its first line must start with $ stet")
+      throw Refusal(.notTranscript)
     }
     var words: [[UInt8]] = []
     while let word = try header.word() { words.append(Array(word.text.utf8)) }
     let options = try Options(words)
     guard options.task == .run else {
-      throw Refusal("its first line must start a shell; leave out that option")
+      throw Refusal(.transcriptWithoutShell)
     }
     return options
   }
@@ -80,7 +80,7 @@ struct Transcript {
     let copy = options.paths.first.map(paths.forWriting)
     if let name = options.paths.first, let copy, !options.creates {
       do { try Store.copy(paths.forReading(name), to: copy) } catch {
-        throw Refusal("cannot open \(name): \(error)")
+        throw Refusal(.cannotOpen(name: name, cause: error))
       }
     }
     return try Session(options, file: copy, paths: paths, output: output)

@@ -7,7 +7,7 @@ enum DateReader {
     of text: UnsafeBufferPointer<UInt8>, for field: Field, form: DateForm, now: Moment?
   ) throws -> Value {
     if let written = WrittenDate(text) {
-      if form == .foreignText || form.layout == written.layout { return .text(Array(text)) }
+      if form == .foreignText || form.style == written.style { return .text(Array(text)) }
       return try value(of: written, text: text, for: field, form: form)
     }
     if let now, let moment = relative(text, now: now) {
@@ -20,9 +20,7 @@ enum DateReader {
     if form.holdsNumbers, let number = try NumberReader.value(of: text, for: field) {
       return number
     }
-    throw ValueReader.mismatch(
-      text, field, takes: "a date",
-      next: "write a real day as 2026-03-01 or 2026-03-01 14:30, or now, today or now+3d")
+    throw ValueReader.mismatch(text, field, wanted: .date)
   }
 
   static func isTime(_ text: UnsafeBufferPointer<UInt8>, now: Moment) -> Bool {
@@ -30,9 +28,7 @@ enum DateReader {
   }
 
   static func unknownUnit(of field: Field) -> Refusal {
-    Refusal(
-      "nothing tells in which unit \(field.name) would hold a time; say it with := unixepoch('now') "
-        + "for seconds, := unixepoch('now') * 1000 for milliseconds or := julianday('now')")
+    Refusal(.unknownUnit(field: field.name))
   }
 
   private static func value(
@@ -41,14 +37,12 @@ enum DateReader {
     let moment = written.moment
     if !written.isFinerThanMicroseconds {
       if moment.remainder(form.resolution) == 0 { return try stored(moment, in: field, form: form) }
-      if case .presumedText(var layout) = form {
-        layout.precision = DateLayout(showing: moment).precision
-        return try stored(moment, in: field, form: .text(layout))
+      if case .presumedText(var style) = form {
+        style.precision = DateStyle(showing: moment).precision
+        return try stored(moment, in: field, form: .text(style))
       }
     }
-    throw Refusal(
-      "\(field.name) holds \(form), which would drop part of \(ValueText.excerpt(text)); "
-        + "leave that part out, or store it exactly with :=")
+    throw Refusal(.tooFine(field: field.name, form: form, text: ValueText.excerpt(text)))
   }
 
   private static func stored(_ moment: Moment, in field: Field, form: DateForm) throws -> Value {
@@ -56,11 +50,9 @@ enum DateReader {
     switch form {
     case .unknownUnit: throw unknownUnit(of: field)
     case .foreignText:
-      throw Refusal(
-        "\(field.name) holds \(form); write the time out as its other rows do, "
-          + "or use := strftime('%d/%m/%Y', 'now')")
+      throw Refusal(.foreignDates(field: field.name, form: form))
     default:
-      throw Refusal("\(field.name) takes the years 0000 to 9999; give a time within them")
+      throw Refusal(.yearOutOfRange(field: field.name))
     }
   }
 

@@ -5,32 +5,32 @@ import StetStore
 enum NumberReader {
   /// Nil if `text` is no number.
   static func value(of text: UnsafeBufferPointer<UInt8>, for field: Field) throws -> Value? {
-    func refusal(_ cause: String) -> Refusal {
-      Refusal("\(field.name) cannot hold \(ValueText.excerpt(text)): \(cause)")
+    func refusal(_ loss: ValueProblem.Loss) -> Refusal {
+      Refusal(.inexact(field: field.name, text: ValueText.excerpt(text), loss: loss))
     }
     let real: Double
     switch Numeral(text.withoutPadding) {
     case .integer(let number), .wholeDecimal(let number):
       guard field.kind == .real || field.affinity == .real else { return .integer(number) }
       guard let exact = Double(exactly: number) else {
-        throw refusal("a real would round it; write it with an exponent to allow that")
+        throw refusal(.rounding)
       }
       return stored(.real(exact), field.affinity)
     case .hugeInteger:
       throw refusal(
         field.kind == .integer
-          ? "it is past the range of a 64-bit integer; give a smaller number"
-          : "a real would round it; write it with an exponent to allow that")
-    case .outOfRange: throw refusal("it is past the range of a real; use Inf, -Inf or 0")
+          ? .integerRange
+          : .rounding)
+    case .outOfRange: throw refusal(.range)
     case .real(let number): real = number
     case nil:
       guard let infinity = Numeral.infinity(text) else { return nil }
       real = infinity
     }
     guard field.kind == .integer else { return stored(.real(real), field.affinity) }
-    guard abs(real) < 0x1p53 else { throw refusal("digits may be lost; write all of them out") }
+    guard abs(real) < 0x1p53 else { throw refusal(.digits) }
     guard let whole = Int64(exactly: real) else {
-      throw refusal("it takes whole numbers; use := to store a fraction anyway")
+      throw refusal(.fraction)
     }
     return .integer(whole)
   }

@@ -10,14 +10,12 @@ package enum ValueReader {
         return try content.withUnsafeBufferPointer { try value(ofText: $0, for: field, now: nil) }
       }
       guard !text.isEmpty else {
-        throw Refusal("no value for \(field.name); give one, or null, or \"\" for empty text")
+        throw Refusal(.missing(field: field.name))
       }
       if text.isWord("null") { return .null }
       if let digits = HexText.digits(ofLiteral: text) {
         guard let bytes = HexText.bytes(digits) else {
-          throw Refusal(
-            "\(field.name): a blob needs pairs of hexadecimal digits, as in x'C0C1'; "
-              + "put text in double quotes")
+          throw Refusal(.badBlob(field: field.name))
         }
         return .blob(bytes)
       }
@@ -66,29 +64,29 @@ package enum ValueReader {
     case .uuid:
       let digits = text.count <= 36 ? text.filter { $0 != UInt8(ascii: "-") } : []
       guard digits.count == 32, let bytes = digits.withUnsafeBufferPointer(HexText.bytes) else {
-        throw mismatch(text, field, takes: "a UUID", next: "give its 32 hexadecimal digits")
+        throw mismatch(text, field, wanted: .uuid)
       }
       return .blob(bytes)
     case .boolean:
       if let truth = truth(text) { return truth }
       guard case .integer(let number) = Numeral(text.withoutPadding), (0...1).contains(number)
-      else { throw mismatch(text, field, takes: "true or false", next: "use := for anything else") }
+      else { throw mismatch(text, field, wanted: .truth) }
       return .integer(number)
     case .integer, .real, .numeric:
       if let number = try NumberReader.value(of: text, for: field) { return number }
       if field.kind == .integer, let truth = truth(text) { return truth }
       if let now, DateReader.isTime(text, now: now) { throw DateReader.unknownUnit(of: field) }
-      throw mismatch(text, field, takes: "a number", next: "use := for an expression")
+      throw mismatch(text, field, wanted: .number)
     }
   }
 
   static func mismatch(
-    _ text: UnsafeBufferPointer<UInt8>, _ field: Field, takes: String, next: String
+    _ text: UnsafeBufferPointer<UInt8>, _ field: Field, wanted: ValueProblem.Wanted
   ) -> Refusal {
     if text.isEmpty {
-      return Refusal("\(field.name) takes \(takes), not empty text; use null for no value")
+      return Refusal(.emptyText(field: field.name, wanted: wanted))
     }
-    return Refusal("\(field.name) takes \(takes), not \(ValueText.excerpt(text)); \(next)")
+    return Refusal(.mismatch(field: field.name, text: ValueText.excerpt(text), wanted: wanted))
   }
 
   /// Text as the field keeps it. A type such as STRING turns whatever looks like a number into one.
@@ -100,9 +98,7 @@ package enum ValueReader {
       return number
     }
     throw Refusal(
-      "\(field.name) is declared \(field.typeName), which has numeric affinity, so SQLite would "
-        + "store \(ValueText.excerpt(text)) as a number that reads differently; "
-        + "use := if that is what you want")
+      .wouldBecomeNumber(field: field.name, type: field.typeName, text: ValueText.excerpt(text)))
   }
 
   private static func truth(_ text: UnsafeBufferPointer<UInt8>) -> Value? {

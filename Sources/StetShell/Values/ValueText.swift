@@ -64,7 +64,7 @@ package enum ValueText {
   private static func appendDate(_ cell: Cell, as kind: FieldKind, to bytes: inout [UInt8]) -> Bool
   {
     guard case .date(let form) = kind, let moment = form.moment(of: cell) else { return false }
-    DateLayout(showing: moment).append(moment, to: &bytes)
+    DateStyle(showing: moment).append(moment, to: &bytes)
     return true
   }
 

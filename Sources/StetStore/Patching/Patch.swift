@@ -1,6 +1,6 @@
 import StetDrafts
 
-/// Pending changes as steps that a script can take, one row at a time, on a database like this one.
+/// Pending changes as instructions that a script can follow, one row at a time, on a database like this one.
 package struct Patch {
   package struct Assignment {
     package let field: Field
@@ -14,8 +14,6 @@ package struct Patch {
       /// The value is an unsaved key, of which the field only holds a copy.
       case copiedKey
     }
-
-    package var sql: String { value.sqlLiteral }
 
     package init(field: Field, value: Value) {
       (self.field, self.value) = (field, value)
@@ -32,56 +30,44 @@ package struct Patch {
     package var isFoundByKey: Bool = true
     /// Whether another row has its key for now, so that a condition needs all its fields.
     var sharesKey: Bool = false
-
-    /// An EXPR that matches only this row.
-    package var condition: String {
-      (sharesKey ? table.fields : table.keyFields)
-        .map { "\($0.name.asReadableName) is \(row.record[$0.column].sqlLiteral)" }
-        .joined(separator: " and ")
-    }
-
-    /// An UPDATE of this row, or with no assignments a DELETE.
-    package func statement(_ assignments: [Assignment]) -> String {
-      let (name, terms) = (
-        table.name.asReadableName, assignments.map { "\($0.field.name.asReadableName) = \($0.sql)" }
-      )
-      return (terms.isEmpty ? "delete from \(name)" : "update \(name) set \(terms.commaSeparated)")
-        + " where \(condition)"
-    }
   }
 
-  package enum Step {
+  package enum Instruction {
     /// So many rows refer to one whose foreign-key actions the patch sets off.
     case referrers(count: Int, Table, condition: String)
     case insert(Table, [Assignment])
     /// With no assignments, the row is only checked.
     case update(Visit, [Assignment])
     case delete(Visit)
-    /// An update, or with no assignments a delete, that may break rules until a later step.
+    /// An update, or with no assignments a delete, that may break rules until a later one.
     case statement(Visit, [Assignment])
   }
 
   package let tally: Tally
   /// Unsaved rows are numbered from 1, in the order of their inserts.
-  package let steps: [Step]
+  package let instructions: [Instruction]
 }
 
-extension Store {
-  /// The changes of all the open sandboxes.
-  package func patch() throws -> Patch {
-    try lease.reading {
-      if let table = catalog.outdatedTables.first { throw Refusal(table.outdatedMessage) }
-      let changes = view.stack.openChanges
-      var planner = try PatchPlanner(changes, over: view)
-      return Patch(tally: Tally(changes), steps: try planner.plan())
-    }
+/// The parts of a script that are SQL.
+extension Dialect {
+  /// An EXPR that matches only this row.
+  package func condition(for visit: Patch.Visit) -> String {
+    condition(
+      matching: visit.row.record, in: visit.sharesKey ? visit.table.fields : visit.table.keyFields)
   }
-}
 
-extension Table {
+  /// An UPDATE of this row, or with no assignments a DELETE.
+  package func statement(for visit: Patch.Visit, _ assignments: [Patch.Assignment]) -> String {
+    let name = spelling(ofName: visit.table.name)
+    let terms = assignments.map { "\(spelling(ofName: $0.field.name)) = \(literal($0.value))" }
+    return (terms.isEmpty ? "delete from \(name)" : "update \(name) set \(terms.commaSeparated)")
+      + " where \(condition(for: visit))"
+  }
+
   /// For values that only SQL can spell.
-  package func insertStatement(_ assignments: [Patch.Assignment]) -> String {
-    "insert into \(name.asReadableName) (\(assignments.map(\.field.name.asReadableName).commaSeparated)) "
-      + "values (\(assignments.map(\.sql).commaSeparated))"
+  package func statement(inserting assignments: [Patch.Assignment], into table: Table) -> String {
+    let names = assignments.map { spelling(ofName: $0.field.name) }
+    return "insert into \(spelling(ofName: table.name)) (\(names.commaSeparated)) "
+      + "values (\(assignments.map { literal($0.value) }.commaSeparated))"
   }
 }

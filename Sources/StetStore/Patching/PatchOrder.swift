@@ -5,14 +5,15 @@ struct PatchOrder {
   var writes: [RowChange] = []
   /// False where only the keys need an order, and `writes` are the rows as the draft shows them.
   private(set) var isReplay: Bool = false
-  private let finder: ReachFinder
+
   /// Whether triggers do more than stamp their own rows, so that every write counts.
   private var isWatched: Bool = false
 
   /// Nil where the rows may come in any order.
-  init?(of stack: DraftStack, changes: [RowChange], in catalog: Catalog) throws {
+  init?(of view: StackView, changes: [RowChange]) throws {
+    let (stack, catalog) = (view.stack, view.catalog)
     let groups = try catalog.groups(of: changes)
-    finder = ReachFinder(catalog)
+
     guard catalog.mapping == nil, groups.contains(where: \.table.hasTriggers) else {
       guard let keyed = try catalog.keyOrder(of: groups, commands: stack.commands) else {
         return nil
@@ -20,7 +21,7 @@ struct PatchOrder {
       writes = keyed
       return
     }
-    let plan = try WritePlan(stack.commands, in: catalog)
+    let plan = try WritePlan(stack.commands, in: view)
     isReplay = true
     var (reached, swaps): (Set<TableID>, Bool) = ([], false)
     var rest = plan.writes[...]
@@ -29,19 +30,19 @@ struct PatchOrder {
       rest = rest.dropFirst(command.count)
       // A script's values are typed outright, and would overwrite what a trigger has done.
       if try command.contains(where: { try $0.reads(anyOf: reached, in: catalog) }) {
-        throw Refusal(
-          "a value was worked out from rows that an earlier change's triggers may alter, which no "
-            + "script can repeat; make a patch for each part")
+        throw Refusal(.patchRestsOnTriggers)
       }
-      let order = try WriteOrder(command.map(\.change), in: catalog)
+      let order = try WriteOrder(command.map(\.change), in: view)
       order.forEachMove {
         if case .write(let index) = $0 { writes.append(order.changes[index]) } else { swaps = true }
       }
-      for write in command { reached.formUnion(try finder.reach(of: write.change).triggerTables) }
+      for write in command {
+        reached.formUnion(try plan.finder.reach(of: write.change).triggerTables)
+      }
     }
     isWatched = !reached.isEmpty
     let hasPassingRows = writes.count(where: \.isInsert) != changes.count(where: \.isInsert)
-    if isWatched && (swaps || hasPassingRows) { throw PatchPlanner.inexpressible }
+    if isWatched && (swaps || hasPassingRows) { throw Refusal(.inexpressiblePatch) }
     if hasPassingRows || swaps { return nil }
   }
 
@@ -51,12 +52,12 @@ struct PatchOrder {
   }
 
   /// Whether saving the draft that a script builds would make just these writes.
-  func isKept(by draft: Draft) throws -> Bool {
+  func isKept(in trial: StackView) throws -> Bool {
     guard isWatched else { return true }
-    return try WritePlan(draft.commands, in: finder.catalog).writes.elementsEqual(writes) {
+    return try WritePlan(trial.stack.top.commands, in: trial).writes.elementsEqual(writes) {
       let (made, wanted) = ($0.change, $1)
       let generated = ColumnSet(
-        try finder.catalog.stored(made.address.table).generated.map(\.column))
+        try trial.catalog.stored(made.address.table).generated.map(\.column))
       return made.address == wanted.address && made.isDelete == wanted.isDelete
         && made.without(generated).changedColumns == wanted.without(generated).changedColumns
     }

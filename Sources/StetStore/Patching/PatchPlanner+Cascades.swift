@@ -6,7 +6,7 @@ extension PatchPlanner {
   mutating func checkReferrers() throws {
     for group in try catalog.groups(of: goals) where group.mayLeaveOrphans {
       for key in try catalog.foreignKeys(to: group.table) {
-        let moves = try group.vacating(key).filter {
+        let moves = try trial.keysVacated(by: group, of: key).filter {
           ($0.change.current == nil ? key.onDelete : key.onUpdate) != .noAction
         }
         guard !moves.isEmpty, let table = try table(having: key) else { continue }
@@ -17,7 +17,8 @@ extension PatchPlanner {
         let size = moves.count > Self.parentsCheckedSingly ? Self.parentsInCheck : 1
         for start in stride(from: 0, to: moves.count, by: size) {
           let part = start..<min(start + size, moves.count)
-          let condition = condition(for: moves[part].map(\.old), by: key, in: table)
+          let condition = trial.dialect.condition(
+            referringTo: moves[part].map(\.old), by: key, in: table)
           checks.append(.referrers(count: counts[part].reduce(0, +), table, condition: condition))
         }
       }
@@ -26,23 +27,6 @@ extension PatchPlanner {
 
   private static let parentsCheckedSingly: Int = 100
   private static let parentsInCheck: Int = 20_000
-
-  /// An EXPR for the rows that refer to any of `parents`.
-  private func condition(for parents: [Record], by key: ForeignKey, in table: Table) -> String {
-    let names = key.childColumns.map { table.mention(columns: [$0]).asReadableName }
-    let collations = zip(key.childKey.terms, key.childColumns).map {
-      $0.collation == key.child.columns[$1].collation ? "" : " " + $0.collation.sql
-    }
-    let keys = parents.map { parent in key.parentColumns.map { parent[$0].sqlLiteral } }
-    guard parents.count > 1 else {
-      return names.indices.map { "\(names[$0]) = \(keys[0][$0])\(collations[$0])" }
-        .joined(separator: " and ")
-    }
-    let subject = zip(names, collations).map(+).commaSeparated
-    return names.count == 1
-      ? "\(subject) in (\(keys.joined().commaSeparated))"
-      : "(\(subject)) in (values \(keys.map { "(\($0.commaSeparated))" }.commaSeparated))"
-  }
 
   private func table(having key: ForeignKey) throws -> Table? {
     try (catalog.mapping?.tables ?? [catalog.table(showing: nil, in: key.child)]).first { table in
@@ -86,7 +70,7 @@ extension PatchPlanner {
         let visit = try watch(child, in: key.child)
         let column = key.childColumns[0]
         guard let field = visit.table.field(at: column) else { continue }
-        steps.append(.statement(visit, [Patch.Assignment(field: field, value: .null)]))
+        instructions.append(.statement(visit, [Patch.Assignment(field: field, value: .null)]))
         let detached = child.record.setting(column, to: Value.null)
         try attempt([
           RowChange(RowAddress(key.child.id, child.id), from: child.record, to: detached)
@@ -100,9 +84,9 @@ extension PatchPlanner {
     guard let record = goal.current else { return false }
     return try catalog.foreignKeys(to: stored).contains { reference in
       guard goal.changedColumns.intersects(reference.parentKey.inputs),
-        let key = try stored.file.key(of: record, in: reference.parentKey)
+        let key = try trial.key(of: record, in: reference.parentKey)
       else { return false }
-      return try isDoomed(trial.row(withKey: key, in: reference.parentKey, of: stored), in: stored)
+      return try isDoomed(trial.rows(withKeys: [key], in: reference.parentKey)[0], in: stored)
     }
   }
 

@@ -1,11 +1,11 @@
 import StetDrafts
 
-/// Finds steps that lead to a draft's rows. A step can set off cascades that the draft never had,
+/// Finds instructions that lead to a draft's rows. An instruction can set off cascades that the draft never had,
 /// or has overruled, so each is tried on a sandbox of the planner's own until all rows are right.
 struct PatchPlanner {
   let trial: StackView
   let catalog: Catalog
-  /// In the order of the steps, with the script's own numbers for unsaved rows.
+  /// In the order of the instructions, with the script's own numbers for unsaved rows.
   var goals: [RowChange] = []
   var goalPositions: [RowAddress: Int] = [:]
   /// The tables in which rows are inserted or updated.
@@ -14,8 +14,8 @@ struct PatchPlanner {
   private var unsavedTables: [TableID] = []
   var checked: Set<RowAddress> = []
   /// What must hold before the first change.
-  var checks: [Patch.Step] = []
-  var steps: [Patch.Step] = []
+  var checks: [Patch.Instruction] = []
+  var instructions: [Patch.Instruction] = []
   /// Where triggers or keys could tell the order, the draft's own writes, which come first.
   private var order: PatchOrder?
 
@@ -27,15 +27,15 @@ struct PatchPlanner {
     var stack = view.stack
     stack.journal = nil
     while stack.depth > 0 { stack.apply(.drop) }
-    trial = StackView(catalog, stack: stack)
-    // The baselines stand in for the file, which others may have changed since.
+    trial = view.branch(with: stack)
+    // The baselines stand in for the saved rows, which others may have changed since.
     trial.apply(.push(nil, currentTable: nil))
     trial.apply(
       .stage(
         changes.filter { $0.baseline != nil }.map {
           RowChange($0.address, from: $0.baseline, to: $0.baseline)
         }))
-    order = try PatchOrder(of: view.stack, changes: changes, in: catalog)
+    order = try PatchOrder(of: view, changes: changes)
     let ordered = try WriteOrder.sortedByKind(catalog.groups(of: changes), in: catalog)
     let others = ordered.filter { $0.baseline != nil }
     let parts = [others.filter { $0.current != nil }, others.filter { $0.current == nil }]
@@ -60,7 +60,7 @@ struct PatchPlanner {
       var result = record
       try record?.forEachUnsavedKey { column, old in
         guard let number = numbers[.unsaved(old)] else {
-          throw Refusal("a row refers to new\(old), which has gone; set it again")
+          throw Refusal(.unsavedRowGone(number: old))
         }
         result = result?.setting(column, to: Cell.unsavedKey(number))
       }
@@ -77,7 +77,7 @@ struct PatchPlanner {
     }
   }
 
-  mutating func plan() throws -> [Patch.Step] {
+  mutating func plan() throws -> [Patch.Instruction] {
     try checkReferrers()
     for write in order?.writes ?? [] {
       try Interruption.check()
@@ -89,7 +89,7 @@ struct PatchPlanner {
       _ = try advance(goal, isInOrder: order?.isReplay == true && write.origin.retraction == nil)
     }
     for _ in 0..<Self.passLimit {
-      let stepCount = steps.count
+      let count = instructions.count
       var isFinished = true
       var position = 0
       while position < goals.count {
@@ -97,17 +97,12 @@ struct PatchPlanner {
         if try !advance(goals[position]) { isFinished = false }
         position += 1
       }
-      guard steps.count == stepCount else { continue }
+      guard instructions.count == count else { continue }
       trial.apply(.finishStep(isUndoable: true))
-      guard isFinished, try order?.isKept(by: trial.stack.top) != false else { break }
-      return checks + steps
+      guard isFinished, try order?.isKept(in: trial) != false else { break }
+      return checks + instructions
     }
-    throw Self.inexpressible
-  }
-
-  static var inexpressible: Refusal {
-    Refusal(
-      "no script of commands gives these changes; refresh and try again, or hand over diff all sql")
+    throw Refusal(.inexpressiblePatch)
   }
 
   /// Takes a row as near to its goal as can be done now. False if that must wait. A write that is in
@@ -145,7 +140,7 @@ struct PatchPlanner {
   }
 
   /// With no assignments it deletes the row. A nested `done` insists on the rules of single rows, so
-  /// what breaks one until a later step is written as SQL.
+  /// what breaks one until a later instruction is written as SQL.
   private mutating func change(
     _ visit: Patch.Visit, with assignments: [Patch.Assignment], isInOrder: Bool
   )
@@ -157,7 +152,7 @@ struct PatchPlanner {
       assignments.count { key.parentColumns.contains($0.field.column) } > 1
     }
     var (row, touched): (Row, [RowAddress]) = (visit.row, [])
-    var statements: [Patch.Step] = []
+    var statements: [Patch.Instruction] = []
     var isAmbiguous = false
     for part in movesKeyAtOnce || assignments.isEmpty ? [assignments] : assignments.map({ [$0] }) {
       let sharesKey = try trial.sharesKey(row, in: table.stored)
@@ -171,10 +166,14 @@ struct PatchPlanner {
     let groups = try catalog.groups(of: trial.stack.netChanges(at: touched).filter(\.isChange))
     guard
       try movesKeyAtOnce
-        || groups.contains(where: { try !RowRules($0, in: catalog).violations().isEmpty })
-    else { return steps.append(assignments.isEmpty ? .delete(visit) : .update(visit, assignments)) }
-    guard !isAmbiguous else { throw Self.inexpressible }
-    steps += (visit.isFirst ? [.update(visit, [])] : []) + statements
+        || groups.contains(where: {
+          try !trial.transaction.brokenRowRules(in: $0, of: catalog).isEmpty
+        })
+    else {
+      return instructions.append(assignments.isEmpty ? .delete(visit) : .update(visit, assignments))
+    }
+    guard !isAmbiguous else { throw Refusal(.inexpressiblePatch) }
+    instructions += (visit.isFirst ? [.update(visit, [])] : []) + statements
   }
 
   private mutating func insert(_ goal: RowChange, into table: Table, isInOrder: Bool) throws {
@@ -184,7 +183,7 @@ struct PatchPlanner {
       let hasDefault = field.defaultText != nil && field.column != table.stored.rowidColumn
       return hasDefault ? Patch.Assignment(field: field, value: .null) : nil
     }
-    steps.append(.insert(table, assignments))
+    instructions.append(.insert(table, assignments))
     let builder = ChangeBuilder(table, in: trial)
     try builder.insert(Record(assignments.map(\.value)), into: assignments.map(\.field.column))
     try attempt(builder.changes)
@@ -193,7 +192,7 @@ struct PatchPlanner {
   /// Refuses a goal that differs where no command can reach, as a revert in a mapped store may.
   private func settableFields(of table: Table, for goal: RowChange) throws -> [Field] {
     guard let current = goal.current else { return [] }
-    let fields = table.fields.filter { $0.readOnlyReason == nil }
+    let fields = table.fields.filter { $0.restriction == nil }
     guard !table.isPlain else { return fields }
     let needed =
       goal.baseline != nil
@@ -201,7 +200,7 @@ struct PatchPlanner {
       : table.fields.map(\.column).filter {
         current[$0].unsavedNumber == nil && current[$0] != table.presets[$0] ?? .null
       }
-    guard Set(needed).isSubset(of: fields.map(\.column)) else { throw Self.inexpressible }
+    guard Set(needed).isSubset(of: fields.map(\.column)) else { throw Refusal(.inexpressiblePatch) }
     return fields
   }
 
@@ -216,7 +215,7 @@ struct PatchPlanner {
       $0.childColumns.contains(field.column)
     }
     for key in keys where key.onDelete == .cascade && !isInOrder {
-      if try isDoomed(trial.parent(of: record, by: key), in: key.parent) { return nil }
+      if try isDoomed(trial.parents(of: [record], by: key)[0], in: key.parent) { return nil }
     }
     guard let number = result.value.unsavedNumber else { return result }
     guard number <= trial.stack.lastUnsavedNumber else { return nil }

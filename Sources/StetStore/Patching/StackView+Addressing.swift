@@ -15,22 +15,19 @@ extension StackView {
   /// Whether a condition on its key could match another row too.
   func sharesKey(_ row: Row, in table: StoredTable) throws -> Bool {
     guard let pattern = table.uniqueKeys.first,
-      let key = try table.file.key(of: row.record, in: pattern)
+      let key = try self.key(of: row.record, in: pattern)
     else { return true }
-    return try self.row(withKey: key, in: pattern, of: table, excluding: row.id) != nil
+    return try rows(withKeys: [key], in: pattern, excluding: [row.id])[0] != nil
   }
 
   /// Whether another row is the same in every field, so that no condition tells them apart.
   func hasDouble(_ row: Row, in table: StoredTable) throws -> Bool {
     guard let pattern = table.uniqueKeys.first,
-      let key = try table.file.key(of: row.record, in: pattern)
+      let key = try self.key(of: row.record, in: pattern)
     else { return false }
     let columns = table.columns.indices.filter { !table.hasHiddenRowid || $0 != table.rowidColumn }
-    var others = try [self.row(withKey: key, in: pattern, of: table, excluding: row.id)]
-    try forEachHeldRow(withKey: key, in: pattern, of: table) {
-      if $0.id != row.id { others.append($0) }
-      return true
-    }
+    var others = try [rows(withKeys: [key], in: pattern, excluding: [row.id])[0]]
+    others += try heldRows(withKey: key, in: pattern).filter { $0.id != row.id }
     return others.contains {
       $0?.record.projected(onto: columns) == row.record.projected(onto: columns)
     }

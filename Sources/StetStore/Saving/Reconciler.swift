@@ -16,12 +16,9 @@ struct Reconciler {
     try view.requireUnblocked(asOutermost: true, incoming: incoming)
     let merged = incoming.filter { view.stack.top[$0.address]?.isChange == true }
     guard merged.isEmpty || merging else {
-      let advice =
-        isTrial ? "refresh takes that in" : "the draft now has that too, and done saves it"
       throw SaveStop(
-        description:
-          "not saved: others have changed \(counted(incoming.count, "row")) meanwhile; \(advice)",
-        isContention: true, incoming: incoming)
+        problem: .othersChanged(rows: incoming.count, isTakenIn: !isTrial), isContention: true,
+        incoming: incoming)
     }
     return merged
   }
@@ -30,13 +27,8 @@ struct Reconciler {
   func takeIn(_ held: [RowChange]) throws -> [RowChange] {
     var updates: [Rebase] = []
     var incoming: [RowChange] = []
-    for change in held {
-      try Interruption.check()
-      let id = change.address.id
-      if case .unsaved = id { continue }
-      let table = try catalog.stored(change.address.table)
-      let theirs = try table.file.record(id)
-      guard theirs != change.baseline else { continue }
+    for (change, theirs) in try outdated(among: held) {
+      let (id, table) = (change.address.id, try catalog.stored(change.address.table))
       let their = RowChange(change.address, from: change.baseline, to: theirs)
       // VACUUM renumbers rows that have a key of their own, which changes nothing that users see.
       var rules = table.mergeRules(for: id)
@@ -46,13 +38,29 @@ struct Reconciler {
       if !rules.isInvisible { incoming.append(their) }
     }
     // From here on the draft must not be left half done.
-    return try catalog.connection.uninterrupted {
+    return try Interruption.deferring {
       if !updates.isEmpty { view.apply(.rebase(updates)) }
       try regenerate(updates.map(\.address))
       try findGrownCascades()
       _ = try Validator(view).judge(view.stack.top.changes.map(\.address))
       try Validator(view).review()
       return incoming.filter { view.stack.top.conflicts[$0.address] == nil }
+    }
+  }
+
+  /// The rows that are no longer saved as they were read, each with what it is now.
+  private func outdated(among held: [RowChange]) throws -> [(RowChange, Record?)] {
+    try held.batches.flatMap { batch in
+      var found: [(place: Int, theirs: Record?)] = []
+      let places = batch.indices.filter { !batch[$0].address.id.isUnsaved }
+      for (table, places) in Dictionary(grouping: places, by: { batch[$0].address.table }).sorted(
+        by: { $0.key.index < $1.key.index })
+      {
+        let saved = try view.savedRecords(
+          places.map { batch[$0].address.id }, in: catalog.stored(table))
+        found += zip(places, saved).filter { batch[$0].baseline != $1 }.map { ($0, $1) }
+      }
+      return found.sorted { $0.place < $1.place }.map { (batch[$0], $1) }
     }
   }
 

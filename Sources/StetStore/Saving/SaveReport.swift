@@ -23,60 +23,8 @@ public struct SaveReport: Sendable {
   package init() {}
 }
 
-/// A clash with another writer, or with work that followed a reverted save.
-public struct RowConflict: Sendable {
-  /// From their row to mine.
-  public let change: RowChange
-  package let conflict: Conflict
-}
-
-/// Why a draft was not saved. It is still open, and the file is as it was.
-public struct SaveStop: Error, CustomStringConvertible {
-  /// One line that names the cause and the next step.
-  public let description: String
-  /// Whether another writer is the cause.
-  public internal(set) var isContention: Bool = false
-  public internal(set) var violations: [Violation] = []
-  public internal(set) var conflicts: [RowConflict] = []
-  /// Others' changes, which the draft has now taken in.
-  public internal(set) var incoming: [RowChange] = []
-}
-
-extension StackView {
-  var conflicts: [RowConflict] {
-    stack.top.conflicts.sorted { $0.key.precedes($1.key) }.compactMap { address, conflict in
-      stack.top[address].map { RowConflict(change: $0, conflict: conflict) }
-    }
-  }
-
-  func requireUnblocked(asOutermost: Bool, incoming: [RowChange] = []) throws {
-    guard stack.top.isBlocked(asOutermost: asOutermost) else { return }
-    let violations = stack.top.violations.filter { asOutermost || $0.scope == .row }
-    let conflicts = conflicts
-    let description =
-      conflicts.isEmpty
-      ? "not done: \(counted(violations.count, "rule")) broken; correct that, or cancel"
-      : "not saved: \(counted(conflicts.count, "conflict")); choose with resolve mine or resolve theirs"
-    throw SaveStop(
-      description: description, isContention: !conflicts.isEmpty || !incoming.isEmpty,
-      violations: violations, conflicts: conflicts, incoming: incoming)
-  }
-}
-
 extension Catalog {
-  /// Changes counted by the table that users know them under, in the order of those names.
   func effects(of changes: [RowChange]) throws -> [SaveReport.Effect] {
-    if mapping == nil, let id = changes.first?.address.table,
-      changes.allSatisfy({ $0.address.table == id })
-    {
-      return [.init(table: try stored(id).name, tally: Tally(changes))]
-    }
-    var tallies: [String: Tally] = [:]
-    for change in changes {
-      let record = change.current ?? change.baseline
-      tallies[try table(showing: record, in: stored(change.address.table)).name, default: Tally()]
-        .add(change)
-    }
-    return tallies.sorted { $0.key < $1.key }.map { .init(table: $0.key, tally: $0.value) }
+    try tallies(of: changes).map(SaveReport.Effect.init)
   }
 }

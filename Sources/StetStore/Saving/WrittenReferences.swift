@@ -1,6 +1,6 @@
 import StetDrafts
 
-/// What a save has done to references, looked up in the file once it is written.
+/// What a save has done to references, looked up once it is written.
 extension StackView {
   func requireWholeReferences(after groups: [ChangeGroup]) throws {
     for group in groups {
@@ -8,7 +8,7 @@ extension StackView {
       guard let first = broken.first,
         let change = group.changes.first(where: { $0.address == first.address })
       else { continue }
-      throw Rejection(cause: "\(try catalog.mention(change)): \(first.message)").refusal
+      throw Rejection.brokenRule(row: try catalog.mention(change), message: first.message).refusal
     }
   }
 
@@ -19,17 +19,13 @@ extension StackView {
       for key in try catalog.foreignKeys(from: group.table) {
         let changes = group.vacating(key.childKey.inputs)
         guard !changes.isEmpty else { continue }
-        var existed = try changedKeys(of: key, in: groups)
-        for change in changes {
-          try Interruption.check()
-          guard let old = change.baseline,
-            let reference = try key.child.file.key(of: old, in: key.childKey)
-          else { continue }
-          if existed[reference] == nil {
-            existed[reference] =
-              try row(withKey: reference, in: key.parentKey, of: key.parent) != nil
-          }
-          if existed[reference] == false { orphans.insert(change.address) }
+        let existed = try changedKeys(of: key, in: groups)
+        let references = try keys(of: changes.map(\.baseline), in: key.childKey)
+        let missing = try missingParents(
+          among: references.filter { $0.flatMap { existed[$0] } == nil }, by: key)
+        for case (let change, let reference?) in zip(changes, references)
+        where existed[reference] == false || missing.contains(reference) {
+          orphans.insert(change.address)
         }
       }
     }
@@ -41,7 +37,7 @@ extension StackView {
     guard let parents = groups.first(where: { $0.table === key.parent }) else { return [:] }
     func keys(_ records: [Record?]) throws -> [Record] {
       try records.compactMap {
-        try $0.flatMap { try key.parent.file.key(of: $0, in: key.parentKey) }
+        try $0.flatMap { try self.key(of: $0, in: key.parentKey) }
       }
     }
     var existed: [Record: Bool] = [:]
@@ -61,11 +57,11 @@ extension StackView {
     for group in groups where group.mayLeaveOrphans {
       for key in try catalog.foreignKeys(to: group.table) where key.acts {
         let arrivals = try group.writing(key.parentKey.inputs).compactMap { change in
-          try change.current.flatMap { try group.table.file.key(of: $0, in: key.parentKey) }
+          try change.current.flatMap { try self.key(of: $0, in: key.parentKey) }
         }
         guard !arrivals.isEmpty else { continue }
         let taken = Set(arrivals)
-        let passed = try group.vacating(key).filter { taken.contains($0.key) }
+        let passed = try self.keysVacated(by: group, of: key).filter { taken.contains($0.key) }
         guard !passed.isEmpty else { continue }
         let written = groups.filter { $0.table === key.child }.flatMap(\.changes)
         let changed = Set(written.compactMap { $0.current.map(key.child.id) })

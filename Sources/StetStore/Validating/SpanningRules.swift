@@ -18,20 +18,9 @@ struct SpanningRules {
       let rowid = pattern.columns == table.rowidColumn.map { [$0] } ? table.rowidColumn : nil
       do {
         let written = group.writing(pattern.inputs)
-        for change in try rowid.map({ try suspects(among: written, rowidColumn: $0) }) ?? written {
-          try Interruption.check()
-          guard let record = change.current,
-            !table.generated.contains(where: {
-              pattern.inputs.contains($0.column) && table.followsUnsavedKey($0.column, in: record)
-            }), let key = try table.file.key(of: record, in: pattern),
-            let other = try view.row(
-              withKey: key, in: pattern, of: table, excluding: change.address.id)
-          else { continue }
-          let shown = try view.catalog.table(showing: other.record, in: table)
-          let message =
-            "\(shown.mention(pattern)) must be unique, and \(shown.mention(other.record)) has the same"
-          violations.append(Violation(change.address, message, scope: .unique))
-        }
+        let suspects =
+          try rowid.map { try self.suspects(among: written, rowidColumn: $0) } ?? written
+        for batch in suspects.batches { violations += try duplicates(among: batch, in: pattern) }
       } catch let error as DatabaseError where error.isAboutSQL {
         // An index expression that cannot be evaluated here fails the save too, which says why.
         continue
@@ -40,17 +29,37 @@ struct SpanningRules {
     return violations
   }
 
+  private func duplicates(among changes: ArraySlice<RowChange>, in pattern: KeyPattern) throws
+    -> [Violation]
+  {
+    let generated = table.generated.map(\.column).filter(pattern.inputs.contains)
+    let records = changes.map { change in
+      generated.contains { table.followsUnsavedKey($0, in: change.current) } ? nil : change.current
+    }
+    let others = try view.rows(
+      withKeys: view.keys(of: records, in: pattern), in: pattern,
+      excluding: changes.map(\.address.id))
+    return try zip(changes, others).compactMap { change, other in
+      guard let record = other?.record else { return nil }
+      let shown = try view.catalog.table(showing: record, in: table)
+      return Violation(
+        change.address,
+        breaking: .duplicate(fields: shown.mention(pattern), other: shown.mention(record)))
+    }
+  }
+
   /// The fast path for an import: one pass over plain integers clears nearly every row.
   private func suspects(among changes: [RowChange], rowidColumn: Int) throws -> [RowChange] {
     func rowid(_ change: RowChange) -> Int64? { change.current?[rowidColumn].integer }
     let numbered = changes.filter { rowid($0) != nil }
-    guard numbered.count > 100 else { return numbered }
+    guard numbered.count > 100, table.isKeyedByRowid else { return numbered }
     let held = view.stack.allVersions(in: table.id).compactMap(rowid).sorted()
     let repeated = Set(zip(held, held.dropFirst()).lazy.filter { $0 == $1 }.map(\.0))
-    let highest = try table.file.highestRowid() ?? .min
-    return try numbered.filter { change in
-      guard let id = rowid(change) else { return false }
-      return try repeated.contains(id) || (id <= highest && table.file.record(rowid: id) != nil)
+    return try numbered.batches.flatMap { batch in
+      let saved = try view.savedRecords(batch.compactMap(rowid).map(RowID.rowid), in: table)
+      return zip(batch, saved).compactMap {
+        $1 != nil || rowid($0).map(repeated.contains) == true ? $0 : nil
+      }
     }
   }
 
@@ -60,7 +69,7 @@ struct SpanningRules {
     var violations: [Violation] = []
     func add(_ found: [Violation], unlessTriggerNames other: StoredTable) {
       guard !found.isEmpty else { return }
-      if sparingTriggers && catalog.listing.hasTrigger(on: table.name, naming: other.name) {
+      if sparingTriggers && table.hasTrigger(naming: other) {
         return
       }
       violations += found
@@ -79,51 +88,30 @@ struct SpanningRules {
     let changes = group.writing(key.childKey.inputs).filter {
       $0.origin.retraction?.contains(.orphan) != true
     }
-    return try view.orphans(among: changes, by: key, record: \.current).compactMap { change in
-      guard let record = change.current else { return nil }
-      let fields = try view.catalog.table(showing: record, in: table).mention(
-        columns: key.childColumns)
-      let parent = try view.catalog.table(showing: nil, in: key.parent).name
-      let values = key.childColumns.map { record[$0].mention }.joined(separator: ",")
-      return Violation(
-        change.address, "\(fields) refers to \(parent) \(values), which does not exist",
-        scope: .reference)
+    let references = try view.keys(of: changes.map(\.current), in: key.childKey)
+    let missing = try view.missingParents(among: references, by: key)
+    guard !missing.isEmpty else { return [] }
+    return try zip(changes, references).compactMap { change, reference in
+      guard let record = change.current, reference.map(missing.contains) == true else { return nil }
+      let rule = try BrokenRule.missingParent(
+        fields: view.catalog.table(showing: record, in: table).mention(columns: key.childColumns),
+        parent: view.catalog.table(showing: nil, in: key.parent).name,
+        key: key.childColumns.map { record[$0] })
+      return Violation(change.address, breaking: rule)
     }
   }
 
   private func orphanedChildren(by key: ForeignKey) throws -> [Violation] {
-    let moves = try group.vacating(key).filter {
-      try view.row(withKey: $0.key, in: key.parentKey, of: table) == nil
-    }
+    let vacated = try view.keysVacated(by: group, of: key)
+    let missing = try view.missingParents(among: vacated.map(\.key), by: key)
+    let moves = vacated.filter { missing.contains($0.key) }
     guard !moves.isEmpty else { return [] }
     return try zip(moves, view.children(of: moves.map(\.old), by: key)).compactMap { move, rows in
       guard let first = rows.first else { return nil }
       let child = try view.catalog.table(showing: first.record, in: key.child)
-      let message =
-        "\(counted(rows.count, "row")) of \(child.name) still refer\(rows.count == 1 ? "s" : "") "
-        + "to it by \(child.mention(columns: key.childColumns))"
-      return Violation(move.change.address, message, scope: .reference)
-    }
-  }
-}
-
-extension StackView {
-  /// The changes whose record refers to a row that does not exist.
-  func orphans(among changes: [RowChange], by key: ForeignKey, record: (RowChange) -> Record?)
-    throws -> [RowChange]
-  {
-    var existing: Set<Record> = []
-    return try changes.filter { change in
-      try Interruption.check()
-      guard let child = record(change),
-        let reference = try key.child.file.key(of: child, in: key.childKey),
-        !existing.contains(reference)
-      else { return false }
-      guard try row(withKey: reference, in: key.parentKey, of: key.parent) != nil else {
-        return true
-      }
-      existing.insert(reference)
-      return false
+      let rule = BrokenRule.remainingChildren(
+        count: rows.count, table: child.name, fields: child.mention(columns: key.childColumns))
+      return Violation(move.change.address, breaking: rule)
     }
   }
 }

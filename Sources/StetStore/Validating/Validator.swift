@@ -40,8 +40,8 @@ struct Validator {
     var changes = view.stack.netChanges(at: addresses)
     if !changes.allSatisfy(\.isChange) { changes = changes.filter(\.isChange) }
     var violations: [Violation] = []
-    for group in try view.catalog.groups(of: changes) where !group.table.isOutdated {
-      violations += try RowRules(group, in: view.catalog).violations()
+    for group in try view.catalog.groups(of: changes) where !view.catalog.isOutdated(group.table) {
+      violations += try view.transaction.brokenRowRules(in: group, of: view.catalog)
       if try view.catalog.touchesKeys(group) {
         let spanning = SpanningRules(group, in: view)
         violations += try spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true)
@@ -52,7 +52,7 @@ struct Validator {
     violations = violations.filter {
       $0.scope != .row || view.stack.top[$0.address]?.isChange == true
     }
-    view.record(violations, judged: addresses)
+    view.note(violations, judged: addresses)
     return violations
   }
 
@@ -64,31 +64,27 @@ struct Validator {
   private func bystanders(of group: ChangeGroup) throws -> [RowAddress] {
     let table = group.table
     var found: [RowAddress] = []
-    func addHeldRows(withKey key: Record, in pattern: KeyPattern, of table: StoredTable) throws {
-      try view.forEachHeldRow(withKey: key, in: pattern, of: table) {
-        found.append(RowAddress(table.id, $0.id))
-        return true
-      }
+    func addHeldRows(withKey key: Record, in pattern: KeyPattern) throws {
+      found += try view.heldRows(withKey: key, in: pattern).map { RowAddress(pattern.table, $0.id) }
     }
     if group.mayLeaveOrphans {
       for key in try view.catalog.foreignKeys(to: table)
       where view.stack.holdsRows(of: key.child.id) {
-        for move in try group.vacating(key) {
-          try addHeldRows(withKey: move.key, in: key.childKey, of: key.child)
+        for move in try view.keysVacated(by: group, of: key) {
+          try addHeldRows(withKey: move.key, in: key.childKey)
         }
       }
     }
     for pattern in table.uniqueKeys where pattern.columns != nil {
       for key in try restoredKeys(in: pattern, by: group) {
-        try addHeldRows(withKey: key, in: pattern, of: table)
+        try addHeldRows(withKey: key, in: pattern)
       }
     }
     for reference in try view.catalog.foreignKeys(from: table)
     where view.stack.holdsRows(of: reference.parent.id) {
-      for key in try restoredKeys(in: reference.childKey, by: group) {
-        found += try reference.parent.file.records(withKey: key, in: reference.parentKey)
-          .map(reference.parent.address)
-      }
+      let keys = try restoredKeys(in: reference.childKey, by: group)
+      found += try view.savedRecords(withKeys: keys, in: reference.parentKey).joined()
+        .map(reference.parent.address)
     }
     return found
   }
@@ -100,7 +96,7 @@ struct Validator {
       guard let net = view.stack.netChange(at: change.address), net.baseline != nil,
         let record = net.current, !net.changedColumns.intersects(pattern.inputs)
       else { return nil }
-      return try group.table.file.key(of: record, in: pattern)
+      return try view.key(of: record, in: pattern)
     }
   }
 }

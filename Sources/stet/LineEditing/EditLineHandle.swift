@@ -23,7 +23,7 @@ final class EditLineHandle {
     history = stet_history_init(Int32(historyCapacity))
     editor = stet_el_init("stet", Screen.descriptor, Unmanaged.passUnretained(self).toOpaque())
     guard editor != nil, history != nil else {
-      throw Refusal("cannot start line editing; give commands with -c or through a pipe")
+      throw Refusal(.noLineEditing)
     }
     stet_el_set_history(editor, history)
     stet_el_set_prompt(editor, { EditLineHandle.owner(of: $0).prompt }, 1)

@@ -17,7 +17,7 @@ final class LineEditor {
 
   private let editLine: EditLineHandle
   private let keyboard: Keyboard = Keyboard()
-  private let historyFile: HistoryFile? = HistoryFile()
+  private let historyFile: TypedLines? = TypedLines()
   private var ending: Input?
   private var quotedCharacter: Unicode.Scalar?
   private var sawInvalidByte: Bool = false
@@ -25,7 +25,7 @@ final class LineEditor {
   private var promptWidth: Int = 0
 
   init(complete: @escaping (_ textBeforeCursor: String) -> Completion?) throws {
-    editLine = try EditLineHandle(historyCapacity: HistoryFile.capacity)
+    editLine = try EditLineHandle(historyCapacity: TypedLines.capacity)
     editLine.nextCharacter = { [unowned self] in nextCharacter() }
     editLine.complete = { [unowned self] in
       !isAsking && apply(complete(editLine.textBeforeCursor))

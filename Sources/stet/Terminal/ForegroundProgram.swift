@@ -32,7 +32,7 @@ struct ForegroundProgram {
     let code = posix_spawn(&id, "/bin/sh", &actions, &attributes, words + [nil], environ)
     guard code == 0 else {
       restoreSignals()
-      throw Refusal("cannot start /bin/sh: \(String(cString: strerror(code))); try again")
+      throw Refusal(.noShell(error: String(cString: strerror(code))))
     }
     self.id = id
   }

@@ -17,12 +17,14 @@ import Testing
     let bench = try Workbench(Self.schema, journal: journal)
     let arguments =
       flags + ["--timeout", "60", "-c", "edit 1", "-c", "set n := n + 1", "-c", "done", bench.path]
-    var (running, saved): ([StetProcess], Int) = ([], 0)
+    var (running, saved, losses): ([StetProcess], Int, Int) = ([], 0, 0)
     while saved < total {
       while running.count < min(8, total - saved) { running.append(try StetProcess(arguments)) }
       let result = try running.removeFirst().finish()
       try #require(result.status == 0 || result.status == 3, "\(result.errors)")
-      if result.status == 0 { saved += 1 }
+      (saved, losses) = result.status == 0 ? (saved + 1, 0) : (saved, losses + 1)
+      // A writer loses only to one that saved, and that one is among the next few to finish.
+      try #require(losses < 32, "nothing is being saved: \(result.errors)")
     }
     #expect(try bench.rows("SELECT n FROM t") == ["\(total)"])
     let log = try bench.accept("log t 1")

@@ -12,7 +12,7 @@ struct ManualTests {
 
   @Test func everyFormOfEveryCommandIsListed() throws {
     let text = try page("Commands")
-    #expect(Command.all.flatMap(\.forms).map(\.usage).filter { !text.contains("`\($0)`") } == [])
+    #expect(Command.all.flatMap(\.syntaxes).map(\.usage).filter { !text.contains("`\($0)`") } == [])
   }
 
   @Test func everyOptionIsListed() throws {

@@ -187,11 +187,15 @@ final class Script {
     let value = { [world] in world.value(for: column == "g" ? "n" : column, in: table) }
     let other = dice.pick(from: world.tables.filter { $0.name != table.name }).name
     let inner = "SELECT \(dice.pick("x", "y", "n")) FROM \(other)"
+    // With an index, SQLite itself forgets the collation of an OR.
+    let unindexed =
+      world.definitions.contains { $0.hasSuffix("\(table.name)(\(column))") }
+      ? "+" + column : column
     return dice.pick(
       "\(column) \(dice.pick("=", "<", "<=", ">", ">=", "IS")) coalesce(\(value()), 1)",
       "\(column) IS \(value())", "\(column) IN (\(value()), \(value()))",
       "\(column) \(dice.pick("IN", "NOT IN")) (\(inner))", "(x, y) IN (SELECT y, x FROM \(other))",
-      "(\(column) = 'B' COLLATE NOCASE OR \(column) = '2' COLLATE NOCASE)")
+      "(\(unindexed) = 'B' COLLATE NOCASE OR \(unindexed) = '2' COLLATE NOCASE)")
   }
 
   private func read() throws {
@@ -200,8 +204,10 @@ final class Script {
     let link = "b.\(right) \(dice.pick("=", "=", "IS", "<", ">=")) a.\(left)"
     let parent = one.parent.map { world.tables[$0] }
     let family = parent.map { zip(one.reference, $0.key).map { "a.\($0) = b.\($1)" } }
+    // SQLite skips ordering by a column that is equal to something, although 2 and '2' both may be.
+    let sign = [" = ", " IS "].contains(where: link.contains) ? "+" : ""
     let first =
-      "SELECT quote(b.\(right)) FROM \(other.name) b WHERE \(link) ORDER BY b.\(right) \(dice.pick("", "DESC")), b.name"
+      "SELECT quote(b.\(right)) FROM \(other.name) b WHERE \(link) ORDER BY \(sign)b.\(right) \(dice.pick("", "DESC")), b.name"
     let query = dice.pick(
       "SELECT name AS v FROM \(one.name) WHERE \(filter(on: one))",
       "SELECT name AS v FROM \(one.name) ORDER BY \(left) \(dice.pick("", "DESC")), name LIMIT 4",

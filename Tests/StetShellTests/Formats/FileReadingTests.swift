@@ -72,8 +72,10 @@ struct FileReadingTests {
   }
 
   @Test func textThatIsNotUTF8IsRefused() {
-    #expect(throws: Refusal.notUTF8(line: 2)) { try rows(Array("name\ncaf".utf8) + [0xE9]) }
-    #expect(throws: Refusal.notUTF8(line: 1)) { try rows(Array("{\"name\":\"".utf8) + [0xE9, 34]) }
+    #expect(throws: Refusal(line: 2, .textNotUTF8)) { try rows(Array("name\ncaf".utf8) + [0xE9]) }
+    #expect(throws: Refusal(line: 1, .textNotUTF8)) {
+      try rows(Array("{\"name\":\"".utf8) + [0xE9, 34])
+    }
     let utf16 = #expect(throws: Refusal.self) { try rows([0xFF, 0xFE, 0x69, 0]) }
     #expect(utf16?.description.contains("UTF-16") == true)
   }
@@ -104,7 +106,7 @@ struct FileReadingTests {
       served += buffer.count
       return buffer.count
     }
-    #expect(throws: Refusal.fieldTooLong(line: 1)) {
+    #expect(throws: Refusal(line: 1, .cellTooLong)) {
       try ImportedRows(reading: zeros, as: nil, fields: fields)
     }
     #expect(served < 3 * Limits.fieldBytes)

@@ -1,10 +1,11 @@
 import Foundation
 import StetDrafts
+import StetStore
 import TestSupport
 import Testing
 
+@testable import StetSQLite
 @testable import StetShell
-@testable import StetStore
 
 /// A copy of one of the public databases, open in a shell and, beside the original, in plain SQL.
 struct PublicDatabase {

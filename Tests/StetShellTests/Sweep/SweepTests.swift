@@ -2,6 +2,7 @@ import StetDrafts
 import TestSupport
 import Testing
 
+@testable import StetSQLite
 @testable import StetShell
 @testable import StetStore
 
@@ -24,7 +25,7 @@ import Testing
   func typingBackWhatShowPrintedIsNoChange(file: String) throws {
     let database = try PublicDatabase(file)
     let (shell, before) = (database.shell, try database.folder.bytes("db"))
-    for table in database.tables where table.readOnlyReason == nil {
+    for table in database.tables where table.restriction == nil {
       let name = Spelling.name(table.name)
       let rowids = try database.select("rowid", from: table)
       for position in stride(from: 0, to: rowids.count, by: 1 + rowids.count / 12) {
@@ -32,7 +33,7 @@ import Testing
         let row = try #require(try database.store.row(in: table, rowid: rowid))
         let key = Spelling.key(of: row.record, in: table)
         let shown = try shell.run("edit \(name) \(key)", "show").split(separator: "\n")
-        for field in table.fields where field.readOnlyReason == nil {
+        for field in table.fields where field.restriction == nil {
           let start = "  \(field.name)  "
           let line = try #require(shown.first { $0.hasPrefix(start) })
           let value = line.dropFirst(start.count).drop { $0 == " " }
@@ -81,7 +82,7 @@ private struct Sweep {
   /// Returns the writable tables, each after those whose new row it needed.
   mutating func insertEverywhere() throws -> [Table] {
     var done: [Table] = []
-    var waiting = database.tables.filter { $0.readOnlyReason == nil }.map { (table: $0, error: "") }
+    var waiting = database.tables.filter { $0.restriction == nil }.map { (table: $0, error: "") }
     while true {
       let round = waiting.map(\.table)
       waiting = []
@@ -111,7 +112,7 @@ private struct Sweep {
   mutating func editLastRow(of table: Table) throws {
     guard let rowid = try lastRowid(of: table) else { return }
     // Sakila's triggers write over last_update.
-    let writable = table.fields.filter { $0.readOnlyReason == nil && $0.name != "last_update" }
+    let writable = table.fields.filter { $0.restriction == nil && $0.name != "last_update" }
     let isKey = { (field: Field) in
       field.takesUnsavedKey || table.keyFields.contains { $0.column == field.column }
     }

@@ -96,7 +96,7 @@ struct ValueReaderTests {
 
   @Test func aSubtractionIsNoDate() {
     #expect(!ValueReader.isDate(.integer(2026 - 3 - 1), in: .unixSeconds))
-    #expect(!ValueReader.isDate(Value("soon"), in: .text(DateLayout(precision: .day))))
+    #expect(!ValueReader.isDate(Value("soon"), in: .text(DateStyle(precision: .day))))
     #expect(ValueReader.isDate(.integer(1_600_000_000), in: .unixSeconds))
   }
 }

@@ -19,7 +19,9 @@ import Testing
   /// Here the statements may break rules, and the application writes while the draft is open.
   @Test(arguments: RandomSchema.Family.allCases)
   func aContestedSaveLosesNothingAndIsReverted(family: RandomSchema.Family) throws {
-    try forEachTrial(family) { for _ in 0..<3 { try $0.contest() } }
+    var saves = 0
+    try forEachTrial(family) { for _ in 0..<3 where try $0.contest() { saves += 1 } }
+    #expect(saves >= Self.seeds / 2, "too few of the drafts were saved to tell anything")
   }
 
   private func forEachTrial(_ family: RandomSchema.Family, _ body: (inout Trial) throws -> Void)
@@ -84,7 +86,8 @@ private struct Trial {
     }
   }
 
-  mutating func contest() throws {
+  /// Returns whether the draft was saved in the end.
+  mutating func contest() throws -> Bool {
     try store.edit()
     for _ in 0..<4 {
       let sql = schema.statement()
@@ -102,7 +105,7 @@ private struct Trial {
     for attempt in 0..<4 {
       do {
         story.append("-- done")
-        guard let save = try store.done()?.number else { return }
+        guard let save = try store.done()?.number else { return false }
         // Unless the save stopped to show them, the application's rows are all still there.
         let after = try bench.contents()
         let lost = before.filter { attempt == 0 && !original.contains($0) && !after.contains($0) }
@@ -113,7 +116,8 @@ private struct Trial {
         try store.edit()
         try store.revert(store.logEntry(save))
         do { try store.done() } catch { throw Mismatch(step: "\(error)", extra: [], missing: []) }
-        return try require(before, after: "the revert")
+        try require(before, after: "the revert")
+        return true
       } catch let stop as SaveStop {
         try require(before, after: "the stop")
         guard !stop.conflicts.isEmpty else { continue }
@@ -126,6 +130,7 @@ private struct Trial {
     }
     try store.cancel()
     try require(before, after: "giving up")
+    return false
   }
 
   private mutating func edit(depth: Int) throws {

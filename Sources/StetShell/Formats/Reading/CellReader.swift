@@ -10,13 +10,13 @@ final class CellReader {
 
   let field: Field
   let isWritable: Bool
-  /// The layout of a date field that holds text, which most of its cells already have.
-  private let layout: DateLayout?
+  /// The style of a date field that holds text, which most of its cells already have.
+  private let dateStyle: DateStyle?
 
   init(_ field: Field) {
     self.field = field
-    isWritable = field.readOnlyReason == nil
-    if case .date(let form) = field.kind { layout = form.layout } else { layout = nil }
+    isWritable = field.restriction == nil
+    if case .date(let form) = field.kind { dateStyle = form.style } else { dateStyle = nil }
   }
 
   func read(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading {
@@ -112,8 +112,8 @@ final class CellReader {
   {
     if form == .foreignText { return try literal(text) }
     if let written = WrittenDate(text) {
-      if written.layout == layout { return .borrowed(.text(text)) }
-      // With no dates in the column to follow, the file's own layout stands.
+      if written.style == dateStyle { return .borrowed(.text(text)) }
+      // With no dates in the column to follow, the file's own style stands.
       if case .presumedText = form, style == .quoted || style == .jsonString {
         return .borrowed(.text(text))
       }
@@ -146,7 +146,7 @@ final class CellReader {
       return try DateReader.value(of: text, for: field, form: form, now: nil)
     }
     var bytes = Array(text)
-    if written.layout.precision != .day && written.layout.suffix.isEmpty {
+    if written.style.precision != .day && written.style.suffix.isEmpty {
       bytes[10] = usual.separator
     }
     return .text(bytes)
@@ -179,16 +179,17 @@ final class CellReader {
   }
 
   private func notANumber(_ text: UnsafeBufferPointer<UInt8>) -> Refusal {
-    ValueReader.mismatch(text, field, takes: "a number", next: "correct it, or leave it empty")
+    ValueReader.mismatch(text, field, wanted: .numberInCell)
   }
 
   private func notADate(_ text: UnsafeBufferPointer<UInt8>) -> Refusal {
-    ValueReader.mismatch(text, field, takes: "a date", next: "write a real day as 2026-03-01")
+    ValueReader.mismatch(text, field, wanted: .dateInCell)
   }
 
   private func ambiguous(_ text: UnsafeBufferPointer<UInt8>, _ cause: String, _ next: String)
     -> Refusal
   {
-    Refusal("\(ValueText.excerpt(text)) in \(field.name) is ambiguous: \(cause); \(next)")
+    Refusal(
+      .ambiguousCell(text: ValueText.excerpt(text), field: field.name, cause: cause, advice: next))
   }
 }

@@ -65,10 +65,10 @@ struct DelimitedReader {
     var skipped = 0
     while true {
       guard try scanner.advance() else {
-        throw Refusal("the file is empty; it needs a header that names some of \(matcher.names)")
+        throw Refusal(.noHeader(names: matcher.names))
       }
       guard scanner.content.withUnsafeBufferPointer(\.isValidUTF8) else {
-        throw Refusal.notUTF8(line: scanner.line)
+        throw Refusal(line: scanner.line, .textNotUTF8)
       }
       if isBlank { continue }
       if scanner.line >= line { break }
@@ -78,10 +78,7 @@ struct DelimitedReader {
       let start = scanner.content.withUnsafeBufferPointer {
         ValueText.excerpt($0.part(scanner.cells[0].range))
       }
-      throw Refusal(
-        line: scanner.line,
-        "unknown column \(start), and no row near the top names a field; "
-          + "start the file with a header that names some of \(matcher.names)")
+      throw Refusal(line: scanner.line, .headerNotFound(start: start, names: matcher.names))
     }
     if skipped > 0 {
       notes.append("skipped \(skipped == 1 ? "1 row" : "\(skipped) rows") above the header")
@@ -106,11 +103,11 @@ struct DelimitedReader {
       guard scanner.cells.count >= columns.count else { throw ragged }
       for (position, span) in scanner.cells.enumerated() {
         let text = content.part(span.range)
-        guard text.isValidUTF8 else { throw Refusal.notUTF8(line: line) }
+        guard text.isValidUTF8 else { throw Refusal(line: line, .textNotUTF8) }
         guard position < columns.count, let field = columns[position] else {
           if text.withoutPadding.isEmpty { continue }
           if position >= columns.count { throw ragged }
-          throw Refusal(line: line, "column \(position + 1) has no name; name it or remove it")
+          throw Refusal(line: line, .unnamedColumn(number: position + 1))
         }
         if isAllQuoted && text.isEmpty {
           try collector.appendQuotedBlank(field: field)
@@ -125,10 +122,6 @@ struct DelimitedReader {
 
   private var ragged: Refusal {
     let count = scanner.cells.count
-    return Refusal(
-      line: scanner.line,
-      "\(count == 1 ? "1 cell" : "\(count) cells") where the header has \(columns.count); "
-        + (count < columns.count
-          ? "complete the row or remove it" : "put quotes around a value that holds the separator"))
+    return Refusal(line: scanner.line, .cellCount(found: count, wanted: columns.count))
   }
 }

@@ -40,8 +40,7 @@ struct DelimitedScanner {
         break
       }
       guard cells.count < Self.maximumCells else {
-        throw Refusal(
-          line: line, "more cells than any table has fields; check the file's line ends")
+        throw Refusal(line: line, .tooManyCells)
       }
     }
     return true
@@ -61,7 +60,7 @@ struct DelimitedScanner {
     } else {
       stop = try input.copy(to: &content, limit: limit) { $0 == separator || $0 == 10 || $0 == 13 }
     }
-    guard content.count <= limit else { throw Refusal.fieldTooLong(line: line) }
+    guard content.count <= limit else { throw Refusal(line: line, .cellTooLong) }
     cells.append(Span(range: start..<content.count, isQuoted: isQuoted))
     return stop
   }
@@ -72,8 +71,8 @@ struct DelimitedScanner {
     while true {
       let stop = try input.copy(to: &content, limit: limit) { $0 == quote || $0 == 10 || $0 == 13 }
       guard let stop else {
-        if content.count > limit { throw Refusal.fieldTooLong(line: opened) }
-        throw Refusal(line: opened, "a quote is never closed; close it, or double it as \"\"")
+        if content.count > limit { throw Refusal(line: opened, .cellTooLong) }
+        throw Refusal(line: opened, .unclosedQuote)
       }
       input.skip()
       if stop == quote {
@@ -86,9 +85,7 @@ struct DelimitedScanner {
     while try input.take(" ") {}
     guard let next = try input.peek() else { return nil }
     guard next == separator || next == 10 || next == 13 else {
-      throw Refusal(
-        line: opened,
-        "text follows a closing quote; quote the whole cell and double the quotes inside it")
+      throw Refusal(line: opened, .textAfterQuote)
     }
     return next
   }

@@ -34,15 +34,14 @@ struct FieldMatcher {
 
   func unknown(_ name: [UInt8], line: Int) -> Refusal {
     if let reason = explain(String(decoding: name, as: UTF8.self)) {
-      return Refusal(line: line, reason.description)
+      return Refusal(line: line, cause: reason.cause)
     }
     let shown = name.withUnsafeBufferPointer(ValueText.excerpt)
-    return Refusal(
-      line: line, "unknown column \(shown); remove it, or rename it to one of \(names)")
+    return Refusal(line: line, .unknownColumn(name: shown, names: names))
   }
 
   func repeated(_ index: Int, line: Int) -> Refusal {
-    Refusal(line: line, "\(fields[index].name) is given twice; remove one of them")
+    Refusal(line: line, .repeatedColumn(name: fields[index].name))
   }
 
   var names: String {

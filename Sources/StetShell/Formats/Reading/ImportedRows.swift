@@ -35,15 +35,15 @@ package struct ImportedRows {
     let matcher = FieldMatcher(fields, explain: explain)
     let start = try input.pending()
     if start.starts(with: [0xFF, 0xFE]) || start.starts(with: [0xFE, 0xFF]) {
-      throw Refusal(line: 1, "the text is UTF-16, not UTF-8; save the file again as UTF-8")
+      throw Refusal(line: 1, .utf16)
     }
     if start.starts(with: "PK\u{3}\u{4}".utf8) {
-      throw Refusal("this is a workbook or an archive; save the sheet as CSV in UTF-8")
+      throw Refusal(.workbook)
     }
     if start.starts(with: "\u{FEFF}".utf8) { input.skip(3) }
     let first = try input.pending().withoutPadding.first
     if first == nil && format == .json {
-      throw Refusal("the file is empty; it needs an array with an object for each row")
+      throw Refusal(.noArray)
     }
     let looksLikeJSON = first == UInt8(ascii: "[") || first == UInt8(ascii: "{")
     switch format ?? (looksLikeJSON ? .json : .csv) {

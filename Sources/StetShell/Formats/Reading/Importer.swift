@@ -37,7 +37,7 @@ struct Importer {
     table.fields.map { field in
       var field = field
       if table.keyFields.contains(where: { $0.column == field.column }) {
-        field.readOnlyReason = nil
+        field.restriction = nil
       }
       return field
     }
@@ -56,39 +56,65 @@ struct Importer {
     func vet(_ violations: [Violation]) throws {
       // A reference may yet be mended by the next file, and a unique value by the next command.
       guard let broken = violations.first(where: { $0.scope == .row }) else { return }
-      let cause = "\(broken.message); correct that row"
-      throw addresses.firstIndex(of: broken.address).map { Refusal(line: lines[$0], cause) }
-        ?? Refusal(cause)
+
+      throw addresses.firstIndex(of: broken.address).map {
+        Refusal(line: lines[$0], .invalidImport(violation: broken.message))
+      }
+        ?? Refusal(.invalidImport(violation: broken.message))
     }
     return try store.change(table, vet: vet) { builder in
-      let find = try store.finder(in: table)
       lines.reserveCapacity(file.rows.count)
-      for index in file.rows.indices {
-        let line = file.rows[index].line
-        do {
-          if try stage(rowAt: index, find: find, in: builder) { lines.append(line) }
-        } catch let refusal as Refusal {
-          throw Refusal(line: line, refusal.description)
-        }
-      }
+      for batch in file.rows.batches { lines += try stage(batch, in: builder) }
       addresses = builder.changes.map(\.address)
     }
   }
 
+  /// Returns the lines of the rows that are changes.
+  private mutating func stage(_ batch: ArraySlice<ImportedRows.Row>, in builder: ChangeBuilder)
+    throws -> [Int]
+  {
+    let store = session.store
+    // A fault waits for its turn, so that the first line that has one is named.
+    let resolved = batch.map { row in
+      Result { try resolvingReferences(in: row.values, shapes[row.shape]) }
+    }
+    let keys = zip(batch, resolved).map { row, values in
+      (try? values.get()).flatMap { key(in: $0, shapes[row.shape]) }
+    }
+    let found = try keys.map { $0?.holdsNull == false ? $0 : nil }.answering {
+      try store.rows(in: table, keys: $0)
+    }
+    var lines: [Int] = []
+    for (place, index) in batch.indices.enumerated() {
+      do {
+        // Several rows can have a key with NULL in it, and then its line is to blame.
+        let existing =
+          try found[place]
+          ?? keys[place].flatMap { $0.holdsNull ? try store.rows(in: table, keys: [$0])[0] : nil }
+        if try stage(
+          rowAt: index, resolved[place].get(), key: keys[place], over: existing, in: builder)
+        {
+          lines.append(batch[index].line)
+        }
+      } catch let refusal as Refusal {
+        throw Refusal(line: batch[index].line, cause: refusal.cause)
+      }
+    }
+    return lines
+  }
+
   /// Returns whether the row is a change.
   private mutating func stage(
-    rowAt index: Int, find: (Record) throws -> Row?, in builder: ChangeBuilder
+    rowAt index: Int, _ values: Record, key: Record?, over existing: Row?, in builder: ChangeBuilder
   ) throws -> Bool {
     let shape = shapes[file.rows[index].shape]
-    var values = try resolvingReferences(in: file.rows[index].values, shape)
-    let key = self.key(in: values, shape)
-    let existing = try key.flatMap(find)
+    var values = values
     if let key, existing != nil || !key.holdsNull {
       // A collation may let two spellings find one row.
       let known = existing?.record.projected(onto: table.keyFields.map(\.column)) ?? key
       if let earlier = keys.insert(known, line: file.rows[index].line) {
         let text = key.values.map { ValueText.text($0, as: .untyped) }.joined(separator: ",")
-        throw Refusal("the key \(text.prefix(40)) is also on line \(earlier); keep one of the rows")
+        throw Refusal(.repeatedKey(key: String(text.prefix(40)), line: earlier))
       }
     }
     // A spreadsheet drops some quotes and adds others, and that is no edit.
@@ -129,9 +155,12 @@ struct Importer {
       guard case .text(let name) = values[position], UnsavedName.number(in: name) != nil
       else { continue }
       let key = { try session.reference(name, for: shape.fields[position], in: table) }
+      func ownKey() throws -> Value {
+        do { return try key() ?? .null } catch is Refusal { return .null }
+      }
       let isOwn = table.isKeyedByRowid && shape.key == [position]
       values = values.setting(
-        position, to: isOwn ? (try? key()) ?? .null : try key() ?? .text(name))
+        position, to: isOwn ? try ownKey() : try key() ?? .text(name))
     }
     return values
   }

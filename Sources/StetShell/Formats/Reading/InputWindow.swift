@@ -7,8 +7,8 @@ final class InputWindow {
 
   private let buffer: UnsafeMutableBufferPointer<UInt8> = .allocate(capacity: 256 << 10)
   private let source: Source
-  @exclusivity(unchecked) private var position: Int = 0
-  @exclusivity(unchecked) private var end: Int = 0
+  private var position: Int = 0
+  private var end: Int = 0
   private var isExhausted: Bool = false
 
   init(_ source: @escaping Source) {
@@ -67,29 +67,5 @@ final class InputWindow {
       isExhausted = count == 0
       end += count
     }
-  }
-}
-
-extension Refusal {
-  init(line: Int, _ cause: String) {
-    self.init("line \(line): \(cause)")
-  }
-
-  /// The same cause with its line. Advice to use `:=` is of no use in a file.
-  func aboutCell(onLine line: Int) -> Refusal {
-    guard let end = description.lastIndex(of: ";"), description[end...].hasPrefix("; use :=")
-    else { return Refusal(line: line, description) }
-    return Refusal(line: line, description[..<end] + "; correct it")
-  }
-
-  static func notUTF8(line: Int) -> Refusal {
-    Refusal(line: line, "the text is not UTF-8; save the file again as UTF-8")
-  }
-
-  static func fieldTooLong(line: Int) -> Refusal {
-    Refusal(
-      line: line,
-      "a field is past the limit of \(Limits.fieldBytes >> 20) MiB; "
-        + "check that this is the right file and that its quotes are closed")
   }
 }

@@ -84,7 +84,7 @@ struct JSONReader {
   private func value(ofWord word: UnsafeBufferPointer<UInt8>, field index: Int) throws -> Value? {
     if word.isWord("null") { return .null }
     let field = matcher.fields[index]
-    guard field.readOnlyReason == nil else { return .null }
+    guard field.restriction == nil else { return .null }
     do {
       switch field.kind {
       case .integer, .real, .numeric: return try NumberReader.value(of: word, for: field)

@@ -54,14 +54,16 @@ struct JSONScanner {
         $0 == UInt8(ascii: "\"") || $0 == UInt8(ascii: "\\") || $0 == 10
       }
       guard let stop, stop != 10 else {
-        if bytes.count > Self.maximumTokenBytes { throw Refusal.fieldTooLong(line: line) }
-        throw Refusal(line: line, "a string is not closed; close it, and write a line break as \\n")
+        if bytes.count > Self.maximumTokenBytes { throw Refusal(line: line, .cellTooLong) }
+        throw Refusal(line: line, .unclosedString)
       }
       input.skip()
       if stop == UInt8(ascii: "\"") { break }
       bytes += try readEscape().utf8
     }
-    guard bytes.withUnsafeBufferPointer(\.isValidUTF8) else { throw Refusal.notUTF8(line: line) }
+    guard bytes.withUnsafeBufferPointer(\.isValidUTF8) else {
+      throw Refusal(line: line, .textNotUTF8)
+    }
   }
 
   /// Reads a number, `true`, `false` or `null`.
@@ -70,14 +72,13 @@ struct JSONScanner {
     _ = try input.copy(to: &bytes, limit: Limits.fieldBytes) {
       !(($0 | 0x20) &- 97 < 26 || $0 &- 48 < 10 || $0 == 43 || $0 == 45 || $0 == 46)
     }
-    guard bytes.count <= Limits.fieldBytes else { throw Refusal.fieldTooLong(line: line) }
+    guard bytes.count <= Limits.fieldBytes else { throw Refusal(line: line, .cellTooLong) }
     guard !bytes.isEmpty else { throw try unexpected(wanted: "a value") }
     try bytes.withUnsafeBufferPointer { word in
       guard
         word.isWord("null") || word.isWord("true") || word.isWord("false") || Numeral(word) != nil
       else {
-        throw Refusal(
-          line: line, "\(ValueText.excerpt(word)) is not JSON; put text in double quotes")
+        throw Refusal(line: line, .notJSON(word: ValueText.excerpt(word)))
       }
     }
   }
@@ -85,7 +86,7 @@ struct JSONScanner {
   /// Appends the next value, however nested, without its white space.
   mutating func appendCompact(to text: inout [UInt8], depth: Int = 0) throws {
     guard depth <= Self.maximumDepth else {
-      throw Refusal(line: line, "nested more than \(Self.maximumDepth) deep; give it as a string")
+      throw Refusal(line: line, .tooDeep(limit: Self.maximumDepth))
     }
     var token: [UInt8] = []
     let isObject = try take("{")
@@ -111,7 +112,7 @@ struct JSONScanner {
       try readWord(into: &token)
       text += token
     }
-    guard text.count <= Self.maximumTokenBytes else { throw Refusal.fieldTooLong(line: line) }
+    guard text.count <= Self.maximumTokenBytes else { throw Refusal(line: line, .cellTooLong) }
   }
 
   func unexpected(wanted: String) throws -> Refusal {
@@ -119,11 +120,11 @@ struct JSONScanner {
     let found =
       rest.isEmpty
       ? "the end of the file" : ValueText.excerpt(rest.part(0..<rest.prefix { $0 != 10 }.count))
-    return Refusal(line: line, "JSON needs \(wanted) here, not \(found); correct the file")
+    return Refusal(line: line, .unexpectedJSON(wanted: wanted, found: found))
   }
 
   private func readEscape() throws -> Unicode.Scalar {
-    let malformed = Refusal(line: line, "a string has a bad escape; write a backslash as \\\\")
+    let malformed = Refusal(line: line, .badEscape)
     guard let letter = try input.peek() else { throw malformed }
     input.skip()
     switch Unicode.Scalar(letter) {
@@ -141,7 +142,7 @@ struct JSONScanner {
         code = 0x10000 + (code - 0xD800) << 10 + (low - 0xDC00)
       }
       guard let scalar = Unicode.Scalar(code) else {
-        throw Refusal(line: line, "a string has half of a surrogate pair; complete or remove it")
+        throw Refusal(line: line, .loneSurrogate)
       }
       return scalar
     default: throw malformed

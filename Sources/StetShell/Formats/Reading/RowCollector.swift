@@ -42,14 +42,14 @@ struct RowCollector {
     rows.shapes.append(fields.filter { readers[$0].isWritable }.map { readers[$0].field })
     for index in fields {
       let field = readers[index].field
-      guard let reason = field.readOnlyReason, ignored.insert(index).inserted else { continue }
+      guard let reason = field.restriction, ignored.insert(index).inserted else { continue }
       rows.notes.append("ignored \(field.name), which \(reason)")
     }
   }
 
   mutating func startRow(line: Int) throws {
     guard rows.rows.count < Limits.pendingRows else {
-      throw Refusal(line: line, "past the limit of \(Limits.pendingRows) rows; split the file")
+      throw Refusal(line: line, .tooManyLines)
     }
     self.line = line
     position = 0
@@ -122,7 +122,7 @@ struct RowCollector {
   private mutating func append(_ cell: Cell) throws {
     switch cell {
     case .text(let bytes), .blob(let bytes):
-      guard bytes.count <= Limits.fieldBytes else { throw Refusal.fieldTooLong(line: line) }
+      guard bytes.count <= Limits.fieldBytes else { throw Refusal(line: line, .cellTooLong) }
     default: break
     }
     builder.append(cell)

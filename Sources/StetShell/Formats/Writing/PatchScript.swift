@@ -1,9 +1,10 @@
 import StetDrafts
 import StetStore
 
-/// Spells a patch's steps as commands. Each value is read back, and given as SQL if it would differ.
+/// Spells a patch's instructions as commands. Each value is read back, and given as SQL if it would differ.
 struct PatchScript {
   let session: Session
+  private var dialect: any Dialect { session.store.dialect }
 
   /// A longer value is checked only where the patch replaces or deletes it.
   private static let longestBystander: Int = 200
@@ -16,8 +17,8 @@ struct PatchScript {
     ]
   }
 
-  func lines(for step: Patch.Step) -> [String] {
-    switch step {
+  func lines(for instruction: Patch.Instruction) -> [String] {
+    switch instruction {
     case .referrers(let count, let table, let condition):
       return ["expect \(counted(count, "row")) in \(Spelling.name(table.name)) where \(condition)"]
     case .insert(let table, let assignments):
@@ -26,11 +27,12 @@ struct PatchScript {
       }
       return words.count == assignments.count
         ? [(["add", Spelling.name(table.name)] + words).joined(separator: " ")]
-        : ["sql " + table.insertStatement(assignments)]
+        : ["sql " + dialect.statement(inserting: assignments, into: table)]
     case .update(let visit, let assignments):
       let changed = assignments.isEmpty ? visit.table.fields : assignments.map(\.field)
       return block(visit, changing: changed, assignments.map { command("set", $0) })
-    case .statement(let visit, let assignments): return ["sql " + visit.statement(assignments)]
+    case .statement(let visit, let assignments):
+      return ["sql " + dialect.statement(for: visit, assignments)]
     case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
     }
   }
@@ -46,7 +48,7 @@ struct PatchScript {
     if case .unsaved(let number) = row.id {
       opening = "edit \(name) new\(number)"
     } else if !visit.isFoundByKey || !finds(key, row.record, in: table) {
-      opening = "edit \(name) where \(visit.condition)"
+      opening = "edit \(name) where \(dialect.condition(for: visit))"
       body.insert("expect 1 row", at: 0)
     }
     return [opening] + body.map { "  " + $0 } + ["done"]
@@ -66,19 +68,21 @@ struct PatchScript {
   private func expectations(of row: Row, in table: Table, changing changed: [Field]) -> [String] {
     table.fields.compactMap { field in
       let isAmong = { (fields: [Field]) in fields.contains { $0.column == field.column } }
-      guard field.readOnlyReason == nil, !isAmong(table.keyFields) else { return nil }
+      guard field.restriction == nil, !isAmong(table.keyFields) else { return nil }
       let line = command("expect", Patch.Assignment(field: field, value: row.record[field.column]))
       return isAmong(changed) || line.utf8.count <= Self.longestBystander ? line : nil
     }
   }
 
   private func command(_ verb: String, _ item: Patch.Assignment) -> String {
-    "\(verb) \(Spelling.name(item.field.name)) \(typed(item, asWord: false) ?? ":= " + item.sql)"
+    "\(verb) \(Spelling.name(item.field.name)) \(typed(item, asWord: false) ?? ":= " + dialect.literal(item.value))"
   }
 
   /// Nil if no typed value gives exactly this one.
   private func typed(_ item: Patch.Assignment, asWord: Bool) -> String? {
-    guard item.value.unsavedNumber == nil else { return item.kind == .reference ? item.sql : nil }
+    guard item.value.unsavedNumber == nil else {
+      return item.kind == .reference ? dialect.literal(item.value) : nil
+    }
     var text = ValueText.text(item.value, as: item.field.kind)
     let hasQuotes = item.value.string != nil && text.utf8.contains { "'\"".utf8.contains($0) }
     let wouldSplit = asWord && (hasQuotes || text.utf8.contains(32))

@@ -1,0 +1,70 @@
+import StetDrafts
+import StetEngine
+import StetSQLite
+
+/// Recognises the files that SwiftData and Core Data make.
+package enum AppleStore {
+  /// What derived attributes' triggers call to tell a running app of their work.
+  private static let reportingFunctions: [String] = [
+    "NSCoreDataDATriggerUpdatedAffectedObjectValue",
+    "NSCoreDataDATriggerInsertUpdatedAffectedObjectValue",
+    "NSCoreDataTriggerUpdateAffectedObjectValue",
+  ]
+
+  /// Nil for any other file, which costs no query.
+  package static func mapping(for catalog: Catalog, on connection: Connection) throws -> (
+    any Mapping
+  )? {
+    guard catalog.holdsTable("Z_PRIMARYKEY"), catalog.holdsTable("Z_METADATA") else { return nil }
+    do {
+      let model = try ObjectModel(cache: modelCache(in: catalog, on: connection))
+      let placement = try Placement(model, on: physicalSchema(of: catalog, on: connection))
+      let isMirrored = catalog.schema.entries.contains { $0.name.hasPrefix("ANSCK") }
+      let mapping = try EntityMapping(placement, in: catalog, isMirrored: isMirrored)
+      for name in reportingFunctions { connection.define(silentFunction: name) }
+      return mapping
+    } catch let refusal as Refusal {
+      return try UndecodedStore(in: catalog, cause: refusal.description)
+    } catch let error as DatabaseError where error.isAboutSQL {
+      return try UndecodedStore(in: catalog, cause: error.message)
+    }
+  }
+
+  private static func modelCache(in catalog: Catalog, on connection: Connection) throws -> [UInt8] {
+    let limit = ObjectModel.archiveByteLimit
+    let sql = """
+      SELECT iif(length(Z_CONTENT) <= \(limit), Z_CONTENT, NULL)
+      FROM main.Z_MODELCACHE WHERE typeof(Z_CONTENT) = 'blob' LIMIT 1
+      """
+    guard catalog.holdsTable("Z_MODELCACHE"), let row = try connection.rows(sql).first
+    else { throw Refusal(.noCopy) }
+    guard case .blob(let bytes) = row[0] else {
+      throw Refusal(.tooLarge(bytes: limit))
+    }
+    return bytes
+  }
+
+  private static func physicalSchema(of catalog: Catalog, on connection: Connection) throws
+    -> PhysicalSchema
+  {
+    let rows = try connection.rows("SELECT Z_ENT, Z_NAME, Z_SUPER FROM main.Z_PRIMARYKEY")
+    let registrations = rows.map {
+      PhysicalSchema.Registration(
+        number: $0[0].integer ?? 0, name: $0[1].string ?? "", parentNumber: $0[2].integer ?? 0)
+    }
+    var columns: [String: [String]] = [:]
+    for name in catalog.schema.entries.map(\.name)
+    where name.hasPrefix("Z") && catalog.holdsTable(name) {
+      guard let table = try catalog.stored(named: name) else { continue }
+      columns[name] = table.columns.dropLast(table.hasHiddenRowid ? 1 : 0).map(\.name)
+    }
+    return PhysicalSchema(registrations: registrations, columns: columns)
+  }
+}
+
+extension Catalog {
+  /// Whether the name is that of an ordinary table, and not of a view or a virtual table.
+  func holdsTable(_ name: String) -> Bool {
+    schema.entry(named: name)?.kind == .table
+  }
+}

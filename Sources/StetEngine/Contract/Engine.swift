@@ -1,0 +1,47 @@
+import StetDrafts
+
+/// One open database. An engine is whatever implements this folder and passes the conformance suite.
+///
+/// It keeps its handles and caches to itself, knows nothing of sandboxes between calls, and has at
+/// most one transaction open.
+package protocol Engine: AnyObject {
+  var dialect: any Dialect { get }
+
+  /// Whether the database that was opened has since been replaced or removed.
+  var isReplaced: Bool { get }
+
+  func begin(_ purpose: Purpose) throws -> any Transaction
+
+  /// No transaction is open, and none is about to be: the time for upkeep.
+  func idle()
+
+  /// Whether a path leads to a file that only the engine may open.
+  func ownsFile(at path: String) -> Bool
+}
+
+package enum Purpose {
+  case reading
+  /// Reading even a database that has been replaced, so that a draft of it can still be handed over.
+  case readingForDraft
+  /// What the transaction reads cannot be changed by others until it ends.
+  case writing
+}
+
+/// The definitions of a database at one time. It may be asked outside a transaction, and gives the
+/// same object for a table each time. A name keeps its `TableID` for as long as the engine is open.
+package protocol Schema: AnyObject {
+  /// The tables and views that users see.
+  var entries: [TableEntry] { get }
+
+  func entry(named name: String) -> TableEntry?
+  func table(named name: String) throws -> StoredTable?
+
+  /// Why a name that the database does have is not a table for users.
+  func refusal(ofAbsentTable name: String) -> Refusal?
+
+  /// The names of the tables that declare a reference to this one.
+  func referrers(to table: StoredTable) throws -> [String]
+
+  /// Its columns as users see them, each with the form that its type or its values establish.
+  func fields(of table: StoredTable) throws -> [Field]
+}

@@ -1,0 +1,122 @@
+import StetDrafts
+
+/// All that stet asks of a database. Each call takes a batch and answers in the same order, so that it
+/// can be one round trip. Only `write` changes anything.
+package protocol Transaction: AnyObject {
+  /// The same object for as long as no definition has changed.
+  var schema: any Schema { get }
+
+  /// The same as an earlier transaction's only if nothing has been committed since, by anyone.
+  var version: Int { get }
+
+  /// False once it has ended, as it may by itself after an error.
+  var isOpen: Bool { get }
+
+  // MARK: Saved rows
+
+  /// No id is an unsaved one.
+  func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?]
+
+  /// For each key, the rows that have it. Here NULL matches NULL, and no key is an unsaved one.
+  func records(withKeys keys: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Record]]
+
+  /// The rows that refer to any of `parents`, in any order.
+  func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record]
+
+  /// A few rows from each end of a table. It never scans.
+  func sample(of table: StoredTable) throws -> [Record]
+
+  // MARK: The schema's own expressions
+
+  /// The defaults of some columns, evaluated afresh for each of `count` rows.
+  func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record]
+
+  /// The same records, with their generated columns up to date.
+  func generatingColumns(of records: [Record], in table: StoredTable) throws -> [Record]
+
+  /// The terms of an index on expressions, or nil for a record that a partial index leaves out.
+  func terms(of records: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Value]?]
+
+  /// The rules that one row can break by itself, in the columns that its change writes.
+  func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation]
+
+  /// Why no row can be inserted here, if that is so although rows can be deleted.
+  func obstacle(toInsertingInto table: StoredTable) throws -> Refusal?
+
+  // MARK: Users' SQL, which sees the view's pending rows and changes nothing
+
+  /// Without an order, in that of their keys.
+  func rows(
+    in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void)
+    throws
+
+  /// The same as cells, one for each field. No draft holds a row of this table.
+  func list(
+    _ table: Table, _ query: RowQuery, through view: StackView, _ body: (Cells) throws -> Void)
+    throws
+
+  func count(_ table: Table, where condition: String?, through view: StackView) throws -> Int
+
+  /// Calls `start` with what an expression reads, and then `body` with each row and its value there.
+  func evaluate(
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    through view: StackView, start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
+  ) throws
+
+  /// The table that an INSERT, UPDATE or DELETE changes, and nil for a query. All else is refused.
+  func target(of statement: String, through view: StackView) throws -> String?
+
+  /// `start` gets the query's columns, and then `body` each row, with unsaved keys spelled out.
+  func query(
+    _ statement: String, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws
+
+  /// Hands `body` what an INSERT, UPDATE or DELETE would do to each row of its target.
+  func edits(
+    by statement: String, in table: Table, through view: StackView,
+    _ body: @escaping (RowEdit) throws -> Void
+  ) throws
+
+  // MARK: Saving
+
+  /// Makes a draft's commands in their order, lets the database run its own actions and triggers, and
+  /// tells what happened. `pretended` are a dry run's earlier saves, and `saved` has no drafts.
+  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
+    -> WrittenChanges
+
+  /// Changes as SQL for people, with the keys that new rows would get now.
+  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
+    throws
+
+  /// Once this returns, the save survives a power cut.
+  func commit() throws
+
+  /// Takes back what was not committed, and lets go of every lock.
+  func end()
+}
+
+/// The values of one row, valid only inside the closure that receives them.
+package typealias Cells = UnsafeBufferPointer<Cell>
+
+/// What a statement does to one row. An insert has no row, and a delete no values.
+package struct RowEdit {
+  package let row: Row?
+  package let values: Record?
+  /// Where the values go.
+  package let columns: [Int]
+  package let inputs: Inputs
+
+  package init(row: Row?, values: Record?, columns: [Int], inputs: Inputs) {
+    (self.row, self.values, self.columns, self.inputs) = (row, values, columns, inputs)
+  }
+}
+
+extension Array {
+  /// Parts that are large enough to make a round trip cheap, and small enough to hold twice.
+  package var batches: [ArraySlice<Element>] {
+    stride(from: 0, to: count, by: 4096).map { self[$0..<Swift.min($0 + 4096, count)] }
+  }
+}

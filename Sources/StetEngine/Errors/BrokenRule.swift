@@ -1,0 +1,46 @@
+import StetDrafts
+
+/// A rule of the schema that a pending row breaks. Fields and rows are named as users know them.
+package enum BrokenRule {
+  case required(field: String)
+  case wrongType(field: String, wanted: Affinity)
+  case notUnicode(field: String)
+  /// `failure` says why the expression could not be evaluated at all.
+  case check(fields: String?, expression: String, name: String?, failure: String?)
+  case duplicate(fields: String, other: String)
+  case missingParent(fields: String, parent: String, key: [Value])
+  case remainingChildren(count: Int, table: String, fields: String)
+
+  fileprivate var scope: Violation.Scope {
+    switch self {
+    case .required, .wrongType, .notUnicode, .check: .row
+    case .duplicate: .unique
+    case .missingParent, .remainingChildren: .reference
+    }
+  }
+
+  fileprivate var message: String {
+    switch self {
+    case .required(let field): "\(field) is required"
+    case .wrongType(let field, .integer): "\(field) must be an integer"
+    case .wrongType(let field, .real), .wrongType(let field, .numeric): "\(field) must be a number"
+    case .wrongType(let field, .text): "\(field) must be text"
+    case .wrongType(let field, .blob): "\(field) must be a blob"
+    case .notUnicode(let field): "\(field) must be valid Unicode in a UTF-16 database"
+    case .check(let fields, let expression, let name, let failure):
+      "\(fields ?? "the row") must satisfy \(expression.flattened)"
+        + [name, failure].compactMap { $0.map { " (\($0))" } }.joined()
+    case .duplicate(let fields, let other): "\(fields) must be unique, and \(other) has the same"
+    case .missingParent(let fields, let parent, let key):
+      "\(fields) refers to \(parent) \(key.map(\.mention).joined(separator: ",")), which does not exist"
+    case .remainingChildren(let count, let table, let fields):
+      "\(counted(count, "row")) of \(table) still refer\(count == 1 ? "s" : "") to it by \(fields)"
+    }
+  }
+}
+
+extension Violation {
+  package init(_ address: RowAddress, breaking rule: BrokenRule) {
+    self.init(address, rule.message, scope: rule.scope)
+  }
+}

@@ -1,0 +1,130 @@
+import StetDrafts
+
+/// Each is one line: the cause and, after a semicolon, the next step. Users' transcripts hold them.
+extension Problem {
+  package var description: String {
+    switch self {
+    case .unreadableTable(let name, let cause):
+      "\(name) cannot be read here: \(cause); use its own application"
+    case .redefinedTable(let name): "the definition of \(name) has changed; look the table up again"
+    case .schemaChanged: "the schema has changed meanwhile; run the command again"
+    case .keyChanged(let table):
+      "the key of \(table) is no longer the same; make the changes again by hand"
+    case .columnGone(let column, let table):
+      "the changes set \(column), which \(table) no longer has; "
+        + "bring that column back, or do without them"
+    case .draftsTableGone(let name):
+      "the table \(name) no longer exists; see the changes with diff, and cancel"
+    case .restricted(let name, let by): "\(name) \(by)"
+    case .noSuchTable(let name, let nearest):
+      "there is no table \(name); " + (nearest.map { "did you mean \($0)?" } ?? "tables lists them")
+    case .noSuchField(let table, let name, let nearest):
+      "\(table) has no field \(name); "
+        + (nearest.map { "did you mean \($0)?" } ?? "describe lists its fields")
+    case .outdatedTable(let name):
+      "the definition of \(name) has changed meanwhile; refresh takes the new one into the draft"
+    case .noSuchRow(let table, let key): "there is no \(table) \(key); check the key"
+    case .noMatch(let table): "no row of \(table) matches; try the condition with list"
+    case .ambiguousKey(let table): "several rows of \(table) have that key; name one as rowid=N"
+    case .selectionDeleted: "the selected rows are deleted; undo brings them back"
+    case .noSandbox: "no sandbox is open; open one with edit or new"
+    case .noSelection: "this sandbox has no rows selected; select some with edit KEY or edit where"
+    case .sandboxOpen: "a sandbox is open; close it with done or cancel first"
+    case .cannotGenerate(let column, let cause):
+      "\(column) cannot be generated: \(cause); correct the value"
+    case .noConflict(let field):
+      "there is no conflict\(field.map { " in \($0)" } ?? ""); status shows what is pending"
+    case .foreignRow(let table): "that row is not one of \(table)'s in this store; read it again"
+    case .noSuchUnsavedRow(let name):
+      "there is no unsaved row \(name); diff all shows those that exist"
+    case .unsavedRowOfOtherTable(let name, let table, let field, let wanted):
+      "\(name) is in \(table), but \(field) refers to \(wanted); check the number"
+    case .unsavedKeyIsComposite(let name): "\(name) has a key of several fields; give their values"
+    case .unsavedKeyIsNull(let name, let field): "\(name) has no \(field) yet; set that first"
+    case .keyNotAssigned(let number): "new\(number) has no key yet; save it first"
+    case .workedOutFromKey(let subject, let number):
+      "\(subject) would be worked out from the key of new\(number), which only the save assigns; "
+        + "use that key as it is, or save the row first"
+    case .unsavedRowGone(let number): "a row refers to new\(number), which has gone; set it again"
+    case .valueTooLong(let field):
+      "\(field) would be past the limit of \(Limits.fieldBytes >> 20) MiB; store less"
+    case .tooManySandboxes:
+      "that is past the limit of \(Limits.nestedSandboxes) nested sandboxes; close one with done or cancel"
+    case .tooManyRows:
+      "that is past the limit of \(Limits.pendingRows) pending rows; do it in parts"
+    case .tooMuchMemory: "those rows would take more than a quarter of the memory; do it in parts"
+    case .locked:
+      "the database is locked by another process; try again, or wait longer with --timeout"
+    case .readOnlyRun:
+      "not saved: stet was started with --read-only; keep the changes with patch, or cancel"
+    case .referenceToGoneRow(let column, let number):
+      "not saved: \(column) refers to new\(number), which has gone; set it again"
+    case .keysExhausted(let table):
+      "not saved: \(table) has used the highest key there is; give the new row one"
+    case .databaseReplaced:
+      "the file has been replaced or removed; keep the changes with patch, and start stet again"
+    case .historyUnwritable(let name, let cause):
+      "not saved: the history cannot be written to \(name) (\(Self.words(for: cause))); mend that, or start stet with --no-history"
+    case .notSaved(let cause): "not saved: \(cause)"
+    case .writeFailed(let error):
+      "not saved: \(error)" + (error.isAboutSQL ? "; check the table's triggers" : "")
+    case .rejected(let rejection): "not saved: \(rejection); \(rejection.advice)"
+    case .orderForced(let rejection):
+      "not saved: made in their order, the changes break a rule on the way (\(rejection)), and triggers "
+        + "would notice another order; undo, and make them so that each step is valid"
+    case .staleTable(let name, let row):
+      "not saved: a trigger of this save changes \(name), from which the change to \(row) was worked out; \(Self.saveInTwo)"
+    case .rowRemovedBySave(let row):
+      "\(Self.interference) deletes \(row) before its own change is written; \(Self.saveInTwo)"
+    case .rowMovedBySave(let row):
+      "\(Self.interference) gives another key to \(row) before its own change is written; \(Self.saveInTwo)"
+    case .staleFields(let names, let row):
+      "\(Self.interference) changes \(names) of \(row) after its change was worked out from that; \(Self.saveInTwo)"
+    case .rulesBroken(let count):
+      "not done: \(counted(count, "rule")) broken; correct that, or cancel"
+    case .conflicts(let count):
+      "not saved: \(counted(count, "conflict")); choose with resolve mine or resolve theirs"
+    case .othersChanged(let rows, let isTakenIn):
+      "not saved: others have changed \(counted(rows, "row")) meanwhile; "
+        + (isTakenIn ? "the draft now has that too, and done saves it" : "refresh takes that in")
+    case .lockOutlasted(let seconds):
+      "not saved: another process has kept the database locked for \(Self.words(forSeconds: seconds)) s; "
+        + "try again, or wait longer with --timeout"
+    case .patchRestsOnTriggers:
+      "a value was worked out from rows that an earlier change's triggers may alter, which no "
+        + "script can repeat; make a patch for each part"
+    case .inexpressiblePatch:
+      "no script of commands gives these changes; refresh and try again, or hand over diff all sql"
+    case .noSuchSave(let number): "there is no save #\(number); log lists them"
+    case .nothingSaved: "nothing has been saved yet; there is nothing to revert"
+    case .revertedTableGone(let name):
+      "the table \(name) no longer exists; log N shows what it held"
+    case .resumedTableGone(let name):
+      "the draft changes \(name), which no longer exists; bring it back, or drop the draft"
+    case .resumeAfterDryRun: "a dry run has changed rows; resume first"
+    case .damagedHistory: "the history file is damaged; move it away to start a new one"
+    case .damagedHistoryFile(let name): "\(name) is damaged; move it away to start a new history"
+    case .foreignHistory(let name): "\(name) is not a history of stet's; move it away"
+    case .newerHistory(let name, let format):
+      "\(name) has format \(format), which is newer than this stet knows; use a newer stet"
+    case .lastSaveIsAnothers(let number, let user):
+      "the last save, #\(number), was made by \(user); to take it back all the same, say revert \(number)"
+    case .lastSaveIsRevert(let number):
+      "the last save, #\(number), is itself a revert; to take it back all the same, say revert \(number)"
+    case .draftUnprotected(let history, let cause):
+      "the draft would not survive a crash: \(history) cannot be written (\(Self.words(for: cause))); keep it with patch"
+    }
+  }
+
+  private static let interference: String =
+    "not saved: a trigger or a foreign-key action of this save"
+  private static let saveInTwo: String = "save the earlier changes first, and then make this one"
+
+  private static func words(for cause: any Error) -> String {
+    (cause as? DatabaseError)?.message ?? "\(cause)"
+  }
+
+  private static func words(forSeconds seconds: Double) -> String {
+    seconds == seconds.rounded() && seconds < 1e9 ? "\(Int(seconds))" : "\(seconds)"
+  }
+}

@@ -1,0 +1,12 @@
+/// Why a table or a field cannot be changed. The words follow its name.
+package struct Restriction: Sendable, CustomStringConvertible {
+  /// Such as "is a view".
+  package let cause: String
+  package let advice: String
+
+  package init(_ cause: String, advice: String) {
+    (self.cause, self.advice) = (cause, advice)
+  }
+
+  package var description: String { "\(cause); \(advice)" }
+}

@@ -1,0 +1,35 @@
+import StetDrafts
+
+/// What a person should know about a step or a save that went through.
+package enum Warning: CustomStringConvertible {
+  case lastingDelete(table: String, cause: Refusal)
+  case staleIndex(name: String, table: String)
+  case overruled(field: String)
+  case cascadeMissed(table: String, example: String, count: Int)
+  case cascadeUnforeseen(table: String, tally: Tally)
+  case unconfirmed(history: String, cause: any Error)
+  case alreadyReverted(save: Int, by: Int)
+  case leftovers(count: Int, table: String, save: Int, fields: String?)
+
+  package var description: String {
+    switch self {
+    case .lastingDelete(let table, let cause):
+      "once this is saved, revert cannot put rows back into \(table): \(cause)"
+    case .staleIndex(let name, let table):
+      "the full-text index \(name) has no triggers on \(table), so it goes stale; rebuild it after saving"
+    case .overruled(let field): "a trigger replaces the value that was set for \(field)"
+    case .cascadeMissed(let table, let example, let count):
+      "the cascade in \(table) is not as the sandbox showed it: "
+        + (count == 1 ? "\(example) ends" : "\(example) and \(count - 1) more end") + " otherwise"
+    case .cascadeUnforeseen(let table, let tally):
+      "the cascade in \(table) reaches rows that the sandbox did not show: \(tally)"
+    case .unconfirmed(let history, let cause):
+      "the save is done, but \(history) could not confirm it: \(cause)"
+    case .alreadyReverted(let save, let later):
+      "#\(save) was already reverted by #\(later); see diff"
+    case .leftovers(let count, let table, let save, let fields):
+      "triggers leave \(counted(count, "row")) of \(table) different from before #\(save)"
+        + (fields.map { ", in \($0)" } ?? "")
+    }
+  }
+}

@@ -1,0 +1,26 @@
+/// A field as users see it. It need not have the name or the type of the column that stores it.
+public struct Field: Sendable {
+  public let name: String
+  /// Where its value stands in the table's records.
+  public let column: Int
+  /// The type as `describe` shows it, such as `NVARCHAR(40)` or `Date`.
+  package var typeName: String
+  /// How its values are typed and shown.
+  package var kind: FieldKind
+  package var affinity: Affinity
+  package var isRequired: Bool = false
+  /// The default as `describe` shows it.
+  package var defaultText: String?
+  /// Why it cannot be set.
+  package var restriction: Restriction?
+  /// Whether it is a key that a save assigns, or a foreign key, and so may hold `new1`.
+  package var takesUnsavedKey: Bool = false
+
+  package init(name: String, column: Int, typeName: String, kind: FieldKind, affinity: Affinity) {
+    self.name = name
+    self.column = column
+    self.typeName = typeName
+    self.kind = kind
+    self.affinity = affinity
+  }
+}

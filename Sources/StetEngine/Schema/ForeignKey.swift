@@ -1,0 +1,56 @@
+import StetDrafts
+
+/// A reference from some columns of one table to a unique key of another.
+package final class ForeignKey {
+  package enum Action: String {
+    /// RESTRICT too: every reference is judged when the draft is saved.
+    case noAction = "NO ACTION"
+    case cascade = "CASCADE"
+    case setNull = "SET NULL"
+    case setDefault = "SET DEFAULT"
+  }
+
+  package let child: StoredTable
+  package let parent: StoredTable
+  /// In the order of the parent key's terms.
+  package let childColumns: [Int]
+  package let parentColumns: [Int]
+  package let childKey: KeyPattern
+  package let parentKey: KeyPattern
+  package let onDelete: Action
+  package let onUpdate: Action
+  /// Whether the schema has it, so that the engine runs its actions. Otherwise only stet knows it.
+  package var isDeclared: Bool = false
+
+  /// Nil if the parent's columns are not a unique key, which no engine can enforce either.
+  package init?(
+    from child: StoredTable, _ childColumns: [Int], to parent: StoredTable, _ parentColumns: [Int],
+    onDelete: Action, onUpdate: Action = .noAction, namesParentColumns: Bool = false
+  ) {
+    let keys = parent.uniqueKeys.filter { $0.columns?.sorted() == parentColumns.sorted() }
+    // Named columns mean the index that has the columns' own collations.
+    let preferred = keys.first { key in
+      !namesParentColumns
+        || key.terms.allSatisfy { $0.column.map { parent.columns[$0].collation } == $0.collation }
+    }
+    guard childColumns.count == parentColumns.count, let key = preferred ?? keys.first,
+      let ordered = key.columns
+    else { return nil }
+    self.child = child
+    self.parent = parent
+    self.parentColumns = ordered
+    self.childColumns = ordered.compactMap(parentColumns.firstIndex).map { childColumns[$0] }
+    self.onDelete = onDelete
+    self.onUpdate = onUpdate
+    parentKey = key
+    let terms = zip(self.childColumns, ordered).enumerated().map { position, pair in
+      KeyPattern.Term(
+        column: pair.0,
+        collation: key.terms[position].collation, affinity: parent.columns[pair.1].affinity)
+    }
+    childKey = KeyPattern(terms: terms, in: child.id)
+  }
+
+  package var acts: Bool { onDelete != .noAction || onUpdate != .noAction }
+
+}

@@ -1,0 +1,30 @@
+/// When a trigger runs and what it can touch, by name. In doubt it tells too much, never too little.
+package struct Trigger {
+  package enum Event: Equatable {
+    case insert, delete
+    /// With no names, of any column.
+    case update([String])
+  }
+
+  package struct Touch {
+    package let table: String
+    package let event: Event
+    /// For `UPDATE … WHERE k = new.k`, the name `k`.
+    package var ownRowColumn: String?
+
+    package init(table: String, event: Event) {
+      (self.table, self.event) = (table, event)
+    }
+  }
+
+  package let name: String
+  package var event: Event = .insert
+  package var writes: [Touch] = []
+  package var reads: [String] = []
+  /// Every name in its body, folded.
+  package var mentions: Set<[UInt8]> = []
+
+  package init(name: String) {
+    self.name = name
+  }
+}

@@ -1,0 +1,196 @@
+import StetDrafts
+
+/// One schema's tables as users see them and as they refer to each other, each worked out when first
+/// needed. All the stacks on a database share one, unless a draft holds rows of an older definition.
+package final class Catalog {
+  package let schema: any Schema
+  package var mapping: (any Mapping)?
+  /// Earlier definitions that stand in for the schema's, because drafts hold records in their layouts.
+  package let outdatedTables: [StoredTable]
+  private var storedTables: [StoredTable?] = []
+  private var plainTables: [TableID: Table] = [:]
+  private var recentTable: Table?
+  private var keysFrom: [TableID: [ForeignKey]] = [:]
+  private var keysTo: [TableID: [ForeignKey]] = [:]
+  private var keyInputs: [TableID: ColumnSet] = [:]
+
+  package init(
+    _ schema: any Schema, keeping outdated: [StoredTable] = [], of earlier: Catalog? = nil
+  ) {
+    (self.schema, outdatedTables) = (schema, outdated)
+    for table in outdated {
+      register(table)
+      plainTables[table.id] = earlier?.plainTables[table.id]
+    }
+  }
+
+  // MARK: Stored tables
+
+  package func stored(named name: String) throws -> StoredTable? {
+    if let old = outdatedTables.first(where: { $0.name.folded == name.folded }) { return old }
+    let table = try schema.table(named: name)
+    table.map(register)
+    return table
+  }
+
+  package func stored(_ id: TableID) throws -> StoredTable {
+    guard storedTables.indices.contains(id.index), let table = storedTables[id.index] else {
+      throw Refusal(.schemaChanged)
+    }
+    return table
+  }
+
+  /// False for a table of another database, or of an earlier schema.
+  package func has(_ table: StoredTable) -> Bool {
+    storedTables.indices.contains(table.id.index) && storedTables[table.id.index] === table
+  }
+
+  package func isOutdated(_ table: StoredTable) -> Bool {
+    outdatedTables.contains { $0 === table }
+  }
+
+  private func register(_ table: StoredTable) {
+    while storedTables.count <= table.id.index { storedTables.append(nil) }
+    storedTables[table.id.index] = table
+  }
+
+  /// Tables stand in the order of their first change.
+  package func groups(of changes: [RowChange]) throws -> [ChangeGroup] {
+    guard let first = changes.first?.address.table else { return [] }
+    if changes.allSatisfy({ $0.address.table == first }) {
+      return [ChangeGroup(table: try stored(first), changes: changes)]
+    }
+    let byTable = Dictionary(grouping: changes, by: \.address.table)
+    var seen: Set<TableID> = []
+    return try changes.map(\.address.table).filter { seen.insert($0).inserted }.map {
+      ChangeGroup(table: try stored($0), changes: byTable[$0] ?? [])
+    }
+  }
+
+  // MARK: Tables as users see them
+
+  package var tableNames: [String] {
+    mapping?.tables.map(\.name) ?? schema.entries.map(\.name)
+  }
+
+  /// The table with this name in any letter case.
+  package func table(named name: String) throws -> Table? {
+    if let recentTable, recentTable.name == name { return recentTable }
+    recentTable = try lookUpTable(named: name)
+    return recentTable
+  }
+
+  private func lookUpTable(named name: String) throws -> Table? {
+    if let mapping {
+      return mapping.tables.first { $0.name == name }
+        ?? mapping.tables.first { $0.name.lowercased() == name.lowercased() }
+    }
+    if let table = try stored(named: name) { return try plain(table) }
+    let lowercased = name.lowercased()
+    return try tableNames.first { $0.lowercased() == lowercased }.flatMap(stored).map(plain)
+  }
+
+  package func table(showing record: Record?, in stored: StoredTable) throws -> Table {
+    try mapping?.table(showing: record, in: stored) ?? plain(stored)
+  }
+
+  package func table(showing change: RowChange) throws -> Table {
+    try table(showing: change.current ?? change.baseline, in: stored(change.address.table))
+  }
+
+  private func plain(_ stored: StoredTable) throws -> Table {
+    if let table = plainTables[stored.id] { return table }
+    let table = Table(
+      name: stored.name, fields: try schema.fields(of: stored), stored: stored, isPlain: true)
+    plainTables[stored.id] = table
+    return table
+  }
+
+  /// "person 3", or "person new1", for a message.
+  package func mention(_ change: RowChange) throws -> String {
+    let record = change.baseline ?? change.current
+    let table = try table(showing: record, in: stored(change.address.table))
+    if case .unsaved(let number) = change.address.id { return "\(table.name) new\(number)" }
+    return record.map(table.mention) ?? table.name
+  }
+
+  /// Changes counted by the table that users know them under, in the order of those names.
+  package func tallies(of changes: [RowChange]) throws -> [(table: String, tally: Tally)] {
+    if mapping == nil, let id = changes.first?.address.table,
+      changes.allSatisfy({ $0.address.table == id })
+    {
+      return [(try stored(id).name, Tally(changes))]
+    }
+    var tallies: [String: Tally] = [:]
+    for change in changes { tallies[try table(showing: change).name, default: Tally()].add(change) }
+    return tallies.sorted { $0.key < $1.key }.map { ($0.key, $0.value) }
+  }
+
+  // MARK: Foreign keys
+
+  package func foreignKeys(from child: StoredTable) throws -> [ForeignKey] {
+    if let keys = keysFrom[child.id] { return keys }
+    let declared = try child.references.compactMap { try resolve($0, from: child) }
+    let keys = declared + (mapping?.foreignKeys.filter { $0.child === child } ?? [])
+    keysFrom[child.id] = keys
+    return keys
+  }
+
+  package func foreignKeys(to parent: StoredTable) throws -> [ForeignKey] {
+    if let keys = keysTo[parent.id] { return keys }
+    var keys = mapping?.foreignKeys.filter { $0.parent === parent } ?? []
+    for child in try schema.referrers(to: parent).compactMap(stored) {
+      keys += try foreignKeys(from: child).filter { key in
+        key.parent === parent && !keys.contains { $0 === key }
+      }
+    }
+    keysTo[parent.id] = keys
+    return keys
+  }
+
+  private func resolve(_ reference: Reference, from child: StoredTable) throws -> ForeignKey? {
+    guard let entry = schema.entry(named: reference.parent), entry.kind != .virtualTable,
+      let parent = try stored(named: entry.name)
+    else { return nil }
+    let key = ForeignKey(
+      from: child, reference.columns, to: parent,
+      reference.parentColumns?.compactMap(parent.column(named:)) ?? parent.primaryKey,
+      onDelete: reference.onDelete, onUpdate: reference.onUpdate,
+      namesParentColumns: reference.parentColumns != nil)
+    key?.isDeclared = true
+    return key
+  }
+
+  /// Whether a group could break or mend a rule that spans rows.
+  package func touchesKeys(_ group: ChangeGroup) throws -> Bool {
+    if group.hasInserts || group.hasDeletes { return true }
+    if let inputs = keyInputs[group.table.id] { return inputs.intersects(group.updatedColumns) }
+    let patterns = try group.table.uniqueKeys + foreignKeys(from: group.table).map(\.childKey)
+    keyInputs[group.table.id] = patterns.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
+    return try touchesKeys(group)
+  }
+
+  /// The tables whose assigned keys a column holds: as their rowid, or through references to it.
+  package func keySources(of column: Int, in table: StoredTable) throws -> Set<TableID> {
+    var (sources, seen): (Set<TableID>, Set<[Int]>) = ([], [])
+    var waiting = [(table: table, column: column)]
+    while let (table, column) = waiting.popLast() {
+      guard seen.insert([table.id.index, column]).inserted else { continue }
+      if column == table.rowidColumn { sources.insert(table.id) }
+      for key in try foreignKeys(from: table) {
+        guard let place = key.childColumns.firstIndex(of: column) else { continue }
+        waiting.append((key.parent, key.parentColumns[place]))
+      }
+    }
+    return sources
+  }
+
+  /// Whether the text `new1`, from a program or a file, names the key of that row of `source` and
+  /// is no data: in a reference to it, or in an integer column that refers to nothing.
+  package func takesName(ofKeyIn source: TableID, column: Int, of table: StoredTable) throws -> Bool
+  {
+    if try keySources(of: column, in: table).contains(source) { return true }
+    return try table.columns[column].affinity == .integer && !table.primaryKey.contains(column)
+      && !foreignKeys(from: table).contains { $0.childColumns.contains(column) }
+  }
+}

@@ -1,0 +1,41 @@
+import StetDrafts
+
+/// Shows a database whose real schema lives somewhere other than in SQL, and keeps that format's rules.
+package protocol Mapping: AnyObject {
+  /// Every table that users see.
+  var tables: [Table] { get }
+  /// References that SQL does not declare. Their actions are staged like any others.
+  var foreignKeys: [ForeignKey] { get }
+  /// Why nothing can be saved, if so.
+  var saveRefusal: Refusal? { get }
+  /// What a person should be told once.
+  var notice: String? { get }
+
+  /// The most specific table that shows a stored row, or without one the most general. Nil for
+  /// rows that users never see.
+  func table(showing record: Record?, in stored: StoredTable) -> Table?
+  /// Further changes that just-staged ones call for. It is called again with those, until none follow.
+  func consequences(of group: ChangeGroup, in view: StackView) throws -> [RowChange]
+  /// Rules that changed rows break. Their baselines are the saved rows.
+  func violations(in group: ChangeGroup, in view: StackView) throws -> [Violation]
+  /// The highest key that was ever handed out for a table.
+  func highestKey(in stored: StoredTable, of saved: StackView) throws -> Int64
+  /// Under the write lock, once keys are assigned: the changes to write, with counters kept right.
+  /// The given changes stay in their places; rows that are added have the origin `bookkeeping`.
+  func addingBookkeeping(to changes: [RowChange], in saved: StackView) throws -> [RowChange]
+  /// Columns that `revert` neither compares nor rewinds.
+  func neverRewound(in stored: StoredTable) -> ColumnSet
+  /// The to-many relationships of a row, for `show`.
+  func collections(of row: Row, in table: Table, in view: StackView) throws -> [RelatedRows]
+}
+
+/// The rows at the other end of a relationship.
+package struct RelatedRows {
+  package let name: String
+  package let table: Table
+  package let records: [Record]
+
+  package init(name: String, table: Table, records: [Record]) {
+    (self.name, self.table, self.records) = (name, table, records)
+  }
+}

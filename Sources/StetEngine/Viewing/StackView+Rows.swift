@@ -1,0 +1,153 @@
+import StetDrafts
+
+/// Look-ups through the drafts. Each asks the database once, however many rows it is given.
+extension StackView {
+  /// The rows as they are saved, whatever the drafts say.
+  package func savedRecords(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
+    try ids.map { $0.isUnsaved ? nil : $0 }.answering { try transaction.records($0, in: table) }
+  }
+
+  package func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
+    guard stack.holdsRows(of: table.id) else { return try savedRecords(ids, in: table) }
+    let held = ids.map { stack.netChange(at: RowAddress(table.id, $0)) }
+    let saved = try zip(ids, held).map { $1 != nil || $0.isUnsaved ? nil : $0 }.answering {
+      try transaction.records($0, in: table)
+    }
+    return zip(held, saved).map { $0?.current ?? $1 }
+  }
+
+  package func record(_ id: RowID, in table: StoredTable) throws -> Record? {
+    if let held = stack.netChange(at: RowAddress(table.id, id)) { return held.current }
+    return id.isUnsaved ? nil : try transaction.records([id], in: table)[0]
+  }
+
+  /// For each key, the saved rows that have it.
+  package func savedRecords(withKeys keys: [Record?], in pattern: KeyPattern) throws -> [[Record]] {
+    try keys.map { $0?.holdsUnsavedKey == false ? $0 : nil }.answering {
+      try transaction.records(withKeys: $0, in: pattern, of: catalog.stored(pattern.table))
+    }.map { $0 ?? [] }
+  }
+
+  /// For each key, a row that has it, other than the one that is `excluded` in the same place. Where a
+  /// draft has two with one key, the row that was saved with it wins.
+  package func rows(
+    withKeys keys: [Record?], in pattern: KeyPattern, excluding excluded: [RowID] = []
+  )
+    throws -> [Row?]
+  {
+    let table = try catalog.stored(pattern.table)
+    let index = stack.holdsRows(of: table.id) ? index(by: pattern) : nil
+    let saved = try savedRecords(withKeys: keys, in: pattern)
+    return try keys.indices.map { place in
+      try Interruption.check()
+      guard let key = keys[place] else { return nil }
+      let other = excluded.isEmpty ? nil : excluded[place]
+      for record in saved[place] {
+        let id = table.id(of: record)
+        guard id != other else { continue }
+        guard let index, let held = stack.netChange(at: RowAddress(table.id, id)) else {
+          return Row(id, record)
+        }
+        if let record = held.current, try index.key(of: record) == key { return Row(id, record) }
+      }
+      return try index?.rows(withKey: key, limit: 2).first { $0.id != other }
+    }
+  }
+
+  /// The rows that drafts hold with a key, the latest first.
+  package func heldRows(withKey key: Record, in pattern: KeyPattern) throws -> [Row] {
+    stack.holdsRows(of: pattern.table) ? try index(by: pattern).rows(withKey: key) : []
+  }
+
+  /// The rows whose key columns hold these values, to which their affinities have been applied.
+  package func rows(in table: StoredTable, keys: [Record]) throws -> [Row?] {
+    var rows = [Row?](repeating: nil, count: keys.count)
+    var open = Array(keys.indices)
+    if table.isKeyedByRowid, let column = table.rowidColumn {
+      let ids = keys.map { $0[0].integer.map(RowID.rowid) }
+      let records = try ids.answering { try self.records($0, in: table) }
+      for case (let place, (let id?, let record?)) in zip(ids, records).enumerated()
+      where record[column] == keys[place][0] {
+        rows[place] = Row(id, record)
+      }
+      let isHeld = stack.holdsRows(of: table.id)
+      open.removeAll { rows[$0] != nil || (ids[$0] != nil && !isHeld) }
+    }
+    guard !open.isEmpty, let pattern = table.uniqueKeys.first, let columns = pattern.columns else {
+      return rows
+    }
+    let order = columns.compactMap(table.keyColumns.firstIndex)
+    let wanted = try open.map { place in try key(from: order.map { keys[place][$0] }, in: pattern) }
+    for (place, (key, row)) in zip(open, zip(wanted, try self.rows(withKeys: wanted, in: pattern)))
+    {
+      rows[place] = key == nil ? try self.row(withNullIn: keys[place], order, pattern, table) : row
+    }
+    return rows
+  }
+
+  package func row(in table: StoredTable, key: [Value]) throws -> Row? {
+    try rows(in: table, keys: [Record(key)])[0]
+  }
+
+  /// SQLite lets a primary key hold NULL, which identifies a row only as long as no other has it.
+  private func row(
+    withNullIn key: Record, _ order: [Int], _ pattern: KeyPattern, _ table: StoredTable
+  )
+    throws -> Row?
+  {
+    let ids = try savedRecords(withKeys: [key.projected(onto: order)], in: pattern)[0].map(table.id)
+    let rows = try zip(ids, records(ids, in: table)).compactMap { id, record in
+      record.flatMap { $0.projected(onto: table.keyColumns) == key ? Row(id, $0) : nil }
+    }
+    guard rows.count <= 1 else { throw Refusal(.ambiguousKey(table: table.name)) }
+    return rows.first
+  }
+
+  // MARK: References
+
+  /// For each of `children`, the row that it refers to.
+  package func parents(of children: [Record], by key: ForeignKey) throws -> [Row?] {
+    try rows(withKeys: keys(of: children, in: key.childKey), in: key.parentKey)
+  }
+
+  /// Those of `references` that no row has as its key.
+  package func missingParents(among references: [Record?], by key: ForeignKey) throws -> Set<Record>
+  {
+    let distinct = Array(Set(references.lazy.compactMap { $0 }))
+    let found = try rows(withKeys: distinct, in: key.parentKey)
+    return Set(zip(distinct, found).compactMap { $1 == nil ? $0 : nil })
+  }
+
+  /// For each of `parents`, the rows that refer to its key.
+  package func children(of parents: [Record], by key: ForeignKey) throws -> [[Row]] {
+    var saved: [Record: [Row]] = [:]
+    for record in try transaction.records(referringTo: parents, by: key) {
+      let id = key.child.id(of: record)
+      guard stack.netChange(at: RowAddress(key.child.id, id)) == nil,
+        let reference = try self.key(of: record, in: key.childKey)
+      else { continue }
+      saved[reference, default: []].append(Row(id, record))
+    }
+    return try parents.map { parent in
+      guard let reference = try self.key(of: parent, in: key.parentKey) else { return [] }
+      return try (saved[reference] ?? [])
+        + heldRows(withKey: reference, in: key.childKey).reversed()
+    }
+  }
+
+  /// The keys that rows of a group had, that others may refer to, and that they have no longer.
+  package func keysVacated(by group: ChangeGroup, of reference: ForeignKey) throws -> [VacatedKey] {
+    try group.vacating(reference.parentKey.inputs).compactMap { change in
+      guard let old = change.baseline, let key = try key(of: old, in: reference.parentKey),
+        try self.key(of: change.current, in: reference.parentKey) != key
+      else { return nil }
+      return VacatedKey(change: change, old: old, key: key)
+    }
+  }
+}
+
+package struct VacatedKey {
+  package let change: RowChange
+  package let old: Record
+  package let key: Record
+}

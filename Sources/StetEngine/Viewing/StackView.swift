@@ -1,0 +1,123 @@
+import StetDrafts
+
+/// The database as one stack of drafts sees it. With an empty stack, it is the saved rows themselves.
+package final class StackView {
+  package let dialect: any Dialect
+  /// The one that is open, which the view's owner sees to before it asks anything.
+  package var transaction: any Transaction
+  package var catalog: Catalog {
+    didSet { indexes = [:] }
+  }
+  package private(set) var stack: DraftStack
+  /// Counts the changes to the stack, so that what was derived from it can be kept until the next.
+  package private(set) var version: Int = 0
+
+  /// Turns the number in a typed `new3` into the stack's own, which differs inside a script.
+  package var unsavedNumberOffset: Int = 0
+  /// The rowid that this stack's last save inserted, which a trial must not change.
+  package var lastSavedRowid: Int64 = 0
+  /// Supplies `readfile()`.
+  package var readFile: ((_ path: String) throws -> [UInt8])?
+
+  private var indexes: [ObjectIdentifier: PendingIndex] = [:]
+  private let builder: RecordBuilder = RecordBuilder()
+
+  package init(_ catalog: Catalog, in transaction: any Transaction, dialect: any Dialect) {
+    (self.catalog, self.transaction, self.dialect) = (catalog, transaction, dialect)
+    stack = DraftStack()
+  }
+
+  /// A view of its own on the same transaction. With no stack given, it shows the saved rows.
+  package func branch(with stack: DraftStack = DraftStack()) -> StackView {
+    let view = StackView(catalog, in: transaction, dialect: dialect)
+    view.stack = stack
+    view.stack.journal = nil
+    return view
+  }
+
+  @discardableResult
+  package func apply(_ event: StackEvent) -> [RowChange] {
+    let changes = stack.apply(event)
+    version &+= 1
+    guard !indexes.isEmpty else { return changes }
+    switch event {
+    case .stage, .undo, .redo: for index in indexes.values { index.note(changes) }
+    case .rebase, .abandonStep, .rewind: indexes = [:]
+    default: if stack.depth == 0 { indexes = [:] }
+    }
+    return changes
+  }
+
+  package func note(_ violations: [Violation], judged: [RowAddress]) {
+    stack.note(violations, judged: judged)
+  }
+
+  /// Changes the stack in a way that no event describes.
+  package func rebuild(_ body: (inout DraftStack) -> Void) {
+    body(&stack)
+    version &+= 1
+    indexes = [:]
+  }
+
+  /// Starts the journal afresh, and returns what it held.
+  package func takeJournal() -> [StackEvent] {
+    defer { stack.journal = [] }
+    return stack.journal ?? []
+  }
+
+  // MARK: Keys
+
+  package func key(from values: [Value], in pattern: KeyPattern) throws -> Record? {
+    try pattern.key(from: values, builder: builder, storing: dialect.stored)
+  }
+
+  /// Nil if the record has no key there. Only an index on expressions needs the database for this.
+  package func key(of record: Record?, in pattern: KeyPattern) throws -> Record? {
+    guard let record else { return nil }
+    guard let columns = pattern.columns else { return try keys(of: [record], in: pattern)[0] }
+    return try key(from: columns.map { record[$0] }, in: pattern)
+  }
+
+  package func keys(of records: [Record?], in pattern: KeyPattern) throws -> [Record?] {
+    guard pattern.columns == nil else { return try records.map { try key(of: $0, in: pattern) } }
+    return try records.answering { known in
+      try transaction.terms(of: known, in: pattern, of: catalog.stored(pattern.table))
+        .map { try $0.flatMap { try key(from: $0, in: pattern) } }
+    }
+  }
+
+  /// The rows that drafts hold, by their keys in a pattern.
+  package func index(by pattern: KeyPattern) -> PendingIndex {
+    if let index = indexes[ObjectIdentifier(pattern)] { return index }
+    let index = PendingIndex(pattern, of: self)
+    indexes[ObjectIdentifier(pattern)] = index
+    return index
+  }
+
+  /// The same changes, with their generated columns up to date.
+  package func generatingColumns(_ group: ChangeGroup) throws -> ChangeGroup {
+    let table = group.table
+    guard
+      table.generated.contains(where: {
+        group.hasInserts || $0.inputs.intersects(group.updatedColumns)
+      })
+    else { return group }
+    var changes = group.changes
+    let records = try changes.map(\.current).answering {
+      try transaction.generatingColumns(of: $0, in: table)
+    }
+    for (position, record) in records.enumerated() { changes[position].current = record }
+    return ChangeGroup(table: table, changes: changes)
+  }
+}
+
+extension Array {
+  /// Asks about the elements that are there in one call, and puts each answer in its place.
+  package func answering<Question, Answer>(_ ask: ([Question]) throws -> [Answer?]) rethrows
+    -> [Answer?]
+  where Element == Question? {
+    let questions = compactMap { $0 }
+    var answers = (questions.isEmpty ? [] : try ask(questions)).makeIterator()
+    return map { $0.flatMap { _ in answers.next() ?? nil } }
+  }
+}

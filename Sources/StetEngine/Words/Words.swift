@@ -1,0 +1,48 @@
+import StetDrafts
+
+extension UInt8 {
+  @inlinable package var asciiLowercased: UInt8 { (65...90).contains(self) ? self + 32 : self }
+}
+
+extension String {
+  /// The form in which names are compared: bytes, with only ASCII letters folded.
+  package var folded: [UInt8] { utf8.map(\.asciiLowercased) }
+
+  /// On one line, for a message.
+  package var flattened: String { split(whereSeparator: \.isWhitespace).joined(separator: " ") }
+
+  /// Whether `part` occurs in this text, byte for byte.
+  package func holds(_ part: String) -> Bool {
+    utf8.indices.contains { utf8[$0...].starts(with: part.utf8) }
+  }
+}
+
+extension Sequence<String> {
+  package var commaSeparated: String { joined(separator: ", ") }
+}
+
+extension Sequence<UInt8> {
+  package var hexDigits: String {
+    map { ($0 < 16 ? "0" : "") + String($0, radix: 16, uppercase: true) }.joined()
+  }
+}
+
+extension Value {
+  /// Short and plain, for a message.
+  package var mention: String {
+    let text =
+      switch spelled {
+      case .null: "null"
+      case .integer(let number): String(number)
+      case .real(let number): number.isFinite ? "\(number)" : number < 0 ? "-9e999" : "9e999"
+      case .text(let bytes): bytes.isEmpty ? "\"\"" : String(decoding: bytes, as: UTF8.self)
+      case .blob(let bytes): "x'\(bytes.prefix(40).hexDigits)'"
+      }
+    return text.count > 40 ? text.prefix(39) + "…" : text
+  }
+}
+
+/// "1 row", "2 rows".
+package func counted(_ count: Int, _ noun: String) -> String {
+  "\(count) \(noun)\(count == 1 ? "" : "s")"
+}

@@ -1,0 +1,47 @@
+import StetDrafts
+import StetEngine
+
+/// Work that a shell left behind when it died. No other process can take it while this value lives.
+package struct AbandonedDraft {
+  package let number: Int
+  package let time: Moment
+  package let user: String
+  package let summary: String
+  /// Whether its shell died while saving it, and it is unknown if the save happened.
+  package let isUncertain: Bool
+  let claim: DraftClaim
+  private let history: HistoryFile
+
+  /// The drafts that no running shell holds. One whose save went through is discarded here.
+  package static func all(in history: HistoryFile, of view: StackView) throws -> [AbandonedDraft] {
+    let rows = try history.rows(
+      "SELECT number, token, time, user, summary FROM draft ORDER BY number")
+    return try rows.compactMap { row in
+      guard let token = row[1].integer, let claim = try DraftClaim(token, in: history) else {
+        return nil
+      }
+      let save = try SaveLog(history, of: view).entries(where: "draft = ?", [row[1]]).last
+      let isStored = try !history.rows("SELECT 1 FROM draft WHERE token = ?", [row[1]]).isEmpty
+      guard isStored, save?.state != .saved else {
+        try claim.discardDraft()
+        return nil
+      }
+      let time = Moment(unixMicroseconds: row[2].integer ?? 0)
+      guard time.hasFourDigitYear else { throw Refusal(.damagedHistory) }
+      return AbandonedDraft(
+        number: Int(row[0].integer ?? 0), time: time, user: row[3].string ?? "",
+        summary: row[4].string ?? "", isUncertain: save != nil, claim: claim, history: history)
+    }
+  }
+
+  package func decoded(in view: StackView) throws -> EventDecoder {
+    var decoder = EventDecoder(view)
+    let sql = "SELECT event FROM draft_event WHERE draft = ? ORDER BY position"
+    try history.forEachRow(sql, [.integer(claim.token)]) { try decoder.read(Record(stored: $0[0])) }
+    return decoder
+  }
+
+  package func discard() throws {
+    try claim.discardDraft()
+  }
+}

@@ -1,0 +1,197 @@
+import StetDrafts
+import StetEngine
+
+/// Reads stored events, with their rows carried over to the tables' present layouts.
+package struct EventDecoder {
+  private let view: StackView
+  private var catalog: Catalog { view.catalog }
+  private var maps: [Int64: ColumnMap] = [:]
+  private var rest: ArraySlice<Value> = []
+  private var lastOrigin: Origin = .direct
+  private var formatOne: FormatOneChanges
+  package private(set) var events: [StackEvent] = []
+  /// Where format 1's `resolve theirs` staged the opposite of the changes that it gave up.
+  package private(set) var withdrawals: Set<Int> = []
+  private var lastFormatOneStage: Int?
+
+  init(_ view: StackView) {
+    self.view = view
+    formatOne = FormatOneChanges(view.catalog)
+  }
+
+  mutating func read(_ record: Record) throws {
+    rest = record.exactValues[...]
+    let name = try text()
+    guard let event = try decode(name) else { return }
+    // Format 1 did not tell the parts of one command from two, and never had two in a step.
+    if case .stage(let more) = event, name != "changes", case .stage(var changes)? = events.last {
+      events.removeLast()
+      changes += more
+      events.append(.stage(changes))
+    } else {
+      events.append(event)
+    }
+    if name == "stage", case .stage(let changes) = event, let origin = changes.first?.origin,
+      !origin.isCascade, origin.retraction == nil
+    {
+      lastFormatOneStage = events.count - 1
+    } else if name == "mark", lastFormatOneStage == events.count - 3 {
+      withdrawals.insert(events.count - 3)
+    }
+  }
+
+  /// Nil for a record that only describes a table.
+  private mutating func decode(_ name: String) throws -> StackEvent? {
+    switch name {
+    case "table":
+      let number = try integer()
+      let layout = try Layout(name: text(), packed: next())
+      guard let table = try catalog.stored(named: layout.name), table.hasIdentity else {
+        throw Refusal(.resumedTableGone(name: layout.name))
+      }
+      maps[number] = try ColumnMap(from: layout, to: table, in: view)
+      return nil
+    case "group": return .push(nil, currentTable: try next().string)
+    case "select":
+      let (name, table) = try (text(), map().table)
+      guard try catalog.table(named: name)?.id == table.id else { throw Refusal(.damagedHistory) }
+      let ids = try items { try $0.id(in: table) }
+      return .push(Selection(tableName: name, table: table.id, ids: ids), currentTable: nil)
+    case "use": return .use(try next().string)
+    case "changes", "more": return .stage(try items { try $0.change() })
+    case "stage": return .stage(try items { try $0.changeOfFormatOne() })
+    case "rewind": return .rewind
+    case "step": return .finishStep(isUndoable: true)
+    case "fixed step": return .finishStep(isUndoable: false)
+    case "abandon": return .abandonStep
+    case "undo": return .undo
+    case "redo": return .redo
+    case "fold": return .fold
+    case "drop": return .drop
+    case "rebase": return .rebase(try items { try $0.rebase() })
+    case "mark":
+      let (address, map) = try address()
+      guard !rest.isEmpty else { return .mark(address, nil) }
+      let (name, original) = try (text(), storedRecord(in: map))
+      let kinds: [Conflict.Kind] = [
+        .fields(rest.compactMap(\.integer).map(Int.init)), .gone, .changedWhileDeleting,
+        .changedWithoutKey, .keyTaken, .cascadeGrew, .uncertain,
+      ]
+      guard let kind = kinds.first(where: { $0.name == name }) else {
+        throw Refusal(.damagedHistory)
+      }
+      return .mark(
+        address, Conflict(kind, original: original).converted(by: map.convert, column: map.column))
+    case "revert": return .revert(save: Int(try integer()))
+    default: throw Refusal(.damagedHistory)
+    }
+  }
+
+  private mutating func items<Item>(_ read: (inout Self) throws -> Item) rethrows -> [Item] {
+    var items: [Item] = []
+    while !rest.isEmpty { items.append(try read(&self)) }
+    return items
+  }
+
+  private mutating func change() throws -> RowChange {
+    var change = try rows()
+    if case let stored = try next(), !stored.isNull {
+      let outer = rest
+      rest = try Record(stored: stored).exactValues[...]
+      lastOrigin = try origin()
+      rest = outer
+    }
+    change.origin = lastOrigin
+    return change
+  }
+
+  private mutating func changeOfFormatOne() throws -> RowChange {
+    var change = try rows()
+    let name = try text()
+    if name == "cascade" {
+      change.origin = .cascade(from: try address().address)
+    } else {
+      rest = rest.dropFirst(2)
+    }
+    return try formatOne.upgrade(change, origin: name)
+  }
+
+  private mutating func rows() throws -> RowChange {
+    let (address, map) = try address()
+    let baseline = try storedRecord(in: map)
+    var current = baseline
+    if rest.first == .integer(0) { rest.removeFirst() } else { current = try storedRecord(in: map) }
+    try map.requireNothingLost(in: [RowChange(address, from: baseline, to: current)])
+    return RowChange(address, from: baseline.map(map.convert), to: current.map(map.convert))
+  }
+
+  private mutating func origin() throws -> Origin {
+    switch try text() {
+    case "direct": return .direct
+    case "completion": return .completion
+    case "cascade": return .cascade(from: try address().address)
+    case "retraction":
+      return .retraction(Retraction(rawValue: try required(UInt8(exactly: integer()))))
+    case "computed":
+      var inputs = Inputs()
+      for (table, column) in try items({ try ($0.next().string, $0.text()) }) {
+        if let table {
+          inputs.tables[table, default: []].insert(column)
+        } else {
+          inputs.row.insert(column)
+        }
+      }
+      return .computed(inputs)
+    default: throw Refusal(.damagedHistory)
+    }
+  }
+
+  private mutating func rebase() throws -> Rebase {
+    let (address, map) = try address()
+    let theirs = try storedRecord(in: map).map(map.convert)
+    var rules = map.table.mergeRules(for: address.id)
+    rules.isInvisible = try integer() == 1
+    return Rebase(address, theirs: theirs, rules: rules)
+  }
+
+  private mutating func address() throws -> (address: RowAddress, map: ColumnMap) {
+    let map = try map()
+    return (RowAddress(map.table.id, try id(in: map.table)), map)
+  }
+
+  private mutating func id(in table: StoredTable) throws -> RowID {
+    let value = try next()
+    // Format 1 spelled an unsaved row out. No other row's identity is text.
+    let id = try required(
+      UnsavedName.number(spelledBy: value).map(RowID.unsaved) ?? RowID(packed: value))
+    let fits =
+      switch id {
+      case .unsaved(let number): (1..<Limits.unsavedNumber).contains(number)
+      case .rowid: table.rowidColumn != nil
+      case .key(let key):
+        !table.isKeyedByRowid && key.count == table.primaryKey.count && !key.holdsUnsavedKey
+      }
+    return try required(fits ? id : nil)
+  }
+
+  private mutating func storedRecord(in map: ColumnMap) throws -> Record? {
+    let value = try next()
+    guard !value.isNull else { return nil }
+    let record = try Record(stored: value)
+    return try required(map.fits(record) ? record : nil)
+  }
+
+  private mutating func map() throws -> ColumnMap {
+    let number = try integer()
+    return try required(maps[number])
+  }
+
+  private mutating func text() throws -> String { try required(next().string) }
+  private mutating func integer() throws -> Int64 { try required(next().integer) }
+  private mutating func next() throws -> Value { try required(rest.popFirst()) }
+}
+
+private func required<Part>(_ part: Part?) throws -> Part {
+  guard let part else { throw Refusal(.damagedHistory) }
+  return part
+}

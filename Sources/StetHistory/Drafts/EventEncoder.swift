@@ -1,0 +1,128 @@
+import StetDrafts
+import StetEngine
+
+/// A stack's events as records, each starting with the event's name. This is part of the
+/// history's format. A `table` record names the columns of the rows that follow it.
+struct EventEncoder {
+  private let view: StackView
+  private var described: [TableID: StoredTable] = [:]
+  private var records: [Record] = []
+  private let builder: RecordBuilder = RecordBuilder()
+  private static let bytesInChunk: Int = 4 << 20
+
+  init(_ view: StackView) {
+    self.view = view
+  }
+
+  mutating func encode(_ events: [StackEvent]) throws -> [Record] {
+    defer { records = [] }
+    for event in events { try encode(event) }
+    return records
+  }
+
+  private mutating func encode(_ event: StackEvent) throws {
+    switch event {
+    case .push(nil, let table): add("group", [table.map(Value.init) ?? .null])
+    case .push(let selection?, _):
+      add(
+        "select",
+        [Value(selection.tableName), try number(of: selection.table)] + selection.ids.map(\.packed))
+    case .use(let table): add("use", [table.map(Value.init) ?? .null])
+    case .stage(let changes):
+      var previous: Origin?
+      try add("changes", then: "more", items: changes) { encoder, change in
+        defer { previous = change.origin }
+        let current = change.isChange ? change.current.blob : .integer(0)
+        let origin = change.origin == previous ? nil : try encoder.record(of: change.origin)
+        return try encoder.values(of: change.address) + [
+          change.baseline.blob, current, origin.blob,
+        ]
+      }
+    case .rewind: add("rewind")
+    case .finishStep(let isUndoable): add(isUndoable ? "step" : "fixed step")
+    case .abandonStep: add("abandon")
+    case .undo: add("undo")
+    case .redo: add("redo")
+    case .fold: add("fold")
+    case .drop: add("drop")
+    case .rebase(let updates):
+      try add("rebase", then: "rebase", items: updates) { encoder, update in
+        try encoder.values(of: update.address) + [
+          update.theirs.blob, .integer(update.rules.isInvisible ? 1 : 0),
+        ]
+      }
+    case .mark(let address, let conflict):
+      let details = conflict.map {
+        [Value($0.kind.name), $0.original.blob] + $0.fields.map { .integer(Int64($0)) }
+      }
+      add("mark", try values(of: address) + (details ?? []))
+    case .revert(let save): add("revert", [.integer(Int64(save))])
+    }
+  }
+
+  private mutating func add(_ name: String, _ values: [Value] = []) {
+    records.append(Record([Value(name)] + values))
+  }
+
+  /// Many items take several records, of which all but the first are named `sequel`.
+  private mutating func add<Item>(
+    _ name: String, then sequel: String, items: [Item],
+    _ values: (inout Self, Item) throws -> [Value]
+  ) throws {
+    for (index, item) in items.enumerated() {
+      let packed = try values(&self, item)
+      if builder.byteCount == 0 { builder.append(Value(index == 0 ? name : sequel)) }
+      for value in packed { builder.append(value) }
+      if builder.byteCount >= Self.bytesInChunk { records.append(builder.finish()) }
+    }
+    if builder.byteCount > 0 { records.append(builder.finish()) }
+  }
+
+  private mutating func record(of origin: Origin) throws -> Record {
+    switch origin {
+    case .direct, .trigger, .bookkeeping: return Record([Value("direct")])
+    case .completion: return Record([Value("completion")])
+    case .cascade(let root): return Record([Value("cascade")] + (try values(of: root)))
+    case .retraction(let flags):
+      return Record([Value("retraction"), .integer(Int64(flags.rawValue))])
+    case .computed(let inputs):
+      let own = inputs.row.sorted().flatMap { [.null, Value($0)] }
+      let others = inputs.tables.sorted { $0.key < $1.key }.flatMap { table, columns in
+        columns.sorted().flatMap { [Value(table), Value($0)] }
+      }
+      return Record([Value("computed")] + own + others)
+    }
+  }
+
+  private mutating func values(of address: RowAddress) throws -> [Value] {
+    [try number(of: address.table), address.id.packed]
+  }
+
+  private mutating func number(of id: TableID) throws -> Value {
+    let number = Value.integer(Int64(id.index))
+    let table = try view.catalog.stored(id)
+    if described.updateValue(table, forKey: id) !== table {
+      let layout = Layout(table)
+      add("table", [number, Value(layout.name), .blob(layout.packed.bytes)])
+    }
+    return number
+  }
+}
+
+extension Record? {
+  fileprivate var blob: Value { map { .blob($0.bytes) } ?? .null }
+}
+
+extension Conflict.Kind {
+  var name: String {
+    switch self {
+    case .fields: "fields"
+    case .gone: "gone"
+    case .changedWhileDeleting: "changed"
+    case .changedWithoutKey: "keyless"
+    case .keyTaken: "taken"
+    case .cascadeGrew: "grew"
+    case .uncertain: "uncertain"
+    }
+  }
+}

@@ -1,0 +1,170 @@
+import StetDrafts
+import StetEngine
+import StetSQLite
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
+/// `FILE-stet`, the SQLite file that holds saves and unfinished drafts. It is opened when needed.
+package final class HistoryFile {
+  static let suffix: String = "-stet"
+  static let version: Int64 = 2
+  /// "stet" in ASCII.
+  private static let applicationID: Int64 = 0x7374_6574
+
+  private static let schema: String = """
+    CREATE TABLE save(
+      number INTEGER PRIMARY KEY, token INTEGER NOT NULL, state TEXT NOT NULL,
+      time INTEGER NOT NULL, user TEXT NOT NULL, note TEXT, reverts INTEGER, draft INTEGER,
+      inserted INTEGER NOT NULL, updated INTEGER NOT NULL, deleted INTEGER NOT NULL);
+    CREATE TABLE save_rows(
+      save INTEGER NOT NULL, position INTEGER NOT NULL, table_name TEXT NOT NULL,
+      layout BLOB NOT NULL, rows BLOB NOT NULL, PRIMARY KEY(save, position));
+    CREATE TABLE draft(
+      number INTEGER PRIMARY KEY, token INTEGER NOT NULL UNIQUE, time INTEGER NOT NULL,
+      user TEXT NOT NULL, summary TEXT NOT NULL);
+    CREATE TABLE draft_event(position INTEGER PRIMARY KEY, draft INTEGER NOT NULL, event BLOB NOT NULL);
+    PRAGMA application_id = \(applicationID);
+    PRAGMA user_version = \(version);
+    """
+
+  let database: DatabaseFile?
+  private let timeout: Double
+  private var opened: (connection: Connection, file: DatabaseFile?)?
+  private var isDurable: Bool?
+  private var isOlderFormat: Bool = false
+
+  package init(beside database: DatabaseFile?, timeout: Double) {
+    self.database = database
+    // Its own transactions are short, so even `--timeout 0` can afford to wait for one.
+    self.timeout = max(timeout, 5)
+  }
+
+  package var path: String? { database.map { $0.path + Self.suffix } }
+  package var name: String { path?.split(separator: "/").last.map(String.init) ?? "the history" }
+
+  package func ownsFile(at other: String) -> Bool {
+    path.map { DatabaseFile.path(other, belongsTo: $0) } ?? false
+  }
+
+  /// A history that does not exist yet has no rows.
+  func forEachRow(_ sql: String, _ arguments: [Value] = [], _ body: ([Value]) throws -> Void) throws
+  {
+    guard let connection = try existing() else { return }
+    let statement = try noticingDamage { try connection.cached(sql) }
+    try statement.bind(arguments)
+    defer { statement.reset() }
+    while try noticingDamage(statement.step) {
+      try body(statement.values)
+    }
+  }
+
+  func rows(_ sql: String, _ arguments: [Value] = []) throws -> [[Value]] {
+    var rows: [[Value]] = []
+    try forEachRow(sql, arguments) { rows.append($0) }
+    return rows
+  }
+
+  private func noticingDamage<Result>(_ body: () throws -> Result) throws -> Result {
+    do {
+      return try body()
+    } catch let error as DatabaseError
+      where error.isAboutSQL || error.kind == .damage
+    {
+      throw Refusal(.damagedHistoryFile(name: name))
+    }
+  }
+
+  /// Nil if there is no history yet.
+  private func existing() throws -> Connection? {
+    // Its permissions may have been mended since, and others may have written.
+    if opened?.connection.isReadOnly == true { opened = nil }
+    if opened?.file?.isStillInPlace == false { opened = nil }
+    if let opened { return opened.connection }
+    guard let path, DatabaseFile.status(of: path) != nil else { return nil }
+    return try connect(mayCreateTables: false)
+  }
+
+  /// Runs `body` in a transaction, making the file if need be. A durable one survives a power cut.
+  func writing<Result>(isDurable: Bool, _ body: (Connection) throws -> Result) throws -> Result {
+    guard let connection = try existing() ?? connect(mayCreateTables: true) else {
+      throw Refusal(.damagedHistoryFile(name: name))
+    }
+    if isDurable != self.isDurable {
+      try connection.execute("PRAGMA synchronous = \(isDurable ? "FULL" : "NORMAL")")
+      self.isDurable = isDurable
+    }
+    return try connection.writing {
+      // The tables are the same, and each of format 1's events is upgraded as it is read.
+      if isOlderFormat { try connection.execute("PRAGMA user_version = \(Self.version)") }
+      return try body(connection)
+    }
+  }
+
+  private func connect(mayCreateTables: Bool) throws -> Connection? {
+    if mayCreateTables, let path, let descriptor = try create(path) { close(descriptor) }
+    let file = try path.map(DatabaseFile.init)
+    let connection = try file?.connect(leavingNoCompanions: true) ?? Connection(path: ":memory:")
+    try connection.syncToTheDisk()
+    connection.timeout = timeout
+    if try !hasTables(connection) {
+      guard mayCreateTables else { return nil }
+      try switchToWriteAheadLog(connection)
+      try connection.writing {
+        if try !hasTables(connection) { try connection.execute(Self.schema) }
+      }
+    }
+    connection.foldLogOnClose(true)
+    // A short log is soon reused, and syncing a file that has not grown is quicker.
+    try connection.execute("PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200")
+    (opened, isDurable) = ((connection, file), nil)
+    return connection
+  }
+
+  /// A new file with the database's owner and permissions, or nil if it exists.
+  func create(_ path: String) throws -> Int32? {
+    let descriptor = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0o600)
+    guard descriptor >= 0 else {
+      if errno == EEXIST { return nil }
+      throw Refusal(.system(error: systemError))
+    }
+    if let status = database.flatMap({ DatabaseFile.status(of: $0.path) }) {
+      if fchown(descriptor, status.st_uid, status.st_gid) != 0 {
+        _ = fchown(descriptor, geteuid(), status.st_gid)
+      }
+      fchmod(descriptor, status.st_mode & 0o666)
+    }
+    return descriptor
+  }
+
+  /// SQLite does not wait for a lock here by itself.
+  private func switchToWriteAheadLog(_ connection: Connection) throws {
+    var attempt: Int32 = 0
+    while true {
+      do {
+        return try connection.execute("PRAGMA journal_mode = WAL")
+      } catch let error as DatabaseError where error.isLocked && attempt < 500 {
+        attempt += 1
+        usleep(10_000)
+      }
+    }
+  }
+
+  private func hasTables(_ connection: Connection) throws -> Bool {
+    let sql =
+      "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
+    let found = try noticingDamage { try connection.rows(sql).first?.map { $0.integer ?? 0 } ?? [] }
+    if found == [0, 0, 0] { return false }
+    guard found.count == 3, found[1] == Self.applicationID else {
+      throw Refusal(.foreignHistory(name: name))
+    }
+    guard found[0] <= Self.version else {
+      throw Refusal(.newerHistory(name: name, format: found[0]))
+    }
+    isOlderFormat = found[0] < Self.version
+    return true
+  }
+}

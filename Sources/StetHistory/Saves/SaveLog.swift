@@ -1,0 +1,189 @@
+import StetDrafts
+import StetEngine
+import StetSQLite
+
+/// The saves in a history file.
+package struct SaveLog {
+  private let history: HistoryFile
+  /// Pending saves are compared with its saved rows.
+  private let view: StackView
+
+  package init(_ history: HistoryFile, of view: StackView) {
+    (self.history, self.view) = (history, view)
+  }
+
+  // MARK: Writing
+
+  /// Numbers the entry and stores it durably.
+  package func append(_ entry: inout LogEntry, _ written: WrittenChanges) throws {
+    let number = { (count: Int?) in count.map { Value.integer(Int64($0)) } ?? .null }
+    let values = [
+      .integer(entry.token), Value(entry.state.rawValue), .integer(entry.time.unixMicroseconds),
+      Value(entry.user), entry.note.map(Value.init) ?? .null, number(entry.reverts),
+      entry.draft.map(Value.integer) ?? .null, number(entry.tally.inserted),
+      number(entry.tally.updated), number(entry.tally.deleted),
+    ]
+    entry.number = try history.writing(isDurable: true) { connection in
+      try connection.run("INSERT INTO save VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+      let save = connection.lastInsertedRowid
+      var position: Int64 = 0
+      for group in written.all + written.keptChildren {
+        let layout = Layout(group.table).packed
+        // The column that tells which entity a row belongs to.
+        let extra = view.catalog.mapping?.tables.filter { $0.id == group.table.id }.compactMap(
+          \.membership?.column)
+        try LoggedRows.pack(group, of: written, keeping: extra ?? []) { chunk in
+          position += 1
+          try connection.run(
+            "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?)",
+            [
+              .integer(save), .integer(position), Value(group.table.name), .blob(layout.bytes),
+              .blob(chunk.bytes),
+            ])
+        }
+      }
+      return Int(save)
+    }
+  }
+
+  /// Another process may have judged the save meanwhile, and wrongly if the rows changed again.
+  package func confirm(_ entry: inout LogEntry, _ written: WrittenChanges) throws {
+    entry.state = .saved
+    if try !update(entry) { try append(&entry, written) }
+  }
+
+  private func update(_ entry: LogEntry) throws -> Bool {
+    try history.writing(isDurable: false) { connection in
+      // A save that its own process has confirmed stays so.
+      let sql =
+        "UPDATE save SET state = iif(state = 'saved', state, ?) WHERE number = ? AND token = ?"
+      try connection.run(
+        sql, [Value(entry.state.rawValue), .integer(Int64(entry.number)), .integer(entry.token)])
+      return connection.changedRowCount > 0
+    }
+  }
+
+  package func withdraw(_ entry: LogEntry) throws {
+    try history.writing(isDurable: false) { connection in
+      let number = Value.integer(Int64(entry.number))
+      let sql = "DELETE FROM save WHERE number = ? AND token = ? AND state = 'pending'"
+      try connection.run(sql, [number, .integer(entry.token)])
+      guard connection.changedRowCount > 0 else { return }
+      try connection.run("DELETE FROM save_rows WHERE save = ?", [number])
+    }
+  }
+
+  /// Only under the database's write lock and before writing, when no save can be under way.
+  /// Every save does this first, so only the last can be pending.
+  package func settlePendingSave() throws {
+    let last = "number = (SELECT max(number) FROM save) AND state = 'pending'"
+    guard let entry = try stored(where: last).first else { return }
+    if let judged = try judged(entry) { _ = try update(judged) } else { try withdraw(entry) }
+  }
+
+  // MARK: Reading
+
+  /// The saves that happened, or may have, oldest first.
+  package func entries() throws -> [LogEntry] { try entries(where: "true") }
+
+  package func entry(_ number: Int) throws -> LogEntry? {
+    try entries(where: "number = ?", [.integer(Int64(number))]).first
+  }
+
+  /// The latest may be a pending one that did not happen.
+  package func lastEntry() throws -> LogEntry? {
+    try entries(where: "number >= (SELECT max(number) - 1 FROM save)").last
+  }
+
+  package func entries(changing table: String) throws -> [LogEntry] {
+    try entries(
+      where: "number IN (SELECT save FROM save_rows WHERE table_name = ? COLLATE NOCASE)",
+      [Value(table)])
+  }
+
+  package func lastEntry(reverting number: Int) throws -> LogEntry? {
+    try entries(where: "reverts = ?", [.integer(Int64(number))]).last
+  }
+
+  func entries(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
+    try stored(where: condition, arguments).compactMap(judged)
+  }
+
+  private func stored(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
+    let sql = """
+      SELECT number, token, state, time, user, note, reverts, draft, inserted, updated, deleted
+      FROM save WHERE \(condition) ORDER BY number
+      """
+    return try history.rows(sql, arguments).map { row in
+      let numbers = row.map { $0.integer.map(Int.init) }
+      let time = Moment(unixMicroseconds: row[3].integer ?? 0)
+      guard let state = row[2].string.flatMap(LogEntry.State.init), time.hasFourDigitYear,
+        numbers[8...].allSatisfy({ (0...Int(Int32.max)).contains($0 ?? -1) })
+      else {
+        throw Refusal(.damagedHistory)
+      }
+      var entry = LogEntry(
+        time: time, user: row[4].string ?? "", note: row[5].string,
+        reverts: numbers[6],
+        tally: Tally(
+          inserted: numbers[8] ?? 0, updated: numbers[9] ?? 0, deleted: numbers[10] ?? 0),
+        draft: row[7].integer)
+      (entry.number, entry.token, entry.state) = (numbers[0] ?? 0, row[1].integer ?? 0, state)
+      return entry
+    }
+  }
+
+  /// A save's rows, table by table.
+  package func rows(of entry: LogEntry, in table: String? = nil) throws -> [LoggedRows] {
+    var tables: [LoggedRows] = []
+    let sql = """
+      SELECT table_name, layout, rows FROM save_rows
+      WHERE save = ? AND coalesce(table_name = ? COLLATE NOCASE, true) ORDER BY position
+      """
+    let arguments = [.integer(Int64(entry.number)), table.map(Value.init) ?? .null]
+    try history.forEachRow(sql, arguments) { row in
+      let layout = try Layout(name: row[0].string ?? "", packed: row[1])
+      if tables.last?.layout != layout { tables.append(LoggedRows(layout: layout)) }
+      try tables[tables.count - 1].unpack(Record(stored: row[2]))
+    }
+    return tables
+  }
+
+  /// Compares a pending save with the database. Nil if it did not happen.
+  private func judged(_ entry: LogEntry) throws -> LogEntry? {
+    guard entry.state == .pending else { return entry }
+    var (isAllOld, isAllNew) = (true, true)
+    for saved in try rows(of: entry) {
+      guard let (map, rows) = try saved.convertedIfPossible(in: view) else {
+        (isAllOld, isAllNew) = (false, false)
+        break
+      }
+      isAllOld = try isAllOld && holds(rows, \.before, without: \.after, in: map)
+      isAllNew = try isAllNew && holds(rows, \.after, without: \.before, in: map)
+    }
+    if isAllOld && !isAllNew { return nil }
+    var judged = entry
+    judged.state = isAllNew ? .saved : .uncertain
+    return judged
+  }
+
+  /// Whether the database has every row's `state`, and no row that only the `other` state has.
+  private func holds(
+    _ rows: [LoggedRow], _ state: KeyPath<LoggedRow, Record?>,
+    without other: KeyPath<LoggedRow, Record?>,
+    in map: ColumnMap
+  ) throws -> Bool {
+    let table = map.table
+    let present = rows.compactMap { row in row[keyPath: state].map { (row: row, record: $0) } }
+    let ids = present.map { table.id(of: $0.record) }
+    let whole = map.comparedColumns
+    for ((row, record), found) in zip(present, try view.savedRecords(ids, in: table)) {
+      let compared = row[keyPath: other] == nil ? whole : row.changedColumns
+      guard found?.columns(differingFrom: record).contains(where: compared.contains) == false else {
+        return false
+      }
+    }
+    let absent = Set(rows.compactMap { $0[keyPath: other].map(table.id) }).subtracting(ids)
+    return try view.savedRecords(Array(absent), in: table).allSatisfy { $0 == nil }
+  }
+}

@@ -1,0 +1,171 @@
+import StetDrafts
+import StetEngine
+
+/// Hands each of the contract's calls to the part that does the work.
+final class SQLiteTransaction: Transaction {
+  let version: Int
+  private let engine: SQLiteEngine
+  private let sqliteSchema: SQLiteSchema
+  private var hasEnded: Bool = false
+  private var hasLargeCache: Bool = false
+  private var tables: OpenTables { engine.tables }
+  private var connection: Connection { engine.connection }
+
+  init(of engine: SQLiteEngine, schema: SQLiteSchema) {
+    (self.engine, sqliteSchema, version) = (engine, schema, engine.watch.version)
+  }
+
+  var schema: any Schema { sqliteSchema }
+  var isOpen: Bool { !hasEnded && connection.isInTransaction }
+
+  // MARK: Saved rows
+
+  func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
+    try tables[table].reader.records(ids)
+  }
+
+  func records(withKeys keys: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Record]]
+  {
+    let reader = tables[table].reader
+    return try keys.map {
+      try Interruption.check()
+      return try reader.records(withKey: $0, in: pattern)
+    }
+  }
+
+  func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
+    try tables[key.child].children.records(
+      referringTo: parents, by: key, with: tables[key.parent].batch)
+  }
+
+  func sample(of table: StoredTable) throws -> [Record] {
+    try tables[table].reader.sample()
+  }
+
+  // MARK: The schema's own expressions
+
+  func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
+    try tables[table].expressions.defaults(of: columns, count: count)
+  }
+
+  func generatingColumns(of records: [Record], in table: StoredTable) throws -> [Record] {
+    try tables[table].expressions.generatingColumns(of: records)
+  }
+
+  func terms(of records: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Value]?]
+  {
+    try tables[table].expressions.terms(of: records, in: pattern)
+  }
+
+  func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
+    try RowRules(group, in: tables[group.table], of: catalog).violations()
+  }
+
+  /// An INSERT trigger may need a function that a DELETE does not.
+  func obstacle(toInsertingInto table: StoredTable) throws -> Refusal? {
+    do {
+      _ = try Statement("INSERT INTO \(table.qualifiedName) DEFAULT VALUES", on: connection)
+      return nil
+    } catch let error as DatabaseError where error.isAboutSQL {
+      return error.missingCode
+    }
+  }
+
+  // MARK: Users' SQL
+
+  private func running<Result>(through view: StackView, _ body: (SandboxSQL) throws -> Result)
+    rethrows -> Result
+  {
+    let outer = engine.functions.caller
+    engine.functions.caller = view
+    defer { engine.functions.caller = outer }
+    return try body(SandboxSQL(overlays: engine.overlays(of: view), listing: sqliteSchema.listing))
+  }
+
+  func rows(
+    in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
+  )
+    throws
+  {
+    try running(through: view) { try $0.rows(in: table, query, body) }
+  }
+
+  func list(
+    _ table: Table, _ query: RowQuery, through view: StackView, _ body: (Cells) throws -> Void
+  )
+    throws
+  {
+    try running(through: view) { try $0.list(table, query, body) }
+  }
+
+  func count(_ table: Table, where condition: String?, through view: StackView) throws -> Int {
+    try running(through: view) { try $0.count(table, where: condition) }
+  }
+
+  func evaluate(
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    through view: StackView, start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
+  ) throws {
+    try running(through: view) {
+      try $0.evaluate(expression, for: field, over: rows, in: table, start: start, body)
+    }
+  }
+
+  func target(of statement: String, through view: StackView) throws -> String? {
+    try running(through: view) { try $0.target(of: statement) }
+  }
+
+  func query(
+    _ statement: String, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try running(through: view) { try $0.query(statement, start: start, body) }
+  }
+
+  func edits(
+    by statement: String, in table: Table, through view: StackView,
+    _ body: @escaping (RowEdit) throws -> Void
+  ) throws {
+    try running(through: view) { try $0.edits(by: statement, in: table, body) }
+  }
+
+  // MARK: Saving
+
+  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
+    -> WrittenChanges
+  {
+    // Changed pages cannot leave the cache, and once they fill it every row rereads its path.
+    let count = draft.changeCount + pretended.count
+    hasLargeCache = count > 100
+    if hasLargeCache { try connection.execute("PRAGMA cache_size = \(500 + 2 * count)") }
+    let writer = DraftWriter(target: WriteTarget(saved: saved, tables: tables))
+    if !pretended.isEmpty { try writer.restore(pretended) }
+    var written = try writer.write(draft)
+    written.lastRowid = connection.lastInsertedRowid
+    return written
+  }
+
+  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
+    throws
+  {
+    try WriteTarget(saved: view.branch(), tables: tables).statements(for: changes, of: view, body)
+  }
+
+  func commit() throws {
+    try engine.watch.commit()
+  }
+
+  func end() {
+    guard !hasEnded else { return }
+    hasEnded = true
+    // Only a save may keep a write. Otherwise COMMIT is the cheaper: it keeps the parsed schema.
+    if connection.isInTransaction && !connection.holdsWriteLock {
+      // The rollback below covers a failure.
+      Interruption.deferring { try? connection.run("COMMIT") }
+    }
+    connection.rollBack()
+    if hasLargeCache { connection.tidyUp("PRAGMA cache_size = -2000") }
+  }
+}

@@ -1,0 +1,144 @@
+import StetEngine
+
+extension SQLiteProblem {
+  package var description: String {
+    switch self {
+    case .diskFull: "the disk is full; free some space and try again"
+    case .inputOutput(let message): "\(message); check the disk and its free space, then try again"
+    case .notPermitted(let message):
+      "\(message); check that you may write to the file and to its folder"
+    case .tooBig(let message): "\(message); work with a smaller value"
+    case .notDatabase: "not a SQLite database, or an encrypted one; check the path"
+    case .unreadableSchema(let version, let message):
+      "SQLite \(version) cannot read the schema (\(message)); "
+        + "if a newer SQLite wrote the file, run stet with that one, and otherwise the file is damaged"
+    case .corrupt(let message): "\(message); try the sqlite3 shell's .recover on a copy"
+    case .notRegularFile: "not a regular file; give the path of a SQLite database"
+    case .schemaHoldsNUL: "the schema holds a NUL byte; remove it"
+    case .schemaFailed(let cause): "the schema's SQL failed: \(cause); correct it"
+    case .usedWithoutLocks:
+      "the file was opened without locks, since its folder cannot be written, and another "
+        + "program has now used it; start stet again"
+    case .overwritten:
+      "something other than SQLite has written to the file while it was open; see the pending changes with diff, and start stet again"
+    case .replaced: "the file has been replaced or removed; start stet again"
+    case .replacedAndInUse:
+      "the file has been replaced, and the new one is in use; try again once its writer is done"
+    case .internalTable(let name): "\(name) is kept by SQLite for itself; read it with sql"
+    case .noRoomForRowid(let table):
+      "\(table) has too many columns for SQLite to give its rowid as well; give it a primary key"
+    case .noRoomForRowidName(let table, let name):
+      "\(table) has too many columns for \(name) to work in a sandbox; name its key"
+    case .system(let error): error
+    case .unusablePath(let error, let isMissing):
+      "\(error); check the path" + (isMissing ? ", or make it with --create" : "")
+    case .uncreatablePath(let error, let exists):
+      "\(error); " + (exists ? "open it without --create" : "check the path")
+    case .libraryTooOld(let oldest, let version):
+      "stet needs SQLite \(oldest) or later, and this is \(version); \(Self.otherBuild)"
+    case .libraryLacks(let builds, let version):
+      "stet needs SQLite built \(builds.joined(separator: " and ")), and this \(version) is not; \(Self.otherBuild)"
+    case .unsafeSchema(let cause):
+      "the file's schema makes \(cause), which SQLite allows only directly; correct the schema"
+    case .unfinishedClause(let keywords):
+      "nothing follows \(keywords); finish the clause or leave it out"
+    case .badLimit(let text):
+      "limit \(text) is not a number of rows; end the line with limit 10, say"
+    case .notAFilter(let text): "cannot read \(text); a filter starts with where"
+    case .badSQL(let cause): "\(cause); correct the SQL"
+    case .severalStatements: "only one statement fits on a line; put the rest on the next"
+    case .emptySQL: "the SQL is empty; type a statement"
+    case .bareClock(let name, let form): "\(name) is not a word in SQL; write \(form)"
+    case .doubleQuotedText(let name, let literal):
+      "in SQL \"\(name)\" names a field, and there is none; " + "for text, write \(literal)"
+    case .comparisonWithNull:
+      "in SQL nothing equals null or differs from it; write is null, or is not null"
+    case .textUUID(let field, let digits):
+      "\(field) holds UUIDs as blobs, which equal no text; write x'\(digits)'"
+    case .parameter(let text):
+      "\(text) marks a parameter, which has no value; "
+        + "write the value, with text and times in single quotes"
+    case .aggregate: "an aggregate gives one value for all rows; put it in a subquery"
+    case .pendingChangesUncounted(let function):
+      "\(function)() does not count pending changes; status and diff do"
+    case .readfileArguments: "readfile takes one path in single quotes"
+    case .unquotedDot(let quoted): "in SQL a name with a dot goes in quotes; write \(quoted)"
+    case .noSuchColumn(let name, let nearest, let literal):
+      "there is no field \(name); "
+        + (nearest.map { "did you mean \($0)?" } ?? "for text, write \(literal)")
+    case .missingCode(let name):
+      "this needs the \(name), which SQLite does not have; if it is the application's own, do this there"
+    case .dateComparison(let field, let form, let advice):
+      "\(field) holds \(form), which SQL cannot compare with that; \(advice)"
+    case .bareDate(let text, let padded):
+      "\(text) is a subtraction in SQL; for the date, write '\(padded)'"
+    case .notStageable:
+      "only INSERT, UPDATE and DELETE of a table's rows can be staged; use the sqlite3 shell for that"
+    case .returning: "a staged statement returns no rows; leave that out, and see diff"
+    case .upsert: "ON CONFLICT cannot be staged; use UPDATE and then INSERT, or import"
+    case .conflictClause:
+      "OR REPLACE, OR IGNORE and their like cannot be staged; use UPDATE, or INSERT … WHERE NOT EXISTS"
+    case .savedTable(let name):
+      "main.\(name) is the saved table, which only done changes; leave out main."
+    case .lastRowidOfManyRows:
+      "last_insert_rowid() changes with each row that the statement inserts; write the key, such as new1"
+    case .unwritable(let name): "\(name) cannot be written"
+    case .functionWithEffects(let name):
+      "\(name)() has effects outside the sandbox; \(Self.useShell)"
+    case .foreignKeysPragma: "stet always keeps foreign keys; check shows what a draft breaks"
+    case .writingPragma(let name):
+      "pragma \(name) could change the file or the connection; \(Self.useShell)"
+    case .transactionControl: "sandboxes stand in for transactions; use edit, done and cancel"
+    case .attach: "stet works on one file; \(Self.useShell)"
+    case .schemaChange: "a change to the schema cannot be staged; \(Self.useShell)"
+    case .indexNeedsCollation(let name):
+      "not saved: an index needs the collation \(name), which only its application has; edit it there"
+    case .lostTrack(let table):
+      "not saved: stet cannot follow what triggers do to \(table); use the sqlite3 shell for this change"
+    case .swap(let table, let isSeenByTrigger):
+      "not saved: rows of \(table) exchange unique values, and "
+        + (isSeenByTrigger
+          ? "an UPDATE trigger would see the temporary value that this needs"
+          : "no temporary value fits") + "; save it in two steps"
+    }
+  }
+
+  private static let otherBuild: String = "install another build of libsqlite3, such as Debian's"
+  private static let useShell: String = "use the sqlite3 shell for that"
+}
+
+extension SQLiteProblem.DateAdvice: CustomStringConvertible {
+  package var description: String {
+    switch self {
+    case .present(let sql): "for the present, write \(sql)"
+    case .quotedDate: "write a date as '2026-03-01'"
+    case .stored(let text, let sql): "for '\(text)', write \(sql)"
+    }
+  }
+}
+
+extension Restriction {
+  static let rowid: Restriction = Restriction(
+    "is SQLite's own number for the row", advice: "leave it out")
+  static let view: Restriction = Restriction("is a view", advice: "edit the tables that it reads")
+  static let virtualTable: Restriction = Restriction(
+    "is a virtual table, which only its own module can change", advice: "edit its source table")
+  static let hiddenRowid: Restriction = Restriction(
+    "has no primary key and hides its rowid", advice: "rename its rowid column")
+
+  static func part(ofVirtualTable owner: String) -> Restriction {
+    Restriction(
+      "may be part of the virtual table \(owner), whose module is missing",
+      advice: "edit it in its application")
+  }
+
+  static func ordered(byCollation name: String) -> Restriction {
+    Restriction(
+      "is ordered by the collation \(name), which only its application has", advice: "edit it there"
+    )
+  }
+
+  static func generated(from expression: String) -> Restriction {
+    Restriction("is generated from \(expression.flattened)", advice: "set the fields that it uses")
+  }
+}

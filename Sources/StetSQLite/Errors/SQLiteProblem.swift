@@ -1,0 +1,84 @@
+import StetDrafts
+import StetEngine
+
+/// What can stand in the way only on SQLite. `SQLiteProblem+Words` has what people read.
+package enum SQLiteProblem: Cause {
+  // The file and the library
+  case notRegularFile
+  case diskFull
+  case inputOutput(message: String)
+  case notPermitted(message: String)
+  case tooBig(message: String)
+  case notDatabase
+  case unreadableSchema(version: String, message: String)
+  case corrupt(message: String)
+  case schemaHoldsNUL
+  case schemaFailed(cause: String)
+  case usedWithoutLocks
+  case overwritten
+  case replaced
+  case replacedAndInUse
+  case internalTable(name: String)
+  case noRoomForRowid(table: String)
+  case noRoomForRowidName(table: String, name: String)
+  case system(error: String)
+  case unusablePath(error: String, isMissing: Bool)
+  case uncreatablePath(error: String, exists: Bool)
+  case libraryTooOld(oldest: String, version: String)
+  case libraryLacks(builds: [String], version: String)
+  case unsafeSchema(cause: String)
+
+  // Reading SQL
+  case unfinishedClause(keywords: String)
+  case badLimit(text: String)
+  case notAFilter(text: String)
+  case badSQL(cause: String)
+  case severalStatements
+  case emptySQL
+  case bareClock(name: String, form: String)
+  case doubleQuotedText(name: String, literal: String)
+  case comparisonWithNull
+  case textUUID(field: String, digits: String)
+  case parameter(text: String)
+  case aggregate
+  case pendingChangesUncounted(function: String)
+  case readfileArguments
+  case unquotedDot(quoted: String)
+  case noSuchColumn(name: String, nearest: String?, literal: String)
+  case missingCode(name: String)
+  case dateComparison(field: String, form: DateForm, advice: DateAdvice)
+  case bareDate(text: String, padded: String)
+
+  // Staging SQL
+  case notStageable
+  case returning
+  case upsert
+  case conflictClause
+  case savedTable(name: String)
+  case lastRowidOfManyRows
+  case unwritable(name: String)
+  case functionWithEffects(name: String)
+  case foreignKeysPragma
+  case writingPragma(name: String)
+  case transactionControl
+  case attach
+  case schemaChange
+
+  // Saving
+  case indexNeedsCollation(name: String)
+  case lostTrack(table: String)
+  case swap(table: String, isSeenByTrigger: Bool)
+
+  /// What to write in place of a value that a date column cannot be compared with.
+  package enum DateAdvice: Sendable {
+    case present(sql: String)
+    case quotedDate
+    case stored(text: String, sql: String)
+  }
+}
+
+extension Refusal {
+  package init(_ problem: SQLiteProblem) {
+    self.init(cause: problem)
+  }
+}

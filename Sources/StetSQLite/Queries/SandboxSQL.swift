@@ -1,0 +1,99 @@
+import StetDrafts
+import StetEngine
+
+/// Runs what users type, so that it sees one view's pending rows and can change nothing.
+struct SandboxSQL {
+  let overlays: Overlays
+  let listing: SchemaListing
+  var view: StackView { overlays.view }
+  var catalog: Catalog { overlays.catalog }
+  var connection: Connection { overlays.connection }
+
+  func rows(in table: Table, _ query: RowQuery, _ body: (Row) throws -> Void) throws {
+    guard overlays.needsOverlay(table) else {
+      return try select(table.stored.selectList, from: table, query) {
+        let record = $0.record
+        try body(Row(table.stored.id(of: record), record))
+      }
+    }
+    let overlay = overlays.overlay(of: table)
+    try select(overlay.virtualColumns.handle, from: table, query) {
+      try overlay.row(from: $0.cell(0)).map(body)
+    }
+  }
+
+  func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
+    try select(table.fields.map(\.name.asName).commaSeparated, from: table, query) {
+      try $0.withCells(body)
+    }
+  }
+
+  func count(_ table: Table, where condition: String?) throws -> Int {
+    var count = 0
+    try select("count(*)", from: table, RowQuery(where: condition), isOrdered: false) {
+      count = Int($0.integer(0))
+    }
+    return count
+  }
+
+  private func select(
+    _ list: String, from table: Table, _ query: RowQuery, isOrdered: Bool = true,
+    _ body: (Statement) throws -> Void
+  ) throws {
+    try query.condition.map(SQLTokens.init)?.refuseComparisonWithNull()
+    let condition = try query.condition.map { try userSQL($0, over: table) }
+    let order = try query.order.map { try userSQL($0, over: table) }
+    let pieces = [condition, order].compactMap(\.self)
+    let stored = table.stored
+    let isView = stored.kind == .view
+    let source =
+      overlays.needsOverlay(table)
+      ? overlays.overlay(of: table).name : isView ? table.name.asName : stored.qualifiedName
+    if overlays.needsOverlay(table) {
+      try overlays.overlay(of: table).virtualColumns.refuseRowid(among: pieces.flatMap(\.words))
+    }
+    var sql = "SELECT \(list) FROM \(source) AS \(table.name.asName)"
+    if let condition { sql += " WHERE (\(condition.text))" }
+    let terms = [order?.text].compactMap(\.self) + table.keyFields.map(\.name.asName)
+    if isOrdered && !terms.isEmpty { sql += " ORDER BY " + terms.commaSeparated }
+    if let limit = query.limit { sql += " LIMIT \(limit)" }
+    try running(pieces, over: table, alsoShadowing: isView ? [table.name] : []) {
+      try Statement(sql, on: connection).forEachRow([], body)
+    }
+  }
+
+  /// `stores` is for SQL whose results go into a draft.
+  func userSQL(_ typed: String, over table: Table?, stores: Bool = false) throws -> UserSQL {
+    let context = UserSQL.Context(
+      usesOverlays: stores || catalog.mapping != nil || !view.stack.tables.isEmpty,
+      repeats: stores && view.hasUnsavedKeys
+    ) { [self] in
+      try view.reference(to: $0, from: nil, in: nil).map {
+        connection.standIns.shown($0).sqlLiteral
+      }
+    }
+    return try UserSQL(typed, over: table, in: context)
+  }
+
+  /// Runs `body` while the tables that some SQL names show pending rows.
+  func shadowing<Result>(
+    _ pieces: [UserSQL], and others: [String] = [], including target: Table? = nil,
+    _ body: () throws -> Result
+  ) throws -> Result {
+    try overlays.shadowing(
+      pieces.flatMap(\.names) + others, namesCollation: pieces.contains(where: \.namesCollation),
+      including: target, body)
+  }
+
+  /// The same, where it can do nothing but read.
+  func running<Result>(
+    _ pieces: [UserSQL], over table: Table?, alsoShadowing names: [String] = [],
+    watcher: SQLGuard = SQLGuard(), _ body: () throws -> Result
+  ) throws -> Result {
+    do {
+      return try shadowing(pieces, and: names) { try watcher.watch(connection, body) }
+    } catch let error as DatabaseError {
+      throw UserSQL.explain(error, in: pieces, table: table)
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import StetDrafts
+import StetEngine
+
+/// A file's definitions at one time. Each table is read when first asked for.
+final class SQLiteSchema: Schema {
+  /// Gives each name its number, for the life of a connection.
+  final class Numbering {
+    fileprivate var ids: [[UInt8]: TableID] = [:]
+  }
+
+  let listing: SchemaListing
+  private let tables: OpenTables
+  private let numbering: Numbering
+  private var described: [[UInt8]: StoredTable] = [:]
+  /// For each parent's folded name, the tables that refer to it.
+  private var children: [[UInt8]: [String]]?
+  private var connection: Connection { tables.connection }
+
+  init(of tables: OpenTables, numbering: Numbering) throws {
+    (self.tables, self.numbering) = (tables, numbering)
+    listing = try SchemaListing(on: tables.connection)
+  }
+
+  var entries: [TableEntry] { listing.visible.map(\.table) }
+
+  func entry(named name: String) -> TableEntry? {
+    listing.isInternal(name) ? nil : listing.table(named: name)?.table
+  }
+
+  func table(named name: String) throws -> StoredTable? {
+    let folded = name.folded
+    if let table = described[folded] { return table }
+    guard let entry = listing.table(named: name), !listing.isInternal(name) else { return nil }
+    let id = numbering.ids[folded] ?? TableID(numbering.ids.count)
+    let table = try SchemaReader.read(entry, as: id, from: listing, on: connection)
+    (numbering.ids[folded], described[folded]) = (id, table)
+    guard table.rowidColumn == nil else { return table }
+    for name in table.uniqueKeys.first?.terms.compactMap(\.collation.missingName) ?? []
+    where connection.tripwires[name] == nil {
+      let tripwire = Tripwire()
+      connection.tripwires[name] = tripwire
+      connection.defineStandIn(collation: name, tripwire: tripwire)
+    }
+    return table
+  }
+
+  func refusal(ofAbsentTable name: String) -> Refusal? {
+    listing.table(named: name) != nil && listing.isInternal(name)
+      ? Refusal(.internalTable(name: name)) : nil
+  }
+
+  func referrers(to table: StoredTable) throws -> [String] {
+    if let children { return children[table.name.folded] ?? [] }
+    var found: [[UInt8]: [String]] = [:]
+    for entry in entries where entry.kind == .table {
+      let parents = try connection.pragma("foreign_key_list", entry.name).compactMap(\.[2].string)
+      for parent in Set(parents.map(\.folded)) { found[parent, default: []].append(entry.name) }
+    }
+    children = found
+    return try referrers(to: table)
+  }
+
+  func fields(of table: StoredTable) throws -> [Field] {
+    // A view can cost any amount to read, and has no form of its own to keep.
+    let isReadable =
+      table.kind == .table && entry(named: table.name)?.definition == table.definition
+    var sample: [Record]? = isReadable ? nil : []
+    func values(in column: Int) throws -> [Value] {
+      if sample == nil { sample = try tables[table].reader.sample() }
+      return sample?.map { $0[column] }.filter { !$0.isNull } ?? []
+    }
+    let referring = ColumnSet(table.references.flatMap(\.columns))
+    var fields: [Field] = []
+    for (position, column) in table.columns.enumerated() where column.isReadable {
+      let isRowid = position == table.rowidColumn
+      if isRowid && !table.isKeyedByRowid { continue }
+      var field = Field(
+        name: column.name, column: position, typeName: column.declaredType,
+        kind: try .infer(
+          name: column.name, declaredType: column.declaredType, affinity: column.affinity,
+          defaultSQL: column.defaultExpression, sample: { try values(in: position) }),
+        affinity: column.affinity)
+      field.isRequired = column.isNotNull && !isRowid
+      field.defaultText = column.defaultExpression?.flattened
+      field.takesUnsavedKey = isRowid || referring.contains(position)
+      field.restriction = column.generator.map(Restriction.generated)
+      let isAddedRowid = isRowid && table.hasHiddenRowid
+      if isAddedRowid { (field.kind, field.restriction) = (.integer, .rowid) }
+      fields.insert(field, at: isAddedRowid ? 0 : fields.count)
+    }
+    return fields
+  }
+}

@@ -1,0 +1,90 @@
+import StetDrafts
+import StetEngine
+
+/// Lets SQLite evaluate expressions over records that are in no table.
+final class RowBatch: VirtualTable {
+  let virtualColumns: VirtualColumns
+  private var records: ArraySlice<Record> = []
+  /// The record that SQLite is working on, and so the one to blame for an error.
+  private(set) var position: Int = 0
+  private var spellsKeys: Bool = false
+  private var statements: [String: Statement] = [:]
+  private var recent: (label: String, statement: Statement)?
+  private static let keptStatementLimit: Int = 64
+
+  init(_ virtualColumns: VirtualColumns, on connection: Connection) {
+    self.virtualColumns = virtualColumns
+    super.init(
+      name: .randomName(prefix: "stet_rows"), declaration: virtualColumns.declaration,
+      on: connection)
+  }
+
+  /// For a FROM clause, under the name of the table that the records belong to.
+  var source: String { "\(name) AS \(virtualColumns.name.asName)" }
+
+  /// SQL whose first column is the position of a record, and the others its `values`.
+  func query(values: String?, where condition: String? = nil) -> String {
+    "SELECT \(virtualColumns.handle)\(values.map { ", " + $0 } ?? "") FROM \(source)"
+      + (condition.map { " WHERE \($0)" } ?? "")
+  }
+
+  /// The statement for `sql`, kept under `label` so that it need not be spelled or prepared again.
+  func statement(labelled label: String, isFromSchema: Bool = false, _ sql: () -> String) throws
+    -> Statement
+  {
+    if let recent, recent.label == label { return recent.statement }
+    defer { recent = statements[label].map { (label, $0) } }
+    if let statement = statements[label] { return statement }
+    if statements.count >= Self.keptStatementLimit { statements = [:] }
+    let statement =
+      try isFromSchema ? connection.statement(fromSchema: sql()) : Statement(sql(), on: connection)
+    statements[label] = statement
+    return statement
+  }
+
+  /// Runs a statement that reads `source`, while it holds `records`. `spellingKeys` gives it unsaved
+  /// keys as text, for results that are only shown.
+  func run(
+    _ statement: Statement, over records: ArraySlice<Record>, spellingKeys: Bool = false,
+    _ body: (Statement) throws -> Void
+  ) throws {
+    (self.records, spellsKeys) = (records, spellingKeys)
+    defer { self.records = [] }
+    try statement.forEachRow([], body)
+  }
+
+  override func makeCursor() -> VirtualCursor { Cursor(self) }
+
+  private final class Cursor: VirtualCursor {
+    private let batch: RowBatch
+
+    init(_ batch: RowBatch) {
+      self.batch = batch
+    }
+
+    override func start(plan: Int, arguments: Arguments) {
+      batch.position = batch.records.startIndex
+      isAtEnd = batch.records.isEmpty
+    }
+
+    override func rowid() -> Int64 { Int64(batch.position) }
+
+    override func advance() {
+      batch.position += 1
+      isAtEnd = batch.position >= batch.records.endIndex
+    }
+
+    override func give(column: Int, to context: OpaquePointer?) {
+      guard column < batch.virtualColumns.slots.count else {
+        return Cell.integer(Int64(batch.position)).give(to: context)
+      }
+      let stored = batch.virtualColumns.slots[column].column
+      let record = batch.records[batch.position]
+      guard batch.spellsKeys else {
+        return batch.connection.standIns.give(
+          stored, of: record, in: batch.virtualColumns.stored, to: context)
+      }
+      record.withCell(at: stored) { $0.withSpelling { $0.give(to: context) } }
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import StetDrafts
+import StetEngine
+
+/// The rules that one row can break by itself: NOT NULL, types and CHECK.
+///
+/// Not copyable, or each call would copy its group.
+struct RowRules: ~Copyable {
+  private let group: ChangeGroup
+  private let catalog: Catalog
+  private let isUTF16: Bool
+  private let open: OpenTable
+  private var table: StoredTable { group.table }
+
+  init(_ group: ChangeGroup, in open: OpenTable, of catalog: Catalog) {
+    (self.group, self.open, self.catalog) = (group, open, catalog)
+    isUTF16 = open.connection.isUTF16
+  }
+
+  func violations() throws -> [Violation] {
+    var violations = try columnViolations()
+    for check in table.checks { violations += try self.violations(of: check) }
+    return violations
+  }
+
+  private func columnViolations() throws -> [Violation] {
+    let ruled = isUTF16 ? ColumnSet(table.writableColumns) : open.ruledColumns
+    guard group.hasInserts || ruled.intersects(group.updatedColumns) else { return [] }
+    let table = table
+    var violations: [Violation] = []
+    for change in group.changes {
+      try change.current?.forEachCell { column, cell in
+        guard ruled.contains(column),
+          cell.isNull || table.isStrict || column == table.rowidColumn || isUTF16,
+          let fault = fault(of: cell, in: column),
+          change.baseline?[column] != Value(cell),
+          !table.followsUnsavedKey(column, in: change.current)
+        else { return }
+        violations.append(
+          Violation(change.address, breaking: fault(try names([column], in: change))))
+      }
+    }
+    return violations
+  }
+
+  private func fault(of cell: Cell, in index: Int) -> ((_ field: String) -> BrokenRule)? {
+    let isRowid = index == table.rowidColumn
+    if cell.isNull {
+      guard isRowid || table.columns[index].isNotNull else { return nil }
+      return BrokenRule.required
+    }
+    if isRowid, case .integer = cell { return nil }
+    if isUTF16, case .text(let bytes) = cell, !Self.survivesUTF16(bytes) {
+      return BrokenRule.notUnicode
+    }
+    guard isRowid || table.isStrict else { return nil }
+    switch (cell, table.columns[index].affinity) {
+    case (.integer, .integer), (.real, .real), (.text, .text), (.blob, .blob): return nil
+    case (.unsavedKey, let affinity) where affinity != .blob: return nil
+    case (_, .blob) where table.columns[index].declaredType.uppercased() == "ANY": return nil
+    case (_, let affinity): return { .wrongType(field: $0, wanted: affinity) }
+    }
+  }
+
+  /// SQLite would store U+FFFD for anything else.
+  private static func survivesUTF16(_ bytes: UnsafeBufferPointer<UInt8>) -> Bool {
+    String(validating: bytes, as: UTF8.self)?.unicodeScalars.allSatisfy { $0.value | 1 != 0xFFFF }
+      ?? false
+  }
+
+  private func violations(of check: CheckRule) throws -> [Violation] {
+    let changes = group.writing(check.inputs)
+    guard !changes.isEmpty, let statement = try statement(for: check) else { return [] }
+    var violations: [Violation] = []
+    func blame(_ position: Int, because reason: String? = nil) throws {
+      let change = changes[position]
+      let inputs = check.inputs.ascending
+      // A key that is yet to be assigned can only be judged by the save.
+      guard !table.dependsOnUnsavedKey(check.inputs, in: change.current) else { return }
+      let rule = BrokenRule.check(
+        fields: inputs.isEmpty ? nil : try names(inputs, in: change), expression: check.expression,
+        name: check.name, failure: reason)
+      violations.append(Violation(change.address, breaking: rule))
+    }
+    var records = changes.compactMap(\.current)[...]
+    while !records.isEmpty {
+      do {
+        try open.batch.run(statement, over: records) { try blame(Int($0.integer(0))) }
+        break
+      } catch let error as DatabaseError where error.isAboutSQL {
+        try blame(open.batch.position, because: error.message)
+        records = records[(open.batch.position + 1)...]
+      }
+    }
+    return violations
+  }
+
+  /// Nil for a rule that needs the application's own code. The save then names what is missing.
+  private func statement(for check: CheckRule) throws -> Statement? {
+    do {
+      return try open.batch.statement(labelled: "check " + check.expression, isFromSchema: true) {
+        open.batch.query(values: nil, where: "NOT (\(check.expression))")
+      }
+    } catch let error as DatabaseError where error.isAboutSQL {
+      return nil
+    }
+  }
+
+  private func names(_ columns: [Int], in change: RowChange) throws -> String {
+    try catalog.table(showing: change.current, in: table).mention(columns: columns)
+  }
+}

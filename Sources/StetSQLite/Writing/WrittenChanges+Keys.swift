@@ -1,0 +1,25 @@
+import StetDrafts
+import StetEngine
+
+extension WrittenChanges {
+  /// What writing just these rows will change, with the keys that `order` gives to new ones.
+  init(_ groups: [ChangeGroup], keyedInOrderOf order: [RowChange], in target: WriteTarget) throws {
+    self.init()
+    let catalog = target.catalog
+    all = groups
+    if groups.contains(where: {
+      $0.changes.contains { $0.current?.holdsUnsavedKey == true || $0.isInsert }
+    }) {
+      var assigner = try KeyAssigner(order, in: target)
+      try assigner.assignAll()
+      all = try groups.map { group in
+        try target.saved.generatingColumns(
+          ChangeGroup(table: group.table, changes: group.changes.map { try assigner.filled($0) }))
+      }
+    }
+    staged = all.count == 1 ? all[0].changes : all.flatMap(\.changes)
+    guard let mapping = catalog.mapping else { return }
+    staged = try mapping.addingBookkeeping(to: staged, in: target.saved)
+    all = try catalog.groups(of: staged)
+  }
+}

@@ -1,0 +1,78 @@
+import StetDrafts
+import StetStore
+
+/// A command, declared once. Dispatch, help, completion and the man page all come from this.
+package final class Command: Sendable {
+  package enum Group: String, CaseIterable, Sendable {
+    case look = "Look"
+    case open = "Open a sandbox"
+    case change = "Change"
+    case bulk = "Change in bulk"
+    case finish = "Review and finish"
+    case keep = "Keep and share"
+  }
+
+  /// One way to use a command.
+  package struct Syntax: Sendable {
+    /// Capitals stand for what the user fills in: TABLE, KEY, FIELD, VALUE, EXPR, PATH, N.
+    package let usage: String
+    package let summary: String
+
+    init(_ usage: String, _ summary: String) {
+      (self.usage, self.summary) = (usage, summary)
+    }
+  }
+
+  package let name: String
+  package let aliases: [String]
+  package let group: Group
+  package let syntaxes: [Syntax]
+  /// Command lines that work on the sample store, in this order.
+  package let example: [String]
+  let run: @Sendable (Session, inout Arguments) throws -> Void
+
+  init(
+    name: String, aliases: [String] = [], group: Group, syntaxes: [Syntax], example: [String],
+    run: @escaping @Sendable (Session, inout Arguments) throws -> Void
+  ) {
+    (self.name, self.aliases, self.group) = (name, aliases, group)
+    (self.syntaxes, self.example, self.run) = (syntaxes, example, run)
+  }
+
+  package static let all: [Command] = [
+    .tables, .use, .describe, .list, .count, .show, .help, .quit,
+    .edit, .new,
+    .set, .reset, .add, .delete, .undo, .redo, .editor,
+    .sql, .import, .revert,
+    .status, .diff, .check, .done, .cancel, .refresh, .resolve,
+    .log, .drafts, .resume, .export, .patch, .source, .expect,
+  ]
+
+  /// What people type from other shells, and what to say here.
+  private static let habits: [String: String] = [
+    ".tables": "tables", "\\dt": "tables", "\\d": "describe", ".schema": "describe",
+    "desc": "describe", "ls": "list", "cd": "use", "cat": "show", "commit": "done", "save": "done",
+    "rollback": "cancel", "abort": "cancel", "begin": "edit", "rm": "delete", ".read": "source",
+    "\\i": "source", ".import": "import", ".quit": "quit", ".exit": "quit", "\\q": "quit",
+    "q": "quit", ":q": "quit", ".help": "help", "\\?": "help", "?": "help", "history": "log",
+    "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
+  ]
+
+  private static let byName: [String: Command] = Dictionary(all.map { ($0.name, $0) }) { $1 }
+
+  static func named(_ word: Word) throws -> Command {
+    if let command = byName[String(decoding: word.typed, as: UTF8.self)] { return command }
+    let lowercased = word.text.lowercased()
+    if let command = all.first(where: { $0.name == lowercased || $0.aliases.contains(lowercased) })
+    {
+      return command
+    }
+    let name = String(word.text.lowercased().prefix(40))
+    let bare = name.hasSuffix(";") ? String(name.dropLast()) : name
+    guard byName[bare] == nil else { throw Refusal(.semicolon) }
+    throw Refusal(
+      .noSuchCommand(
+        name: String(word.text.prefix(40)), equivalent: habits[bare],
+        nearest: nearest(to: bare, among: all.map(\.name))))
+  }
+}

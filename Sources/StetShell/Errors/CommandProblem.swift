@@ -1,0 +1,156 @@
+import StetDrafts
+import StetStore
+
+/// What can be wrong with a command or an option.
+enum CommandProblem: Cause {
+  // Sandboxes
+  case nothingToUndoAtTop
+  case nothingToUndo
+  case nothingToRedo
+  case spoiled
+  case referredTo(row: String, referrers: String)
+  case runChangesNothing
+  case patchOfConflict
+  case nothingToPatch
+  case patchLineTooLong
+  case scriptHasNoSandbox
+  case noSuchDraft(number: Int?)
+  case invalidRow(violation: String, isNested: Bool, isDraftKept: Bool)
+  case changedMeanwhile
+
+  // The editor
+  case editorInTranscript
+  case nothingStaged
+  case textKept(cause: any Error, path: String)
+
+  // Scripts
+  case expectOnDeletedRows
+  case unexpectedValue(field: String, wanted: String, table: String, key: String, found: String)
+  case tooManyScripts
+  case unfinishedScript
+  case notTranscript
+  case inTranscript(path: String, cause: any Error)
+  case transcriptWithoutShell
+  case unexpectedMatches(wanted: Int, table: String, condition: String, found: Int)
+  case unexpectedSelection(wanted: Int, found: Int)
+  case unfinishedInput
+  case cannotOpen(name: String, cause: any Error)
+
+  // Lines
+  case misfit(cause: String, usage: String)
+  case openQuote
+  case semicolon
+  case lineNotUTF8
+  case lineTooLong
+  case deleteFrom
+  case showTables
+  case repeatedField(name: String)
+  case noSuchCommand(name: String, equivalent: String?, nearest: String?)
+
+  // Tables and keys
+  case noCurrentTable
+  case noSuchKey(table: String, key: String)
+  case tableAsKey(name: String, spelled: String)
+  case noRowid(table: String)
+  case incompleteKey(table: String, fields: String)
+  case keyless(cause: any Error)
+
+  // Options
+  case noSuchManual(name: String, choices: String)
+  case flagValue(flag: String, wanted: String)
+  case noTranscript
+  case severalFiles(names: String)
+  case createWithoutFile
+  case createWithoutWriting
+  case schemaWithFile
+  case badTime
+  case badTimeout
+  case noSuchFlag(name: String, nearest: String?)
+
+  var description: String {
+    switch self {
+    case .nothingToUndoAtTop: "no sandbox is open; revert takes back a save"
+    case .nothingToUndo: "there is nothing to undo in this sandbox; cancel closes it"
+    case .nothingToRedo: "there is nothing to redo; redo follows undo"
+    case .spoiled: "not saved: an earlier command failed; correct it and run the script again"
+    case .referredTo(let row, let referrers):
+      "\(row) is referred to by \(referrers); to review what follows, use edit \(row) and then delete"
+    case .runChangesNothing:
+      "this run changes nothing; start stet without --read-only and --dry-run"
+    case .patchOfConflict:
+      "a patch cannot hold a conflict; choose with resolve mine or resolve theirs"
+    case .nothingToPatch: "no changes are pending; make some in a sandbox first"
+    case .patchLineTooLong:
+      "a value is too long for a line of \(Limits.lineBytes >> 20) MiB; hand it over with export"
+    case .scriptHasNoSandbox: "this script has opened no sandbox; open one with edit or new"
+    case .noSuchDraft(let number):
+      "there is no draft \(number.map(String.init) ?? "to resume"); drafts lists them"
+    case .invalidRow(let violation, let isNested, let isDraftKept):
+      "not \(isNested ? "done" : "saved"): \(violation); correct that, or "
+        + (isDraftKept ? "cancel" : "work in a sandbox")
+    case .changedMeanwhile:
+      "not saved: others have changed the rows meanwhile; look again, and repeat the command"
+    case .editorInTranscript: "a transcript cannot start an editor; use set"
+    case .nothingStaged: "nothing was staged"
+    case .textKept(let cause, let path): "\(cause); your text is kept in \(path)"
+    case .expectOnDeletedRows: "the selected rows are deleted; expect 0 rows says that"
+    case .unexpectedValue(let field, let wanted, let table, let key, let found):
+      "expected \(field) \(wanted), but \(table) \(key) has \(found); "
+        + "look at the row before going on"
+    case .tooManyScripts:
+      "that is past the limit of \(Limits.nestedScripts) nested scripts; check if one sources itself"
+    case .unfinishedScript:
+      "the script ends with pending changes, which are dropped; end it with done"
+    case .inTranscript(let path, let cause): "\(path): \(cause)"
+    case .notTranscript: "this is not a transcript; its first line must start with $ stet"
+    case .transcriptWithoutShell: "its first line must start a shell; leave out that option"
+    case .unexpectedMatches(let wanted, let table, let condition, let found):
+      "expected \(counted(wanted, "row")) in \(table) where \(condition), but found \(found); look at them before going on"
+    case .unexpectedSelection(let wanted, let found):
+      "expected \(counted(wanted, "row")), but found \(found); check the selection"
+    case .unfinishedInput:
+      "the input ended with pending changes, which are not saved; end it with done"
+    case .cannotOpen(let name, let cause): "cannot open \(name): \(cause)"
+    case .misfit(let cause, let usage): "\(cause); the form is \(usage)"
+    case .openQuote: "a quote is not closed; add the missing \""
+    case .semicolon: "a command does not end in a semicolon; leave it out"
+    case .lineNotUTF8: "the line is not UTF-8; save it as UTF-8, or write such bytes as \"\\xC3\""
+    case .lineTooLong:
+      "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
+    case .deleteFrom: "that is SQL; write delete TABLE where …, or sql delete from …"
+    case .showTables: "show takes a key; in stet it is just tables"
+    case .repeatedField(let name): "\(name) is given twice; give it once"
+    case .noSuchCommand(let name, let equivalent, let nearest):
+      "there is no command \(name); "
+        + (equivalent.map { "in stet it is \($0)" } ?? nearest.map { "did you mean \($0)?" }
+          ?? "help lists them")
+    case .noCurrentTable: "no table is current; name one, or pick one with use TABLE"
+    case .noSuchKey(let table, let key): "there is no \(table) \(key); list shows the keys"
+    case .tableAsKey(let name, let spelled):
+      "\(name) is a table, not a key; add a key or where, or switch with use \(spelled)"
+    case .noRowid(let table): "\(table) has no rowid; give its key"
+    case .incompleteKey(let table, let fields):
+      "the key of \(table) is \(fields); give each part, with commas between"
+    case .keyless(let cause): "\(cause), or see its rows with list"
+    case .noSuchManual(let name, let choices): "--generate cannot make \(name); give \(choices)"
+    case .flagValue(let flag, let wanted): "\(flag) takes \(wanted); see stet --help"
+    case .noTranscript: "no transcript is given; name one or more"
+    case .severalFiles(let names):
+      "there is more than one FILE (\(names)); to run a command, use -c"
+    case .createWithoutFile: "--create needs a FILE; name one"
+    case .createWithoutWriting:
+      "--create writes a file, which --read-only and --dry-run forbid; leave one out"
+    case .schemaWithFile: "--schema builds a new store; add --create, or leave out the FILE"
+    case .badTime: "--now cannot read that time; write it as 2026-03-01T14:30:00Z"
+    case .badTimeout: "--timeout takes a number of seconds; write it as --timeout 30"
+    case .noSuchFlag(let name, let nearest):
+      "there is no option \(name); " + (nearest.map { "did you mean \($0)?" } ?? "see stet --help")
+    }
+  }
+}
+
+extension Refusal {
+  init(_ problem: CommandProblem) {
+    self.init(cause: problem)
+  }
+}

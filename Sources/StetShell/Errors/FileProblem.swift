@@ -1,0 +1,148 @@
+import StetDrafts
+import StetStore
+
+/// What can be wrong with a file that a command reads or writes.
+enum FileProblem: Cause {
+  // Paths
+  case unreadable(name: String, error: String)
+  case notUTF8File(name: String)
+  case notRegular(name: String)
+  case unwritable(name: String, error: String)
+  case writeFailed(name: String, error: String)
+  case spoolFull(error: String)
+  case overwritesDatabase(name: String)
+  case pathHoldsNUL
+  case ownedByDatabase(name: String)
+  case noTemporaryFile(error: String)
+  case noFormat(path: String)
+  case tooLarge(name: String, limit: Int)
+
+  // Where in a file
+  case inFile(path: String, cause: any Cause)
+  case onLine(number: Int, cause: any Cause)
+  case onEditorLine(number: Int, cause: any Cause)
+
+  // The editor's text
+  case editorTextNotUTF8
+  case noRowHeading
+  case repeatedRow(heading: String)
+  case unselectedRow(heading: String)
+  case notAssignment
+
+  // Imports
+  case ambiguousCell(text: String, field: String, cause: String, advice: String)
+  case noHeader(names: String)
+  case headerNotFound(start: String, names: String)
+  case unnamedColumn(number: Int)
+  case tooManyCells
+  case unclosedQuote
+  case textAfterQuote
+  case unknownColumn(name: String, names: String)
+  case repeatedColumn(name: String)
+  case utf16
+  case workbook
+  case noArray
+  case textNotUTF8
+  case cellTooLong
+  case unclosedString
+  case notJSON(word: String)
+  case tooDeep(limit: Int)
+  case unexpectedJSON(wanted: String, found: String)
+  case badEscape
+  case loneSurrogate
+  case tooManyLines
+  case cellCount(found: Int, wanted: Int)
+  case invalidImport(violation: String)
+  case repeatedKey(key: String, line: Int)
+  case badCell(problem: ValueProblem)
+
+  var description: String {
+    switch self {
+    case .unreadable(let name, let error): "cannot read \(name): \(error); check the path"
+    case .notUTF8File(let name): "\(name) is not UTF-8; save it again as UTF-8"
+    case .notRegular(let name): "\(name) is not a regular file; give the path of one"
+    case .unwritable(let name, let error): "cannot write \(name): \(error); check the path"
+    case .writeFailed(let name, let error):
+      "cannot write \(name): \(error); it is as it was, so mend that and try again"
+    case .spoolFull(let error): "the output does not fit in a temporary file (\(error)); set TMPDIR"
+    case .overwritesDatabase(let name):
+      "\(name) is a database, which this would overwrite; name a new file"
+    case .pathHoldsNUL: "a path cannot hold a NUL byte; remove it"
+    case .ownedByDatabase(let name): "\(name) belongs to the open database; choose another path"
+    case .noTemporaryFile(let error):
+      "cannot make a temporary file: \(error); set TMPDIR to a folder that you may write to"
+    case .noFormat(let path): "\(path) names no format; end it in .csv, .tsv, .json or .jsonl"
+    case .tooLarge(let name, let limit):
+      "\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file"
+    case .inFile(let path, let cause): "\(path) \(cause)"
+    case .onLine(let number, let cause): "line \(number): \(cause)"
+    case .onEditorLine(let number, let cause): "line \(number) of the form: \(cause)"
+    case .editorTextNotUTF8: "the text is not UTF-8; save it again as UTF-8"
+    case .noRowHeading: "no [row] line comes first; put it back"
+    case .repeatedRow(let heading): "\(heading) comes twice; remove one"
+    case .unselectedRow(let heading):
+      "\(heading) is not a selected row; put that line back as it was"
+    case .notAssignment: "this is not FIELD = VALUE; write a line break as \\n inside double quotes"
+    case .ambiguousCell(let text, let field, let cause, let advice):
+      "\(text) in \(field) is ambiguous: \(cause); \(advice)"
+    case .noHeader(let names): "the file is empty; it needs a header that names some of \(names)"
+    case .headerNotFound(let start, let names):
+      "unknown column \(start), and no row near the top names a field; "
+        + "start the file with a header that names some of \(names)"
+    case .unnamedColumn(let number): "column \(number) has no name; name it or remove it"
+    case .tooManyCells: "more cells than any table has fields; check the file's line ends"
+    case .unclosedQuote: "a quote is never closed; close it, or double it as \"\""
+    case .textAfterQuote:
+      "text follows a closing quote; quote the whole cell and double the quotes inside it"
+    case .unknownColumn(let name, let names):
+      "unknown column \(name); remove it, or rename it to one of \(names)"
+    case .repeatedColumn(let name): "\(name) is given twice; remove one of them"
+    case .utf16: "the text is UTF-16, not UTF-8; save the file again as UTF-8"
+    case .workbook: "this is a workbook or an archive; save the sheet as CSV in UTF-8"
+    case .noArray: "the file is empty; it needs an array with an object for each row"
+    case .textNotUTF8: "the text is not UTF-8; save the file again as UTF-8"
+    case .cellTooLong:
+      "a field is past the limit of \(Limits.fieldBytes >> 20) MiB; "
+        + "check that this is the right file and that its quotes are closed"
+    case .unclosedString: "a string is not closed; close it, and write a line break as \\n"
+    case .notJSON(let word): "\(word) is not JSON; put text in double quotes"
+    case .tooDeep(let limit): "nested more than \(limit) deep; give it as a string"
+    case .unexpectedJSON(let wanted, let found):
+      "JSON needs \(wanted) here, not \(found); correct the file"
+    case .badEscape: "a string has a bad escape; write a backslash as \\\\"
+    case .loneSurrogate: "a string has half of a surrogate pair; complete or remove it"
+    case .tooManyLines: "past the limit of \(Limits.pendingRows) rows; split the file"
+    case .cellCount(let found, let wanted):
+      "\(counted(found, "cell")) where the header has \(wanted); "
+        + (found < wanted
+          ? "complete the row or remove it" : "put quotes around a value that holds the separator")
+    case .invalidImport(let violation): "\(violation); correct that row"
+    case .repeatedKey(let key, let line):
+      "the key \(key) is also on line \(line); keep one of the rows"
+    case .badCell(let problem): problem.words(allowingExpressions: false)
+    }
+  }
+}
+
+extension Refusal {
+  init(_ problem: FileProblem) {
+    self.init(cause: problem)
+  }
+
+  init(line: Int, _ problem: FileProblem) {
+    self.init(line: line, cause: problem)
+  }
+
+  init(line: Int, cause: any Cause) {
+    self.init(.onLine(number: line, cause: cause))
+  }
+
+  /// The same cause, for a value in a file.
+  func aboutCell(onLine line: Int) -> Refusal {
+    Refusal(line: line, cause: (cause as? ValueProblem).map(FileProblem.badCell) ?? cause)
+  }
+
+  var namesLine: Bool {
+    if case .onLine? = cause as? FileProblem { true } else { false }
+  }
+}

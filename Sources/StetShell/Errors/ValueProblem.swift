@@ -1,0 +1,86 @@
+import StetDrafts
+import StetStore
+
+/// Why a field does not take a value as it was typed.
+enum ValueProblem: Cause {
+  case unknownUnit(field: String)
+  case tooFine(field: String, form: DateForm, text: String)
+  case foreignDates(field: String, form: DateForm)
+  case yearOutOfRange(field: String)
+  case missing(field: String)
+  case badBlob(field: String)
+  case inexact(field: String, text: String, loss: Loss)
+  case emptyText(field: String, wanted: Wanted)
+  case mismatch(field: String, text: String, wanted: Wanted)
+  case wouldBecomeNumber(field: String, type: String, text: String)
+
+  enum Wanted {
+    case uuid, truth, number, date, numberInCell, dateInCell
+  }
+
+  enum Loss {
+    case rounding, range, integerRange, digits, fraction
+  }
+
+  var description: String { words(allowingExpressions: true) }
+
+  /// Advice to use `:=` is of no use in a file.
+  func words(allowingExpressions: Bool) -> String {
+    func expression(_ purpose: String) -> String {
+      allowingExpressions ? "use := \(purpose)" : "correct it"
+    }
+    func words(for wanted: Wanted) -> (kind: String, advice: String) {
+      switch wanted {
+      case .uuid: ("a UUID", "give its 32 hexadecimal digits")
+      case .truth: ("true or false", expression("for anything else"))
+      case .number: ("a number", expression("for an expression"))
+      case .date:
+        ("a date", "write a real day as 2026-03-01 or 2026-03-01 14:30, or now, today or now+3d")
+      case .numberInCell: ("a number", "correct it, or leave it empty")
+      case .dateInCell: ("a date", "write a real day as 2026-03-01")
+      }
+    }
+    func words(for loss: Loss) -> String {
+      switch loss {
+      case .rounding: "a real would round it; write it with an exponent to allow that"
+      case .range: "it is past the range of a real; use Inf, -Inf or 0"
+      case .integerRange: "it is past the range of a 64-bit integer; give a smaller number"
+      case .digits: "digits may be lost; write all of them out"
+      case .fraction: "it takes whole numbers; " + expression("to store a fraction anyway")
+      }
+    }
+    return switch self {
+    case .unknownUnit(let field):
+      "nothing tells in which unit \(field) would hold a time; say it with := unixepoch('now') "
+        + "for seconds, := unixepoch('now') * 1000 for milliseconds or := julianday('now')"
+    case .tooFine(let field, let form, let text):
+      "\(field) holds \(form), which would drop part of \(text); "
+        + "leave that part out, or store it exactly with :="
+    case .foreignDates(let field, let form):
+      "\(field) holds \(form); write the time out as its other rows do, "
+        + "or use := strftime('%d/%m/%Y', 'now')"
+    case .yearOutOfRange(let field):
+      "\(field) takes the years 0000 to 9999; give a time within them"
+    case .missing(let field): "no value for \(field); give one, or null, or \"\" for empty text"
+    case .badBlob(let field):
+      "\(field): a blob needs pairs of hexadecimal digits, as in x'C0C1'; "
+        + "put text in double quotes"
+    case .inexact(let field, let text, let loss):
+      "\(field) cannot hold \(text): " + words(for: loss)
+    case .emptyText(let field, let wanted):
+      "\(field) takes \(words(for: wanted).kind), not empty text; use null for no value"
+    case .mismatch(let field, let text, let wanted):
+      "\(field) takes \(words(for: wanted).kind), not \(text); \(words(for: wanted).advice)"
+    case .wouldBecomeNumber(let field, let type, let text):
+      "\(field) is declared \(type), which has numeric affinity, so SQLite would "
+        + "store \(text) as a number that reads differently; "
+        + expression("if that is what you want")
+    }
+  }
+}
+
+extension Refusal {
+  init(_ problem: ValueProblem) {
+    self.init(cause: problem)
+  }
+}

@@ -1,0 +1,58 @@
+import StetDrafts
+
+/// What `--generate` prints for a package to install.
+enum Manual: String, CaseIterable {
+  case man, bash, zsh
+
+  init(named name: String) throws {
+    guard let manual = Manual(rawValue: name) else {
+      throw Refusal(.noSuchManual(name: name, choices: Self.names.joined(separator: ", ")))
+    }
+    self = manual
+  }
+
+  var lines: [String] {
+    switch self {
+    case .man: ManPage.lines
+    case .bash: Self.bashCompletion.split(separator: "\n").map(String.init)
+    case .zsh: Self.zshCompletion
+    }
+  }
+
+  private static let names: [String] = allCases.map(\.rawValue)
+
+  private static var bashCompletion: String {
+    let takingText = Flag.all.filter { $0.valueName != nil && !$0.takesFile }.map(\.name)
+    return """
+      _stet() {
+        case $3 in
+          --generate) COMPREPLY=($(compgen -W '\(names.joined(separator: " "))' -- "$2")) ;&
+          \(takingText.joined(separator: "|"))) compopt +o default; return ;;
+        esac
+        if [[ $2 == -* ]]; then
+          COMPREPLY=($(compgen -W '\(Flag.all.map(\.name).joined(separator: " "))' -- "$2"))
+        fi
+      }
+      complete -o default -F _stet stet
+      """
+  }
+
+  private static var zshCompletion: [String] {
+    let flags = Flag.all.map { flag in
+      let summary = flag.summary.map {
+        $0 == "'" ? "'\\''" : "[]".contains($0) ? "\\\($0)" : "\($0)"
+      }
+      let choices = flag.name == "--generate" ? "(\(names.joined(separator: " ")))" : " "
+      let value = flag.valueName.map { ":\($0):\(flag.takesFile ? "_files" : choices)" } ?? ""
+      return "  '\(flag.name == "-c" ? "*" : "")\(flag.name)[\(summary.joined())]\(value)' \\"
+    }
+    return ["#compdef stet", "_arguments -S \\"] + flags + ["  '*:file:_files'"]
+  }
+}
+
+extension Flag {
+  /// Such as `--now TIME`.
+  var usage: String { [name, valueName].compactMap(\.self).joined(separator: " ") }
+
+  fileprivate var takesFile: Bool { valueName?.hasSuffix("FILE") == true }
+}

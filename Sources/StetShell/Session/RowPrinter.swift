@@ -1,0 +1,140 @@
+import StetDrafts
+import StetStore
+
+/// Prints rows as an aligned table, or as JSON. It streams: the first rows decide the widths.
+final class RowPrinter {
+  private let fields: [Field]
+  private let kinds: [FieldKind]
+  private let session: Session
+  private let output: Output
+  private let showsStates: Bool
+  /// Whether the cells are stet's own words, which need no quotes, and not users' values.
+  private let holdsLabels: Bool
+  /// For JSON: what stands before each value.
+  private let memberPrefixes: [[UInt8]]?
+  private(set) var count: Int = 0
+  private var firstRows: [(cells: [[UInt8]], state: ListedRow.State)] = []
+  private var firstRowsSize: Int = 0
+  private var grid: Grid?
+
+  private static let measuredRows: Int = 1000
+  private static let measuredBytes: Int = 1 << 20
+
+  init(_ fields: [Field], in session: Session, showsStates: Bool, holdsLabels: Bool = false) {
+    (self.fields, self.session, output) = (fields, session, session.output)
+    (self.showsStates, self.holdsLabels) = (showsStates, holdsLabels)
+    kinds = fields.map(\.kind)
+    memberPrefixes =
+      session.printsJSON
+      ? fields.enumerated().map { position, field in
+        var bytes = Array((position == 0 ? "{" : ",").utf8)
+        JSONText.append(string: field.name, to: &bytes)
+        return bytes + ":".utf8
+      } : nil
+  }
+
+  func add(_ row: ListedRow) throws {
+    try add(state: row.state) { position, bytes in
+      append(row.cells[position], at: position, to: &bytes)
+    }
+  }
+
+  func add(_ record: Record) throws {
+    try add(state: .saved) { position, bytes in
+      record.withCell(at: fields[position].column) { append($0, at: position, to: &bytes) }
+    }
+  }
+
+  func finish() throws {
+    guard memberPrefixes == nil, !fields.isEmpty else { return }
+    if grid == nil { try printFirstRows(mayGrow: false) }
+    let hidden = fields.dropFirst(grid?.columns.count ?? 0).map(\.name)
+    if !hidden.isEmpty, let width = session.terminal?.width {
+      let text = "\(counted(hidden.count, "field")) did not fit (show KEY has all): "
+      try session.say(
+        DisplayWidth.shortened(text + hidden.commaSeparated, to: width - 1), style: .faint)
+    }
+    guard !holdsLabels, count == 0 || session.terminal?.width != nil else { return }
+    try session.say(count == 0 ? "no rows" : counted(count, "row"), style: .faint)
+  }
+
+  @inline(__always)
+  private func append(_ cell: Cell, at position: Int, to bytes: inout [UInt8]) {
+    if memberPrefixes != nil { return JSONText.append(cell, to: &bytes) }
+    guard holdsLabels else { return ValueText.append(cell, as: kinds[position], to: &bytes) }
+    if case .text(let text) = cell {
+      return Quoting.appendEscaped(text, inQuotes: false, to: &bytes)
+    }
+    if !cell.isNull { ValueText.append(cell, as: .integer, to: &bytes) }
+  }
+
+  @inline(__always)
+  private func add(state: ListedRow.State, _ append: (Int, inout [UInt8]) -> Void) throws {
+    count += 1
+    if let memberPrefixes {
+      for (position, prefix) in memberPrefixes.enumerated() {
+        output.bytes += prefix
+        append(position, &output.bytes)
+      }
+      output.bytes.append(UInt8(ascii: "}"))
+      return try output.endLine()
+    }
+    if let grid { return try print(in: grid, mark: state.mark, style: state.style, append) }
+    let cells = fields.indices.map { position in
+      var bytes: [UInt8] = []
+      append(position, &bytes)
+      firstRowsSize += bytes.count
+      return bytes
+    }
+    firstRows.append((cells, state))
+    if count >= Self.measuredRows || firstRowsSize >= Self.measuredBytes {
+      try printFirstRows(mayGrow: true)
+    }
+  }
+
+  private func printFirstRows(mayGrow: Bool) throws {
+    let headers = fields.map { Array(ValueText.escaped($0.name).utf8) }
+    let grid = Grid(
+      fields, rows: [headers] + firstRows.map(\.cells),
+      window: session.terminal?.width.map { $0 - (showsStates ? 2 : 0) }, mayGrow: mayGrow)
+    self.grid = grid
+    try print(in: grid, mark: " ", style: .heading) { $1 += headers[$0] }
+    for row in firstRows {
+      try print(in: grid, mark: row.state.mark, style: row.state.style) { $1 += row.cells[$0] }
+    }
+    firstRows = []
+  }
+
+  @inline(__always)
+  private func print(
+    in grid: Grid, mark: Unicode.Scalar, style: Style,
+    _ append: (Int, inout [UInt8]) -> Void
+  ) throws {
+    let isColored = style != .plain && session.usesColor
+    if isColored { output.bytes += style.escape.utf8 }
+    if showsStates { output.bytes += [UInt8(ascii: mark), UInt8(ascii: " ")] }
+    grid.appendRow(to: &output.bytes, append)
+    if isColored { output.bytes += Style.reset.utf8 }
+    try output.endLine()
+  }
+}
+
+extension ListedRow.State {
+  fileprivate var mark: Unicode.Scalar {
+    switch self {
+    case .saved: " "
+    case .changed: "*"
+    case .new: "+"
+    case .invalid: "!"
+    }
+  }
+
+  fileprivate var style: Style {
+    switch self {
+    case .saved: .plain
+    case .changed: .changed
+    case .new: .added
+    case .invalid: .error
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import StetDrafts
+import StetStore
+
+extension Session {
+  var usesColor: Bool { terminal?.usesColor == true }
+
+  /// Prints one line. With `--json` it is an object: the message and `members`.
+  func say(_ text: String, style: Style = .plain, _ members: @autoclosure () -> JSON.Members = [])
+    throws
+  {
+    if printsJSON { return try print(json: [("message", JSON(text))] + members()) }
+    try say(verbatim: text, style: style)
+  }
+
+  func say(_ text: String, _ members: @autoclosure () -> JSON.Members) throws {
+    try say(text, style: .plain, members())
+  }
+
+  /// Prints one line as text, whatever the output format.
+  func say(verbatim text: String, style: Style = .plain) throws {
+    let isColored = style != .plain && usesColor
+    if isColored { output.bytes += style.escape.utf8 }
+    output.bytes += ValueText.escaped(text).utf8
+    if isColored { output.bytes += Style.reset.utf8 }
+    try output.endLine()
+  }
+
+  func print(json members: JSON.Members) throws {
+    JSON.object(members).append(to: &output.bytes)
+    try output.endLine()
+  }
+
+  /// A value within a line. A terminal gets only the start of a very long one.
+  func text(of field: Field, in record: Record?) -> String {
+    let text = ValueText.text(record?[field.column] ?? .null, as: field.kind)
+    return terminal?.width.map { DisplayWidth.shortened(text, to: $0 * 2) } ?? text
+  }
+
+  /// A small table of stet's own words. With `--json`, an object a row.
+  func printTable(_ headers: [String], _ rows: [[Value]]) throws {
+    let fields = headers.enumerated().map { position, name in
+      let isNumber = rows.contains { $0[position].integer != nil }
+      return Field(
+        name: name, column: position, typeName: "", kind: isNumber ? .integer : .text,
+        affinity: .blob)
+    }
+    let printer = RowPrinter(fields, in: self, showsStates: false, holdsLabels: true)
+    for row in rows { try printer.add(Record(row)) }
+    try printer.finish()
+  }
+}

@@ -1,0 +1,139 @@
+import StetDrafts
+import StetStore
+
+/// What steps, saves and their obstacles come to, in words.
+extension Session {
+  /// Of many rows, only the first few are named.
+  static let namedRows: Int = 5
+
+  /// The cascades, warnings and violations of a step. The command says what it did itself.
+  func printConsequences(of step: Step) throws {
+    if !step.cascades.isEmpty { try print(store.effects(of: step.cascades), cause: "cascade") }
+    for warning in step.warnings { try warn(warning) }
+    guard !step.violations.isEmpty else { return }
+    let selection = store.stack.selection.map { selection in
+      selection.ids.prefix(2).map { RowAddress(selection.table, $0) }
+    }
+    let namesRows = !step.violations.allSatisfy { [$0.address] == selection }
+    for line in describe(step.violations, namingRows: namesRows) {
+      try say(line, style: .error)
+    }
+  }
+
+  /// "person: 2 updated", with all that followed.
+  func printTally(of step: Step) throws {
+    let effects = try store.effects(of: step.changes.filter(\.isChange))
+    if effects.isEmpty { try say("no changes", Tally().members) }
+    for effect in effects {
+      try say(
+        "\(effect.table): \(effect.tally)", [("table", JSON(effect.table))] + effect.tally.members)
+    }
+    try printConsequences(of: step)
+  }
+
+  func print(_ report: SaveReport, verb: String) throws {
+    for line in describe(incoming: report.merged, as: "merged") { try say(line) }
+    let number = report.number.map { " #\($0)" } ?? ""
+    try say(
+      "\(verb)\(number): \(report.tally)", [("save", JSON(report.number))] + report.tally.members)
+    try print(report.cascades, cause: "cascade")
+    try print(report.triggers, cause: "triggers")
+    let shown = report.inserted.count > 20 ? Self.namedRows : 20
+    for change in report.inserted.prefix(shown) {
+      guard case .unsaved(let number) = change.address.id, let record = change.current else {
+        continue
+      }
+      let table = try store.table(showing: change)
+      let key = Spelling.key(of: record, in: table)
+      try say(
+        "new\(number) is \(Spelling.name(table.name)) \(key)",
+        [
+          ("new", JSON(number)), ("table", JSON(table.name)),
+          ("key", JSON(record, table.keyFields)),
+        ])
+    }
+    if report.inserted.count > shown { try say("and \(report.inserted.count - shown) more") }
+    for warning in report.warnings { try warn(warning) }
+  }
+
+  private func print(_ effects: [SaveReport.Effect], cause: String) throws {
+    for effect in effects {
+      try say(
+        "by \(cause) in \(effect.table): \(effect.tally)",
+        [("cause", JSON(cause)), ("table", JSON(effect.table))] + effect.tally.members)
+    }
+  }
+
+  func describe(_ violations: [Violation], namingRows: Bool, limit: Int = Session.namedRows)
+    -> [String]
+  {
+    first(limit, of: violations) { ["invalid: " + words(for: $0, namingRow: namingRows)] }
+  }
+
+  func words(for violation: Violation, namingRow: Bool) -> String {
+    guard namingRow, let change = store.stack.netChange(at: violation.address),
+      let table = table(naming: change)
+    else { return violation.message }
+    return "\(mention(change, in: table)): \(violation.message)"
+  }
+
+  /// Nil if it cannot be read. An error or a prompt is then shown without the row's name.
+  func table(naming change: RowChange) -> Table? {
+    try? store.table(showing: change)
+  }
+
+  func describe(incoming changes: [RowChange], as label: String = "others changed") -> [String] {
+    first(Self.namedRows, of: changes) { change in
+      guard let table = table(naming: change) else { return ["\(label) a row"] }
+      guard change.current != nil else { return ["others deleted \(mention(change, in: table))"] }
+      let lines = fieldLines(of: change, in: table)
+      return ["\(label) \(mention(change, in: table))"]
+        + (lines.isEmpty ? ["none of its fields differs"] : lines).map { "  " + $0 }
+    }
+  }
+
+  func describe(_ conflicts: [RowConflict], limit: Int = Session.namedRows) -> [String] {
+    first(limit, of: conflicts) { item in
+      let (change, original) = (item.change, item.conflict.original)
+      let known = RowChange(change.address, from: change.baseline ?? original, to: change.current)
+      guard let table = table(naming: known) else {
+        return ["conflict: \(item.conflict.kind.explanation)"]
+      }
+      var columns = item.conflict.fields
+      if columns.isEmpty, let theirs = change.baseline {
+        columns = (original ?? change.current)?.columns(differingFrom: theirs) ?? []
+      }
+      let lines = columns.compactMap(table.field(at:)).map { field in
+        let sides = [("original", original), ("mine", change.current), ("theirs", change.baseline)]
+        return "  \(field.name): "
+          + sides.filter { $0.1 != nil }.map { "\($0) \(text(of: field, in: $1))" }.commaSeparated
+      }
+      let row =
+        change.baseline == nil && change.current == nil
+        ? original.map { "\(table.name) \(Spelling.key(of: $0, in: table))" } : nil
+      return ["conflict in \(row ?? mention(known, in: table)): \(item.conflict.kind.explanation)"]
+        + lines
+    }
+  }
+
+  private func first<Item>(_ limit: Int, of items: [Item], _ lines: (Item) -> [String]) -> [String]
+  {
+    items.prefix(limit).flatMap(lines)
+      + (items.count > limit ? ["and \(items.count - limit) more"] : [])
+  }
+}
+
+extension Conflict.Kind {
+  fileprivate var explanation: String {
+    switch self {
+    case .fields: "both sides changed the same field"
+    case .gone: "it has been deleted meanwhile"
+    case .changedWhileDeleting: "it has changed meanwhile, and this draft deletes it"
+    case .changedWithoutKey:
+      "it has changed meanwhile, and with no primary key it may be another row"
+    case .keyTaken: "another row has its key now"
+    case .cascadeGrew: "its cascade now reaches other rows, which diff shows"
+    case .uncertain: "the shell died while saving it, and it is unknown whether that happened"
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import StetDrafts
+import StetHistory
+
+/// One open database and its history, shared by any number of stacks. It holds the transaction in which
+/// their calls run.
+///
+/// Beginning one can cost more than a small command does, so a script's commands may share it for a few
+/// milliseconds.
+final class Database {
+  typealias Mapper = (Catalog) throws -> (any Mapping)?
+
+  let engine: any Engine
+  let history: HistoryFile
+  /// The latest, which may have ended.
+  private(set) var transaction: any Transaction
+  private(set) var catalog: Catalog
+  /// Whether the transaction stays open between calls, until `rest`.
+  var isKept: Bool = false
+
+  private let mapper: Mapper
+  private var users: Int = 0
+  private var age: Stopwatch = Stopwatch()
+
+  private static let longestSeconds: Double = 0.02
+
+  init(_ engine: any Engine, history: HistoryFile, mapper: @escaping Mapper) throws {
+    (self.engine, self.history, self.mapper) = (engine, history, mapper)
+    transaction = try engine.begin(.reading)
+    catalog = Catalog(transaction.schema)
+    defer { transaction.end() }
+    catalog.mapping = try mapper(catalog)
+  }
+
+  var isDue: Bool { transaction.isOpen && age.seconds > Self.longestSeconds }
+
+  /// Runs `body` in the transaction that is open, or in a new one. What is written and not committed
+  /// is rolled back.
+  func using<Result>(for purpose: @autoclosure () -> Purpose, _ body: () throws -> Result) throws
+    -> Result
+  {
+    var isWriting = false
+    if !transaction.isOpen {
+      let purpose = purpose()
+      try begin(purpose)
+      isWriting = purpose == .writing
+    }
+    users += 1
+    defer {
+      users -= 1
+      if isWriting { transaction.end() } else if !isKept { rest() }
+    }
+    return try body()
+  }
+
+  /// Ends the transaction, unless a call is still using it.
+  func rest() {
+    if users == 0 { transaction.end() }
+  }
+
+  /// The catalog for a stack that holds rows of some tables, as an `earlier` one defined them.
+  func catalog(for held: Set<TableID>, after earlier: Catalog) throws -> Catalog {
+    let tables = try held.map(earlier.stored).sorted { $0.id.index < $1.id.index }
+    let outdated = tables.filter {
+      catalog.schema.entry(named: $0.name)?.definition != $0.definition
+    }
+    let result =
+      outdated.isEmpty
+      ? catalog : try mapped(Catalog(catalog.schema, keeping: outdated, of: earlier))
+    for table in tables { _ = try result.stored(named: table.name) }
+    return result
+  }
+
+  private func begin(_ purpose: Purpose) throws {
+    transaction.end()
+    let next = try engine.begin(purpose)
+    do {
+      if next.schema !== catalog.schema { catalog = try mapped(Catalog(next.schema)) }
+    } catch {
+      next.end()
+      throw error
+    }
+    (transaction, age) = (next, Stopwatch())
+  }
+
+  private func mapped(_ catalog: Catalog) throws -> Catalog {
+    catalog.mapping = try mapper(catalog)
+    return catalog
+  }
+}

@@ -1,0 +1,136 @@
+import StetDrafts
+
+/// Collects the changes that one command makes to a table, with affinities and defaults applied.
+package final class ChangeBuilder {
+  package private(set) var changes: [RowChange] = []
+  /// What the changes that follow were worked out from.
+  package var origin: Origin = .direct
+
+  let table: Table
+  let stored: StoredTable
+  private let view: StackView
+  private var lastUnsavedNumber: Int
+  private lazy var builder: RecordBuilder = RecordBuilder()
+  private var insertion: Insertion?
+  private var byteCount: Int = 0
+
+  /// What the rows that give the same columns have in common.
+  private struct Insertion {
+    let columns: [Int]
+    /// Where each stored column stands among `columns`.
+    let positions: [Int?]
+    /// The columns that get their defaults, and those for the next few rows.
+    let defaulted: [Int]
+    var defaults: [Record] = []
+    var count: Int = 0
+  }
+
+  init(_ table: Table, in view: StackView) {
+    (self.table, stored, self.view) = (table, table.stored, view)
+    lastUnsavedNumber = view.stack.lastUnsavedNumber
+  }
+
+  /// Adds a row that has `values` in `columns`. A missing or NULL rowid is assigned at the save.
+  package func insert(_ values: Record, into columns: [Int]) throws {
+    if let reason = table.insertRestriction {
+      throw Refusal(.restricted(name: table.name, by: reason))
+    }
+    let (positions, defaults) = try nextInsert(into: columns)
+    var nextDefault = 0
+    guard lastUnsavedNumber < Limits.unsavedNumber else { throw Refusal(.tooManyRows) }
+    lastUnsavedNumber += 1
+    let id = RowID.unsaved(lastUnsavedNumber)
+    let builder = builder
+    for (column, position) in positions.enumerated() {
+      if let position {
+        try values.withCell(at: position) { try storing($0, in: column, of: id, builder.append) }
+      } else if column == stored.rowidColumn {
+        builder.append(Value.unsavedKey(lastUnsavedNumber))
+      } else if let defaults, hasDefault(column) {
+        defaults.withCell(at: nextDefault, builder.append)
+        nextDefault += 1
+      } else {
+        builder.append(table.presets[column] ?? .null)
+      }
+    }
+    try append(id, from: nil, to: builder.finish())
+  }
+
+  private func hasDefault(_ column: Int) -> Bool {
+    stored.columns[column].defaultExpression != nil && table.presets[column] == nil
+      && column != stored.rowidColumn
+  }
+
+  /// Defaults are fetched for as many rows again as have come so far.
+  private func nextInsert(into columns: [Int]) throws -> (positions: [Int?], defaults: Record?) {
+    var next =
+      insertion.take().flatMap { $0.columns == columns ? $0 : nil } ?? insertion(into: columns)
+    defer { insertion = next }
+    if next.defaults.isEmpty && !next.defaulted.isEmpty {
+      next.defaults = try view.transaction.defaults(
+        of: next.defaulted, in: stored, count: min(next.count + 1, 4096)
+      ).reversed()
+    }
+    next.count += 1
+    return (next.positions, next.defaults.popLast())
+  }
+
+  private func insertion(into columns: [Int]) -> Insertion {
+    let positions = stored.columns.indices.map(columns.lastIndex)
+    let defaulted = positions.indices.filter { positions[$0] == nil && hasDefault($0) }
+    return Insertion(columns: columns, positions: positions, defaulted: defaulted)
+  }
+
+  /// Returns false if the row already holds `values` in `columns`.
+  @discardableResult
+  package func update(_ row: Row, with values: Record, in columns: [Int]) throws -> Bool {
+    var record = row.record
+    try values.forEachCell { position, cell in
+      let column = columns[position]
+      try storing(cell, in: column, of: row.id) { record = record.setting(column, to: $0) }
+    }
+    return try append(row.id, from: row.record, to: record)
+  }
+
+  package func update(_ row: Row, column: Int, to cell: Cell) throws {
+    try storing(cell, in: column, of: row.id) {
+      try append(row.id, from: row.record, to: row.record.setting(column, to: $0))
+    }
+  }
+
+  package func delete(_ row: Row) throws {
+    try append(row.id, from: row.record, to: nil)
+  }
+
+  @discardableResult
+  private func append(_ id: RowID, from old: Record?, to new: Record?) throws -> Bool {
+    guard old != new else { return false }
+    guard changes.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
+    try Interruption.check()
+    byteCount += new?.bytes.count ?? 0
+    try Memory.admit(byteCount)
+    changes.append(RowChange(RowAddress(stored.id, id), from: old, to: new, origin: origin))
+    return true
+  }
+
+  /// Hands `body` what a column would store for `cell`.
+  @inline(__always)
+  private func storing(_ cell: Cell, in column: Int, of id: RowID, _ body: (Cell) throws -> Void)
+    throws
+  {
+    switch cell {
+    case .null:
+      if column == stored.rowidColumn, case .unsaved(let number) = id {
+        return try Value.unsavedKey(number).withCell(body)
+      }
+    case .text(let bytes), .blob(let bytes):
+      if bytes.count > Limits.fieldBytes {
+        throw Refusal(.valueTooLong(field: table.mention(columns: [column])))
+      }
+    case .integer, .real, .unsavedKey: break
+    }
+    let affinity = stored.columns[column].affinity
+    if affinity.keeps(cell) { return try body(cell) }
+    try view.dialect.converting(Value(cell), to: affinity).withCell(body)
+  }
+}

@@ -1,0 +1,165 @@
+import StetDrafts
+
+extension Store {
+  /// Sets a field of the selected rows. The column's affinity applies.
+  @discardableResult
+  public func set(_ fieldName: String, to value: Value) throws -> Step {
+    let table = try selectedTable()
+    let field = try table.requireField(named: fieldName)
+    let value = try reading(table) { table in
+      try view.resolvingNames(in: [value], for: [field.column], of: table.stored)[0]
+    }
+    return try set(field, in: table) { _ in value }
+  }
+
+  /// Sets a field of each selected row to what `value` gives for it. Nil leaves the row alone.
+  package func set(_ field: Field, in table: Table, _ value: (Row) throws -> Value?) throws -> Step
+  {
+    try change(table) { builder in
+      for row in try rowsToChange(field) {
+        try value(row)?.withCell { try builder.update(row, column: field.column, to: $0) }
+      }
+    }
+  }
+
+  /// Sets a field of each selected row to a SQLite expression over that row.
+  @discardableResult
+  public func set(_ fieldName: String, toExpression expression: String) throws -> Step {
+    let table = try selectedTable()
+    return try set(table.requireField(named: fieldName), in: table, toExpression: expression)
+  }
+
+  package func set(_ field: Field, in table: Table, toExpression expression: String) throws -> Step
+  {
+    try change(table) { builder in
+      let rows = try rowsToChange(field)
+      try evaluate(expression, for: field, over: rows, in: table) {
+        builder.origin = .computed($0)
+      } _: {
+        try builder.update($0, column: field.column, to: $1)
+      }
+    }
+  }
+
+  /// Inserts a row in the innermost sandbox. Fields that are left out get their defaults.
+  @discardableResult
+  public func add(to table: Table, _ values: [String: Value]) throws -> Step {
+    let fields = try values.keys.map(table.requireField)
+    for field in fields { try field.requireWritable() }
+    return try change(table) {
+      let columns = fields.map(\.column)
+      let resolved = try view.resolvingNames(in: Array(values.values), for: columns, of: $0.stored)
+      try $0.insert(Record(resolved), into: columns)
+    }
+  }
+
+  /// Stages the rows of an INSERT, UPDATE or DELETE.
+  package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
+    try change(table) { builder in
+      try view.transaction.edits(by: typed.text, in: builder.table, through: view) { edit in
+        if builder.changes.isEmpty { builder.origin = .computed(edit.inputs) }
+        switch (edit.row, edit.values) {
+        case (let row?, let values?): try builder.update(row, with: values, in: edit.columns)
+        case (let row?, nil): try builder.delete(row)
+        case (nil, let values): try builder.insert(values ?? Record([]), into: edit.columns)
+        }
+      }
+    }
+  }
+
+  /// Deletes rows in the innermost sandbox, with all that their foreign keys call for.
+  @discardableResult
+  public func delete(_ rows: [Row], from table: Table) throws -> Step {
+    try change(table) { builder in
+      // A caller may have read them some time ago. The baseline is the row that it saw.
+      if !database.isKept {
+        mayBeStale = true
+        guard rows.allSatisfy({ view.couldHave($0, in: builder.stored) }) else {
+          throw Refusal(.foreignRow(table: table.name))
+        }
+      }
+      for row in rows { try builder.delete(row) }
+    }
+  }
+
+  func rowsToChange(_ field: Field) throws -> [Row] {
+    try field.requireWritable()
+    let rows = selectedRows
+    guard !rows.isEmpty else {
+      throw Refusal(.selectionDeleted)
+    }
+    return rows
+  }
+
+  /// Stages all the changes that `build` makes to one table as a single step, or none of them.
+  /// `vet` sees the rules that they break, and takes them back by throwing.
+  package func change(
+    _ table: Table, isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in },
+    _ build: (ChangeBuilder) throws -> Void
+  ) throws -> Step {
+    try requireSandbox()
+    return try reading(table) { table in
+      try table.requireWritable()
+      let builder = ChangeBuilder(table, in: view)
+      try build(builder)
+      return try stage(builder.changes, isUndoable: isUndoable, vet: vet)
+    }
+  }
+
+  func stage(
+    _ changes: [RowChange], isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
+  ) throws -> Step {
+    try step(isUndoable: isUndoable, vet: vet) { try Stager.stage(command: changes, in: view) }
+  }
+
+  /// Makes one step of what `stage` stages, and judges it. If that fails, nothing is left of it.
+  func step(
+    isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in },
+    _ stage: () throws -> (direct: [ChangeGroup], cascades: [RowChange])
+  ) throws -> Step {
+    var judged: [ChangeGroup] = []
+    do {
+      let (direct, cascades) = try stage()
+      guard view.stack.changeCount <= Limits.pendingRows else { throw Refusal(.tooManyRows) }
+      let groups = cascades.isEmpty ? direct : direct + (try catalog.groups(of: cascades))
+      let violations = try Validator(view).judge(step: groups)
+      judged = groups
+      try vet(violations)
+      let warnings = try warnings(about: groups).map(\.description)
+      view.apply(.finishStep(isUndoable: isUndoable))
+      return Step(
+        changes: direct.count == 1 ? direct[0].changes : direct.flatMap(\.changes),
+        cascades: cascades, violations: violations,
+        warnings: warnings)
+    } catch {
+      view.apply(.abandonStep)
+      // The first error is the one to tell. A verdict that is missed here is made up for at the save.
+      if !judged.isEmpty { _ = try? Validator(view).judge(step: judged) }
+      throw (error as? DatabaseError)?.missingCode ?? error
+    }
+  }
+
+  private func warnings(about groups: [ChangeGroup]) throws -> [Warning] {
+    var warnings: [Warning] = []
+    for table in groups.lazy.map(\.table)
+    where !table.unkeptIndexes.isEmpty && editedTables.insert(table.id).inserted {
+      warnings += table.unkeptIndexes.map { .staleIndex(name: $0, table: table.name) }
+    }
+    for group in groups where group.hasDeletes && group.table.hasTriggers {
+      guard let cause = try view.transaction.obstacle(toInsertingInto: group.table) else {
+        continue
+      }
+      warnings.append(.lastingDelete(table: group.table.name, cause: cause))
+    }
+    return warnings
+  }
+}
+
+extension StackView {
+  /// False for a row that was read from another table, or that is pending in another stack.
+  fileprivate func couldHave(_ row: Row, in table: StoredTable) -> Bool {
+    guard row.record.count == table.columns.count else { return false }
+    return stack.netChange(at: RowAddress(table.id, row.id)) != nil
+      || (!row.id.isUnsaved && !row.record.holdsUnsavedKey)
+  }
+}

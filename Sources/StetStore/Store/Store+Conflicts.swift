@@ -1,0 +1,139 @@
+import StetDrafts
+import StetHistory
+
+extension Store {
+  public enum Side: Sendable {
+    case mine, theirs
+  }
+
+  /// The innermost sandbox's conflicts.
+  public var conflicts: [RowConflict] { view.conflicts }
+
+  /// Takes what others have saved into every open sandbox, and returns the changes that merged.
+  /// Those that did not are now ``conflicts``.
+  @discardableResult
+  public func refresh() throws -> [RowChange] {
+    try requireSandbox()
+    guard !database.engine.isReplaced else { throw Refusal(.databaseReplaced) }
+    database.rest()
+    return try reading {
+      try adoptNewDefinitions()
+      return try Reconciler(view).takeIn(view.stack.heldRows)
+    }
+  }
+
+  private func adoptNewDefinitions() throws {
+    let outdated = catalog.outdatedTables
+    guard !outdated.isEmpty else { return }
+    let changes = view.stack.openChanges
+    let maps = try outdated.map { old in
+      guard let new = try database.catalog.stored(named: old.name) else {
+        throw Refusal(.draftsTableGone(name: old.name))
+      }
+
+      let map = try ColumnMap(from: Layout(old), to: new, in: view)
+      try map.requireNothingLost(in: changes.lazy.filter { $0.address.table == old.id })
+      return map
+    }
+    try recovery?.takeInJournal()
+    view.catalog = try database.catalog(
+      for: view.stack.tables.subtracting(outdated.map(\.id)), after: catalog)
+    view.rebuild { stack in
+      for map in maps { stack.convert(map.table.id, by: map.convert, column: map.column) }
+    }
+  }
+
+  /// Settles the innermost sandbox's conflicts, or only those in one field. Returns how many.
+  @discardableResult
+  public func resolve(_ side: Side, field name: String? = nil) throws -> Int {
+    try requireSandbox()
+    return try reading {
+      var settled: [(item: RowConflict, columns: [Int])] = []
+      var marks: [(RowAddress, Conflict?)] = []
+      for item in view.conflicts {
+        let (change, address) = (item.change, item.change.address)
+        var columns = item.conflict.fields
+        if let name {
+          guard let column = try table(showing: change).field(named: name)?.column,
+            columns.contains(column)
+          else { continue }
+          columns = [column]
+        }
+        let rest = item.conflict.fields.filter { !columns.contains($0) }
+        marks.append(
+          (address, rest.isEmpty ? nil : Conflict(.fields(rest), original: item.conflict.original)))
+        settled.append((item, columns))
+      }
+      guard !marks.isEmpty else {
+        throw Refusal(.noConflict(field: name))
+      }
+      let marked = view.stack.top.conflicts
+      try side == .theirs ? giveUp(settled) : insist(on: settled.map(\.item.change))
+      for (address, conflict) in marks where view.stack.top.conflicts[address] == marked[address] {
+        view.apply(.mark(address, conflict))
+      }
+      // The cascades of rows in conflict have not been looked at yet.
+      _ = try Reconciler(view).takeIn([])
+      return marks.count
+    }
+  }
+
+  private func giveUp(_ conflicts: [(item: RowConflict, columns: [Int])]) throws {
+    var (fields, rows, roots): ([RowAddress: ColumnSet], Set<RowAddress>, Set<RowAddress>) = (
+      [:], [], []
+    )
+    for (item, columns) in conflicts {
+      let change = item.change
+      if !columns.isEmpty, change.baseline != nil, change.current != nil {
+        fields[change.address] = ColumnSet(columns)
+        continue
+      }
+      // Half a cascade makes no sense, so what set it off goes too.
+      roots.insert(change.root)
+      if item.conflict.kind != .cascadeGrew && !change.origin.isCascade {
+        rows.insert(change.address)
+      }
+    }
+    let gone = Set(conflicts.lazy.map(\.item.change).filter { $0.baseline == nil }.map(\.address))
+    _ = try restage(own: conflicts.map(\.item.change.address)) { edit in
+      guard !rows.contains(edit.address), !gone.contains(edit.address) else { return nil }
+      guard roots.contains(edit.address) else {
+        return edit.without(fields[edit.address] ?? ColumnSet())
+      }
+      guard !edit.changedColumns.isEmpty else { return nil }
+      let table = try catalog.stored(edit.address.table)
+      let keys = try catalog.foreignKeys(to: table).flatMap(\.parentColumns)
+      return catalog.mapping == nil ? edit.without(table.withSources(of: ColumnSet(keys))) : nil
+    } then: {
+      fields.sorted { $0.key.precedes($1.key) }.compactMap { address, columns in
+        guard let held = view.stack.top[address] else { return nil }
+        return RowChange(address, from: held.current, to: held.without(columns).current)
+      }
+    }
+  }
+
+  /// The engine's action would not reach a row that others have moved away, so that row's change
+  /// becomes the draft's own.
+  private func insist(on changes: [RowChange]) throws {
+    let moved = try changes.filter { change in
+      guard catalog.mapping == nil,
+        let original = view.stack.top.conflicts[change.address]?.original
+      else { return false }
+      let keys = try catalog.foreignKeys(from: catalog.stored(change.address.table)).filter(\.acts)
+      let theirs = change.baseline.map { ColumnSet($0.columns(differingFrom: original)) }
+      return keys.contains { theirs?.intersects($0.childKey.inputs) ?? true }
+    }
+    let predicted =
+      moved.isEmpty
+      ? [] : Set(view.stack.top.commands.joined().filter(\.origin.isCascade).map(\.address))
+    let insisted = moved.filter { predicted.contains($0.address) }
+    guard !insisted.isEmpty else { return }
+    _ = try restage(own: insisted.map(\.address)) {
+      $0
+    } then: {
+      insisted.map {
+        RowChange($0.address, from: view.stack.top[$0.address]?.current, to: $0.current)
+      }
+    }
+  }
+}

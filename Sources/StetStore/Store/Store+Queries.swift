@@ -1,0 +1,107 @@
+import StetDrafts
+
+/// A row of a listing, valid only inside the closure that receives it.
+package struct ListedRow {
+  package enum State {
+    case saved, changed, new, invalid
+  }
+
+  /// One for each of the listing's fields. An unsaved key comes as the text `new1`.
+  package let cells: Cells
+  package var state: State = .saved
+}
+
+/// A statement that a user typed, and what the engine says it does.
+package struct TypedStatement {
+  let text: String
+  /// The table that an INSERT, UPDATE or DELETE changes. Nil for a query.
+  package let target: Table?
+}
+
+extension Store {
+  /// The rows that match, as the open sandboxes see them. Without an order, in that of their keys.
+  public func rows(in table: Table, _ query: RowQuery = RowQuery()) throws -> [Row] {
+    try reading(table) { table in
+      var rows: [Row] = []
+      try view.transaction.rows(in: table, query, through: view) {
+        guard rows.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
+        rows.append($0)
+      }
+      return rows
+    }
+  }
+
+  public func count(_ table: Table, where condition: String? = nil) throws -> Int {
+    try reading(table) { try view.transaction.count($0, where: condition, through: view) }
+  }
+
+  /// Streams the values of a table's fields. The transaction is open until it returns.
+  package func list(_ table: Table, _ query: RowQuery, _ body: (ListedRow) throws -> Void) throws {
+    try reading(table) { table in
+      guard view.stack.holdsRows(of: table.id) else {
+        return try view.transaction.list(table, query, through: view) {
+          try body(ListedRow(cells: $0))
+        }
+      }
+      let columns = table.fields.map(\.column)
+      try view.transaction.rows(in: table, query, through: view) { row in
+        let state = self.state(of: RowAddress(table.id, row.id))
+        try (row.record.holdsUnsavedKey ? Record(row.record.values) : row.record).withCells {
+          cells in
+          try columns.map { cells[$0] }.withUnsafeBufferPointer {
+            try body(ListedRow(cells: $0, state: state))
+          }
+        }
+      }
+    }
+  }
+
+  private func state(of address: RowAddress) -> ListedRow.State {
+    var state = ListedRow.State.saved
+    for draft in view.stack.drafts {
+      let change = draft[address]
+      if draft.conflicts[address] != nil || !draft.violations(at: address).isEmpty {
+        state = .invalid
+      } else if change?.isChange == true {
+        if case .unsaved = address.id { state = .new } else { state = .changed }
+      }
+    }
+    return state
+  }
+
+  package func statement(_ typed: String) throws -> TypedStatement {
+    try reading {
+      let table = try view.transaction.target(of: typed, through: view).map(table(named:))
+      try table?.requireWritable()
+      return TypedStatement(text: typed, target: table)
+    }
+  }
+
+  /// Runs a query through the sandboxes. `start` gets its columns, and then `body` each row.
+  package func query(
+    _ typed: TypedStatement, start: ([Field]) throws -> Void, _ body: (ListedRow) throws -> Void
+  ) throws {
+    try reading {
+      try view.transaction.query(typed.text, through: view, start: start) {
+        try body(ListedRow(cells: $0))
+      }
+    }
+  }
+
+  /// Calls `start` with what an expression reads, and then `body` with each row and its value there.
+  package func evaluate(
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    start: (Inputs) -> Void = { _ in }, _ body: (Row, Cell) throws -> Void
+  ) throws {
+    try reading(table) {
+      try view.transaction.evaluate(
+        expression, for: field, over: rows, in: $0, through: view, start: start, body)
+    }
+  }
+
+  /// Changes as SQL for the stored tables, in an order that the engine accepts. New rows have the keys
+  /// that they would get now.
+  package func statements(for changes: [RowChange], _ body: (String) throws -> Void) throws {
+    try reading { try view.transaction.statements(for: changes, of: view, body) }
+  }
+}

@@ -1,0 +1,122 @@
+import StetDrafts
+
+/// The row that a foreign key points to.
+package struct ReferencedRow {
+  /// The first of the key's columns in the child.
+  package let column: Int
+  package let table: Table
+  /// Nil for an orphan.
+  package let record: Record?
+}
+
+extension Store {
+  /// The row with a key, as the open sandboxes see it.
+  public func row(in table: Table, key: [Value]) throws -> Row? {
+    guard !table.keyFields.isEmpty, key.count == table.stored.keyColumns.count else { return nil }
+    return try rows(in: table, keys: [Record(key)])[0]
+  }
+
+  package func rows(in table: Table, keys: [Record]) throws -> [Row?] {
+    try reading(table) { table in
+      let (stored, columns) = (table.stored, table.stored.keyColumns)
+      let affinities = columns.map { stored.columns[$0].affinity }
+      let keys = try keys.map { key in
+        var result = key
+        try key.forEachCell { place, cell in
+          guard !affinities[place].keeps(cell) else { return }
+          result = result.setting(
+            place, to: try dialect.converting(Value(cell), to: affinities[place]))
+        }
+        return result
+      }
+      var rows = try view.rows(in: stored, keys: keys)
+      // A real key that reads like `new1` comes first.
+      for place in view.hasUnsavedKeys ? rows.indices : 0..<0 where rows[place] == nil {
+        let values = keys[place].exactValues
+        let resolved = try view.resolvingNames(in: values, for: columns, of: stored)
+        if resolved != values { rows[place] = try view.row(in: stored, key: resolved) }
+      }
+      return table.membership == nil
+        ? rows : rows.map { $0.flatMap { table.contains($0.record) ? $0 : nil } }
+    }
+  }
+
+  package func row(in table: Table, rowid: Int64) throws -> Row? {
+    try reading(table) { table in
+      let stored = table.stored
+      guard !stored.isKeyedByRowid else { return try row(in: table, key: [.integer(rowid)]) }
+      guard let pattern = stored.rowidKey,
+        let id = try view.savedRecords(withKeys: [Record([.integer(rowid)])], in: pattern)[0].first
+          .map(stored.id)
+      else { return nil }
+      return try view.record(id, in: stored).map { Row(id, $0) }
+    }
+  }
+
+  /// The row that a typed name such as `new1` stands for, and its table.
+  package func unsavedRow(named name: String) throws -> (table: Table, row: Row)? {
+    try view.unsavedRow(named: name)
+  }
+
+  /// What a field must hold to refer to an unsaved row, or nil if `name` is not one's.
+  package func reference(to name: String, from field: Field, in table: Table) throws -> Value? {
+    view.hasUnsavedKeys
+      ? try reading(table) { try view.reference(to: name, from: field, in: $0) } : nil
+  }
+
+  /// Whether a field holds keys that saves assign, its own table's or another's.
+  package func holdsAssignedKeys(_ field: Field, in table: Table) throws -> Bool {
+    try field.takesUnsavedKey
+      && reading(table) { table in
+        try !catalog.keySources(of: field.column, in: table.stored).isEmpty
+      }
+  }
+
+  package func references(of row: Row, in table: Table) throws -> [ReferencedRow] {
+    try reading(table) { table in
+      // A row that is listed among its relatives also points to itself as what it really is.
+      let own = try catalog.table(showing: row.record, in: table.stored)
+      let itself = (own.name == table.name ? [] : table.keyFields).map {
+        ReferencedRow(column: $0.column, table: own, record: row.record)
+      }
+      return try itself
+        + catalog.foreignKeys(from: table.stored).compactMap { key in
+          guard let column = key.childColumns.min(),
+            !key.childColumns.contains(where: { row.record[$0].isNull })
+          else { return nil }
+          let record = try view.parents(of: [row.record], by: key)[0]?.record
+          let parent = try catalog.table(showing: record, in: key.parent)
+          return ReferencedRow(column: column, table: parent, record: record)
+        }
+    }
+  }
+
+  package func collections(of row: Row, in table: Table) throws -> [RelatedRows] {
+    try reading(table) { table in
+      try catalog.mapping?.collections(of: row, in: table, in: view) ?? []
+    }
+  }
+
+  /// How many other rows refer to a row, by table.
+  package func referrers(to row: Row, in table: Table) throws -> [(table: String, count: Int)] {
+    try reading(table) { table in
+      var found: [String: Set<RowID>] = [:]
+      for key in try catalog.foreignKeys(to: table.stored) {
+        for child in try view.children(of: [row.record], by: key).joined()
+        where key.child.id != table.id || child.id != row.id {
+          let name = try catalog.table(showing: child.record, in: key.child).name
+          found[name, default: []].insert(child.id)
+        }
+      }
+      return found.map { ($0.key, $0.value.count) }.sorted { $0.0 < $1.0 }
+    }
+  }
+
+  /// A few saved rows from each end of a table. It never scans.
+  package func sample(of table: Table) throws -> [Record] {
+    guard table.stored.hasIdentity else { return [] }
+    return try reading(table) { table in
+      try view.transaction.sample(of: table.stored).filter(table.contains)
+    }
+  }
+}

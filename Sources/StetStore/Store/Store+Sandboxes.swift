@@ -1,0 +1,179 @@
+import StetDrafts
+
+extension Store {
+  /// The innermost sandbox's pending work, or nil if none is open.
+  public var draft: Draft? { view.stack.depth > 0 ? view.stack.top : nil }
+  /// How many sandboxes are open.
+  public var depth: Int { view.stack.depth }
+  package var stack: DraftStack {
+    _read { yield view.stack }
+  }
+
+  /// Opens a sandbox on no record, to group other changes.
+  public func edit() throws {
+    try push(nil, currentTable: nil)
+  }
+
+  /// Opens a sandbox on the row with a key.
+  public func edit(_ table: Table, key: [Value]) throws {
+    try reading(table) { table in
+      try table.requireWritable()
+      guard let row = try row(in: table, key: key) else {
+        throw Refusal(.noSuchRow(table: table.name, key: key.map(\.mention).commaSeparated))
+      }
+      try select([row], in: table)
+    }
+  }
+
+  /// Opens a sandbox on all the rows that match now.
+  public func edit(_ table: Table, where condition: String) throws {
+    try reading(table) { table in
+      try table.requireWritable()
+      let rows = try rows(in: table, RowQuery(where: condition))
+      guard !rows.isEmpty else {
+        throw Refusal(.noMatch(table: table.name))
+      }
+      try select(rows, in: table)
+    }
+  }
+
+  /// `rows` must have been read in the current transaction, since they become the baselines.
+  package func edit(_ table: Table, rows: [Row]) throws {
+    try reading(table) { try select(rows, in: $0) }
+  }
+
+  private func select(_ rows: [Row], in table: Table) throws {
+    try table.requireWritable()
+    try push(
+      Selection(tableName: table.name, table: table.id, ids: rows.map(\.id)), currentTable: nil)
+    let held = rows.map { RowChange(RowAddress(table.id, $0.id), from: $0.record, to: $0.record) }
+    view.apply(.stage(held))
+  }
+
+  /// Opens a sandbox on a blank record that has the schema's defaults.
+  @discardableResult
+  public func new(_ table: Table) throws -> Step {
+    try reading(table, openBlankRow)
+  }
+
+  private func openBlankRow(in table: Table) throws -> Step {
+    let id = RowID.unsaved(depth == 0 ? 1 : view.stack.lastUnsavedNumber + 1)
+    try push(Selection(tableName: table.name, table: table.id, ids: [id]), currentTable: nil)
+    do {
+      return try change(table, isUndoable: false) { try $0.insert(Record([]), into: []) }
+    } catch {
+      try cancel()
+      throw error
+    }
+  }
+
+  package func push(_ selection: Selection?, currentTable: String?) throws {
+    guard depth < Limits.nestedSandboxes else {
+      throw Refusal(.tooManySandboxes)
+    }
+    view.apply(.push(selection, currentTable: currentTable))
+  }
+
+  /// Sets the innermost sandbox's current table.
+  package func use(_ name: String?) {
+    if name != view.stack.top.currentTable { view.apply(.use(name)) }
+  }
+
+  /// Drops the innermost sandbox.
+  public func cancel() throws {
+    try requireSandbox()
+    drop()
+  }
+
+  func drop() {
+    view.apply(.drop)
+    guard depth == 0 else { return }
+    recovery?.discard()
+    guard view.stack.tables.isEmpty else { return }
+    mayBeStale = false
+    if !catalog.outdatedTables.isEmpty { view.catalog = database.catalog }
+  }
+
+  /// Folds the innermost sandbox into its parent, or saves it if it is the outermost.
+  ///
+  /// If this throws, the sandbox stays open with all its work.
+  /// - Returns: What was saved, or nil if the sandbox was nested or had no changes.
+  @discardableResult
+  public func done(note: String? = nil) throws -> SaveReport? {
+    try requireSandbox()
+    let isOutermost = depth == 1
+    if !view.stack.isTopSound {
+      if view.stack.top.isBlocked(asOutermost: isOutermost) { try reviewViolations() }
+      try view.requireUnblocked(asOutermost: isOutermost)
+    }
+    if !isOutermost {
+      try fold()
+      return nil
+    }
+    let report = view.stack.top.hasChanges ? try save(note: note) : nil
+    drop()
+    return report
+  }
+
+  private func fold() throws {
+    try reading {
+      let inherited = view.stack.isTopSound ? [] : view.stack.top.rowsBreakingSpanningRules
+      view.apply(.fold)
+      try Interruption.deferring { try Validator(view).review(alsoJudging: inherited) }
+    }
+  }
+
+  /// Judges again every violation that a change to another row may have mended.
+  package func reviewViolations() throws {
+    let rows = view.stack.top.rowsBreakingSpanningRules
+    guard !rows.isEmpty, catalog.outdatedTables.isEmpty else { return }
+    try reading { _ = try Validator(view).judge(rows) }
+  }
+
+  /// Takes back the innermost sandbox's last step, or returns nil if there is none.
+  @discardableResult
+  public func undo() throws -> Step? {
+    try travel(.undo, back: .redo)
+  }
+
+  /// Repeats the step that was last taken back, or returns nil if there is none.
+  @discardableResult
+  public func redo() throws -> Step? {
+    try travel(.redo, back: .undo)
+  }
+
+  private func travel(_ event: StackEvent, back: StackEvent) throws -> Step? {
+    try requireSandbox()
+    return try reading {
+      let changes = view.apply(event)
+      guard !changes.isEmpty else { return nil }
+      do {
+        let violations = try Validator(view).judge(step: catalog.groups(of: changes))
+        return Step(changes: changes.reversed(), violations: violations)
+      } catch {
+        view.apply(back)
+        throw error
+      }
+    }
+  }
+
+  package func requireSandbox() throws {
+    guard depth > 0 else { throw Refusal(.noSandbox) }
+  }
+
+  /// The table that the innermost sandbox was opened on.
+  package func selectedTable() throws -> Table {
+    try requireSandbox()
+    guard let selection = view.stack.selection else {
+      throw Refusal(.noSelection)
+    }
+    return try table(named: selection.tableName)
+  }
+
+  /// The rows that the innermost sandbox was opened on, as they are now, without deleted ones.
+  public var selectedRows: [Row] {
+    view.stack.selectedChanges.compactMap { change in
+      change.current.map { Row(change.address.id, $0) }
+    }
+  }
+}

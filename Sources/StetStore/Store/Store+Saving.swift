@@ -1,0 +1,155 @@
+import StetDrafts
+import StetHistory
+
+extension Store {
+  /// Tries to save the whole stack, and rolls that back. It throws what ``done(note:)`` would.
+  public func check() throws -> SaveReport {
+    try requireSandbox()
+    let trial = try reading {
+      try requireCurrentTables()
+      let trial = view.branch(with: view.stack)
+      while trial.stack.depth > 1 {
+        if !trial.stack.top.conflicts.isEmpty { try trial.requireUnblocked(asOutermost: true) }
+        trial.apply(.fold)
+      }
+      let rows = trial.stack.top.changes.map(\.address) + trial.stack.top.violations.map(\.address)
+      var seen: Set<RowAddress> = []
+      _ = try Validator(trial).judge(rows.filter { seen.insert($0).inserted })
+      try trial.requireUnblocked(asOutermost: true)
+      return trial
+    }
+    guard trial.stack.top.hasChanges else { return SaveReport() }
+    return try write(trial, isTrial: true) { _, _ in }
+  }
+
+  func save(note: String?) throws -> SaveReport {
+    try write(view, isTrial: false) { written, report in
+      if options.isDryRun {
+        try pretendSaved(written.staged)
+      } else if options.keepsHistory {
+        try commit(written, note: note, report: &report)
+      } else {
+        try view.transaction.commit()
+      }
+      view.lastSavedRowid = written.lastRowid
+    }
+  }
+
+  /// Lays each row under the address that it would have in the database, having first left its old one.
+  private func pretendSaved(_ changes: [RowChange]) throws {
+    var (departures, arrivals): ([RowChange], [RowChange]) = ([], [])
+    for change in changes {
+      if let old = change.baseline {
+        departures.append(RowChange(change.address, from: old, to: nil))
+      }
+      if let new = change.current {
+        let address = try catalog.stored(change.address.table).address(of: new)
+        arrivals.append(RowChange(address, from: nil, to: new))
+      }
+    }
+    view.rebuild { $0.pretendSaved(departures + arrivals) }
+  }
+
+  /// Two files cannot commit as one, so the record is durable first and confirmed afterwards.
+  private func commit(_ written: WrittenChanges, note: String?, report: inout SaveReport) throws {
+    let log = saveLog
+    var entry = LogEntry(
+      time: now, user: userName, note: note, reverts: view.stack.top.revertedSave,
+      tally: report.tally, draft: recovery?.token)
+    try usingHistory { try log.append(&entry, written) }
+    do { try view.transaction.commit() } catch {
+      view.transaction.end()
+      // If this fails too, the next look at the history finds that the save did not happen.
+      try? log.withdraw(entry)
+      throw error
+    }
+    do { try log.confirm(&entry, written) } catch {
+      report.warnings.append(Warning.unconfirmed(history: history.name, cause: error).description)
+    }
+    report.number = entry.number
+  }
+
+  private func usingHistory(_ body: () throws -> Void) throws {
+    do { try body() } catch {
+      if (error as? DatabaseError)?.isInterrupted == true { throw error }
+      throw Refusal(.historyUnwritable(name: history.name, cause: error))
+    }
+  }
+
+  /// Writes a view's only draft under the write lock. What `finish` does not commit is rolled back.
+  private func write(
+    _ view: StackView, isTrial: Bool, finish: (WrittenChanges, inout SaveReport) throws -> Void
+  ) throws -> SaveReport {
+    guard !options.isReadOnly else {
+      throw Refusal(.readOnlyRun)
+    }
+    if let refusal = catalog.mapping?.saveRefusal { throw refusal }
+    try requireSameDatabase()
+    do {
+      return try writing {
+        try requireCurrentTables()
+        // A trial was branched off in an earlier transaction.
+        if isTrial { (view.transaction, view.catalog) = (self.view.transaction, catalog) }
+        var report = SaveReport()
+        if mayBeStale {
+          report.merged = try Reconciler(view).prepareSave(
+            merging: options.merges, isTrial: isTrial)
+        }
+        if options.keepsHistory && !options.isDryRun && !isTrial {
+          try usingHistory(saveLog.settlePendingSave)
+        }
+        guard view.stack.top.hasChanges else { return report }
+        let saved = view.branch()
+        var written = try view.transaction.write(
+          view.stack.top, after: view.stack.pretendedChanges, in: saved)
+        try saved.requireWholeReferences(after: written.all)
+        written.orphans = try saved.earlierOrphans(among: written.all)
+        written.keptChildren = try saved.keptChildren(after: written.all)
+        try describe(written, in: &report)
+        if let number = view.stack.top.revertedSave {
+          report.warnings += try saveLog.leftovers(ofReverting: number, as: written, in: saved).map(
+            \.description)
+        }
+        try requireSameDatabase()
+        try finish(written, &report)
+        return report
+      }
+    } catch let error as DatabaseError {
+      throw Self.explain(error, timeout: options.timeout)
+    }
+  }
+
+  private func describe(_ written: WrittenChanges, in report: inout SaveReport) throws {
+    report.tally = Tally(written.staged)
+    report.cascades = try catalog.effects(of: written.staged.filter(\.origin.isCascade))
+    report.triggers = try catalog.effects(of: written.triggerEffects)
+    report.warnings = written.warnings.map(\.description)
+    guard report.tally.inserted > 0 else { return }
+    report.inserted = written.staged.filter { $0.baseline == nil && $0.origin != .bookkeeping }
+  }
+
+  private static func explain(_ error: DatabaseError, timeout: Double) -> any Error {
+    if error.isInterrupted { return error }
+    if error.isLocked {
+      return SaveStop(problem: .lockOutlasted(seconds: timeout), isContention: true)
+    }
+    return Refusal(error.missingCode.map { .notSaved($0.cause) } ?? .writeFailed(error))
+  }
+
+  private func requireSameDatabase() throws {
+    guard database.engine.isReplaced else { return }
+    throw SaveStop(problem: .notSaved(Problem.databaseReplaced), isContention: true)
+  }
+
+  func requireCurrentTables() throws {
+    guard let table = catalog.outdatedTables.first else { return }
+    throw SaveStop(problem: .notSaved(Problem.outdatedTable(name: table.name)), isContention: true)
+  }
+
+  var userName: String {
+    options.user ?? Self.loginName
+  }
+
+  private static let loginName: String =
+    getpwuid(geteuid())?.pointee.pw_name.map { String(cString: $0) } ?? "uid \(geteuid())"
+}

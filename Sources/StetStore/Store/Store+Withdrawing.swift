@@ -1,0 +1,99 @@
+import StetDrafts
+
+/// Taking a change back is not a change of its own. The sandbox's commands are staged afresh without
+/// it, so that its cascades go with it, other work stays, and no trigger ever sees it.
+extension Store {
+  /// Puts a field of the selected rows back to what it was when the sandbox opened.
+  package func reset(_ field: Field, in table: Table) throws -> Step {
+    try table.requireWritable()
+    return try reading(table) { table in
+      let rows = try rowsToChange(field)
+      let builder = ChangeBuilder(table, in: view)
+      let originals = rows.map {
+        view.stack.top[RowAddress(table.id, $0.id)]?.baseline?[field.column]
+          ?? table.presets[field.column]
+      }
+      let count = originals.count { $0 == nil }
+      var defaults =
+        count == 0
+        ? [] : try view.transaction.defaults(of: [field.column], in: table.stored, count: count)
+      for (row, known) in zip(rows, originals) {
+        let original = known ?? defaults.popLast()?[0] ?? .null
+        try original.withCell { try builder.update(row, column: field.column, to: $0) }
+      }
+      let changes = builder.changes
+      guard try needsWithdrawal(changes, of: field, in: table.stored) else {
+        return try stage(changes)
+      }
+      let column = ColumnSet([field.column])
+      let columns = Dictionary(changes.map { ($0.address, column) }) { first, _ in first }
+      return try restage(own: changes.map(\.address)) {
+        $0.without(columns[$0.address] ?? ColumnSet())
+      } then: {
+        // What a cascade has put there is overruled as by `set`.
+        changes.compactMap { change in
+          guard let now = view.stack.top[change.address]?.current, let goal = change.current else {
+            return nil
+          }
+          return RowChange(change.address, from: now, to: now.taking(column, from: goal))
+        }
+      }
+    }
+  }
+
+  /// Where children follow a key there and back, those that were added in between come along too.
+  private func needsWithdrawal(_ changes: [RowChange], of field: Field, in table: StoredTable)
+    throws
+    -> Bool
+  {
+    let isSaved = { (change: RowChange) in self.view.stack.top[change.address]?.baseline != nil }
+    guard changes.contains(where: isSaved), catalog.mapping == nil else { return false }
+    let keys = try catalog.foreignKeys(to: table).filter {
+      $0.parentKey.inputs.contains(field.column)
+    }
+    return keys.isEmpty || keys.contains { $0.onUpdate != .cascade }
+  }
+
+  /// Stages each of the sandbox's own edits again as `keep` leaves it, and then `extra`, as one step.
+  /// The step's changes are those to the `own` rows, and its cascades all others.
+  func restage(
+    own: [RowAddress], keep: (RowChange) throws -> RowChange?, then extra: () throws -> [RowChange]
+  ) throws -> Step {
+    let commands = view.stack.top.commands
+    let before = Dictionary(view.stack.top.changes.map { ($0.address, $0.current) }) { $1 }
+    var grown: [RowChange] = []
+    let step = try step {
+      view.apply(.rewind)
+      for command in commands {
+        let edits = try command.filter { !$0.origin.isCascade }.compactMap(keep).compactMap(
+          laidOverTop)
+        grown += try Stager.stage(command: edits, in: view).cascades
+      }
+      _ = try Stager.stage(command: extra().filter(\.isChange), in: view)
+      var seen: Set<RowAddress> = []
+      let touched = own + commands.joined().map(\.address) + view.stack.top.changes.map(\.address)
+      let moved = touched.filter { seen.insert($0).inserted }.compactMap { view.stack.top[$0] }
+        .map { RowChange($0.address, from: before[$0.address] ?? $0.baseline, to: $0.current) }
+        .filter(\.isChange)
+      let isOwn = Set(own).contains
+      return (
+        try catalog.groups(of: moved.filter { isOwn($0.address) }),
+        moved.filter { !isOwn($0.address) }
+      )
+    }
+    // Others may have added children since the cascades were first worked out.
+    if mayBeStale { view.markRoots(of: grown.filter { before[$0.address] == nil }) }
+    return step
+  }
+
+  /// The same edit, made to the row as it now is. Nil if that changes nothing.
+  private func laidOverTop(_ edit: RowChange) -> RowChange? {
+    let now = view.stack.top[edit.address]?.current
+    guard edit.isInsert || now != nil else { return nil }
+    var result = RowChange(edit.address, from: now, to: edit.current, origin: edit.origin)
+    if let now, let goal = edit.current, !edit.isInsert {
+      result.current = now.taking(edit.changedColumns, from: goal)
+    }
+    return result.isChange ? result : nil
+  }
+}

@@ -1,0 +1,137 @@
+import StetDrafts
+import StetHistory
+
+/// One stack of sandboxes on a database.
+///
+/// Every read sees the sandboxes' pending changes. Only the outermost ``done(note:)`` writes.
+public final class Store {
+  public struct Options: Sendable {
+    /// Sandboxes work, but saving is refused.
+    public var isReadOnly: Bool = false
+    /// Saves are tried and rolled back. Later reads see their changes.
+    public var isDryRun: Bool = false
+    /// Saves go on where others changed only other fields.
+    public var merges: Bool = false
+    /// How long to wait for another writer's lock, in seconds.
+    public var timeout: Double = 5
+    /// Whether saves are recorded in `FILE-stet`.
+    public var keepsHistory: Bool = true
+    /// Treats a SwiftData or Core Data store as ordinary tables.
+    public var isPlain: Bool = false
+    package var fixedTime: Moment?
+    package var user: String?
+
+    public init() {}
+  }
+
+  package let options: Options
+  let database: Database
+  let view: StackView
+  var recovery: Recovery?
+  /// Whether anyone else has written since the drafts read their first row.
+  var mayBeStale: Bool = false
+  /// The tables whose first edit has had its warnings.
+  var editedTables: Set<TableID> = []
+
+  var catalog: Catalog { view.catalog }
+  var history: HistoryFile { database.history }
+
+  init(on database: Database, options: Options) {
+    (self.database, self.options) = (database, options)
+    view = StackView(database.catalog, in: database.transaction, dialect: database.engine.dialect)
+  }
+
+  /// Another stack on the same database, with no sandbox open. Neither sees the other's pending changes,
+  /// and they meet at the save as any two writers do. Together they belong to one thread at a time.
+  public func sibling() -> Store {
+    Store(on: database, options: options)
+  }
+
+  package var dialect: any Dialect { view.dialect }
+  package var now: Moment { options.fixedTime ?? .now }
+  package var isInMemory: Bool { history.path == nil }
+
+  /// What a person should be told once about this kind of database.
+  package var notice: String? { catalog.mapping?.notice }
+
+  /// Supplies `readfile()`.
+  package var readFile: ((_ path: String) throws -> [UInt8])? {
+    get { view.readFile }
+    set { view.readFile = newValue }
+  }
+
+  /// Turns the number in a typed `new3` into the stack's own, which differs inside a script.
+  package var unsavedNumberOffset: Int {
+    get { view.unsavedNumberOffset }
+    set { view.unsavedNumberOffset = newValue }
+  }
+
+  /// Whether a path leads to the database, to its history or to a companion of theirs.
+  package func ownsFile(at path: String) -> Bool {
+    database.engine.ownsFile(at: path) || history.ownsFile(at: path)
+  }
+
+  // MARK: Transactions
+
+  /// Lets one read transaction serve many calls. The caller must ``rest()`` before it waits.
+  package func keepReadingBetweenCalls() {
+    database.isKept = true
+  }
+
+  /// Ends the read transaction, unless a call is still using it.
+  package func rest() {
+    database.rest()
+  }
+
+  /// For when the caller is about to wait for input.
+  package func idle() {
+    database.rest()
+    if !database.transaction.isOpen { database.engine.idle() }
+  }
+
+  /// Ends the read transaction if it has lasted long enough for a writer to notice.
+  package func restIfDue() {
+    if database.isDue { database.rest() }
+  }
+
+  func reading<Result>(_ body: () throws -> Result) throws -> Result {
+    try database.using(for: view.stack.tables.isEmpty ? .reading : .readingForDraft) {
+      try catchUp()
+      return try body()
+    }
+  }
+
+  /// Hands `body` this store's own table for one that a caller may have got elsewhere, or some time ago.
+  func reading<Result>(_ table: Table, _ body: (Table) throws -> Result) throws -> Result {
+    try reading {
+      let own = catalog.has(table.stored) ? table : try self.table(named: table.name)
+      guard !catalog.isOutdated(own.stored) else {
+        throw Refusal(.outdatedTable(name: own.stored.name))
+      }
+      guard own === table || own.hasSameLayout(as: table) else {
+        throw Refusal(.redefinedTable(name: table.name))
+      }
+      return try body(own)
+    }
+  }
+
+  /// Rolls back whatever `body` does not commit.
+  func writing<Result>(_ body: () throws -> Result) throws -> Result {
+    database.rest()
+    return try database.using(for: .writing) {
+      try catchUp()
+      return try body()
+    }
+  }
+
+  /// Takes in what a new transaction tells of other writers and of the schema.
+  private func catchUp() throws {
+    let transaction = database.transaction
+    guard transaction !== view.transaction else { return }
+    if transaction.schema !== catalog.schema {
+      view.catalog = try database.catalog(for: view.stack.tables, after: catalog)
+    }
+    if transaction.version != view.transaction.version { mayBeStale = !view.stack.tables.isEmpty }
+    view.transaction = transaction
+  }
+}

@@ -1,0 +1,76 @@
+import StetShell
+
+/// The lines typed in earlier shells, one a line.
+///
+/// Each is appended as it is entered, so a killed shell loses none and two shells keep each
+/// other's. History is a convenience: where it cannot be kept, the shell goes on without it.
+struct TypedLines {
+  static let capacity: Int = 5000
+  private static let longestLine: Int = 16 << 10
+
+  private let folder: String
+  private var path: String { folder + "/history" }
+
+  init?() {
+    guard let state = setting("XDG_STATE_HOME") ?? setting("HOME").map({ $0 + "/.local/state" })
+    else { return nil }
+    folder = state + "/stet"
+  }
+
+  /// The latest lines, oldest first. Older ones are dropped from the file once it has doubled.
+  func load() -> [String] {
+    var lines: [String] = []
+    locked {
+      lines = readLines()
+      if lines.count > 2 * Self.capacity,
+        write(lines.suffix(Self.capacity), to: path + ".new", O_TRUNC)
+      {
+        rename(path + ".new", path)
+      }
+    }
+    return lines.suffix(Self.capacity)
+  }
+
+  func append(_ line: String) {
+    guard line.utf8.count <= Self.longestLine, !line.utf8.contains(UInt8(ascii: "\n")) else {
+      return
+    }
+    for end in folder.indices.filter({ folder[$0] == "/" }) + [folder.endIndex] {
+      mkdir(String(folder[..<end]), 0o700)
+    }
+    locked { _ = write([line], to: path, O_APPEND) }
+  }
+
+  /// Locks the folder, because the file itself gets replaced.
+  private func locked(_ body: () -> Void) {
+    let descriptor = open(folder, O_RDONLY | O_CLOEXEC)
+    guard descriptor >= 0 else { return }
+    defer { close(descriptor) }
+    flock(descriptor, LOCK_EX)
+    body()
+  }
+
+  private func readLines() -> [String] {
+    guard let file = fopen(path, "r") else { return [] }
+    var buffer: UnsafeMutablePointer<CChar>?
+    var size = 0
+    defer {
+      free(buffer)
+      fclose(file)
+    }
+    var lines: [String] = []
+    while getline(&buffer, &size, file) > 0, let buffer {
+      buffer[Int(strcspn(buffer, "\n"))] = 0
+      lines.append(String(cString: buffer))
+    }
+    return lines
+  }
+
+  private func write(_ lines: [String], to path: String, _ mode: Int32) -> Bool {
+    let descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0o600)
+    guard descriptor >= 0 else { return false }
+    defer { close(descriptor) }
+    var text = lines.map { $0 + "\n" }.joined()
+    return text.withUTF8 { writeAll($0, to: descriptor) }
+  }
+}

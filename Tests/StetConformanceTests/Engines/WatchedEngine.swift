@@ -1,0 +1,150 @@
+import StetDrafts
+import StetStore
+import Testing
+
+/// Stands between the store and an engine, so that the store has nothing but the contract. It counts the
+/// calls that would be round trips, and holds the store to its own side of the contract.
+final class WatchedEngine: Engine {
+  fileprivate(set) var callCount: Int = 0
+  private let engine: any Engine
+  private weak var latest: WatchedTransaction?
+
+  init(_ engine: any Engine) {
+    self.engine = engine
+  }
+
+  var isInTransaction: Bool { latest?.isOpen == true }
+  var dialect: any Dialect { engine.dialect }
+  var isReplaced: Bool { engine.isReplaced }
+
+  func begin(_ purpose: Purpose) throws -> any Transaction {
+    #expect(!isInTransaction, "a second transaction was begun")
+    let transaction = WatchedTransaction(try engine.begin(purpose)) { [weak self] in
+      self?.callCount += 1
+    }
+    latest = transaction
+    return transaction
+  }
+
+  func idle() { engine.idle() }
+  func ownsFile(at path: String) -> Bool { engine.ownsFile(at: path) }
+}
+
+private final class WatchedTransaction: Transaction {
+  private let transaction: any Transaction
+  private let count: () -> Void
+
+  init(_ transaction: any Transaction, count: @escaping () -> Void) {
+    (self.transaction, self.count) = (transaction, count)
+  }
+
+  private func asking() -> any Transaction {
+    #expect(isOpen, "a transaction was used after its end")
+    count()
+    return transaction
+  }
+
+  var schema: any Schema { transaction.schema }
+  var version: Int { transaction.version }
+  var isOpen: Bool { transaction.isOpen }
+
+  func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
+    try asking().records(ids, in: table)
+  }
+
+  func records(withKeys keys: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Record]]
+  {
+    try asking().records(withKeys: keys, in: pattern, of: table)
+  }
+
+  func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
+    try asking().records(referringTo: parents, by: key)
+  }
+
+  func sample(of table: StoredTable) throws -> [Record] {
+    try asking().sample(of: table)
+  }
+
+  func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
+    try asking().defaults(of: columns, in: table, count: count)
+  }
+
+  func generatingColumns(of records: [Record], in table: StoredTable) throws -> [Record] {
+    try asking().generatingColumns(of: records, in: table)
+  }
+
+  func terms(of records: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Value]?]
+  {
+    try asking().terms(of: records, in: pattern, of: table)
+  }
+
+  func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
+    try asking().brokenRowRules(in: group, of: catalog)
+  }
+
+  func obstacle(toInsertingInto table: StoredTable) throws -> Refusal? {
+    try asking().obstacle(toInsertingInto: table)
+  }
+
+  func rows(
+    in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
+  ) throws {
+    try asking().rows(in: table, query, through: view, body)
+  }
+
+  func list(
+    _ table: Table, _ query: RowQuery, through view: StackView, _ body: (Cells) throws -> Void
+  ) throws {
+    try asking().list(table, query, through: view, body)
+  }
+
+  func count(_ table: Table, where condition: String?, through view: StackView) throws -> Int {
+    try asking().count(table, where: condition, through: view)
+  }
+
+  func evaluate(
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    through view: StackView, start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
+  ) throws {
+    try asking().evaluate(
+      expression, for: field, over: rows, in: table, through: view, start: start, body)
+  }
+
+  func target(of statement: String, through view: StackView) throws -> String? {
+    try asking().target(of: statement, through: view)
+  }
+
+  func query(
+    _ statement: String, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try asking().query(statement, through: view, start: start, body)
+  }
+
+  func edits(
+    by statement: String, in table: Table, through view: StackView,
+    _ body: @escaping (RowEdit) throws -> Void
+  ) throws {
+    try asking().edits(by: statement, in: table, through: view, body)
+  }
+
+  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
+    -> WrittenChanges
+  {
+    try asking().write(draft, after: pretended, in: saved)
+  }
+
+  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
+    throws
+  {
+    try asking().statements(for: changes, of: view, body)
+  }
+
+  func commit() throws {
+    try asking().commit()
+  }
+
+  func end() { transaction.end() }
+}
