@@ -112,8 +112,8 @@ package struct DraftStack: Sendable {
     case _ where top == 0: break
     case .use(let table): layers[top].currentTable = table
     case .stage(let changes):
-      for change in changes {
-        guard case .unsaved(let number) = change.address.id else { continue }
+      for position in changes.indices {
+        guard case .unsaved(let number) = changes[position].address.id else { continue }
         lastUnsavedNumber = max(lastUnsavedNumber, number)
       }
       layers[top].stage(changes)

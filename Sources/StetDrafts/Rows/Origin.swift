@@ -15,7 +15,11 @@ package enum Origin: Equatable, Sendable {
   /// A row as a revert leaves it. Its values are meant literally, and what it referred to stays.
   case retraction(Retraction)
 
-  package var isCascade: Bool {
+  package var isBookkeeping: Bool {
+    if case .bookkeeping = self { true } else { false }
+  }
+
+  @inline(__always) package var isCascade: Bool {
     if case .cascade = self { true } else { false }
   }
 

@@ -78,12 +78,14 @@ public struct Tally: Equatable, Sendable {
   }
 
   package init(_ changes: [RowChange]) {
-    for change in changes where change.origin != .bookkeeping { add(change) }
+    for position in changes.indices where !changes[position].origin.isBookkeeping {
+      add(changes[position])
+    }
   }
 
   public var total: Int { inserted + updated + deleted }
 
-  package mutating func add(_ change: RowChange) {
+  @inline(__always) package mutating func add(_ change: RowChange) {
     if change.isInsert {
       inserted += 1
     } else if change.isDelete {

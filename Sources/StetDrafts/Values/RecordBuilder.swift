@@ -1,8 +1,9 @@
 /// Builds records one value at a time. Reusing a builder costs one allocation a record.
 @usableFromInline package final class RecordBuilder {
-  @usableFromInline var start: UnsafeMutablePointer<UInt8>
-  @usableFromInline var capacity: Int = 128
-  @usableFromInline var size: Int = 0
+  // Checked access costs a twentieth of an import.
+  @usableFromInline @exclusivity(unchecked) var start: UnsafeMutablePointer<UInt8>
+  @usableFromInline @exclusivity(unchecked) var capacity: Int = 128
+  @usableFromInline @exclusivity(unchecked) var size: Int = 0
 
   package init() {
     start = .allocate(capacity: capacity)

@@ -116,7 +116,7 @@ package struct RowEdit {
 
 extension Array {
   /// Parts that are large enough to make a round trip cheap, and small enough to hold twice.
-  package var batches: [ArraySlice<Element>] {
+  @inlinable package var batches: [ArraySlice<Element>] {
     stride(from: 0, to: count, by: 4096).map { self[$0..<Swift.min($0 + 4096, count)] }
   }
 }

@@ -13,11 +13,11 @@ package struct ChangeGroup {
   package init(table: StoredTable, changes: [RowChange]) {
     self.table = table
     self.changes = changes
-    for change in changes {
-      let columns = change.changedColumns
+    for position in changes.indices {
+      let columns = changes[position].changedColumns
       if columns.isEmpty {
-        hasInserts = hasInserts || change.isInsert
-        hasDeletes = hasDeletes || change.isDelete
+        hasInserts = hasInserts || changes[position].isInsert
+        hasDeletes = hasDeletes || changes[position].isDelete
         isUniform = false
       } else if columns != updatedColumns {
         isUniform = isUniform && updatedColumns.isEmpty

@@ -9,6 +9,8 @@ package final class Catalog {
   package let outdatedTables: [StoredTable]
   private var storedTables: [StoredTable?] = []
   private var plainTables: [TableID: Table] = [:]
+
+  /// Looking the current table up afresh costs a twentieth of a small command.
   private var recentTable: Table?
   private var keysFrom: [TableID: [ForeignKey]] = [:]
   private var keysTo: [TableID: [ForeignKey]] = [:]
@@ -81,6 +83,7 @@ package final class Catalog {
   }
 
   private func lookUpTable(named name: String) throws -> Table? {
+
     if let mapping {
       return mapping.tables.first { $0.name == name }
         ?? mapping.tables.first { $0.name.lowercased() == name.lowercased() }

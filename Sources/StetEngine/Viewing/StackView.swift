@@ -27,6 +27,9 @@ package final class StackView {
     stack = DraftStack()
   }
 
+  /// Asked many times a command, where going through `stack` would copy it.
+  package var depth: Int { stack.depth }
+
   /// A view of its own on the same transaction. With no stack given, it shows the saved rows.
   package func branch(with stack: DraftStack = DraftStack()) -> StackView {
     let view = StackView(catalog, in: transaction, dialect: dialect)
@@ -113,7 +116,8 @@ package final class StackView {
 
 extension Array {
   /// Asks about the elements that are there in one call, and puts each answer in its place.
-  package func answering<Question, Answer>(_ ask: ([Question]) throws -> [Answer?]) rethrows
+  @inlinable package func answering<Question, Answer>(_ ask: ([Question]) throws -> [Answer?])
+    rethrows
     -> [Answer?]
   where Element == Question? {
     let questions = compactMap { $0 }

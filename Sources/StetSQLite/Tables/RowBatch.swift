@@ -9,7 +9,7 @@ final class RowBatch: VirtualTable {
   private(set) var position: Int = 0
   private var spellsKeys: Bool = false
   private var statements: [String: Statement] = [:]
-  private var recent: (label: String, statement: Statement)?
+
   private static let keptStatementLimit: Int = 64
 
   init(_ virtualColumns: VirtualColumns, on connection: Connection) {
@@ -32,8 +32,7 @@ final class RowBatch: VirtualTable {
   func statement(labelled label: String, isFromSchema: Bool = false, _ sql: () -> String) throws
     -> Statement
   {
-    if let recent, recent.label == label { return recent.statement }
-    defer { recent = statements[label].map { (label, $0) } }
+
     if let statement = statements[label] { return statement }
     if statements.count >= Self.keptStatementLimit { statements = [:] }
     let statement =

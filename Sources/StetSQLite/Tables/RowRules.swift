@@ -18,7 +18,7 @@ struct RowRules: ~Copyable {
 
   func violations() throws -> [Violation] {
     var violations = try columnViolations()
-    for check in table.checks { violations += try self.violations(of: check) }
+    for position in table.checks.indices { violations += try self.violations(ofCheckAt: position) }
     return violations
   }
 
@@ -27,11 +27,11 @@ struct RowRules: ~Copyable {
     guard group.hasInserts || ruled.intersects(group.updatedColumns) else { return [] }
     let table = table
     var violations: [Violation] = []
-    for change in group.changes {
-      try change.current?.forEachCell { column, cell in
-        guard ruled.contains(column),
-          cell.isNull || table.isStrict || column == table.rowidColumn || isUTF16,
-          let fault = fault(of: cell, in: column),
+    let (checksTypes, rowidColumn) = (table.isStrict || isUTF16, table.rowidColumn)
+    for position in group.changes.indices {
+      try group.changes[position].current?.forEachCell { column, cell in
+        guard ruled.contains(column), cell.isNull || checksTypes || column == rowidColumn,
+          let fault = fault(of: cell, in: column), case let change = group.changes[position],
           change.baseline?[column] != Value(cell),
           !table.followsUnsavedKey(column, in: change.current)
         else { return }
@@ -67,9 +67,12 @@ struct RowRules: ~Copyable {
       ?? false
   }
 
-  private func violations(of check: CheckRule) throws -> [Violation] {
+  private func violations(ofCheckAt position: Int) throws -> [Violation] {
+    let check = table.checks[position]
     let changes = group.writing(check.inputs)
-    guard !changes.isEmpty, let statement = try statement(for: check) else { return [] }
+    guard !changes.isEmpty, let statement = try statement(for: check, at: position) else {
+      return []
+    }
     var violations: [Violation] = []
     func blame(_ position: Int, because reason: String? = nil) throws {
       let change = changes[position]
@@ -95,9 +98,9 @@ struct RowRules: ~Copyable {
   }
 
   /// Nil for a rule that needs the application's own code. The save then names what is missing.
-  private func statement(for check: CheckRule) throws -> Statement? {
+  private func statement(for check: CheckRule, at position: Int) throws -> Statement? {
     do {
-      return try open.batch.statement(labelled: "check " + check.expression, isFromSchema: true) {
+      return try open.batch.statement(labelled: "check \(position)", isFromSchema: true) {
         open.batch.query(values: nil, where: "NOT (\(check.expression))")
       }
     } catch let error as DatabaseError where error.isAboutSQL {

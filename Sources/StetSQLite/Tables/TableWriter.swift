@@ -12,7 +12,6 @@ final class TableWriter {
   private var insertion: Statement?
   private var deletion: Statement?
   private var updates: [ColumnSet: Statement] = [:]
-  private var lastUpdate: (columns: ColumnSet, statement: Statement)?
 
   init(_ table: StoredTable, on connection: Connection) {
     (self.table, self.connection) = (table, connection)
@@ -86,11 +85,11 @@ final class TableWriter {
   }
 
   private func updateStatement(_ columns: ColumnSet) throws -> Statement {
-    if let lastUpdate, lastUpdate.columns == columns { return lastUpdate.statement }
-    let statement = try updates[columns] ?? prepare(updateSQL(columns))
+    if let statement = updates[columns] { return statement }
+    let statement = try prepare(updateSQL(columns))
     if updates.count >= 256 { updates = [:] }
     updates[columns] = statement
-    lastUpdate = (columns, statement)
+
     return statement
   }
 

@@ -2,7 +2,7 @@ import StetDrafts
 import StetEngine
 
 /// How records look to SQL: under which names, and with which affinity and collation.
-struct VirtualColumns {
+final class VirtualColumns {
   struct Slot {
     let name: String
     let column: Int
@@ -26,12 +26,12 @@ struct VirtualColumns {
     rowidNames.contains(name.lowercased())
   }
 
-  init(_ stored: StoredTable, on connection: Connection) {
+  convenience init(_ stored: StoredTable, on connection: Connection) {
     let slots = stored.columns.indices.map { Slot(name: stored.columns[$0].name, column: $0) }
     self.init(name: stored.name, slots: slots, in: stored, limit: connection.columnLimit)
   }
 
-  init(_ table: Table, on connection: Connection) {
+  convenience init(_ table: Table, on connection: Connection) {
     let slots = table.fields.map { Slot(name: $0.name, column: $0.column) }
     self.init(name: table.name, slots: slots, in: table.stored, limit: connection.columnLimit)
   }

@@ -8,7 +8,9 @@ extension WrittenChanges {
     let catalog = target.catalog
     all = groups
     if groups.contains(where: {
-      $0.changes.contains { $0.current?.holdsUnsavedKey == true || $0.isInsert }
+      group in
+      group.hasInserts
+        || group.changes.indices.contains { group.changes[$0].current?.holdsUnsavedKey == true }
     }) {
       var assigner = try KeyAssigner(order, in: target)
       try assigner.assignAll()

@@ -22,7 +22,8 @@ package struct OutputClosed: Error, CustomStringConvertible {
 /// lock. What the reader cannot take yet goes to a temporary file until `flush()`.
 package final class Output {
   package var sink: any OutputSink
-  var bytes: [UInt8] = []
+  /// Checked access would cost a thirtieth of a listing.
+  @exclusivity(unchecked) var bytes: [UInt8] = []
   private var spool: Int32?
   /// Half of what a pipe holds, so that a block fits while the reader is busy with the last.
   private static let blockSize: Int = 32 << 10

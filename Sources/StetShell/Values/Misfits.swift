@@ -8,11 +8,11 @@ extension Step {
     var step = self
     for field in fields {
       guard let expected = field.kind.expectation else { continue }
-      let misfit = changes.first { change in
-        change.current?.withCell(at: field.column, field.kind.fits) == false
-          && change.current?[field.column] != change.baseline?[field.column]
+      let misfit = changes.indices.first {
+        changes[$0].current?.withCell(at: field.column, field.kind.fits) == false
+          && changes[$0].current?[field.column] != changes[$0].baseline?[field.column]
       }
-      guard let value = misfit?.current?[field.column] else { continue }
+      guard let value = misfit.flatMap({ changes[$0].current?[field.column] }) else { continue }
       let text = ValueText.text(value, as: .untyped).prefix(40)
       step.warnings.append("\(field.name) holds \(expected), and \(text) does not look like one")
     }

@@ -15,7 +15,7 @@ package final class ChangeBuilder {
   private var byteCount: Int = 0
 
   /// What the rows that give the same columns have in common.
-  private struct Insertion {
+  private final class Insertion {
     let columns: [Int]
     /// Where each stored column stands among `columns`.
     let positions: [Int?]
@@ -23,6 +23,10 @@ package final class ChangeBuilder {
     let defaulted: [Int]
     var defaults: [Record] = []
     var count: Int = 0
+
+    init(columns: [Int], positions: [Int?], defaulted: [Int]) {
+      (self.columns, self.positions, self.defaulted) = (columns, positions, defaulted)
+    }
   }
 
   init(_ table: Table, in view: StackView) {
@@ -63,10 +67,10 @@ package final class ChangeBuilder {
 
   /// Defaults are fetched for as many rows again as have come so far.
   private func nextInsert(into columns: [Int]) throws -> (positions: [Int?], defaults: Record?) {
-    var next =
-      insertion.take().flatMap { $0.columns == columns ? $0 : nil } ?? insertion(into: columns)
-    defer { insertion = next }
-    if next.defaults.isEmpty && !next.defaulted.isEmpty {
+    let next = insertion.flatMap { $0.columns == columns ? $0 : nil } ?? insertion(into: columns)
+    insertion = next
+    guard !next.defaulted.isEmpty else { return (next.positions, nil) }
+    if next.defaults.isEmpty {
       next.defaults = try view.transaction.defaults(
         of: next.defaulted, in: stored, count: min(next.count + 1, 4096)
       ).reversed()

@@ -17,7 +17,7 @@ struct Stager {
   static func stage(command: [RowChange], in view: StackView) throws -> (
     direct: [ChangeGroup], cascades: [RowChange]
   ) {
-    let isRevert = command.contains { $0.origin.retraction != nil }
+    let isRevert = command.indices.contains { command[$0].origin.retraction != nil }
     var stager = Stager(view, trustingHeldChildren: isRevert)
     let direct = try stager.stage(command)
     return (direct, try stager.follow(direct))

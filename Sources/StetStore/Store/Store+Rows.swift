@@ -13,7 +13,16 @@ extension Store {
   /// The row with a key, as the open sandboxes see it.
   public func row(in table: Table, key: [Value]) throws -> Row? {
     guard !table.keyFields.isEmpty, key.count == table.stored.keyColumns.count else { return nil }
-    return try rows(in: table, keys: [Record(key)])[0]
+    return try reading(table) { table in
+      // Most keys are a rowid, and for one row a batch costs three times as much.
+      if table.isKeyedByRowid, let rowid = key[0].integer,
+        let record = try view.record(.rowid(rowid), in: table.stored),
+        record[table.keyFields[0].column] == key[0]
+      {
+        return table.contains(record) ? Row(.rowid(rowid), record) : nil
+      }
+      return try rows(in: table, keys: [Record(key)])[0]
+    }
   }
 
   package func rows(in table: Table, keys: [Record]) throws -> [Row?] {

@@ -4,7 +4,7 @@ extension Store {
   /// The innermost sandbox's pending work, or nil if none is open.
   public var draft: Draft? { view.stack.depth > 0 ? view.stack.top : nil }
   /// How many sandboxes are open.
-  public var depth: Int { view.stack.depth }
+  public var depth: Int { view.depth }
   package var stack: DraftStack {
     _read { yield view.stack }
   }

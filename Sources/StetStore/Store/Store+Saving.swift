@@ -125,7 +125,7 @@ extension Store {
     report.triggers = try catalog.effects(of: written.triggerEffects)
     report.warnings = written.warnings.map(\.description)
     guard report.tally.inserted > 0 else { return }
-    report.inserted = written.staged.filter { $0.baseline == nil && $0.origin != .bookkeeping }
+    report.inserted = written.staged.filter { $0.baseline == nil && !$0.origin.isBookkeeping }
   }
 
   private static func explain(_ error: DatabaseError, timeout: Double) -> any Error {

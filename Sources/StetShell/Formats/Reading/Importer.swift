@@ -4,7 +4,7 @@ import StetStore
 /// Stages a file's rows as one step. A row whose key exists is updated, and the others are inserted.
 struct Importer {
   /// Where the fields that some rows give belong in the table.
-  private struct Shape {
+  private final class Shape {
     let fields: [Field]
     let columns: [Int]
     /// The positions of the key's fields, or none unless all are given.
@@ -74,32 +74,37 @@ struct Importer {
     throws -> [Int]
   {
     let store = session.store
-    // A fault waits for its turn, so that the first line that has one is named.
-    let resolved = batch.map { row in
-      Result { try resolvingReferences(in: row.values, shapes[row.shape]) }
+    var (rows, keys): ([Record], [Record?]) = ([], [])
+    var fault: Refusal?
+    for row in batch where fault == nil {
+      do {
+        let values = try resolvingReferences(in: row.values, shapes[row.shape])
+        rows.append(values)
+        keys.append(key(in: values, shapes[row.shape]))
+      } catch let refusal as Refusal {
+        // It waits for its turn, so that the first line that has a fault is named.
+        fault = Refusal(line: row.line, cause: refusal.cause)
+      }
     }
-    let keys = zip(batch, resolved).map { row, values in
-      (try? values.get()).flatMap { key(in: $0, shapes[row.shape]) }
-    }
+    // Several rows can have a key with NULL in it, so that is looked for when its line is known.
     let found = try keys.map { $0?.holdsNull == false ? $0 : nil }.answering {
       try store.rows(in: table, keys: $0)
     }
     var lines: [Int] = []
-    for (place, index) in batch.indices.enumerated() {
+    for (place, index) in zip(rows.indices, batch.indices) {
       do {
-        // Several rows can have a key with NULL in it, and then its line is to blame.
-        let existing =
-          try found[place]
-          ?? keys[place].flatMap { $0.holdsNull ? try store.rows(in: table, keys: [$0])[0] : nil }
-        if try stage(
-          rowAt: index, resolved[place].get(), key: keys[place], over: existing, in: builder)
-        {
+        var existing = found[place]
+        if let key = keys[place], key.holdsNull {
+          existing = try store.rows(in: table, keys: [key])[0]
+        }
+        if try stage(rowAt: index, rows[place], key: keys[place], over: existing, in: builder) {
           lines.append(batch[index].line)
         }
       } catch let refusal as Refusal {
         throw Refusal(line: batch[index].line, cause: refusal.cause)
       }
     }
+    if let fault { throw fault }
     return lines
   }
 
