@@ -25,6 +25,10 @@ package struct DraftStack: Sendable {
   package var topTally: Tally { Tally(layers[depth].changes) }
   package var isTopSound: Bool { !layers[depth].isBlocked(asOutermost: true) }
 
+  package var isSoundAfterFold: Bool {
+    isTopSound && !layers[max(depth - 1, 0)].isBlocked(asOutermost: true)
+  }
+
   package func holdsRows(of table: TableID) -> Bool {
     layers.contains { $0.tables.contains(table) }
   }

@@ -8,7 +8,8 @@ package final class StackView {
   package var catalog: Catalog {
     didSet { indexes = [:] }
   }
-  package private(set) var stack: DraftStack
+  /// Checked access would cost a twentieth of a small command.
+  @exclusivity(unchecked) package private(set) var stack: DraftStack
   /// Counts the changes to the stack, so that what was derived from it can be kept until the next.
   package private(set) var version: Int = 0
 

@@ -48,7 +48,8 @@ extension SandboxSQL {
       let query = { batch.query(values: "(\(sql.text))") }
       let statement =
         sql.names.isEmpty
-        ? try batch.statement(labelled: sql.text, query) : try Statement(query(), on: connection)
+        ? try batch.statement(labelled: .text(sql.text), query)
+        : try Statement(query(), on: connection)
       var inputs = Inputs()
       inputs.row = Set(sql.words)
       if sql.readsOtherRows { inputs.tables = watcher.reads.filter { $0.key != batch.name } }

@@ -46,7 +46,7 @@ final class ChildFinder {
     let sql =
       "\(reader.select) WHERE (\(children.commaSeparated)) IN "
       + "(SELECT \(key.parentKey.terms.map(key.parent.sql).commaSeparated) FROM \(batch.source))"
-    let statement = try batch.statement(labelled: sql) { sql }
+    let statement = try batch.statement(labelled: .text(sql)) { sql }
     var records: [Record] = []
     try batch.run(statement, over: parents[...]) { records.append($0.record) }
     let steps = statement.takeStepCount() - 50 * (parents.count + records.count)

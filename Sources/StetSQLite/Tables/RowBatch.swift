@@ -3,12 +3,16 @@ import StetEngine
 
 /// Lets SQLite evaluate expressions over records that are in no table.
 final class RowBatch: VirtualTable {
+  enum Label: Hashable {
+    case check(Int), generator(Int), text(String)
+  }
+
   let virtualColumns: VirtualColumns
   private var records: ArraySlice<Record> = []
   /// The record that SQLite is working on, and so the one to blame for an error.
   private(set) var position: Int = 0
   private var spellsKeys: Bool = false
-  private var statements: [String: Statement] = [:]
+  private var statements: [Label: Statement] = [:]
 
   private static let keptStatementLimit: Int = 64
 
@@ -29,7 +33,7 @@ final class RowBatch: VirtualTable {
   }
 
   /// The statement for `sql`, kept under `label` so that it need not be spelled or prepared again.
-  func statement(labelled label: String, isFromSchema: Bool = false, _ sql: () -> String) throws
+  func statement(labelled label: Label, isFromSchema: Bool = false, _ sql: () -> String) throws
     -> Statement
   {
 

@@ -100,7 +100,7 @@ struct RowRules: ~Copyable {
   /// Nil for a rule that needs the application's own code. The save then names what is missing.
   private func statement(for check: CheckRule, at position: Int) throws -> Statement? {
     do {
-      return try open.batch.statement(labelled: "check \(position)", isFromSchema: true) {
+      return try open.batch.statement(labelled: .check(position), isFromSchema: true) {
         open.batch.query(values: nil, where: "NOT (\(check.expression))")
       }
     } catch let error as DatabaseError where error.isAboutSQL {

@@ -28,7 +28,7 @@ final class SchemaExpressions {
     var completed = records
     for (index, _) in table.generated {
       let column = table.columns[index]
-      let statement = try batch.statement(labelled: "generate \(index)", isFromSchema: true) {
+      let statement = try batch.statement(labelled: .generator(index), isFromSchema: true) {
         batch.query(values: "(\(column.generator ?? "NULL"))")
       }
       do {
@@ -48,7 +48,7 @@ final class SchemaExpressions {
   func terms(of records: [Record], in pattern: KeyPattern) throws -> [[Value]?] {
     let terms = pattern.terms.map { "(\(table.sql(of: $0)))" }.commaSeparated
     let statement = try batch.statement(
-      labelled: terms + (pattern.predicate ?? ""), isFromSchema: true
+      labelled: .text(terms + (pattern.predicate ?? "")), isFromSchema: true
     ) {
       batch.query(values: terms, where: pattern.predicate)
     }

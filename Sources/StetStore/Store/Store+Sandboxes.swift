@@ -116,6 +116,7 @@ extension Store {
   }
 
   private func fold() throws {
+    guard !view.stack.isSoundAfterFold else { return _ = view.apply(.fold) }
     try reading {
       let inherited = view.stack.isTopSound ? [] : view.stack.top.rowsBreakingSpanningRules
       view.apply(.fold)
