@@ -4,8 +4,11 @@ package struct Selection: Sendable {
   package let tableName: String
   package let table: TableID
   package let ids: [RowID]
+  /// What the condition that chose them read.
+  package let inputs: Inputs?
 
-  package init(tableName: String, table: TableID, ids: [RowID]) {
+  package init(tableName: String, table: TableID, ids: [RowID], inputs: Inputs? = nil) {
+    self.inputs = inputs
     self.tableName = tableName
     self.table = table
     self.ids = ids

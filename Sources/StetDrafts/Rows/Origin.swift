@@ -46,7 +46,7 @@ package struct Retraction: OptionSet, Sendable {
 package struct Inputs: Equatable, Sendable {
   /// Columns of the changed row itself.
   package var row: Set<String> = []
-  /// Columns of any number of rows, by table.
+  /// Columns of any number of rows, by table. `*` stands for them all.
   package var tables: [String: Set<String>] = [:]
 
   package init() {}

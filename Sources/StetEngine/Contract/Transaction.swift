@@ -47,10 +47,10 @@ package protocol Transaction: AnyObject {
 
   // MARK: Users' SQL, which sees the view's pending rows and changes nothing
 
-  /// Without an order, in that of their keys.
+  /// Without an order, in that of their keys. Returns what the condition read.
   func rows(
-    in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void)
-    throws
+    in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
+  ) throws -> Inputs
 
   /// The same as cells, one for each field. No draft holds a row of this table.
   func list(

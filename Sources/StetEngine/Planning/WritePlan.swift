@@ -42,7 +42,9 @@ package struct WritePlan {
 
   package init(_ commands: [[RowChange]], in view: StackView) throws {
     (self.view, finder) = (view, ReachFinder(view.catalog))
-    for (number, command) in commands.withoutPassingRows.joiningReverts.enumerated() {
+    for (number, command) in try commands.withoutPassingRows(in: catalog).joiningReverts
+      .enumerated()
+    {
       try Interruption.check()
       if command.first?.origin.retraction != nil {
         try addRevert(command, as: number)
@@ -125,7 +127,8 @@ package struct WritePlan {
     guard let position = positions[later.change.address] else { return false }
     var earlier = writes[position]
     guard let record = earlier.change.current, later.change.baseline != nil,
-      try !cancelsActions(of: earlier.change, by: later)
+      try !cancelsActions(of: earlier.change, by: later),
+      try !isRead(earlier.change, byTriggerOn: later.change)
     else { return false }
     let columns = later.change.changedColumns
     earlier.change.current = later.change.current.map { record.taking(columns, from: $0) }
@@ -196,6 +199,7 @@ package struct WritePlan {
   }
 
   /// Children that a first change of key set to NULL stay so, even if a second brings the key back.
+  /// And a second that the collation takes for the same key does not reach them.
   private func cancelsActions(of earlier: RowChange, by later: Write) throws -> Bool {
     guard try earlier.isInsert ? later.change.isDelete : finder.vacatesReferencedKey(earlier) else {
       return false
@@ -204,7 +208,19 @@ package struct WritePlan {
     return try !later.isLiteral
       && finder.reach(of: later.change).followedKeys.contains {
         $0.onUpdate == .setNull || $0.onUpdate == .setDefault
+          || ($0.acts && $0.parentKey.terms.contains { $0.collation != .binary })
       }
+  }
+
+  /// A DELETE trigger must find in the row what an earlier change put there.
+  private func isRead(_ update: RowChange, byTriggerOn delete: RowChange) throws -> Bool {
+    guard delete.isDelete else { return false }
+    let table = try catalog.stored(delete.address.table)
+    let names = update.changedColumns.ascending.map { table.columns[$0].name.folded }
+    return table.triggers.contains {
+      $0.event == .delete
+        && !($0.oldColumns.isDisjoint(with: names) && $0.mentions.isDisjoint(with: names))
+    }
   }
 
   private func touchesUniqueKey(_ change: RowChange) throws -> Bool {
@@ -222,40 +238,6 @@ extension Origin {
       return .computed(inputs)
     case (.retraction, _), (.computed, _): return self
     default: return later
-    }
-  }
-}
-
-extension [[RowChange]] {
-  /// A row that was added and deleted again is not written, unless it left a trace in another.
-  fileprivate var withoutPassingRows: [[RowChange]] {
-    let inserted = Set(joined().lazy.filter(\.isInsert).map(\.address))
-    guard !inserted.isEmpty,
-      joined().contains(where: { $0.isDelete && inserted.contains($0.address) })
-    else { return self }
-    let net = [RowChange](joined()).netted
-    let passing = Set(net.filter { $0.baseline == nil && $0.current == nil }.map(\.address))
-    let numbers = Set(passing.map(\.id))
-    let leavesTrace = contains { command in
-      let lasting = command.filter { !passing.contains($0.address) }
-      var holdsKey = false
-      for edit in lasting {
-        edit.current?.forEachUnsavedKey { holdsKey = holdsKey || numbers.contains(.unsaved($1)) }
-      }
-      return holdsKey
-        || (lasting.count < command.count && lasting.contains(where: \.origin.isCascade))
-    }
-    return leavesTrace ? self : map { $0.filter { !passing.contains($0.address) } }
-  }
-
-  /// Reverts that follow each other are one set of rows.
-  fileprivate var joiningReverts: [[RowChange]] {
-    let isRevert = { (command: [RowChange]) in command.allSatisfy { $0.origin.retraction != nil } }
-    return reduce(into: []) { joined, command in
-      guard isRevert(command), let last = joined.last, isRevert(last) else {
-        return joined.append(command)
-      }
-      joined[joined.count - 1] = (last + command).netted.filter(\.isChange)
     }
   }
 }

@@ -24,6 +24,9 @@ package struct Trigger {
   /// Every name in its body, folded.
   package var mentions: Set<[UInt8]> = []
 
+  /// The names that follow `old.`, in its WHEN clause too, folded.
+  package var oldColumns: Set<[UInt8]> = []
+
   package init(name: String) {
     self.name = name
   }

@@ -41,8 +41,8 @@ package struct EventDecoder {
   }
 
   /// Nil for a record that only describes a table.
-  private mutating func decode(_ name: String) throws -> StackEvent? {
-    switch name {
+  private mutating func decode(_ kind: String) throws -> StackEvent? {
+    switch kind {
     case "table":
       let number = try integer()
       let layout = try Layout(name: text(), packed: next())
@@ -52,11 +52,14 @@ package struct EventDecoder {
       maps[number] = try ColumnMap(from: layout, to: table, in: view)
       return nil
     case "group": return .push(nil, currentTable: try next().string)
-    case "select":
+    case "select", "match":
+      var inputs: Inputs?
+      if kind == "match", case .computed(let read) = try origin(in: next()) { inputs = read }
       let (name, table) = try (text(), map().table)
       guard try catalog.table(named: name)?.id == table.id else { throw Refusal(.damagedHistory) }
       let ids = try items { try $0.id(in: table) }
-      return .push(Selection(tableName: name, table: table.id, ids: ids), currentTable: nil)
+      return .push(
+        Selection(tableName: name, table: table.id, ids: ids, inputs: inputs), currentTable: nil)
     case "use": return .use(try next().string)
     case "changes", "more": return .stage(try items { try $0.change() })
     case "stage": return .stage(try items { try $0.changeOfFormatOne() })
@@ -95,12 +98,7 @@ package struct EventDecoder {
 
   private mutating func change() throws -> RowChange {
     var change = try rows()
-    if case let stored = try next(), !stored.isNull {
-      let outer = rest
-      rest = try Record(stored: stored).exactValues[...]
-      lastOrigin = try origin()
-      rest = outer
-    }
+    if case let stored = try next(), !stored.isNull { lastOrigin = try origin(in: stored) }
     change.origin = lastOrigin
     return change
   }
@@ -125,7 +123,10 @@ package struct EventDecoder {
     return RowChange(address, from: baseline.map(map.convert), to: current.map(map.convert))
   }
 
-  private mutating func origin() throws -> Origin {
+  private mutating func origin(in stored: Value) throws -> Origin {
+    let outer = rest
+    defer { rest = outer }
+    rest = try Record(stored: stored).exactValues[...]
     switch try text() {
     case "direct": return .direct
     case "completion": return .completion

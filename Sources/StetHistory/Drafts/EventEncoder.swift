@@ -24,9 +24,11 @@ struct EventEncoder {
     switch event {
     case .push(nil, let table): add("group", [table.map(Value.init) ?? .null])
     case .push(let selection?, _):
+      let choice = try selection.inputs.map { [try Optional(record(of: .computed($0))).blob] }
       add(
-        "select",
-        [Value(selection.tableName), try number(of: selection.table)] + selection.ids.map(\.packed))
+        choice == nil ? "select" : "match",
+        (choice ?? []) + [Value(selection.tableName), try number(of: selection.table)]
+          + selection.ids.map(\.packed))
     case .use(let table): add("use", [table.map(Value.init) ?? .null])
     case .stage(let changes):
       var previous: Origin?

@@ -86,9 +86,7 @@ final class SQLiteTransaction: Transaction {
 
   func rows(
     in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
-  )
-    throws
-  {
+  ) throws -> Inputs {
     try running(through: view) { try $0.rows(in: table, query, body) }
   }
 

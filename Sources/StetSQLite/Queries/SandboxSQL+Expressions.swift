@@ -50,10 +50,7 @@ extension SandboxSQL {
         sql.names.isEmpty
         ? try batch.statement(labelled: .text(sql.text), query)
         : try Statement(query(), on: connection)
-      var inputs = Inputs()
-      inputs.row = Set(sql.words)
-      if sql.readsOtherRows { inputs.tables = watcher.reads.filter { $0.key != batch.name } }
-      start(inputs)
+      start(sql.inputs(ofRow: sql.words, reading: watcher.reads.filter { $0.key != batch.name }))
       try batch.run(statement, over: rows.map(\.record)[...]) { result in
         guard case .integer(let position) = result.cell(0) else { return }
         count += 1

@@ -9,7 +9,7 @@ struct SandboxSQL {
   var catalog: Catalog { overlays.catalog }
   var connection: Connection { overlays.connection }
 
-  func rows(in table: Table, _ query: RowQuery, _ body: (Row) throws -> Void) throws {
+  func rows(in table: Table, _ query: RowQuery, _ body: (Row) throws -> Void) throws -> Inputs {
     guard overlays.needsOverlay(table) else {
       return try select(table.stored.selectList, from: table, query) {
         let record = $0.record
@@ -17,7 +17,7 @@ struct SandboxSQL {
       }
     }
     let overlay = overlays.overlay(of: table)
-    try select(overlay.virtualColumns.handle, from: table, query) {
+    return try select(overlay.virtualColumns.handle, from: table, query) {
       try overlay.row(from: $0.cell(0)).map(body)
     }
   }
@@ -36,10 +36,12 @@ struct SandboxSQL {
     return count
   }
 
+  /// Returns what the condition read.
+  @discardableResult
   private func select(
     _ list: String, from table: Table, _ query: RowQuery, isOrdered: Bool = true,
     _ body: (Statement) throws -> Void
-  ) throws {
+  ) throws -> Inputs {
     try query.condition.map(SQLTokens.init)?.refuseComparisonWithNull()
     let condition = try query.condition.map { try userSQL($0, over: table) }
     let order = try query.order.map { try userSQL($0, over: table) }
@@ -57,9 +59,11 @@ struct SandboxSQL {
     let terms = [order?.text].compactMap(\.self) + table.keyFields.map(\.name.asName)
     if isOrdered && !terms.isEmpty { sql += " ORDER BY " + terms.commaSeparated }
     if let limit = query.limit { sql += " LIMIT \(limit)" }
-    try running(pieces, over: table, alsoShadowing: isView ? [table.name] : []) {
+    let watcher = SQLGuard()
+    try running(pieces, over: table, alsoShadowing: isView ? [table.name] : [], watcher: watcher) {
       try Statement(sql, on: connection).forEachRow([], body)
     }
+    return condition?.inputs(ofRow: condition?.words ?? [], reading: watcher.reads) ?? Inputs()
   }
 
   /// `stores` is for SQL whose results go into a draft.

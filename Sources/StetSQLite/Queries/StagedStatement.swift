@@ -37,8 +37,7 @@ final class StagedStatement {
       try watcher.watch(overlay.connection) {
         let statement = try Statement(text, on: overlay.connection)
         guard statement.columnCount == 0 else { throw noRows }
-        inputs.row = watcher.reads[overlay.table.name] ?? []
-        inputs.tables = sql.readsOtherRows ? watcher.reads : [:]
+        inputs = sql.inputs(ofRow: watcher.reads[overlay.table.name] ?? [], reading: watcher.reads)
         try statement.run()
       }
     } catch let error as DatabaseError where error.isAboutReturning {

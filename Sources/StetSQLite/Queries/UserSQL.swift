@@ -35,7 +35,8 @@ struct UserSQL {
   let names: [String]
   let namesCollation: Bool
   /// Whether it reads more than the row that it changes.
-  let readsOtherRows: Bool
+  private let readsOtherRows: Bool
+  private let tablesRead: [String]
   private let doubleQuoted: [String]
 
   init(_ typed: String, over table: Table?, in context: Context) throws {
@@ -74,10 +75,24 @@ struct UserSQL {
       ? []
       : tokens.indices.filter { !Self.isSubjectOfPragma(in: tokens, at: $0) }.compactMap(
         tokens.name)
-    readsOtherRows =
-      readsTables
-      && tokens.tablesRead.count > (tokens.firstIndex(ofKeywords: "delete") == nil ? 0 : 1)
+    tablesRead = readsTables ? tokens.tablesRead : []
+    readsOtherRows = tablesRead.count > (tokens.firstIndex(ofKeywords: "delete") == nil ? 0 : 1)
     (self.words, self.doubleQuoted, namesCollation) = (words, doubleQuoted, tokens.namesCollation)
+  }
+
+  /// `reads` are what the authorizer told, which leaves out the columns of USING and NATURAL.
+  func inputs(ofRow columns: some Sequence<String>, reading reads: [String: Set<String>]) -> Inputs
+  {
+    var inputs = Inputs()
+    inputs.row = Set(columns)
+    guard readsOtherRows else { return inputs }
+    let keywords = words.map { $0.lowercased() }
+    let joined = keywords.contains("natural") ? ["*"] : keywords.contains("using") ? words : []
+    inputs.tables = reads
+    for table in joined.isEmpty ? [] : tablesRead {
+      inputs.tables[table, default: []].formUnion(joined)
+    }
+    return inputs
   }
 
   /// A pragma describes the stored table, not its overlay.

@@ -12,6 +12,11 @@ extension Trigger {
       event = .delete
     }
     reads = tokens.tablesRead
+    oldColumns = Set(
+      tokens.indices.filter {
+        tokens.has(".", at: $0) && tokens.name(at: $0 - 1)?.lowercased() == "old"
+      }
+      .compactMap { tokens.name(at: $0 + 1)?.folded })
     let body = tokens.indices.dropFirst(tokens.firstIndex(ofKeywords: "begin") ?? 0)
     mentions = Set(body.compactMap { tokens.name(at: $0)?.folded })
     for statement in (on..<tokens.count).split(whereSeparator: { tokens.has(";", at: $0) }) {

@@ -62,7 +62,7 @@ struct Staleness {
     command = write.command
     for (name, columns) in (write.inputs?.tables ?? [:]).sorted(by: { $0.key < $1.key }) {
       guard let table = try catalog.stored(named: name), let changed = unseen[table.id],
-        changed.contains(table.columns.count)
+        changed.contains(table.columns.count) || (columns.contains("*") && !changed.isEmpty)
           || columns.compactMap(table.column(calledInSQL:)).contains(where: changed.contains)
       else { continue }
       throw Refusal(.staleTable(name: table.name, row: try catalog.mention(write.change)))

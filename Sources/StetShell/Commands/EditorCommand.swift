@@ -63,9 +63,9 @@ extension Session {
   }
 
   private func stage(_ edits: [EditorText.Edit], in table: Table) throws -> Step {
-    try store.change(table) { builder in
+    try store.changeSelection(in: table) { builder in
       for edit in edits {
-        builder.origin = .computed(edit.inputs)
+        builder.workOut(from: edit.inputs)
         try builder.update(edit.row, with: Record(edit.values), in: edit.columns)
       }
     }

@@ -54,16 +54,16 @@ extension Command {
     guard !arguments.isEmpty else {
       try session.requireSandbox()
       return try session.printTally(
-        of: store.delete(store.selectedRows, from: store.selectedTable()))
+        of: store.delete(store.selectedMatches, from: store.selectedTable()))
     }
     if arguments.next?.isKeyword("from") == true {
       throw Refusal(.deleteFrom)
     }
     if let (table, condition) = try session.filter(&arguments) {
       try table.requireWritable()
-      let rows = try store.rows(in: table, RowQuery(where: condition))
+      let matches = try store.matches(in: table, RowQuery(where: condition))
       return try session.printTally(
-        of: session.staging(in: table) { try store.delete(rows, from: table) })
+        of: session.staging(in: table) { try store.delete(matches, from: table) })
     }
     let (table, row) = try session.row(&arguments)
     guard session.isAtTopLevel else {

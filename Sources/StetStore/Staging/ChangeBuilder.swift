@@ -3,8 +3,8 @@ import StetDrafts
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {
   package private(set) var changes: [RowChange] = []
-  /// What the changes that follow were worked out from.
-  package var origin: Origin = .direct
+  private var origin: Origin = .direct
+  private var choice: Inputs = Inputs()
 
   let table: Table
   let stored: StoredTable
@@ -32,6 +32,18 @@ package final class ChangeBuilder {
   init(_ table: Table, in view: StackView) {
     (self.table, stored, self.view) = (table, table.stored, view)
     lastUnsavedNumber = view.stack.lastUnsavedNumber
+  }
+
+  /// Says what was read to choose all the rows.
+  func choose(by inputs: Inputs?) {
+    if let inputs { (choice, origin) = (inputs, .computed(inputs)) }
+  }
+
+  /// Says what the changes that follow were worked out from.
+  package func workOut(from inputs: Inputs) {
+    var all = choice
+    all.formUnion(inputs)
+    origin = .computed(all)
   }
 
   /// Adds a row that has `values` in `columns`. A missing or NULL rowid is assigned at the save.

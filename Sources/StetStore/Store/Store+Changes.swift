@@ -15,7 +15,7 @@ extension Store {
   /// Sets a field of each selected row to what `value` gives for it. Nil leaves the row alone.
   package func set(_ field: Field, in table: Table, _ value: (Row) throws -> Value?) throws -> Step
   {
-    try change(table) { builder in
+    try changeSelection(in: table) { builder in
       for row in try rowsToChange(field) {
         try value(row)?.withCell { try builder.update(row, column: field.column, to: $0) }
       }
@@ -31,10 +31,10 @@ extension Store {
 
   package func set(_ field: Field, in table: Table, toExpression expression: String) throws -> Step
   {
-    try change(table) { builder in
+    try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
       try evaluate(expression, for: field, over: rows, in: table) {
-        builder.origin = .computed($0)
+        builder.workOut(from: $0)
       } _: {
         try builder.update($0, column: field.column, to: $1)
       }
@@ -57,7 +57,7 @@ extension Store {
   package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
     try change(table) { builder in
       try view.transaction.edits(by: typed.text, in: builder.table, through: view) { edit in
-        if builder.changes.isEmpty { builder.origin = .computed(edit.inputs) }
+        if builder.changes.isEmpty { builder.workOut(from: edit.inputs) }
         switch (edit.row, edit.values) {
         case (let row?, let values?): try builder.update(row, with: values, in: edit.columns)
         case (let row?, nil): try builder.delete(row)
@@ -70,7 +70,13 @@ extension Store {
   /// Deletes rows in the innermost sandbox, with all that their foreign keys call for.
   @discardableResult
   public func delete(_ rows: [Row], from table: Table) throws -> Step {
-    try change(table) { builder in
+    try delete(Matches(rows: rows, inputs: nil), from: table)
+  }
+
+  package func delete(_ matches: Matches, from table: Table) throws -> Step {
+    let rows = matches.rows
+    return try change(table) { builder in
+      builder.choose(by: matches.inputs)
       // A caller may have read them some time ago. The baseline is the row that it saw.
       if !database.isKept {
         mayBeStale = true
@@ -79,6 +85,16 @@ extension Store {
         }
       }
       for row in rows { try builder.delete(row) }
+    }
+  }
+
+  /// As `change`, for changes to the selected rows.
+  package func changeSelection(in table: Table, _ build: (ChangeBuilder) throws -> Void) throws
+    -> Step
+  {
+    try change(table) { builder in
+      builder.choose(by: view.stack.selection?.inputs)
+      try build(builder)
     }
   }
 

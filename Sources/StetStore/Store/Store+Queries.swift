@@ -11,6 +11,13 @@ package struct ListedRow {
   package var state: State = .saved
 }
 
+/// Rows, and what was read to choose them. If a trigger of the same save changes that, their changes
+/// are not written.
+package struct Matches {
+  let rows: [Row]
+  let inputs: Inputs?
+}
+
 /// A statement that a user typed, and what the engine says it does.
 package struct TypedStatement {
   let text: String
@@ -21,13 +28,22 @@ package struct TypedStatement {
 extension Store {
   /// The rows that match, as the open sandboxes see them. Without an order, in that of their keys.
   public func rows(in table: Table, _ query: RowQuery = RowQuery()) throws -> [Row] {
+    try matches(in: table, query).rows
+  }
+
+  package func matches(in table: Table, _ query: RowQuery) throws -> Matches {
     try reading(table) { table in
       var rows: [Row] = []
-      try view.transaction.rows(in: table, query, through: view) {
+      var inputs = try view.transaction.rows(in: table, query, through: view) {
         guard rows.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
         rows.append($0)
       }
-      return rows
+      // A save notices a change of key anyway.
+      inputs.row = inputs.row.filter { name in
+        table.stored.column(calledInSQL: name).map { !table.stored.keyColumns.contains($0) }
+          ?? false
+      }
+      return Matches(rows: rows, inputs: inputs == Inputs() ? nil : inputs)
     }
   }
 
@@ -44,7 +60,7 @@ extension Store {
         }
       }
       let columns = table.fields.map(\.column)
-      try view.transaction.rows(in: table, query, through: view) { row in
+      _ = try view.transaction.rows(in: table, query, through: view) { row in
         let state = self.state(of: RowAddress(table.id, row.id))
         try (row.record.holdsUnsavedKey ? Record(row.record.values) : row.record).withCells {
           cells in

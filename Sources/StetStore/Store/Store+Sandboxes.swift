@@ -29,11 +29,11 @@ extension Store {
   public func edit(_ table: Table, where condition: String) throws {
     try reading(table) { table in
       try table.requireWritable()
-      let rows = try rows(in: table, RowQuery(where: condition))
-      guard !rows.isEmpty else {
+      let matches = try matches(in: table, RowQuery(where: condition))
+      guard !matches.rows.isEmpty else {
         throw Refusal(.noMatch(table: table.name))
       }
-      try select(rows, in: table)
+      try select(matches.rows, in: table, by: matches.inputs)
     }
   }
 
@@ -42,10 +42,11 @@ extension Store {
     try reading(table) { try select(rows, in: $0) }
   }
 
-  private func select(_ rows: [Row], in table: Table) throws {
+  private func select(_ rows: [Row], in table: Table, by inputs: Inputs? = nil) throws {
     try table.requireWritable()
     try push(
-      Selection(tableName: table.name, table: table.id, ids: rows.map(\.id)), currentTable: nil)
+      Selection(tableName: table.name, table: table.id, ids: rows.map(\.id), inputs: inputs),
+      currentTable: nil)
     let held = rows.map { RowChange(RowAddress(table.id, $0.id), from: $0.record, to: $0.record) }
     view.apply(.stage(held))
   }
@@ -169,6 +170,10 @@ extension Store {
       throw Refusal(.noSelection)
     }
     return try table(named: selection.tableName)
+  }
+
+  package var selectedMatches: Matches {
+    Matches(rows: selectedRows, inputs: view.stack.selection?.inputs)
   }
 
   /// The rows that the innermost sandbox was opened on, as they are now, without deleted ones.

@@ -86,6 +86,16 @@ import Testing
       "keys are assigned in order", audited, "add t\nadd t id=100\nadd t",
       sql: "INSERT INTO t(id) VALUES (NULL), (100), (NULL)"),
     Case(
+      "a delete's trigger reads an earlier update",
+      family("", "CREATE TRIGGER a AFTER DELETE ON c BEGIN INSERT INTO log VALUES (old.v); END"),
+      "edit c 1\nset v 9\ndelete\ndone", sql: "UPDATE c SET v = 9; DELETE FROM c"),
+    Case(
+      "a key changes only its letter case",
+      """
+      CREATE TABLE p(k TEXT COLLATE NOCASE PRIMARY KEY); CREATE TABLE c(k REFERENCES p ON UPDATE CASCADE);
+      INSERT INTO p VALUES ('k'); INSERT INTO c VALUES ('k')
+      """, "edit p k\nset k j\nset k J\ndone", sql: "UPDATE p SET k = 'j'; UPDATE p SET k = 'J'"),
+    Case(
       "reset takes the cascade back", family("ON UPDATE SET NULL"),
       "edit p 1\nset id 5\nset v 1\nreset id\ndone", sql: "UPDATE p SET v = 1 WHERE id = 1"),
   ]
@@ -106,6 +116,26 @@ import Testing
     Case(
       "a value rests on other rows that a trigger changes", adding,
       "add e n=5\nsql insert into t select 9, sum(v) from t", refusal: "was worked out"),
+    Case(
+      "a delete's condition rests on it", adding, "add e n=5\ndelete t where v = 0",
+      refusal: "changes v of t 1"),
+    Case(
+      "a selection rests on it", adding, "add e n=5\nedit t where v = 0\nset v 50\ndone",
+      refusal: "changes v of t 1"),
+    Case(
+      "a join rests on it", adding + "; CREATE TABLE k(v, l); INSERT INTO k VALUES (0, 'zero')",
+      "add e n=5\nsql insert into k select 1, l from t join k using (v)",
+      refusal: "changes t, from which"),
+    Case(
+      "a natural join rests on it",
+      adding + "; CREATE TABLE k(v, l); INSERT INTO k VALUES (0, 'zero')",
+      "add e n=5\nsql insert into k select 1, l from t natural join k",
+      refusal: "changes t, from which"),
+    Case(
+      "a value passes through a row that is deleted again",
+      adding + "; CREATE TABLE k(v); CREATE TABLE m(v)",
+      "add e n=5\nsql insert into k select max(v) from t\nsql insert into m select v from k\nsql delete from k",
+      refusal: "changes t, from which"),
     Case(
       "a trigger renumbers a row before its edit", renumbering,
       "add e n=1\nedit t 2\nset v B\ndone",
@@ -139,6 +169,17 @@ import Testing
   func nothingIsSaved(_ example: Case, by command: String) throws {
     let errors = try Workbench(example.schema).refuse("edit", example.commands, command)
     #expect(errors.contains(example.refusal))
+  }
+
+  @Test func aResumedSelectionStillRestsOnItsCondition() throws {
+    let bench = try Workbench(Self.adding)
+    let terminal = try bench.terminal()
+    for line in ["edit", "add e n=5", "edit t where v = 0"] {
+      try terminal.enter(line, until: "]> ")
+    }
+    terminal.kill()
+    try terminal.finish()
+    #expect(try bench.refuse("resume", "delete", "done", "done").contains("changes v of t 1"))
   }
 
   @Test func aCascadeThatCameOutOtherwiseIsReportedRecordedAndReverted() throws {

@@ -90,7 +90,7 @@ private final class WatchedTransaction: Transaction {
 
   func rows(
     in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
-  ) throws {
+  ) throws -> Inputs {
     try asking().rows(in: table, query, through: view, body)
   }
 

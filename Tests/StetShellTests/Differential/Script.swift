@@ -187,15 +187,17 @@ final class Script {
     let value = { [world] in world.value(for: column == "g" ? "n" : column, in: table) }
     let other = dice.pick(from: world.tables.filter { $0.name != table.name }).name
     let inner = "SELECT \(dice.pick("x", "y", "n")) FROM \(other)"
-    // With an index, SQLite itself forgets the collation of an OR.
-    let unindexed =
+    // With an index, SQLite itself forgets the collation of an OR, and the affinities of a row value.
+    let unindexed = { [world] (column: String) in
       world.definitions.contains { $0.hasSuffix("\(table.name)(\(column))") }
-      ? "+" + column : column
+        ? "+" + column : column
+    }
     return dice.pick(
       "\(column) \(dice.pick("=", "<", "<=", ">", ">=", "IS")) coalesce(\(value()), 1)",
       "\(column) IS \(value())", "\(column) IN (\(value()), \(value()))",
-      "\(column) \(dice.pick("IN", "NOT IN")) (\(inner))", "(x, y) IN (SELECT y, x FROM \(other))",
-      "(\(unindexed) = 'B' COLLATE NOCASE OR \(unindexed) = '2' COLLATE NOCASE)")
+      "\(column) \(dice.pick("IN", "NOT IN")) (\(inner))",
+      "(\(unindexed("x")), \(unindexed("y"))) IN (SELECT y, x FROM \(other))",
+      "(\(unindexed(column)) = 'B' COLLATE NOCASE OR \(unindexed(column)) = '2' COLLATE NOCASE)")
   }
 
   private func read() throws {
