@@ -12,7 +12,11 @@ extension Session {
     let path = try permitted(paths.forWriting(typed), typed)
     let replacement = try FileReplacement(path: path, name: typed)
     var header = [UInt8](repeating: 0, count: 16)
-    _ = try? header.withUnsafeMutableBufferPointer { try InputFile(path: path).fill($0) }
+    if access(path, F_OK) == 0 {
+      _ = try header.withUnsafeMutableBufferPointer {
+        try InputFile(path: path, name: typed).fill($0)
+      }
+    }
     guard !header.elementsEqual("SQLite format 3\0".utf8) else {
       throw Refusal(.overwritesDatabase(name: typed))
     }

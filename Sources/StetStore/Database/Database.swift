@@ -33,21 +33,26 @@ final class Database {
 
   var isDue: Bool { transaction.isOpen && age.seconds > Self.longestSeconds }
 
-  /// Runs `body` in the transaction that is open, or in a new one. What is written and not committed
-  /// is rolled back.
-  func using<Result>(for purpose: @autoclosure () -> Purpose, _ body: () throws -> Result) throws
+  /// Runs `body` in the transaction that is open, or in a new one.
+  func reading<Result>(forDraft: @autoclosure () -> Bool, _ body: () throws -> Result) throws
     -> Result
   {
-    var isWriting = false
-    if !transaction.isOpen {
-      let purpose = purpose()
-      try begin(purpose)
-      isWriting = purpose == .writing
-    }
+    if !transaction.isOpen { try begin(forDraft() ? .readingForDraft : .reading) }
     users += 1
     defer {
       users -= 1
-      if isWriting { transaction.end() } else if !isKept { rest() }
+      if !isKept { rest() }
+    }
+    return try body()
+  }
+
+  /// Runs `body` in a transaction of its own, and rolls back whatever it does not commit.
+  func writing<Result>(_ body: () throws -> Result) throws -> Result {
+    try begin(.writing)
+    users += 1
+    defer {
+      users -= 1
+      transaction.end()
     }
     return try body()
   }

@@ -95,7 +95,7 @@ public final class Store {
   }
 
   func reading<Result>(_ body: () throws -> Result) throws -> Result {
-    try database.using(for: view.stack.tables.isEmpty ? .reading : .readingForDraft) {
+    try database.reading(forDraft: !view.stack.tables.isEmpty) {
       try catchUp()
       return try body()
     }
@@ -117,8 +117,7 @@ public final class Store {
 
   /// Rolls back whatever `body` does not commit.
   func writing<Result>(_ body: () throws -> Result) throws -> Result {
-    database.rest()
-    return try database.using(for: .writing) {
+    try database.writing {
       try catchUp()
       return try body()
     }
