@@ -1,33 +1,32 @@
 import TestSupport
 import Testing
 
-/// A history that version 0.1.0 wrote. `Fixtures/format-1/make` says what was typed.
-@Suite struct FormatOneTests {
-  private let bench: Workbench
+/// Histories as each format's own stet wrote them. `Fixtures/make` says what was typed.
+@Suite struct HistoryFormatTests {
+  private static let formats: [Int] = [1, 2]
 
-  init() throws {
-    bench = try Workbench("")
-    for name in ["app.db", "app.db-stet"] {
-      try bench.folder.copy(
-        Project.root + "/Tests/StetCommandLineTests/Fixtures/format-1/" + name, as: name)
-    }
+  private func open(_ format: Int) throws -> Workbench {
+    let bench = try Workbench("")
+    let folder = Project.root + "/Tests/StetCommandLineTests/Fixtures/format-\(format)/"
+    for name in ["app.db", "app.db-stet"] { try bench.folder.copy(folder + name, as: name) }
+    return bench
   }
 
-  private var version: [String] {
-    get throws { try PlainDatabase(bench.path + "-stet").rows("PRAGMA user_version") }
-  }
-
-  @Test func readingLeavesTheFormatAndTheFirstWriteRaisesIt() throws {
+  @Test(arguments: formats) func readingLeavesTheFormatAndTheFirstWriteRaisesIt(format: Int) throws
+  {
+    let bench = try open(format)
+    let version = { try PlainDatabase(bench.path + "-stet").rows("PRAGMA user_version") }
     #expect(try bench.accept("log").split(separator: "\n").count == 5)
     #expect(try bench.accept("log 1").hasSuffix("recounted\nupdate book 1\n  copies: 1 → 5\n"))
     #expect(try bench.accept("drafts").split(separator: "\n").count == 6)
-    #expect(try version == ["1"])
+    #expect(try version() == ["\(format)"])
     #expect(try bench.accept("add tag code=x").hasPrefix("saved #5"))
-    #expect(try version == ["2"])
+    #expect(try version() == ["2"])
     #expect(try bench.accept("drafts").split(separator: "\n").count == 6)
   }
 
-  @Test func everySaveIsReverted() throws {
+  @Test(arguments: formats) func everySaveIsReverted(format: Int) throws {
+    let bench = try open(format)
     try bench.accept("revert 4", "revert 3", "revert 2", "revert 1", "done")
     #expect(
       try bench.rows("SELECT * FROM book")
@@ -36,30 +35,37 @@ import Testing
       try bench.rows("SELECT code, quote(note) FROM tag") == ["new1|'a real key'", "old|X'00FF'"])
   }
 
-  @Test func referencesToUnsavedRowsBecomeKeysAndOtherTextStaysText() throws {
+  @Test(arguments: formats) func referencesToUnsavedRowsBecomeKeysAndOtherTextStaysText(format: Int)
+    throws
+  {
+    let bench = try open(format)
     try bench.accept("resume 1", "redo", "done", "done")
     #expect(try bench.rows("SELECT * FROM shelf WHERE id > 2") == ["3|new2"])
     #expect(try bench.rows("SELECT * FROM book WHERE id > 1") == ["2|3|Atlas|9", "3|3|new1|NULL"])
   }
 
-  @Test func anAbandonedRevertIsFinished() throws {
+  @Test(arguments: formats) func anAbandonedRevertIsFinished(format: Int) throws {
+    let bench = try open(format)
     try bench.accept("resume 2", "done")
     #expect(try bench.rows("SELECT title FROM book WHERE shelf = 3") == ["Farces", "Masques"])
     #expect(try bench.accept("log").contains("(reverts #2)"))
   }
 
-  @Test func aRealKeyThatReadsLikeAnUnsavedOneIsKept() throws {
+  @Test(arguments: formats) func aRealKeyThatReadsLikeAnUnsavedOneIsKept(format: Int) throws {
+    let bench = try open(format)
     try bench.accept("resume 3", "done")
     #expect(try bench.rows("SELECT * FROM tag") == ["new1|changed", "rare|1.5"])
   }
 
-  @Test func noTriggerSeesADeleteThatWasGivenUp() throws {
+  @Test(arguments: formats) func noTriggerSeesADeleteThatWasGivenUp(format: Int) throws {
+    let bench = try open(format)
     try bench.accept("resume 4", "done")
     #expect(try bench.rows("SELECT title FROM book") == ["Elegies", "Atlas"])
     #expect(try bench.rows("SELECT * FROM audit") == ["delete 3"])
   }
 
-  @Test func aConflictIsStillOne() throws {
+  @Test(arguments: formats) func aConflictIsStillOne(format: Int) throws {
+    let bench = try open(format)
     #expect(try bench.run("resume 5").output.contains("copies: original 2, mine 7, theirs 8"))
     try bench.accept("resume 5", "resolve mine", "done")
     #expect(try bench.rows("SELECT copies FROM book WHERE id = 2") == ["7"])
