@@ -8,7 +8,7 @@ struct FieldKindTests {
   ) -> FieldKind {
     FieldKind.infer(
       name: name, declaredType: type, affinity: Affinity(declaredType: type), defaultSQL: sql,
-      sample: { values })
+      sample: { Sample(values.map { Record([$0]) }) })
   }
 
   private func style(_ kind: FieldKind) -> String? {

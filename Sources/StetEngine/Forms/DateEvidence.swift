@@ -23,28 +23,32 @@ struct DateEvidence {
 
   private var isExpected: Bool { isDeclared || defaultForm != nil || name.meansDate }
 
-  func form(sample: () throws -> [Value]) rethrows -> DateForm? {
+  func form(sample: () throws -> Sample) rethrows -> DateForm? {
     guard isExpected || !affinity.isNumeric || name.allowsDate else { return nil }
     var numbers: [Double] = []
     var styles: [DateStyle: Int] = [:]
     var otherCount = 0
-    for value in try sample() {
-      switch value {
+    let isExpected = isExpected
+    let mayHoldDates = try sample().allSatisfy { cell in
+      switch cell {
       // Zero, -1 and empty text often stand for "never".
-      case .null, .integer(0), .integer(-1), .real(0), .text([]): break
+      case .null, .integer(0), .integer(-1), .real(0), .unsavedKey: break
+      case .text(let bytes) where bytes.isEmpty: break
       case .integer(let number): numbers.append(Double(number))
       case .real(let number): numbers.append(number)
       case .text(let bytes):
-        if let date = bytes.withUnsafeBufferPointer({ WrittenDate($0) }) {
+        if let date = WrittenDate(bytes) {
           styles[date.style, default: 0] += 1
         } else if isExpected {
           otherCount += 1
         } else {
-          return nil
+          return false
         }
       case .blob: otherCount += 1
       }
+      return true
     }
+    guard mayHoldDates else { return nil }
     let dateCount = styles.values.reduce(0, +)
     if dateCount + numbers.count + otherCount == 0 { return presumedForm }
     if dateCount >= max(numbers.count, otherCount), let style = Self.commonest(of: styles) {

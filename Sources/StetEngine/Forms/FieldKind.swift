@@ -15,16 +15,16 @@ package enum FieldKind: Equatable, Sendable {
   /// where the declaration leaves a doubt.
   package static func infer(
     name: String, declaredType: String, affinity: Affinity, defaultSQL: String?,
-    sample: () throws -> [Value]
+    sample: () throws -> Sample
   ) rethrows -> FieldKind {
     let type = declaredType.uppercased()
     if affinity.isNumeric && (type.hasPrefix("BOOL") || type == "BIT") {
-      let values = try sample()
+      let values = try sample().values
       return values.isEmpty || values.contains(where: \.isNumber) ? .boolean : .text
     }
     let label = type + " " + name.uppercased()
     if affinity != .text && (label.holds("UUID") || label.holds("GUID")) {
-      let values = try sample()
+      let values = try sample().values
       if !values.isEmpty && values.allSatisfy(\.isSixteenBytes) { return .uuid }
     }
     let mayHoldText = affinity == .numeric && !numberTypes.contains(where: type.holds)
@@ -39,7 +39,7 @@ package enum FieldKind: Equatable, Sendable {
     case .numeric:
       if !mayHoldText { return .numeric }
       if textTypes.contains(where: type.holds) { return .text }
-      let values = try sample()
+      let values = try sample().values
       return !values.isEmpty && values.allSatisfy(\.isNumber) ? .numeric : .text
     }
   }

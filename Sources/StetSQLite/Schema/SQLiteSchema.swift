@@ -65,9 +65,9 @@ final class SQLiteSchema: Schema {
     let isReadable =
       table.kind == .table && entry(named: table.name)?.definition == table.definition
     var sample: [Record]? = isReadable ? nil : []
-    func values(in column: Int) throws -> [Value] {
+    func values(in column: Int) throws -> Sample {
       if sample == nil { sample = try tables[table].reader.sample() }
-      return sample?.map { $0[column] }.filter { !$0.isNull } ?? []
+      return Sample(sample ?? [], column: column)
     }
     let referring = ColumnSet(table.references.flatMap(\.columns))
     var fields: [Field] = []

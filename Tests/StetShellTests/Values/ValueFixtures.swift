@@ -9,7 +9,8 @@ extension Field {
   ) -> Field {
     let affinity = Affinity(declaredType: type)
     let kind = FieldKind.infer(
-      name: name, declaredType: type, affinity: affinity, defaultSQL: nil, sample: { values })
+      name: name, declaredType: type, affinity: affinity, defaultSQL: nil,
+      sample: { Sample(values.map { Record([$0]) }) })
     return Field(name: name, column: column, typeName: type, kind: kind, affinity: affinity)
   }
 }

@@ -12,7 +12,7 @@ struct RoundTrip {
     var empty = field
     empty.kind = FieldKind.infer(
       name: field.name, declaredType: field.typeName, affinity: field.affinity,
-      defaultSQL: field.defaultText, sample: { [] })
+      defaultSQL: field.defaultText, sample: { Sample() })
     let differs = empty.kind != field.kind && field.kind != .date(.coreData)
     readers = (differs ? [field, empty] : [field]).map(CellReader.init)
     kind = differs || (field.kind == .text && field.affinity.isNumeric) ? nil : field.kind
