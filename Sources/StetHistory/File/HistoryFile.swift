@@ -112,6 +112,8 @@ package final class HistoryFile {
     connection.timeout = timeout
     if try !hasTables(connection) {
       guard mayCreateTables else { return nil }
+      // A small save logs four pages, and small ones are synced sooner.
+      try connection.execute("PRAGMA page_size = 1024")
       try switchToWriteAheadLog(connection)
       try connection.writing {
         if try !hasTables(connection) { try connection.execute(Self.schema) }
