@@ -34,7 +34,6 @@ package final class HistoryFile {
   let database: DatabaseFile?
   private let timeout: Double
   private var opened: (connection: Connection, file: DatabaseFile?)?
-  private var isDurable: Bool?
   private var isOlderFormat: Bool = false
 
   package init(beside database: DatabaseFile?, timeout: Double) {
@@ -93,15 +92,14 @@ package final class HistoryFile {
     guard let connection = try existing() ?? connect(mayCreateTables: true) else {
       throw Refusal(.damagedHistoryFile(name: name))
     }
-    if isDurable != self.isDurable {
-      try connection.execute("PRAGMA synchronous = \(isDurable ? "FULL" : "NORMAL")")
-      self.isDurable = isDurable
-    }
-    return try connection.writing {
+    let result = try connection.writing {
       // The tables are the same, and each of format 1's events is upgraded as it is read.
       if isOlderFormat { try connection.execute("PRAGMA user_version = \(Self.version)") }
       return try body(connection)
     }
+    isOlderFormat = false
+    if isDurable { try connection.syncLog() }
+    return result
   }
 
   private func connect(mayCreateTables: Bool) throws -> Connection? {
@@ -122,7 +120,8 @@ package final class HistoryFile {
     connection.foldLogOnClose(true)
     // A short log is soon reused, and syncing a file that has not grown is quicker.
     try connection.execute("PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200")
-    (opened, isDurable) = ((connection, file), nil)
+    try connection.leaveSyncingLogToCaller()
+    opened = (connection, file)
     return connection
   }
 

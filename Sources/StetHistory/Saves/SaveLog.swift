@@ -76,8 +76,10 @@ package struct SaveLog {
   /// Only under the database's write lock and before writing, when no save can be under way.
   /// Every save does this first, so only the last can be pending.
   package func settlePendingSave() throws {
-    let last = "number = (SELECT max(number) FROM save) AND state = 'pending'"
-    guard let entry = try stored(where: last).first else { return }
+    let sql = "SELECT number, state FROM save ORDER BY number DESC LIMIT 1"
+    guard let last = try history.rows(sql).first, last[1] == Value(LogEntry.State.pending.rawValue),
+      let entry = try stored(where: "number = ? AND state = 'pending'", [last[0]]).first
+    else { return }
     if let judged = try judged(entry) { _ = try update(judged) } else { try withdraw(entry) }
   }
 
