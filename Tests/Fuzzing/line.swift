@@ -1,10 +1,12 @@
-private let kinds: [FieldKind] = [
-  .integer, .real, .numeric, .text, .blob, .untyped, .boolean, .uuid, .date(.coreData),
-  .date(.unixSeconds), .date(.julianDay), .date(.presumedText(DateStyle(showing: now))),
-]
+private let forms: [Form] =
+  [
+    .integer, .real, .numeric, .text, .blob, .untyped, .boolean(.numbers), .uuid(.guid),
+    .json(.text), .json(.binary),
+    .date(DateForm(.presumedText(DateStyle(showing: now)))), .date(.coreData),
+  ] + TimeUnit.allCases.map { .date(DateForm(.count($0))) }
 private let now: Moment = Moment(unixMicroseconds: 1_800_000_000_000_000)
 
-/// Takes the input apart as a command line, reads it as a value of every kind, and checks that
+/// Takes the input apart as a command line, reads it as a value of every form, and checks that
 /// what is printed for it as text or as a name reads back the same.
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
@@ -19,13 +21,13 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
     var arguments = Arguments(line)
     for _ in 0..<8 { try? read(&arguments) }
   }
-  for kind in kinds {
-    let field = Field(name: "f", column: 0, typeName: "", kind: kind, affinity: .blob)
+  for form in forms {
+    let field = Field(name: "f", column: 0, typeName: "", form: form, affinity: .blob)
     if let value = try? ValueReader.value(of: line, for: field, now: now) {
-      _ = ValueText.text(value, as: kind)
+      _ = ValueText.text(value, as: form)
     }
-    guard kind == .text || kind == .untyped else { continue }
-    let printed = Array(ValueText.text(.text(line), as: kind).utf8)
+    guard form == .text || form == .untyped else { continue }
+    let printed = Array(ValueText.text(.text(line), as: form).utf8)
     precondition((try? ValueReader.value(of: printed, for: field, now: now)) == .text(line))
   }
   let name = String(decoding: line, as: UTF8.self)

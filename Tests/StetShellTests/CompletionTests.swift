@@ -103,7 +103,7 @@ struct CompletionTests {
   @Test func knowsEveryPlaceholderOfEveryForm() {
     let words = Command.all.flatMap(\.syntaxes).flatMap { $0.usage.split { " []".contains($0) } }
     let unknown = words.filter { Slot.sequences(of: "command \($0)") == [[.other]] }
-    #expect(Set(unknown) == ["N", "NOTE", "…"])
+    #expect(Set(unknown) == ["N", "NAME", "NOTE", "…"])
   }
 
   private func run(_ lines: String...) throws {

@@ -22,23 +22,23 @@ extension ObjectModel.AttributeType {
     }
   }
 
-  var kind: FieldKind {
+  var form: Form {
     switch self {
     case .int16, .int32, .int64: .integer
     case .decimal: .numeric
     case .double, .float: .real
     case .string, .uri: .text
-    case .bool: .boolean
+    case .bool: .boolean(.numbers)
     case .date: .date(.coreData)
     case .data, .transformable: .blob
-    case .uuid: .uuid
+    case .uuid: .uuid(.rfc)
     }
   }
 
   /// A default or a limit, for a person.
   func spelling(of value: Value) -> String {
     if self == .bool, let number = value.integer { return number == 0 ? "false" : "true" }
-    if self == .date, let moment = value.withCell(DateForm.coreData.moment) { return "\(moment)" }
+    if self == .date, let moment = TimeUnit.appleSeconds.moment(of: value) { return "\(moment)" }
     return value.sqlLiteral
   }
 

@@ -116,14 +116,14 @@ extension Table {
 
 extension Field {
   fileprivate init(keyNamed name: String, typeName: String, column: Int) {
-    self.init(name: name, column: column, typeName: typeName, kind: .integer, affinity: .integer)
+    self.init(name: name, column: column, typeName: typeName, form: .integer, affinity: .integer)
     takesUnsavedKey = true
   }
 
   fileprivate init(_ attribute: MappedAttribute, preset: Value?) {
     let model = attribute.model
     self.init(
-      name: model.name, column: attribute.column, typeName: model.type.name, kind: model.type.kind,
+      name: model.name, column: attribute.column, typeName: model.type.name, form: model.type.form,
       affinity: attribute.holder.stored.columns[attribute.column].affinity)
     isRequired = !model.isOptional
     defaultText = preset.map(model.type.spelling)

@@ -15,7 +15,7 @@ final class UndecodedStore: Mapping {
     tables = try names.compactMap(catalog.stored).map { stored in
       let fields = try catalog.schema.fields(of: stored).map { field in
         var field = field
-        if field.typeName == "TIMESTAMP" { field.kind = .date(.coreData) }
+        if field.typeName == "TIMESTAMP" { field.form = .date(.coreData) }
         return field
       }
       let table = Table(name: stored.name, fields: fields, stored: stored, isPlain: true)

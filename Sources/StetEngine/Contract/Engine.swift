@@ -42,6 +42,9 @@ package protocol Schema: AnyObject {
   /// The names of the tables that declare a reference to this one.
   func referrers(to table: StoredTable) throws -> [String]
 
-  /// Its columns as users see them, each with the form that its type or its values establish.
+  /// Its columns as users see them, each with the form that its own type, default and values establish.
   func fields(of table: StoredTable) throws -> [Field]
+
+  /// A few rows from each end of a table, and none of a view. It never scans.
+  func sample(of table: StoredTable) throws -> [Record]
 }

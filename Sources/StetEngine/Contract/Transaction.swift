@@ -24,9 +24,6 @@ package protocol Transaction: AnyObject {
   /// The rows that refer to any of `parents`, in any order.
   func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record]
 
-  /// A few rows from each end of a table. It never scans.
-  func sample(of table: StoredTable) throws -> [Record]
-
   // MARK: The schema's own expressions
 
   /// The defaults of some columns, evaluated afresh for each of `count` rows.

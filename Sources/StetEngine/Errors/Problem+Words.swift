@@ -90,6 +90,13 @@ extension Problem {
     case .lockOutlasted(let seconds):
       "not saved: another process has kept the database locked for \(Self.words(forSeconds: seconds)) s; "
         + "try again, or wait longer with --timeout"
+    case .checkReadsOtherRows:
+      "a check is about one row, so it takes no subquery; for a reference, declare TABLE.FIELD references PARENT"
+    case .referenceInModel:
+      "this store's relationships are its model's; declare a check, or open it with --plain"
+    case .noSingleKey(let table, let field):
+      (field.map { "\(table).\($0) is not unique" } ?? "\(table) has no key of one field")
+        + ", so a value would not name one row; refer to a unique field, as \(table).FIELD"
     case .patchRestsOnTriggers:
       "a value was worked out from rows that an earlier change's triggers may alter, which no "
         + "script can repeat; make a patch for each part"

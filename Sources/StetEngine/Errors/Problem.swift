@@ -61,6 +61,11 @@ package enum Problem: Cause {
   case othersChanged(rows: Int, isTakenIn: Bool)
   case lockOutlasted(seconds: Double)
 
+  // Declarations
+  case checkReadsOtherRows
+  case referenceInModel
+  case noSingleKey(table: String, field: String?)
+
   // Patches
   case patchRestsOnTriggers
   case inexpressiblePatch

@@ -1,112 +1,175 @@
 import StetDrafts
 
 /// The way in which a column stores times.
-package enum DateForm: Equatable, Sendable, CustomStringConvertible {
-  /// Text in the style that the column's values have.
-  case text(DateStyle)
-  /// Text in a column that holds no dates yet, so that a finer time may widen the style.
-  case presumedText(DateStyle)
-  /// Text that is not ISO 8601. It is stored as typed.
-  case foreignText
-  case unixSeconds, unixMilliseconds, unixMicroseconds
-  /// Unix seconds as a real.
-  case unixFractionalSeconds
-  case julianDay
-  /// Seconds since 2001, as a real.
-  case coreData
-  /// Numbers that give no clue to their unit.
-  case unknownUnit
+package struct DateForm: Equatable, Sendable, CustomStringConvertible {
+  package enum Storage: Equatable, Sendable {
+    /// Text in the style that the column's values have.
+    case text(DateStyle)
+    /// Text in a column that holds no dates yet, so that a finer time may widen the style.
+    case presumedText(DateStyle)
+    /// Text that is not ISO 8601. It is stored as typed.
+    case foreignText
+    case count(TimeUnit)
+    /// A count with a fraction.
+    case measure(TimeUnit)
+    /// A count in a column of text.
+    case digits(TimeUnit)
+    /// Numbers that fit several units, or none.
+    case undecided(Readings)
+  }
 
-  private static let coreDataEpoch: Int64 = 978_307_200 * Moment.second
-  private static let julianEpoch: Int64 = -210_866_760_000 * Moment.second
+  package var storage: Storage
+  /// Whether it holds what a local clock reads, and not UTC.
+  package var isLocal: Bool
 
-  package var description: String {
-    switch self {
-    case .text(let style), .presumedText(let style): "text as \(style)"
-    case .foreignText: "text in an unknown layout"
-    case .unixSeconds: "Unix seconds"
-    case .unixMilliseconds: "Unix milliseconds"
-    case .unixMicroseconds: "Unix microseconds"
-    case .unixFractionalSeconds: "Unix seconds with a fraction"
-    case .julianDay: "Julian days"
-    case .coreData: "seconds since 2001"
-    case .unknownUnit: "numbers of an unknown unit"
+  package static let coreData: DateForm = DateForm(.measure(.appleSeconds))
+
+  package init(_ storage: Storage, isLocal: Bool = false) {
+    (self.storage, self.isLocal) = (storage, isLocal)
+  }
+
+  /// The form in which a column of this affinity holds a unit.
+  init(_ unit: TimeUnit, affinity: Affinity, hasFractions: Bool = false) {
+    if affinity == .text, unit.isCompact {
+      var style = DateStyle(precision: unit == .compactDay ? .day : .second)
+      (style.isCompact, style.separator) = (true, 0)
+      self.init(.text(style))
+    } else if affinity == .text {
+      self.init(.digits(unit))
+    } else {
+      let isWhole =
+        unit == .unixSeconds ? !hasFractions && affinity != .real : unit.finestStep == nil
+      self.init(isWhole ? .count(unit) : .measure(unit))
     }
   }
 
+  package var description: String {
+    let words =
+      switch storage {
+      case .text(let style), .presumedText(let style): "text as \(style)"
+      case .foreignText: "text in an unknown layout"
+      case .measure(.unixSeconds): "Unix seconds with a fraction"
+      case .count(let unit), .measure(let unit): unit.words
+      case .digits(let unit): "\(unit.words) as text"
+      case .undecided: "numbers of an unknown unit"
+      }
+    return isLocal ? words + " in local time" : words
+  }
+
   package var style: DateStyle? {
-    switch self {
+    switch storage {
     case .text(let style), .presumedText(let style): style
     default: nil
     }
   }
 
-  package var holdsNumbers: Bool { style == nil && self != .foreignText }
-
-  /// The smallest step that it can tell, in microseconds.
-  package var resolution: Int64 {
-    switch self {
-    case .text(let style), .presumedText(let style): style.resolution
-    case .unixSeconds: Moment.second
-    case .unixMilliseconds, .julianDay: 1000
-    default: 1
+  package var unit: TimeUnit? {
+    switch storage {
+    case .count(let unit), .measure(let unit), .digits(let unit): unit
+    default: nil
     }
   }
 
-  /// What the column stores for `moment`, rounded down to `resolution`. Nil if the form is unknown
-  /// or the year has more than four digits.
+  package var readings: Readings? {
+    if case .undecided(let readings) = storage { readings } else { nil }
+  }
+
+  package var isPresumed: Bool {
+    if case .presumedText = storage { true } else { false }
+  }
+
+  package var holdsNumbers: Bool {
+    switch storage {
+    case .count, .measure, .undecided: true
+    case .text, .presumedText, .foreignText, .digits: false
+    }
+  }
+
+  /// The smallest step that it can tell, in nanoseconds.
+  package var resolution: Int64 {
+    switch storage {
+    case .text(let style), .presumedText(let style): style.resolution
+    case .measure(let unit): (unit.finestStep ?? 1) * 1000
+    case .count(let unit), .digits(let unit): unit.step
+    case .foreignText, .undecided: 1
+    }
+  }
+
+  /// A written time on the column's clock. One with no zone is taken to be on it already.
+  package func moment(of written: WrittenDate) -> Moment {
+    isLocal && !written.style.suffix.isEmpty ? written.moment.localWallTime : written.moment
+  }
+
+  /// What the column stores for `moment`, rounded down to `resolution`. Nil if the form is unknown,
+  /// or does not reach that time.
   package func value(for moment: Moment) -> Value? {
     guard moment.hasFourDigitYear else { return nil }
-    let microseconds = moment.roundedDown(to: resolution).unixMicroseconds
-    switch self {
+    switch storage {
     case .text(let style), .presumedText(let style):
       guard style.wallTime(at: moment).hasFourDigitYear else { return nil }
       var bytes: [UInt8] = []
       bytes.reserveCapacity(32)
       style.append(moment, to: &bytes)
       return .text(bytes)
-    case .unixSeconds, .unixMilliseconds, .unixMicroseconds:
-      return .integer(microseconds / resolution)
-    case .unixFractionalSeconds: return .real(Double(microseconds) / 1e6)
-    case .coreData: return .real(Double(microseconds - Self.coreDataEpoch) / 1e6)
-    case .julianDay: return .real(Double((microseconds - Self.julianEpoch) / 1000) / 86_400_000)
-    case .foreignText, .unknownUnit: return nil
+    case .count(let unit): return unit.count(at: moment).map(Value.integer)
+    case .measure(let unit): return unit.measure(at: moment).map(Value.real)
+    case .digits(let unit):
+      let isWhole = unit.finestStep == nil || unit.step == Moment.second * 1000
+      return isWhole
+        ? unit.count(at: moment).map { Value("\($0)") }
+        : unit.measure(at: moment).map { Value("\($0)") }
+    case .foreignText, .undecided: return nil
     }
   }
 
   /// The time that a stored value stands for, or nil if it is not one in this form.
   package func moment(of cell: Cell) -> Moment? {
-    let moment: Moment?
-    switch cell {
-    case .text(let bytes): moment = style == nil ? nil : WrittenDate(bytes)?.moment
-    case .integer(let number): moment = self.moment(counting: number)
-    case .real(let number): moment = self.moment(measuring: number)
-    case .null, .blob, .unsavedKey: moment = nil
-    }
-    return moment?.hasFourDigitYear == true ? moment : nil
-  }
-
-  private func moment(counting number: Int64) -> Moment? {
-    switch self {
-    case .unixSeconds, .unixMilliseconds, .unixMicroseconds:
-      let (microseconds, overflow) = number.multipliedReportingOverflow(by: resolution)
-      return overflow ? nil : Moment(unixMicroseconds: microseconds)
-    default: return moment(measuring: Double(number))
-    }
-  }
-
-  private func moment(measuring number: Double) -> Moment? {
-    func moment(steps: Double, after epoch: Int64) -> Moment? {
-      guard abs(steps) * Double(resolution) < 1e18 else { return nil }
-      return Moment(unixMicroseconds: Int64(steps.rounded()) * resolution + epoch)
-    }
-    switch self {
-    case .unixFractionalSeconds: return moment(steps: number * 1e6, after: 0)
-    case .coreData: return moment(steps: number * 1e6, after: Self.coreDataEpoch)
-    case .julianDay: return moment(steps: number * 86_400_000, after: Self.julianEpoch)
-    case .unixSeconds, .unixMilliseconds, .unixMicroseconds:
-      return number == number.rounded() ? moment(steps: number, after: 0) : nil
+    switch (cell, storage) {
+    case (.text(let bytes), .text(let style)), (.text(let bytes), .presumedText(let style)):
+      let written =
+        (style.isCompact ? WrittenDate(bytes, isCompact: true) : nil) ?? WrittenDate(bytes)
+      return written.map(moment).flatMap { $0.hasFourDigitYear ? $0 : nil }
+    case (.text(let bytes), .digits(let unit)): return Value(digits: bytes).flatMap(unit.moment)
+    case (.integer(let number), .count(let unit)), (.integer(let number), .measure(let unit)):
+      return unit.moment(of: .integer(number))
+    case (.real(let number), .measure(let unit)): return unit.moment(of: .real(number))
+    case (.real(let number), .count(let unit)) where number == number.rounded():
+      return unit.moment(of: .real(number))
     default: return nil
     }
+  }
+}
+
+/// The units that a column's numbers could be in, and one of those numbers.
+package struct Readings: Equatable, Sendable {
+  /// Packed, so that a form is free to copy for every cell of a listing.
+  private let unitBits: UInt16
+  private let integer: Int64?
+  private let real: Double?
+
+  package init(_ units: [TimeUnit] = [], example: Value? = nil) {
+    unitBits = TimeUnit.allCases.reversed().reduce(0) { $0 << 1 | (units.contains($1) ? 1 : 0) }
+    integer = example?.integer
+    if case .real(let number) = example { real = number } else { real = nil }
+  }
+
+  package var units: [TimeUnit] {
+    TimeUnit.allCases.enumerated().filter { unitBits >> $0.offset & 1 == 1 }.map(\.element)
+  }
+
+  package var example: Value? { integer.map(Value.integer) ?? real.map(Value.real) }
+}
+
+extension Value {
+  /// The number that some text spells with nothing but digits and a point.
+  init?(digits: UnsafeBufferPointer<UInt8>) {
+    guard digits.count <= 24, digits.allSatisfy({ $0 &- 48 < 10 || $0 == 46 || $0 == 45 }) else {
+      return nil
+    }
+    let text = String(decoding: digits, as: UTF8.self)
+    guard let number = Int64(text).map(Value.integer) ?? Double(text).map(Value.real) else {
+      return nil
+    }
+    self = number
   }
 }

@@ -81,7 +81,7 @@ package final class ReachFinder {
     }
     guard happening.event != .insert else { return [] }
     return try catalog.foreignKeys(to: table).compactMap { key in
-      guard key.isDeclared, happening.event.vacates(key) else { return nil }
+      guard key.isInSchema, happening.event.vacates(key) else { return nil }
       if !reach.followedKeys.contains(where: { $0 === key }) { reach.followedKeys.append(key) }
       let action = happening.event == .delete ? key.onDelete : key.onUpdate
       guard action != .noAction else { return nil }

@@ -5,8 +5,12 @@ public struct Field: Sendable {
   public let column: Int
   /// The type as `describe` shows it, such as `NVARCHAR(40)` or `Date`.
   package var typeName: String
-  /// How its values are typed and shown.
-  package var kind: FieldKind
+  package var form: Form
+  /// Set if a declaration gave it that form, its own or its parent's.
+  package var declaredForm: FormName?
+  /// Whether its table's sample has no value for it.
+  package var isBlank: Bool = false
+  package internal(set) var tableName: String = ""
   package var affinity: Affinity
   package var isRequired: Bool = false
   /// The default as `describe` shows it.
@@ -16,11 +20,11 @@ public struct Field: Sendable {
   /// Whether it is a key that a save assigns, or a foreign key, and so may hold `new1`.
   package var takesUnsavedKey: Bool = false
 
-  package init(name: String, column: Int, typeName: String, kind: FieldKind, affinity: Affinity) {
+  package init(name: String, column: Int, typeName: String, form: Form, affinity: Affinity) {
     self.name = name
     self.column = column
     self.typeName = typeName
-    self.kind = kind
+    self.form = form
     self.affinity = affinity
   }
 }

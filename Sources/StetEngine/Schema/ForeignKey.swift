@@ -20,7 +20,7 @@ package final class ForeignKey {
   package let onDelete: Action
   package let onUpdate: Action
   /// Whether the schema has it, so that the engine runs its actions. Otherwise only stet knows it.
-  package var isDeclared: Bool = false
+  package var isInSchema: Bool = false
 
   /// Nil if the parent's columns are not a unique key, which no engine can enforce either.
   package init?(

@@ -3,9 +3,15 @@ import StetDrafts
 /// A table as users see it: some fields of some rows of a stored table.
 public final class Table {
   public let name: String
-  public let fields: [Field]
+  public internal(set) var fields: [Field] {
+    didSet { keyFields = stored.keyColumns.compactMap(field(at:)) }
+  }
   /// The fields of a KEY. Empty for a view or a virtual table.
-  public let keyFields: [Field]
+  public private(set) var keyFields: [Field]
+  /// Its fields with the forms that each has by itself.
+  let ownFields: [Field]
+  /// That of the declarations which `fields` follow, once their forms are settled.
+  var declarationsVersion: Int?
 
   package let stored: StoredTable
   /// Which of the stored rows belong to it, where not all do.
@@ -36,7 +42,12 @@ public final class Table {
     presets: [Int: Value] = [:], isPlain: Bool = false
   ) {
     self.name = name
-    self.fields = fields
+    let fields = fields.map { field in
+      var field = field
+      field.tableName = name
+      return field
+    }
+    (self.fields, ownFields) = (fields, fields)
     self.stored = stored
     self.membership = membership
     self.presets = presets

@@ -4,11 +4,14 @@ import StetDrafts
 /// needed. All the stacks on a database share one, unless a draft holds rows of an older definition.
 package final class Catalog {
   package let schema: any Schema
+  package let declarations: Declarations
   package var mapping: (any Mapping)?
   /// Earlier definitions that stand in for the schema's, because drafts hold records in their layouts.
   package let outdatedTables: [StoredTable]
   private var storedTables: [StoredTable?] = []
   private var plainTables: [TableID: Table] = [:]
+  /// By table and column.
+  var datedFields: [[Int]: Field] = [:]
 
   /// Looking the current table up afresh costs a twentieth of a small command.
   private var recentTable: Table?
@@ -17,13 +20,20 @@ package final class Catalog {
   private var keyInputs: [TableID: ColumnSet] = [:]
 
   package init(
-    _ schema: any Schema, keeping outdated: [StoredTable] = [], of earlier: Catalog? = nil
+    _ schema: any Schema, declarations: Declarations = Declarations(),
+    keeping outdated: [StoredTable] = [], of earlier: Catalog? = nil
   ) {
-    (self.schema, outdatedTables) = (schema, outdated)
+    (self.schema, self.declarations, outdatedTables) = (schema, declarations, outdated)
     for table in outdated {
       register(table)
       plainTables[table.id] = earlier?.plainTables[table.id]
     }
+  }
+
+  /// Drops what was worked out from the declarations, which have changed.
+  package func takeInDeclarations() {
+    (datedFields, recentTable) = ([:], nil)
+    (keysFrom, keysTo, keyInputs) = ([:], [:], [:])
   }
 
   // MARK: Stored tables
@@ -78,30 +88,35 @@ package final class Catalog {
   /// The table with this name in any letter case.
   package func table(named name: String) throws -> Table? {
     if let recentTable, recentTable.name == name { return recentTable }
-    recentTable = try lookUpTable(named: name)
+    recentTable = try lookUpTable(named: name).map(settled)
     return recentTable
   }
 
   private func lookUpTable(named name: String) throws -> Table? {
-
     if let mapping {
       return mapping.tables.first { $0.name == name }
         ?? mapping.tables.first { $0.name.lowercased() == name.lowercased() }
     }
-    if let table = try stored(named: name) { return try plain(table) }
+    if let table = try stored(named: name) { return try unsettledTable(table) }
     let lowercased = name.lowercased()
-    return try tableNames.first { $0.lowercased() == lowercased }.flatMap(stored).map(plain)
+    return try tableNames.first { $0.lowercased() == lowercased }.flatMap(stored).map(
+      unsettledTable)
   }
 
   package func table(showing record: Record?, in stored: StoredTable) throws -> Table {
-    try mapping?.table(showing: record, in: stored) ?? plain(stored)
+    try settled(mapping?.table(showing: record, in: stored) ?? unsettledTable(stored))
   }
 
   package func table(showing change: RowChange) throws -> Table {
     try table(showing: change.current ?? change.baseline, in: stored(change.address.table))
   }
 
-  private func plain(_ stored: StoredTable) throws -> Table {
+  private func settled(_ table: Table) throws -> Table {
+    if table.declarationsVersion != declarations.version { try settleForms(of: table) }
+    return table
+  }
+
+  func unsettledTable(_ stored: StoredTable) throws -> Table {
     if let table = plainTables[stored.id] { return table }
     let table = Table(
       name: stored.name, fields: try schema.fields(of: stored), stored: stored, isPlain: true)
@@ -133,8 +148,19 @@ package final class Catalog {
 
   package func foreignKeys(from child: StoredTable) throws -> [ForeignKey] {
     if let keys = keysFrom[child.id] { return keys }
-    let declared = try child.references.compactMap { try resolve($0, from: child) }
-    let keys = declared + (mapping?.foreignKeys.filter { $0.child === child } ?? [])
+    var keys = try child.references.compactMap { try resolve($0, from: child) }
+    for key in keys { key.isInSchema = true }
+    keys += mapping?.foreignKeys.filter { $0.child === child } ?? []
+    for case .reference(child.name, let field, let parent, let parentField) in declarations.all {
+      guard let column = child.column(named: field) else { continue }
+      let reference = Reference(
+        columns: [column], parent: parent, parentColumns: parentField.map { [$0] })
+      // The schema may have it already, with actions of its own.
+      guard let key = try resolve(reference, from: child),
+        !keys.contains(where: { $0.childColumns == [column] && $0.parentKey === key.parentKey })
+      else { continue }
+      keys.append(key)
+    }
     keysFrom[child.id] = keys
     return keys
   }
@@ -142,7 +168,9 @@ package final class Catalog {
   package func foreignKeys(to parent: StoredTable) throws -> [ForeignKey] {
     if let keys = keysTo[parent.id] { return keys }
     var keys = mapping?.foreignKeys.filter { $0.parent === parent } ?? []
-    for child in try schema.referrers(to: parent).compactMap(stored) {
+    var children = try schema.referrers(to: parent)
+    for case .reference(let child, _, parent.name, _) in declarations.all { children.append(child) }
+    for child in try children.compactMap(stored) {
       keys += try foreignKeys(from: child).filter { key in
         key.parent === parent && !keys.contains { $0 === key }
       }
@@ -155,13 +183,11 @@ package final class Catalog {
     guard let entry = schema.entry(named: reference.parent), entry.kind != .virtualTable,
       let parent = try stored(named: entry.name)
     else { return nil }
-    let key = ForeignKey(
+    return ForeignKey(
       from: child, reference.columns, to: parent,
       reference.parentColumns?.compactMap(parent.column(named:)) ?? parent.primaryKey,
       onDelete: reference.onDelete, onUpdate: reference.onUpdate,
       namesParentColumns: reference.parentColumns != nil)
-    key?.isDeclared = true
-    return key
   }
 
   /// Whether a group could break or mend a rule that spans rows.

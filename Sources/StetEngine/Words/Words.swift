@@ -2,6 +2,11 @@ import StetDrafts
 
 extension UInt8 {
   @inlinable package var asciiLowercased: UInt8 { (65...90).contains(self) ? self + 32 : self }
+
+  /// What it stands for as a hexadecimal digit.
+  package var hexValue: UInt8? {
+    self &- 48 < 10 ? self - 48 : (self | 0x20) &- 97 < 6 ? (self | 0x20) - 87 : nil
+  }
 }
 
 extension String {

@@ -24,8 +24,17 @@ struct SQLiteDialect: Dialect {
   func literal(_ value: Value) -> String { value.sqlLiteral }
 
   func condition(matching record: Record, in fields: [Field]) -> String {
-    fields.map { "\($0.name.asReadableName) is \(record[$0.column].sqlLiteral)" }
-      .joined(separator: " and ")
+    fields.map { field in
+      let value = record[field.column]
+      var literal = value.sqlLiteral
+      // A date in another style would also find the same moment in the column's own.
+      if let form = field.form.date, case .text(let text) = value,
+        let style = text.withUnsafeBufferPointer({ WrittenDate($0)?.style }), style != form.style
+      {
+        literal = "cast(\(literal) as text)"
+      }
+      return "\(field.name.asReadableName) is \(literal)"
+    }.joined(separator: " and ")
   }
 
   func condition(referringTo parents: [Record], by key: ForeignKey, in table: Table) -> String {

@@ -39,10 +39,6 @@ final class SQLiteTransaction: Transaction {
       referringTo: parents, by: key, with: tables[key.parent].batch)
   }
 
-  func sample(of table: StoredTable) throws -> [Record] {
-    try tables[table].reader.sample()
-  }
-
   // MARK: The schema's own expressions
 
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
@@ -81,7 +77,10 @@ final class SQLiteTransaction: Transaction {
     let outer = engine.functions.caller
     engine.functions.caller = view
     defer { engine.functions.caller = outer }
-    return try body(SandboxSQL(overlays: engine.overlays(of: view), listing: sqliteSchema.listing))
+    return try body(
+      SandboxSQL(
+        overlays: engine.overlays(of: view), listing: sqliteSchema.listing,
+        functions: engine.functions.forms))
   }
 
   func rows(

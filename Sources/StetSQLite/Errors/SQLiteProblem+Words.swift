@@ -53,8 +53,13 @@ extension SQLiteProblem {
       "in SQL \"\(name)\" names a field, and there is none; " + "for text, write \(literal)"
     case .comparisonWithNull:
       "in SQL nothing equals null or differs from it; write is null, or is not null"
-    case .textUUID(let field, let digits):
-      "\(field) holds UUIDs as blobs, which equal no text; write x'\(digits)'"
+    case .blobAmongUUIDs(let operand):
+      "\(operand) is a blob, which equals no text; compare the field itself, or write x'…'"
+    case .notADate(let operand, let value):
+      "\(operand) has the value \(value), which cannot be compared as a date; "
+        + "compare a date field itself, declare its form, or write +FIELD for the stored values"
+    case .shownValueInRow(let field):
+      "in a row value, \(field) would be compared as it is stored; compare it on its own"
     case .parameter(let text):
       "\(text) marks a parameter, which has no value; "
         + "write the value, with text and times in single quotes"
@@ -112,7 +117,6 @@ extension SQLiteProblem.DateAdvice: CustomStringConvertible {
     switch self {
     case .present(let sql): "for the present, write \(sql)"
     case .quotedDate: "write a date as '2026-03-01'"
-    case .stored(let text, let sql): "for '\(text)', write \(sql)"
     }
   }
 }
@@ -120,11 +124,22 @@ extension SQLiteProblem.DateAdvice: CustomStringConvertible {
 extension Restriction {
   static let rowid: Restriction = Restriction(
     "is SQLite's own number for the row", advice: "leave it out")
-  static let view: Restriction = Restriction("is a view", advice: "edit the tables that it reads")
-  static let virtualTable: Restriction = Restriction(
-    "is a virtual table, which only its own module can change", advice: "edit its source table")
   static let hiddenRowid: Restriction = Restriction(
     "has no primary key and hides its rowid", advice: "rename its rowid column")
+
+  static func view(hasSources: Bool) -> Restriction {
+    Restriction(
+      "is a view",
+      advice: hasSources
+        ? "edit the tables that it reads" : "change its definition in the sqlite3 shell")
+  }
+
+  static func virtualTable(hasSource: Bool) -> Restriction {
+    Restriction(
+      "is a virtual table, which only its own module can change",
+      advice: hasSource
+        ? "edit its source table" : "change it in its application or the sqlite3 shell")
+  }
 
   static func part(ofVirtualTable owner: String) -> Restriction {
     Restriction(

@@ -38,7 +38,9 @@ package enum SQLiteProblem: Cause {
   case bareClock(name: String, form: String)
   case doubleQuotedText(name: String, literal: String)
   case comparisonWithNull
-  case textUUID(field: String, digits: String)
+  case blobAmongUUIDs(operand: String)
+  case notADate(operand: String, value: String)
+  case shownValueInRow(field: String)
   case parameter(text: String)
   case aggregate
   case pendingChangesUncounted(function: String)
@@ -73,7 +75,6 @@ package enum SQLiteProblem: Cause {
   package enum DateAdvice: Sendable {
     case present(sql: String)
     case quotedDate
-    case stored(text: String, sql: String)
   }
 }
 

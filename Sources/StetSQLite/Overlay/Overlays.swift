@@ -100,7 +100,7 @@ final class Overlays {
   }
 
   /// A word may only happen to name a virtual table whose module is missing.
-  private func usableTable(named name: String) throws -> Table? {
+  func usableTable(named name: String) throws -> Table? {
     do {
       return try catalog.table(named: name).flatMap { $0.name.folded == name.folded ? $0 : nil }
     } catch let error as DatabaseError where error.isAboutSQL {

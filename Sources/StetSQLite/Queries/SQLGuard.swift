@@ -6,6 +6,7 @@ import StetEngine
 final class SQLGuard {
   /// Judges each INSERT, DELETE and updated column outside triggers. False stops the statement.
   var allowsWrite: (Connection.Request) -> Bool = { _ in true }
+  var observe: (Connection.Request) -> Void = { _ in }
   /// The columns that were read, by table. Counting rows reads the column with no name.
   private(set) var reads: [String: Set<String>] = [:]
   private var refusal: Refusal?
@@ -36,6 +37,7 @@ final class SQLGuard {
   }
 
   private func allows(_ request: Connection.Request) -> Bool {
+    observe(request)
     switch request.action {
     case SQLITE_SELECT, SQLITE_RECURSIVE: return true
     case SQLITE_READ:

@@ -6,8 +6,10 @@ import StetEngine
 final class SandboxFunctions {
   /// Set while users' SQL runs. At other times, as in a save, the functions tell of the connection.
   var caller: StackView?
+  let forms: FormFunctions = FormFunctions()
 
   func define(on connection: Connection) {
+    forms.define(on: connection)
     connection.define(function: UserSQL.readfile, flags: SQLITE_DIRECTONLY) { [self] arguments in
       guard arguments.count == 1, let path = arguments[0].string, let read = caller?.readFile else {
         throw Refusal(.readfileArguments)
@@ -15,7 +17,7 @@ final class SandboxFunctions {
       return .blob(try read(path))
     }
     let (handle, standIns) = (connection.handle, connection.standIns)
-    connection.define(function: StandIns.repeater) { standIns.repeating($0.first ?? .null) }
+    connection.define(function: SQLTokens.repeater) { standIns.repeating($0.first ?? .null) }
     connection.define(function: "last_insert_rowid", flags: SQLITE_INNOCUOUS) { [self] _ in
       try caller.map { standIns.shown(try $0.lastInsertedRowid()) }
         ?? .integer(sqlite3_last_insert_rowid(handle))

@@ -45,10 +45,14 @@ extension SandboxSQL {
     try batch.virtualColumns.refuseRowid(among: sql.words)
     var count = 0
     try running([sql], over: table, watcher: watcher) {
-      let query = { batch.query(values: "(\(sql.text))") }
+      let frame = OperandColumns.Frame(table: table, alias: batch.name) {
+        batch.query(values: "(\($0))")
+      }
+      let text = try text(of: sql, in: frame)
+      let query = { frame.statement(text) }
       let statement =
         sql.names.isEmpty
-        ? try batch.statement(labelled: .text(sql.text), query)
+        ? try batch.statement(labelled: .text(text), query)
         : try Statement(query(), on: connection)
       start(sql.inputs(ofRow: sql.words, reading: watcher.reads.filter { $0.key != batch.name }))
       try batch.run(statement, over: rows.map(\.record)[...]) { result in

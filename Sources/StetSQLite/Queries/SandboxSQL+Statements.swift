@@ -45,8 +45,13 @@ extension SandboxSQL {
     connection.standIns.usedNumber = nil
     let sql = try userSQL(typed, over: nil)
     try running([sql], over: nil) {
-      let statement = try Statement(sql.text, on: connection)
-      try start((0..<statement.columnCount).map { try field(for: $0, of: statement) })
+      // A column without a name is headed by its SQL, which must be the one that was typed.
+      var statement = try Statement(sql.text, on: connection)
+      let fields = try (0..<statement.columnCount).map { try field(for: $0, of: statement) }
+      if case let text = try text(of: sql), text != sql.text {
+        statement = try Statement(text, on: connection)
+      }
+      try start(fields)
       try statement.forEachRow { row in
         guard connection.standIns.usedNumber != nil else { return try row.withCells(body) }
         try Record(row.record.values.map(connection.standIns.spelled)).withCells {
@@ -63,13 +68,11 @@ extension SandboxSQL {
     let name = try connection.standIns.spelled(Value(statement.name(ofColumn: position)))
     return Field(
       name: name.string ?? "", column: position, typeName: source?.typeName ?? "",
-      kind: source?.kind ?? .untyped, affinity: source?.affinity ?? .blob)
+      form: source?.form ?? .untyped, affinity: source?.affinity ?? .blob)
   }
 
   /// Runs an INSERT, UPDATE or DELETE against the table's overlay.
   func edits(by typed: String, in table: Table, _ body: @escaping (RowEdit) throws -> Void) throws {
-    // Some slips only show against the table's fields.
-    _ = try userSQL(typed, over: table)
     let staged = StagedStatement(on: overlays.overlay(of: table), listing: listing)
     func add(_ result: ComputedRow) throws {
       try body(
@@ -100,7 +103,7 @@ extension SandboxSQL {
     var insertCount = 0
     do {
       try shadowing([sql], including: table) {
-        try staged.run(sql) { [self] row, cells in
+        try staged.run(sql, as: text(of: sql)) { [self] row, cells in
           if row == nil { insertCount += 1 }
           guard insertCount < 2 || !readsLastRowid else {
             throw Refusal(.lastRowidOfManyRows)

@@ -5,6 +5,7 @@ import StetEngine
 struct SandboxSQL {
   let overlays: Overlays
   let listing: SchemaListing
+  let functions: FormFunctions
   var view: StackView { overlays.view }
   var catalog: Catalog { overlays.catalog }
   var connection: Connection { overlays.connection }
@@ -42,7 +43,6 @@ struct SandboxSQL {
     _ list: String, from table: Table, _ query: RowQuery, isOrdered: Bool = true,
     _ body: (Statement) throws -> Void
   ) throws -> Inputs {
-    try query.condition.map(SQLTokens.init)?.refuseComparisonWithNull()
     let condition = try query.condition.map { try userSQL($0, over: table) }
     let order = try query.order.map { try userSQL($0, over: table) }
     let pieces = [condition, order].compactMap(\.self)
@@ -54,13 +54,21 @@ struct SandboxSQL {
     if overlays.needsOverlay(table) {
       try overlays.overlay(of: table).virtualColumns.refuseRowid(among: pieces.flatMap(\.words))
     }
-    var sql = "SELECT \(list) FROM \(source) AS \(table.name.asName)"
-    if let condition { sql += " WHERE (\(condition.text))" }
-    let terms = [order?.text].compactMap(\.self) + table.keyFields.map(\.name.asName)
-    if isOrdered && !terms.isEmpty { sql += " ORDER BY " + terms.commaSeparated }
-    if let limit = query.limit { sql += " LIMIT \(limit)" }
+    let start = "SELECT \(list) FROM \(source) AS \(table.name.asName)"
+    func clause(_ piece: UserSQL, _ spell: @escaping (String) -> String) throws -> String {
+      let frame = OperandColumns.Frame(table: table, alias: source) { start + spell($0) }
+      return spell(try text(of: piece, in: frame))
+    }
     let watcher = SQLGuard()
     try running(pieces, over: table, alsoShadowing: isView ? [table.name] : [], watcher: watcher) {
+      var sql = try start + (condition.map { try clause($0) { " WHERE (\($0))" } } ?? "")
+      let keys = table.keyFields.map(\.name.asName)
+      if let order {
+        sql += try clause(order) { " ORDER BY " + ([$0] + keys).commaSeparated }
+      } else if isOrdered && !keys.isEmpty {
+        sql += " ORDER BY " + keys.commaSeparated
+      }
+      if let limit = query.limit { sql += " LIMIT \(limit)" }
       try Statement(sql, on: connection).forEachRow([], body)
     }
     return condition?.inputs(ofRow: condition?.words ?? [], reading: watcher.reads) ?? Inputs()
@@ -77,6 +85,16 @@ struct SandboxSQL {
       }
     }
     return try UserSQL(typed, over: table, in: context)
+  }
+
+  /// What to hand to SQLite, once the tables that it names are shadowed.
+  func text(of sql: UserSQL, in frame: OperandColumns.Frame = OperandColumns.Frame()) throws
+    -> String
+  {
+    // What is read to learn the forms is no input of the user's SQL.
+    try connection.authorizing({ _ in true }) {
+      try ShownComparisons.rewording(sql.text, in: frame, of: self) ?? sql.text
+    }
   }
 
   /// Runs `body` while the tables that some SQL names show pending rows.

@@ -20,8 +20,10 @@ final class StagedStatement {
   }
 
   /// `body` gets the row that changes, if any, and the values of `fields`, unless it is deleted.
-  func run(_ sql: UserSQL, _ body: @escaping (Row?, [Cell]?) throws -> Void) throws {
-    (text, fields, columns, slots) = (sql.text, [], [], [])
+  func run(_ sql: UserSQL, as reworded: String, _ body: @escaping (Row?, [Cell]?) throws -> Void)
+    throws
+  {
+    (text, fields, columns, slots) = (reworded, [], [], [])
     overlay.onWrite = { [unowned self] row, arguments in
       let isWritten = keepingRefusal {
         try body(row, arguments.isEmpty ? nil : slots.map { Cell(arguments[$0]) })

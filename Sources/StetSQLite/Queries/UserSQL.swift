@@ -41,7 +41,7 @@ struct UserSQL {
 
   init(_ typed: String, over table: Table?, in context: Context) throws {
     let tokens = try SQLTokens(typed: typed)
-    try tokens.refuseSlips(over: table)
+    try tokens.refuseSlips()
     var replacements: [Int: String] = [:]
     var (words, doubleQuoted): ([String], [String]) = ([], [])
     for index in tokens.indices {
@@ -61,7 +61,7 @@ struct UserSQL {
     if context.usesOverlays { replacements.merge(tokens.overlayReplacements) { $1 } }
     for call in context.repeats ? tokens.changeableCalls : [] {
       let spelling = { (index: Int) in replacements[index] ?? tokens.text(index..<index + 1) }
-      replacements[call.lowerBound] = "\(StandIns.repeater)(\(spelling(call.lowerBound))"
+      replacements[call.lowerBound] = "\(SQLTokens.repeater)(\(spelling(call.lowerBound))"
       replacements[call.upperBound] = spelling(call.upperBound) + ")"
     }
     // The line break ends a comment.

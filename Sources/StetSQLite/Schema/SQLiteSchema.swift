@@ -60,32 +60,40 @@ final class SQLiteSchema: Schema {
     return try referrers(to: table)
   }
 
-  func fields(of table: StoredTable) throws -> [Field] {
+  func sample(of table: StoredTable) throws -> [Record] {
     // A view can cost any amount to read, and has no form of its own to keep.
     let isReadable =
       table.kind == .table && entry(named: table.name)?.definition == table.definition
-    var sample: [Record]? = isReadable ? nil : []
-    func values(in column: Int) throws -> Sample {
-      if sample == nil { sample = try tables[table].reader.sample() }
-      return Sample(sample ?? [], column: column)
-    }
+    return isReadable ? try tables[table].reader.sample() : []
+  }
+
+  func fields(of table: StoredTable) throws -> [Field] {
+    var records: [Record]?
     let referring = ColumnSet(table.references.flatMap(\.columns))
+    let ruledAsJSON = table.checks.filter { $0.expression.lowercased().holds("json") }
     var fields: [Field] = []
     for (position, column) in table.columns.enumerated() where column.isReadable {
       let isRowid = position == table.rowidColumn
       if isRowid && !table.isKeyedByRowid { continue }
+      var evidence = ColumnEvidence(
+        name: column.name, declaredType: column.declaredType, affinity: column.affinity,
+        defaultSQL: column.defaultExpression)
+      evidence.isKey = table.primaryKey.contains(position) || referring.contains(position)
+      evidence.isRuledAsJSON = ruledAsJSON.contains { $0.inputs.contains(position) }
+      let form = try evidence.form {
+        records = try records ?? sample(of: table)
+        return Sample(records ?? [], column: position)
+      }
       var field = Field(
-        name: column.name, column: position, typeName: column.declaredType,
-        kind: try .infer(
-          name: column.name, declaredType: column.declaredType, affinity: column.affinity,
-          defaultSQL: column.defaultExpression, sample: { try values(in: position) }),
+        name: column.name, column: position, typeName: column.declaredType, form: form,
         affinity: column.affinity)
+      field.isBlank = records.map { Sample($0, column: position).isBlank } ?? false
       field.isRequired = column.isNotNull && !isRowid
       field.defaultText = column.defaultExpression?.flattened
       field.takesUnsavedKey = isRowid || referring.contains(position)
       field.restriction = column.generator.map(Restriction.generated)
       let isAddedRowid = isRowid && table.hasHiddenRowid
-      if isAddedRowid { (field.kind, field.restriction) = (.integer, .rowid) }
+      if isAddedRowid { (field.form, field.restriction) = (.integer, .rowid) }
       fields.insert(field, at: isAddedRowid ? 0 : fields.count)
     }
     return fields

@@ -16,9 +16,14 @@ struct SchemaReader {
     let columns = try reader.pragma("table_xinfo", entry.name).filter { $0[6].integer != 1 }
     if entry.type == "view" || entry.isVirtual {
       table.columns = columns.map { reader.column(from: $0) }
-      table.restriction =
-        entry.isVirtual ? .virtualTable : .view
-      if !entry.isVirtual { table.sources = SQLTokens(entry.sql).tablesRead }
+      let tokens = SQLTokens(entry.sql)
+      if entry.isVirtual {
+        table.restriction = .virtualTable(hasSource: tokens.externalContent?.isEmpty == false)
+      } else {
+        table.sources = tokens.tablesRead
+        table.restriction = .view(
+          hasSources: table.sources.contains { listing.table(named: $0) != nil })
+      }
     } else {
       try reader.readTable(columns)
       if let owner = listing.possibleOwner(of: entry.name) {

@@ -16,7 +16,8 @@ final class OpenTable {
   private(set) lazy var ruledColumns: ColumnSet = ColumnSet(
     stored.columns.indices.filter {
       stored.columns[$0].isReadable
-        && (stored.columns[$0].isNotNull || stored.isStrict || $0 == stored.rowidColumn)
+        && (stored.columns[$0].isNotNull || stored.isStrict || $0 == stored.rowidColumn
+          || stored.primaryKey.contains($0))
     })
 
   init(_ stored: StoredTable, on connection: Connection) {

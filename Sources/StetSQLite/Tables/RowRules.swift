@@ -33,7 +33,8 @@ struct RowRules: ~Copyable {
         guard ruled.contains(column), cell.isNull || checksTypes || column == rowidColumn,
           let fault = fault(of: cell, in: column), case let change = group.changes[position],
           change.baseline?[column] != Value(cell),
-          !table.followsUnsavedKey(column, in: change.current)
+          !table.followsUnsavedKey(column, in: change.current),
+          !cell.isNull || !mayLackKey(change, in: column)
         else { return }
         violations.append(
           Violation(change.address, breaking: fault(try names([column], in: change))))
@@ -45,7 +46,8 @@ struct RowRules: ~Copyable {
   private func fault(of cell: Cell, in index: Int) -> ((_ field: String) -> BrokenRule)? {
     let isRowid = index == table.rowidColumn
     if cell.isNull {
-      guard isRowid || table.columns[index].isNotNull else { return nil }
+      let isRequired = isRowid || table.columns[index].isNotNull || table.primaryKey.contains(index)
+      guard isRequired else { return nil }
       return BrokenRule.required
     }
     if isRowid, case .integer = cell { return nil }
@@ -59,6 +61,22 @@ struct RowRules: ~Copyable {
     case (_, .blob) where table.columns[index].declaredType.uppercased() == "ANY": return nil
     case (_, let affinity): return { .wrongType(field: $0, wanted: affinity) }
     }
+  }
+
+  /// SQLite lets a primary key be NULL, by an old mistake. stet only does where that is not the user's doing,
+  /// or where a trigger fills it in.
+  private func mayLackKey(_ change: RowChange, in column: Int) -> Bool {
+    guard column != table.rowidColumn, !table.columns[column].isNotNull else { return false }
+    let name = table.columns[column].name.folded
+    let isFilledIn = table.triggers.contains { trigger in
+      trigger.event == .insert
+        && trigger.writes.contains { write in
+          guard case .update(let names) = write.event else { return false }
+          return write.table.folded == table.name.folded && names.contains { $0.folded == name }
+        }
+    }
+    return change.origin.isCascade || change.origin.retraction != nil
+      || (change.isInsert && isFilledIn)
   }
 
   /// SQLite would store U+FFFD for anything else.

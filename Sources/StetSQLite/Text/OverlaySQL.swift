@@ -2,6 +2,9 @@ import StetEngine
 
 /// Rewordings that keep the meaning of SQL while its tables are overlays.
 extension SQLTokens {
+  /// The function that repeats, in the second run, what `random()` or the clock gave in the first.
+  static let repeater: String = .randomName(prefix: "repeat")
+
   var namesCollation: Bool { indices.contains { has("collate", at: $0) } }
 
   /// An overlay has no index to name. And SQLite would hand it `(a, b) IN …` as `a = …` and `b = …`,

@@ -21,9 +21,6 @@ final class StandIns {
     }
   }
 
-  /// The function that repeats, in the second run, what `random()` or the clock gave in the first.
-  static let repeater: String = .randomName(prefix: "repeat")
-
   /// The two series differ in length and in every small remainder.
   private static let first: Series = Series(
     base: 9_000_000_000_000_000_000 + .random(in: 0..<1 << 26) * 1_000_000_000, step: 1009)

@@ -45,7 +45,7 @@ package final class Command: Sendable {
     .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .revert,
     .status, .diff, .check, .done, .cancel, .refresh, .resolve,
-    .log, .drafts, .resume, .export, .patch, .source, .expect,
+    .log, .drafts, .resume, .export, .patch, .source, .expect, .declare,
   ]
 
   /// What people type from other shells, and what to say here.

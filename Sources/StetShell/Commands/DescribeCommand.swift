@@ -13,7 +13,10 @@ extension Command {
     try arguments.end()
     let rules = try session.store.rules(of: table)
     let rows = table.fields.map { field in
-      [field.name, field.typeName, field.notes(in: table).commaSeparated].map(Value.init)
+      [
+        field.name, field.typeName,
+        field.notes(in: table, isForPerson: session.terminal?.width != nil).commaSeparated,
+      ].map(Value.init)
     }
     try session.printTable(["field", "type", "rules"], rows)
     for line in rules.lines(for: table) { try session.say(line) }
@@ -21,14 +24,40 @@ extension Command {
 }
 
 extension Field {
-  fileprivate func notes(in table: Table) -> [String] {
+  fileprivate func notes(in table: Table, isForPerson: Bool) -> [String] {
     var notes: [String] = []
     if table.keyFields.contains(where: { $0.column == column }) { notes.append("key") }
     if isRequired { notes.append("required") }
     if let defaultText { notes.append("default \(defaultText)") }
-    if case .date(let form) = kind { notes.append("a date (\(form))") }
+    if let words = form.words, isForPerson || declaredForm != nil || !isTypeEnough {
+      notes.append(words)
+    }
+    if let declaredForm { notes.append("declared as \(declaredForm)") }
     if let restriction { notes.append(restriction.cause) }
     return notes
+  }
+
+  /// Whether its values read as its type and name suggest. Scripts then get no note of its form.
+  private var isTypeEnough: Bool {
+    switch form {
+    case .date: false
+    case .boolean(let form): form.holdsNumbers || !form.isCertain
+    case .json(let form): !form.holdsBlobs
+    case .uuid(let form): form != .guid
+    default: true
+    }
+  }
+}
+
+extension Form {
+  fileprivate var words: String? {
+    switch self {
+    case .date(let form): "a date (\(form))"
+    case .boolean(let form): "true or false (as \(form))"
+    case .uuid(let form): form.description
+    case .json(let form): form.description
+    case .integer, .real, .numeric, .text, .blob, .untyped: nil
+    }
   }
 }
 

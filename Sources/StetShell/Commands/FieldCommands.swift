@@ -94,7 +94,7 @@ extension Session {
     let value = Result { try self.value(of: typed, for: field, in: table) }
     return { row in
       let current = row.record[field.column]
-      return ValueReader.spells(typed, current, as: field.kind) ? current : try value.get()
+      return ValueReader.spells(typed, current, as: field.form) ? current : try value.get()
     }
   }
 
@@ -104,7 +104,7 @@ extension Session {
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if field.kind != .integer, let lookalike = store.dialect.lookalike(typed, in: table) {
+    } else if field.form != .integer, let lookalike = store.dialect.lookalike(typed, in: table) {
       let advice =
         lookalike == .expression
         ? "for an expression, undo and use set \(Spelling.name(field.name)) := …"
@@ -121,7 +121,7 @@ extension Session {
       field
     ])
     // Unix seconds are a plausible date here too, only 31 years late.
-    if field.kind == .date(.coreData), expression.lowercased().holds("unixepoch"),
+    if field.form == .date(.coreData), expression.lowercased().holds("unixepoch"),
       !expression.holds("978307200")
     {
       step.warnings.append(
@@ -159,7 +159,7 @@ extension Session {
       )
       guard found != value && found != wanted else { return }
       let texts = [wanted, found].map {
-        DisplayWidth.shortened(ValueText.text($0, as: field.kind), to: 60)
+        DisplayWidth.shortened(ValueText.text($0, as: field.form), to: 60)
       }
       throw Refusal(
         .unexpectedValue(
@@ -171,7 +171,15 @@ extension Session {
         try compare($0, Value($1))
       }
     }
-    let read = try reader(of: arguments.value(), for: field, in: table)
-    for row in rows { try compare(row, read(row)) }
+    let typed = arguments.value()
+    let read = try reader(of: typed, for: field, in: table)
+    // Patches of 0.1.0 give such numbers as the Unix times that it took them for.
+    let earlierForm = field.form.date?.readings.map { _ in
+      Form.date(DateForm(.measure(.unixSeconds)))
+    }
+    for row in rows
+    where earlierForm.map({ ValueReader.spells(typed, row.record[field.column], as: $0) }) != true {
+      try compare(row, read(row))
+    }
   }
 }

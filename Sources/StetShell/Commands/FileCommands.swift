@@ -6,45 +6,93 @@ extension Command {
     name: "import", group: .bulk,
     syntaxes: [
       Syntax(
-        "import [TABLE] PATH",
+        "import [TABLE] PATH [by FIELD,…] [only FIELD,…] [against OLD] [encoding NAME]",
         "Stage the rows of a CSV, TSV, JSON or JSON Lines file, matched by field name. A row whose key "
-          + "exists is updated, and the others are inserted. Outside a sandbox this opens one.")
+          + "exists is updated, and the others are inserted. Outside a sandbox this opens one. "
+          + "by matches rows by other fields, and only takes just some columns. against names the export "
+          + "that was edited, and stages only the cells that differ from it.")
     ],
     example: ["export person people.csv", "import person people.csv", "diff", "done"]
   ) { session, arguments in
-    let (table, path) = try session.tableAndPath(&arguments)
+    let usage = arguments.usage
+    arguments.usage = "import [TABLE] PATH"
+    let (table, path) = try session.tableAndPath(&arguments, before: \.startsImportOption)
+    var request = ImportRequest(table: table, path: path)
+    while arguments.startsImportOption {
+      arguments.usage = usage
+      try arguments.readOption(into: &request)
+    }
     try arguments.endAfterPath()
     try table.requireWritable()
-    try session.import(path, into: table)
+    try session.import(request)
   }
 
   static let export: Command = Command(
     name: "export", group: .keep,
     syntaxes: [
       Syntax(
-        "export [TABLE] PATH [where EXPR]",
-        "Write rows, as the sandbox sees them, to a .csv, .tsv, .json or .jsonl file.")
+        "export [TABLE] PATH [bom] [where EXPR]",
+        "Write rows, as the sandbox sees them, to a .csv, .tsv, .json or .jsonl file. "
+          + "bom starts CSV or TSV with the mark that tells a spreadsheet that it is UTF-8.")
     ],
     example: ["export recipe quick.csv where prep_time_minutes < 60"]
   ) { session, arguments in
-    let (table, path) = try session.tableAndPath(&arguments)
+    arguments.usage = "export [TABLE] PATH [where EXPR]"
+    let (table, path) = try session.tableAndPath(&arguments) { $0.next?.isKeyword("bom") == true }
+    let hasMark = arguments.take(keyword: "bom")
     let condition = try arguments.condition()
     try arguments.endAfterPath()
-    try session.export(table, where: condition, to: path)
+    try session.export(table, where: condition, to: path, hasMark: hasMark)
   }
 }
 
 extension Arguments {
+  /// Alone at the end of the line, such a word is a path.
+  fileprivate var startsImportOption: Bool {
+    var rest = self
+    let isOption = ["by", "only", "against", "encoding"].contains { rest.take(keyword: $0) }
+    return isOption && !rest.isEmpty
+  }
+
+  fileprivate mutating func readOption(into request: inout ImportRequest) throws {
+    if request.by == nil, take(keyword: "by") {
+      request.by = try fields(for: request)
+    } else if request.only == nil, take(keyword: "only") {
+      request.only = try fields(for: request)
+    } else if request.against == nil, take(keyword: "against") {
+      request.against = try require("the earlier export").text
+    } else if request.encoding == nil, take(keyword: "encoding") {
+      request.encoding = try require("the encoding").text
+    } else {
+      throw misfit("\(next?.text ?? "an option") is given twice")
+    }
+  }
+
+  private mutating func fields(for request: ImportRequest) throws -> [Field] {
+    var fields: [Field] = []
+    repeat {
+      guard let name = try keyPart() else { throw misfit("a field is missing") }
+      let field = try request.table.requireField(named: name.text)
+      if !request.isKey(field) { try field.requireWritable() }
+      if !fields.contains(where: { $0.column == field.column }) { fields.append(field) }
+    } while take(symbol: ",")
+    return fields
+  }
+
   fileprivate func endAfterPath() throws {
     guard isEmpty else { throw misfit("too many words (a path with spaces goes in quotes)") }
   }
 }
 
 extension Session {
-  /// Reads `[TABLE] PATH`.
-  fileprivate func tableAndPath(_ arguments: inout Arguments) throws -> (Table, String) {
+  /// Reads `[TABLE] PATH`, which `where` or an option may follow.
+  fileprivate func tableAndPath(_ arguments: inout Arguments, before isOption: (Arguments) -> Bool)
+    throws -> (Table, String)
+  {
     let first = try arguments.require("the path")
-    if arguments.next?.isKeyword("where") != true, let second = try arguments.word() {
+    if arguments.next?.isKeyword("where") != true, !isOption(arguments),
+      let second = try arguments.word()
+    {
       return (try table(first), second.text)
     }
     if FileFormat(path: first.text) == nil, try store.hasTable(named: first.text) {
@@ -53,18 +101,11 @@ extension Session {
     return (try table(nil), first.text)
   }
 
-  fileprivate func `import`(_ path: String, into table: Table) throws {
-    let input = try openForReading(path)
-    let (file, step): (ImportedRows, Step)
-    do {
-      file = try ImportedRows(
-        reading: InputWindow(input.fill), as: FileFormat(path: path),
-        fields: Importer.fields(of: table), explain: table.refusal(ofAbsentField:))
-      var importer = try Importer(file, into: table, in: self)
-      step = try staging(in: table) { try importer.stage() }
-    } catch let refusal as Refusal where refusal.namesLine {
-      throw Refusal(.inFile(path: path, cause: refusal.cause))
-    }
+  fileprivate func `import`(_ request: ImportRequest) throws {
+    let table = request.table
+    let file = try read(request.path, encoding: request.encoding, for: request)
+    var importer = try Importer(file, against: earlierExport(for: request), request, in: self)
+    let step = try naming(request.path) { try staging(in: table) { try importer.stage() } }
     let tally = Tally(step.changes)
     let unchanged = file.rows.count - tally.total
     try say(
@@ -72,15 +113,31 @@ extension Session {
       [("table", JSON(table.name))] + tally.members + [("unchanged", JSON(unchanged))])
     for note in file.notes { try say(note) }
     try printConsequences(of: step)
+    guard importer.conflictCount > 0 else { return }
+    for line in describe(store.conflicts) { try say(line, style: .error) }
+    try say("settle that with resolve mine or resolve theirs")
   }
 
-  fileprivate func export(_ table: Table, where condition: String?, to path: String) throws {
+  private func earlierExport(for request: ImportRequest) throws -> EarlierExport? {
+    guard let path = request.against else { return nil }
+    do {
+      let file = try read(path, encoding: nil, for: request)
+      return try naming(path) { try EarlierExport(file, for: request, of: store) }
+    } catch let refusal as Refusal where refusal.isAboutEncoding {
+      throw Refusal(.notAnExport(path: path))
+    }
+  }
+
+  fileprivate func export(_ table: Table, where condition: String?, to path: String, hasMark: Bool)
+    throws
+  {
     guard let format = FileFormat(path: path) else {
       throw Refusal(.noFormat(path: path))
     }
+    guard !hasMark || format == .csv || format == .tsv else { throw Refusal(.markInJSON) }
     let file = try openForWriting(path)
     var writer = format.writer(fields: table.fields)
-    var (bytes, count): ([UInt8], Int) = ([], 0)
+    var (bytes, count): ([UInt8], Int) = (hasMark ? Array("\u{FEFF}".utf8) : [], 0)
     writer.start(&bytes)
     try store.list(table, RowQuery(where: condition)) { row in
       for position in table.fields.indices {

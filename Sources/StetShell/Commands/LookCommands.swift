@@ -37,6 +37,7 @@ extension Command {
     let table = try session.table(before: &arguments)
     let query = try session.store.dialect.query(parsing: arguments.restText)
     let printer = RowPrinter(table.fields, in: session, showsStates: session.store.depth > 0)
+    if !table.keyFields.isEmpty { printer.remedy = "show KEY has all" }
     try session.store.list(table, query, printer.add)
     try printer.finish()
   }

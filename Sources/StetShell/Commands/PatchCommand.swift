@@ -45,7 +45,7 @@ extension Session {
       }
       try file.append(whenFull: &bytes)
     }
-    try append(script.opening(for: patch.tally))
+    try append(script.opening(for: patch))
     for instruction in patch.instructions {
       try Interruption.check()
       try append(script.lines(for: instruction))

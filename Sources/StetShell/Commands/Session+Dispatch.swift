@@ -3,19 +3,45 @@ import StetStore
 
 extension Session {
   /// Runs one line. If it throws, the drafts are as they were, apart from what a save took in.
-  package func run(line: [UInt8]) throws {
+  package func run(line: [UInt8], allowing only: Command? = nil) throws {
     guard line.count <= Limits.lineBytes else { throw Refusal(.lineTooLong) }
-    guard let text = Self.command(in: line) else { return }
+    guard let text = Self.command(in: line) else {
+      // With no line feeds, a whole script would pass for one comment.
+      if line.holdsLineEndInside { throw Refusal(.carriageReturns) }
+      return
+    }
     guard text.withUnsafeBufferPointer(\.isValidUTF8) else {
       throw Refusal(.lineNotUTF8)
     }
+    do { try run(command: text, allowing: only) } catch {
+      guard let cause = Self.invisibleCause(in: text, of: error) else { throw error }
+      throw cause
+    }
+  }
+
+  private func run(command text: [UInt8], allowing only: Command?) throws {
     var arguments = Arguments(text)
     guard let name = try arguments.word() else { return }
     let command = try Command.named(name)
+    guard only == nil || only === command else {
+      throw Refusal(.notADeclaration(name: command.name))
+    }
     arguments.usage = command.syntaxes[0].usage
     defer { store.restIfDue() }
     try command.run(self, &arguments)
     if output.hasBacklog { try settle() }
+  }
+
+  /// A line that looks right on a screen may have failed for a character that does not show.
+  private static func invisibleCause(in text: [UInt8], of error: any Error) -> Refusal? {
+    guard error is Refusal else { return nil }
+    if text.holdsLineEndInside { return Refusal(.carriageReturns) }
+    let scalars = String(decoding: text, as: UTF8.self).unicodeScalars
+    guard let space = scalars.first(where: \.isOddSpace),
+      "\(error)".unicodeScalars.contains(space)
+        || !scalars.contains(where: { "'\"".unicodeScalars.contains($0) })
+    else { return nil }
+    return Refusal(.oddSpace(code: space.value, cause: error))
   }
 
   /// A line without what may surround it, or nil if it is blank or a comment.
@@ -26,5 +52,18 @@ extension Session {
       guard let first = text.first, first != UInt8(ascii: "#") else { return nil }
       return text.count == line.count ? line : Array(text)
     }
+  }
+}
+
+extension [UInt8] {
+  /// Whether a carriage return has more than white space after it.
+  var holdsLineEndInside: Bool {
+    withUnsafeBufferPointer { $0.withoutPadding.contains(13) }
+  }
+}
+
+extension Unicode.Scalar {
+  fileprivate var isOddSpace: Bool {
+    !isASCII && (properties.generalCategory == .spaceSeparator || value == 0x200B)
   }
 }

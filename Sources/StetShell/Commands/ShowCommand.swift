@@ -49,7 +49,7 @@ extension Session {
     for field in table.fields {
       let isChanged = changed.contains { $0.contains(field.column) }
       try line(
-        field.name, ValueText.text(row.record[field.column], as: field.kind),
+        field.name, ValueText.text(row.record[field.column], as: field.form),
         style: isChanged ? .changed : .plain)
       for reference in references where reference.column == field.column {
         let target = reference.record.map { caption(of: $0, in: reference.table) }
@@ -71,7 +71,7 @@ extension Session {
   /// A row's key, and the text by which people are most likely to know it.
   private func caption(of record: Record, in table: Table) -> String {
     let texts = table.fields.filter { field in
-      field.kind == .text && !record[field.column].isNull
+      field.form.base == .text && field.form != .json(.binary) && !record[field.column].isNull
         && !table.keyFields.contains { $0.column == field.column }
     }
     let field =

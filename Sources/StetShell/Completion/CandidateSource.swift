@@ -27,6 +27,18 @@ final class CandidateSource {
     (table?.fields ?? []).filter { $0.restriction == nil }.map { Candidate(name: $0.name) }
   }
 
+  /// `TABLE.FIELD`: first the tables, and after a dot that table's fields.
+  func qualifiedFields(typed: String) -> [Candidate] {
+    guard let dot = typed.lastIndex(of: "."), let table = table(named: String(typed[..<dot])) else {
+      return tables.map { table in
+        var table = table
+        table.isWhole = false
+        return table
+      }
+    }
+    return table.fields.map { Candidate(spelled: typed[...dot] + Spelling.name($0.name)) }
+  }
+
   func keys(of table: Table?, typed: String) -> [Candidate] {
     guard let table, !table.keyFields.isEmpty else { return [] }
     // The sample may lack the very key that was typed, which must not grow into another.
@@ -43,12 +55,12 @@ final class CandidateSource {
   func values(of field: Field?, in table: Table?, endingAtSpace: Bool = false) -> [Candidate] {
     guard let field, let table else { return [] }
     var words = field.isRequired ? [] : ["null"]
-    if case .date = field.kind { words += ["now", "today"] }
-    if field.kind == .boolean { words += ["true", "false"] }
+    if case .date = field.form { words += ["now", "today"] }
+    if field.form.boolean != nil { words += ["true", "false"] }
     if field.takesUnsavedKey {
       words += unsavedNames.filter { (try? store.reference(to: $0, from: field, in: table)) != nil }
     }
-    let texts = commonValues(of: field, in: table).map { ValueText.text($0, as: field.kind) }
+    let texts = commonValues(of: field, in: table).map { ValueText.text($0, as: field.form) }
     return (words + texts).map { text in
       let word = Word(typed: Array(text.utf8))
       let needsQuotes = endingAtSpace && !word.isQuoted && text.utf8.contains(UInt8(ascii: " "))
@@ -65,7 +77,13 @@ final class CandidateSource {
   func literals(of field: Field?, in table: Table) -> [Candidate] {
     guard let field else { return [] }
     return commonValues(of: field, in: table).compactMap { value in
-      guard let text = value.string else { return Candidate(ValueText.text(value, as: .untyped)) }
+      guard let text = value.string else {
+        let (plain, shown) = (
+          ValueText.text(value, as: .untyped), ValueText.text(value, as: field.form)
+        )
+        return plain == shown || field.form.boolean != nil
+          ? Candidate(plain) : Candidate(shown, spelled: store.dialect.literal(Value(shown)))
+      }
       return ValueText.escaped(text) == text
         ? Candidate(text, spelled: store.dialect.literal(value)) : nil
     }
@@ -100,7 +118,7 @@ final class CandidateSource {
   /// The commonest first.
   private func commonValues(of field: Field, in table: Table) -> [Value] {
     let values = sample(of: table).map { $0[field.column] }.filter { value in
-      if case .blob = value { return false }
+      if case .blob = value { return [.rfc, .guid].contains(field.form.uuid) }
       return !value.isNull && value.string?.utf8.count ?? 0 <= Self.longestValue
     }
     var counts = Dictionary(values.map { ($0, 1) }, uniquingKeysWith: +)

@@ -68,6 +68,10 @@ private final class Completer {
       next = finishedWord(rest, isField: true)
       context.field = next.flatMap { context.table?.field(named: $0.word.text) }
       guard context.field != nil else { return }
+    case .qualifiedField: offer(source.qualifiedFields(typed: text(from: start)), at: start)
+    case .fields:
+      let last = line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
+      offer(source.settableFields(of: context.table), at: last)
     case .value:
       var rest = rest
       guard !rest.take(symbol: ":=") else { return }

@@ -1,13 +1,19 @@
+import StetStore
+
 /// One place in a command's form.
 enum Slot: Equatable {
   case keywords([String])
   case command, table, key, field, value, assignments, expression, statement, path
+  /// `TABLE.FIELD`, and `FIELD,…` of the table that the line names.
+  case qualifiedField, fields
   /// A number or a note: nothing can be offered.
   case other
 
   private static let placeholders: [Substring: Slot] = [
     "COMMAND": .command, "TABLE": .table, "KEY": .key, "FIELD": .field, "VALUE": .value,
     "FIELD=VALUE": .assignments, "EXPR": .expression, "STATEMENT": .statement, "PATH": .path,
+    "OLD": .path, "PARENT": .table, "TABLE.FIELD": .qualifiedField, "FIELD,…": .fields,
+    "FORM": .keywords(FormName.all.map(\.description)),
   ]
 
   private init(_ word: Substring) {

@@ -55,6 +55,11 @@ enum CommandProblem: Cause {
   case incompleteKey(table: String, fields: String)
   case keyless(cause: any Error)
 
+  case carriageReturns
+  case oddSpace(code: UInt32, cause: any Error)
+  case noSuchForm(name: String)
+  case notADeclaration(name: String)
+
   // Options
   case noSuchManual(name: String, choices: String)
   case flagValue(flag: String, wanted: String)
@@ -132,6 +137,16 @@ enum CommandProblem: Cause {
     case .incompleteKey(let table, let fields):
       "the key of \(table) is \(fields); give each part, with commas between"
     case .keyless(let cause): "\(cause), or see its rows with list"
+    case .carriageReturns:
+      "the lines end in carriage returns (CR) alone, so they read as one; save the file with LF or CRLF line ends"
+    case .oddSpace(let code, let cause):
+      "the line has \([0xA0, 0x202F].contains(code) ? "a no-break space" : "an unusual space") "
+        + "(U+\([UInt8(code >> 8), UInt8(code & 255)].hexDigits)), which parts no words; "
+        + "retype it as a plain space (as it stands: \(cause))"
+    case .noSuchForm(let name):
+      "there is no form \(name); give one of \(FormName.all.map(\.description).commaSeparated)"
+    case .notADeclaration(let name):
+      "a file of rules holds only declare lines; move \(name) to a script"
     case .noSuchManual(let name, let choices): "--generate cannot make \(name); give \(choices)"
     case .flagValue(let flag, let wanted): "\(flag) takes \(wanted); see stet --help"
     case .noTranscript: "no transcript is given; name one or more"

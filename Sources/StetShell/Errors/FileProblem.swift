@@ -15,6 +15,7 @@ enum FileProblem: Cause {
   case ownedByDatabase(name: String)
   case noTemporaryFile(error: String)
   case noFormat(path: String)
+  case markInJSON
   case tooLarge(name: String, limit: Int)
 
   // Where in a file
@@ -43,9 +44,16 @@ enum FileProblem: Cause {
   case workbook
   case noArray
   case textNotUTF8
+  case textNotIn(encoding: String)
+  case noSuchEncoding(name: String)
+  case notAnExport(path: String)
+  case missingColumn(path: String, field: String)
+  case nothingToMatch(fields: [String])
+  case severalMatches(key: String, count: Int)
+  case damagedKey(cell: String, key: String)
   case cellTooLong
   case unclosedString
-  case notJSON(word: String)
+  case notJSON(word: String, isNested: Bool)
   case tooDeep(limit: Int)
   case unexpectedJSON(wanted: String, found: String)
   case badEscape
@@ -72,6 +80,7 @@ enum FileProblem: Cause {
     case .noTemporaryFile(let error):
       "cannot make a temporary file: \(error); set TMPDIR to a folder that you may write to"
     case .noFormat(let path): "\(path) names no format; end it in .csv, .tsv, .json or .jsonl"
+    case .markInJSON: "JSON must not start with a byte-order mark; leave out bom"
     case .tooLarge(let name, let limit):
       "\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file"
     case .inFile(let path, let cause): "\(path) \(cause)"
@@ -97,15 +106,32 @@ enum FileProblem: Cause {
     case .unknownColumn(let name, let names):
       "unknown column \(name); remove it, or rename it to one of \(names)"
     case .repeatedColumn(let name): "\(name) is given twice; remove one of them"
-    case .utf16: "the text is UTF-16, not UTF-8; save the file again as UTF-8"
+    case .utf16:
+      "the text is UTF-16, not UTF-8; save the file again as UTF-8, or add encoding utf-16"
     case .workbook: "this is a workbook or an archive; save the sheet as CSV in UTF-8"
     case .noArray: "the file is empty; it needs an array with an object for each row"
-    case .textNotUTF8: "the text is not UTF-8; save the file again as UTF-8"
+    case .textNotUTF8:
+      "the text is not UTF-8; save the file again as UTF-8, or name its encoding, as in encoding windows-1252"
+    case .textNotIn(let encoding): "the text is not \(encoding); name the encoding that it has"
+    case .noSuchEncoding(let name): "there is no encoding \(name); iconv -l lists the names"
+    case .notAnExport(let path):
+      "\(path) is not UTF-8, as every export is; after against, give the file that export wrote"
+    case .missingColumn(let path, let field):
+      "\(path) has no column for \(field); add it, or name other fields after by and only"
+    case .nothingToMatch(let fields):
+      "the row has no \(fields.commaSeparated) to be matched by; fill that in, or match by other fields"
+    case .severalMatches(let key, let count):
+      "\(key) matches \(count) rows; add a field after by that tells them apart"
+    case .damagedKey(let cell, let key):
+      "\(cell) looks like a spreadsheet's damaged copy of the key \(key); correct it, and open that "
+        + "column as text, or if it is a new key, name its field after only"
     case .cellTooLong:
       "a field is past the limit of \(Limits.fieldBytes >> 20) MiB; "
         + "check that this is the right file and that its quotes are closed"
     case .unclosedString: "a string is not closed; close it, and write a line break as \\n"
-    case .notJSON(let word): "\(word) is not JSON; put text in double quotes"
+    case .notJSON(let word, false): "\(word) is not JSON; put text in double quotes"
+    case .notJSON(let word, true):
+      "\(word) is not JSON; write numbers as 1 or 0.5, and true, false and null in lower case"
     case .tooDeep(let limit): "nested more than \(limit) deep; give it as a string"
     case .unexpectedJSON(let wanted, let found):
       "JSON needs \(wanted) here, not \(found); correct the file"
@@ -138,8 +164,20 @@ extension Refusal {
   }
 
   /// The same cause, for a value in a file.
+  var aboutCell: Refusal {
+    Refusal(cause: (cause as? ValueProblem).map(FileProblem.badCell) ?? cause)
+  }
+
   func aboutCell(onLine line: Int) -> Refusal {
-    Refusal(line: line, cause: (cause as? ValueProblem).map(FileProblem.badCell) ?? cause)
+    Refusal(line: line, cause: aboutCell.cause)
+  }
+
+  var isAboutEncoding: Bool {
+    switch cause as? FileProblem {
+    case .inFile(_, let cause), .onLine(_, let cause): Refusal(cause: cause).isAboutEncoding
+    case .textNotUTF8, .utf16: true
+    default: false
+    }
   }
 
   var namesLine: Bool {

@@ -6,7 +6,10 @@ enum ValueProblem: Cause {
   case unknownUnit(field: String)
   case tooFine(field: String, form: DateForm, text: String)
   case foreignDates(field: String, form: DateForm)
+  case undecidedLayout(Declaration, field: String)
   case yearOutOfRange(field: String)
+  case outOfReach(field: String, form: DateForm)
+  case brokenJSON(field: String, wanted: String, position: Int, found: String?)
   case missing(field: String)
   case badBlob(field: String)
   case inexact(field: String, text: String, loss: Loss)
@@ -20,6 +23,7 @@ enum ValueProblem: Cause {
 
   enum Loss {
     case rounding, range, integerRange, digits, fraction
+    case decimals(kept: String)
   }
 
   var description: String { words(allowingExpressions: true) }
@@ -45,6 +49,8 @@ enum ValueProblem: Cause {
       case .rounding: "a real would round it; write it with an exponent to allow that"
       case .range: "it is past the range of a real; use Inf, -Inf or 0"
       case .integerRange: "it is past the range of a 64-bit integer; give a smaller number"
+      case .decimals(let kept):
+        "digits would be lost, since SQLite keeps it as the real \(kept); give that, or fewer digits"
       case .digits: "digits may be lost; write all of them out"
       case .fraction: "it takes whole numbers; " + expression("to store a fraction anyway")
       }
@@ -59,6 +65,15 @@ enum ValueProblem: Cause {
     case .foreignDates(let field, let form):
       "\(field) holds \(form); write the time out as its other rows do, "
         + "or use := strftime('%d/%m/%Y', 'now')"
+    case .undecidedLayout(let declaration, let field):
+      "nothing tells how \(field) would spell a time; write it out as it is to be stored, "
+        + "put the word itself in quotes, or \(declaration)"
+    case .outOfReach(let field, let form):
+      "\(field) holds \(form), which do not reach that time; give a nearer one"
+    case .brokenJSON(let field, let wanted, let position, let found):
+      "\(field) takes JSON, which needs \(wanted) at character \(position), "
+        + (found.map { "not \($0)" } ?? "where the text ends") + "; "
+        + (allowingExpressions ? "correct it, or use := for other text" : "correct it")
     case .yearOutOfRange(let field):
       "\(field) takes the years 0000 to 9999; give a time within them"
     case .missing(let field): "no value for \(field); give one, or null, or \"\" for empty text"

@@ -1,6 +1,6 @@
 import StetDrafts
 
-/// The two ways in which a CSV or TSV cell says more than its plain text.
+/// The ways in which a CSV or TSV cell says more than its plain text.
 enum CellEscapes {
   /// Whether a spreadsheet would run `text`, or it is such text with apostrophes in front. Export
   /// adds one apostrophe to these and import takes one off, so both kinds survive.
@@ -16,6 +16,11 @@ enum CellEscapes {
 
   static func isMadeInert(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
     text.first == UInt8(ascii: "'") && looksLikeFormula(text)
+  }
+
+  /// Whether other programs write NULL so.
+  @inline(__always) static func spellsNull(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    text.isWord("null") || (text.count == 2 && text[0] == 92 && text[1] == 78)
   }
 
   /// Appends a form that stands for exactly this value in any column.

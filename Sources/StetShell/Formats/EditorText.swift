@@ -46,7 +46,7 @@ struct EditorText {
       bytes += [10] + heading + [10]
       for (field, label) in zip(table.fields, labels) {
         bytes += label.utf8
-        row.record.withCell(at: field.column) { ValueText.append($0, as: field.kind, to: &bytes) }
+        row.record.withCell(at: field.column) { ValueText.append($0, as: field.form, to: &bytes) }
         bytes.append(10)
       }
     }
@@ -98,7 +98,7 @@ struct EditorText {
       throw Refusal(.repeatedField(name: field.name))
     }
     let (typed, row) = (arguments.rest, edit.row)
-    guard isExpression || !ValueReader.spells(typed, row.record[field.column], as: field.kind)
+    guard isExpression || !ValueReader.spells(typed, row.record[field.column], as: field.form)
     else { return }
     try field.requireWritable()
     if isExpression {

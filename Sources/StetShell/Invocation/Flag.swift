@@ -28,6 +28,9 @@ package struct Flag: Sendable {
     Flag("--schema", "SQL_FILE", "Build the in-memory or created store from this SQL.") {
       $0.schemaPath = String(decoding: $1, as: UTF8.self)
     },
+    Flag("--rules", "PATH", "Read declarations from PATH, in place of FILE-rules.") {
+      $0.rulesPath = String(decoding: $1, as: UTF8.self)
+    },
     Flag("-c", "COMMAND", "Run this line in place of standard input. Repeatable.") {
       $0.commands.append($1)
     },

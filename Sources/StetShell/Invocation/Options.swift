@@ -6,6 +6,7 @@ package struct Options {
   var store: Store.Options = Store.Options()
   var creates: Bool = false
   var schemaPath: String?
+  var rulesPath: String?
   var commands: [[UInt8]] = []
   var echoes: Bool = false
   var keepsGoing: Bool = false

@@ -67,6 +67,16 @@ struct Arguments {
     try take { [line] in line[$0] == Self.comma }
   }
 
+  /// A name in parts, as `TABLE.FIELD`. Any of them may be in quotes.
+  mutating func dottedName() throws -> [String] {
+    var parts: [String] = []
+    repeat {
+      let part = try take { [line] in line[$0] == UInt8(ascii: ".") }
+      parts.append(part?.text ?? "")
+    } while take(symbol: ".")
+    return parts
+  }
+
   mutating func require(_ what: String) throws -> Word {
     guard let word = try word() else { throw misfit("\(what) is missing") }
     return word

@@ -19,7 +19,7 @@ package enum Spelling {
       return "rowid=\(rowid)"
     }
     return zip(table.keyFields, values).map { field, value in
-      let text = ValueText.text(value, as: field.kind)
+      let text = ValueText.text(value, as: field.form)
       let isAmbiguous =
         text.utf8.contains { " ,=".utf8.contains($0) } || text.hasPrefix("'")
         || text.hasPrefix("\"")

@@ -26,8 +26,8 @@ struct Grid {
       let width = rows.map { $0[position].withUnsafeBufferPointer(DisplayWidth.of) }.max() ?? 0
       let values = rows.dropFirst().map { $0[position] }.filter { !$0.elementsEqual("null".utf8) }
       let isNumeric =
-        [.integer, .real, .numeric].contains(fields[position].kind)
-        || (fields[position].kind == .untyped && !values.isEmpty
+        [.integer, .real, .numeric].contains(fields[position].form)
+        || (fields[position].form == .untyped && !values.isEmpty
           && values.allSatisfy { $0.withUnsafeBufferPointer { Numeral($0) } != nil })
       return Track(
         width: window == nil ? min(width, Self.widestPadded) : width, isNumeric: isNumeric)
@@ -41,7 +41,7 @@ struct Grid {
     }
     // Half a number or date misleads, and the first column is mostly the key, which gets typed.
     func width(of index: Int, cappedAt cap: Int) -> Int {
-      let isDate = if case .date = fields[index].kind { true } else { false }
+      let isDate = if case .date = fields[index].form { true } else { false }
       let isWhole = index == 0 || isDate || columns[index].isNumeric
       return min(columns[index].width, isWhole ? max(cap, min(Self.widestWhole, window)) : cap)
     }

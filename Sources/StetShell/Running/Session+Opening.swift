@@ -53,5 +53,10 @@ extension Session {
     self.init(
       store: store, output: output, printsJSON: options.printsJSON, paths: paths,
       table: isSample ? "item" : store.onlyTableName)
+    let usual = file == nil ? nil : options.paths.first.map { $0 + "-rules" }
+    // One that is there but cannot be read must not pass for none.
+    var status = stat()
+    let found = usual.flatMap { lstat(paths.forReading($0), &status) == 0 ? $0 : nil }
+    try (options.rulesPath ?? found).map(readRules)
   }
 }

@@ -4,7 +4,7 @@ import StetStore
 /// Prints rows as an aligned table, or as JSON. It streams: the first rows decide the widths.
 final class RowPrinter {
   private let fields: [Field]
-  private let kinds: [FieldKind]
+  private let forms: [Form]
   private let session: Session
   private let output: Output
   private let showsStates: Bool
@@ -12,6 +12,8 @@ final class RowPrinter {
   private let holdsLabels: Bool
   /// For JSON: what stands before each value.
   private let memberPrefixes: [[UInt8]]?
+  /// How to see the fields that do not fit.
+  var remedy: String = "select can name them"
   private(set) var count: Int = 0
   private var firstRows: [(cells: [[UInt8]], state: ListedRow.State)] = []
   private var firstRowsSize: Int = 0
@@ -23,14 +25,25 @@ final class RowPrinter {
   init(_ fields: [Field], in session: Session, showsStates: Bool, holdsLabels: Bool = false) {
     (self.fields, self.session, output) = (fields, session, session.output)
     (self.showsStates, self.holdsLabels) = (showsStates, holdsLabels)
-    kinds = fields.map(\.kind)
+    forms = fields.map(\.form)
     memberPrefixes =
       session.printsJSON
-      ? fields.enumerated().map { position, field in
+      ? Self.distinct(fields.map(\.name)).enumerated().map { position, name in
         var bytes = Array((position == 0 ? "{" : ",").utf8)
-        JSONText.append(string: field.name, to: &bytes)
+        JSONText.append(string: name, to: &bytes)
         return bytes + ":".utf8
       } : nil
+  }
+
+  /// A reader of JSON keeps only one member of a name, so a repeat is numbered, as SQLite does: `id:1`.
+  private static func distinct(_ names: [String]) -> [String] {
+    var (taken, seen): (Set<String>, [String: Int]) = (Set(names), [:])
+    return names.map { name in
+      guard var count = seen.updateValue(seen[name] ?? 0, forKey: name) else { return name }
+      repeat { count += 1 } while !taken.insert("\(name):\(count)").inserted
+      seen[name] = count
+      return "\(name):\(count)"
+    }
   }
 
   func add(_ row: ListedRow) throws {
@@ -50,7 +63,7 @@ final class RowPrinter {
     if grid == nil { try printFirstRows(mayGrow: false) }
     let hidden = fields.dropFirst(grid?.columns.count ?? 0).map(\.name)
     if !hidden.isEmpty, let width = session.terminal?.width {
-      let text = "\(counted(hidden.count, "field")) did not fit (show KEY has all): "
+      let text = "\(counted(hidden.count, "field")) did not fit (\(remedy)): "
       try session.say(
         DisplayWidth.shortened(text + hidden.commaSeparated, to: width - 1), style: .faint)
     }
@@ -61,7 +74,7 @@ final class RowPrinter {
   @inline(__always)
   private func append(_ cell: Cell, at position: Int, to bytes: inout [UInt8]) {
     if memberPrefixes != nil { return JSONText.append(cell, to: &bytes) }
-    guard holdsLabels else { return ValueText.append(cell, as: kinds[position], to: &bytes) }
+    guard holdsLabels else { return ValueText.append(cell, as: forms[position], to: &bytes) }
     if case .text(let text) = cell {
       return Quoting.appendEscaped(text, inQuotes: false, to: &bytes)
     }

@@ -32,7 +32,7 @@ extension Session {
 
   /// A value within a line. A terminal gets only the start of a very long one.
   func text(of field: Field, in record: Record?) -> String {
-    let text = ValueText.text(record?[field.column] ?? .null, as: field.kind)
+    let text = ValueText.text(record?[field.column] ?? .null, as: field.form)
     return terminal?.width.map { DisplayWidth.shortened(text, to: $0 * 2) } ?? text
   }
 
@@ -41,7 +41,7 @@ extension Session {
     let fields = headers.enumerated().map { position, name in
       let isNumber = rows.contains { $0[position].integer != nil }
       return Field(
-        name: name, column: position, typeName: "", kind: isNumber ? .integer : .text,
+        name: name, column: position, typeName: "", form: isNumber ? .integer : .text,
         affinity: .blob)
     }
     let printer = RowPrinter(fields, in: self, showsStates: false, holdsLabels: true)

@@ -65,10 +65,25 @@ extension Session {
       guard table.hasRowid else { throw Refusal(.noRowid(table: table.name)) }
       return try store.row(in: table, rowid: rowid)
     }
-    return try store.row(in: table, key: values(ofKey: key, in: table))
+    let read = try values(ofKey: key, in: table)
+    // A row whose key is spelled unlike the others' is found by just that spelling.
+    if table.keyFields.contains(where: \.form.respellsText) {
+      let written = try zip(table.keyFields, parts(ofKey: key, in: table)).map { field, part in
+        field.form.respellsText
+          ? Value(part.text) : try value(ofKeyPart: part, for: field, in: table)
+      }
+      if written != read, let row = try store.row(in: table, key: written) { return row }
+    }
+    return try store.row(in: table, key: read)
   }
 
   func values(ofKey key: Word, in table: Table) throws -> [Value] {
+    try zip(table.keyFields, parts(ofKey: key, in: table)).map {
+      try value(ofKeyPart: $1, for: $0, in: table)
+    }
+  }
+
+  private func parts(ofKey key: Word, in table: Table) throws -> [Word] {
     var parts = [key]
     if table.keyFields.count != 1 {
       var rest = Arguments(key.typed)
@@ -79,24 +94,41 @@ extension Session {
       let names = table.keyFields.map(\.name).joined(separator: ",")
       throw Refusal(.incompleteKey(table: table.name, fields: names))
     }
-    return try zip(table.keyFields, parts).map { field, part in
-      // A key may be any value that the row holds, even one that `set` would refuse.
-      do { return try value(of: part.typed, for: field, in: table) } catch is Refusal {
-        return Value(part.text)
-      }
+    return parts
+  }
+
+  /// A key may be any value that the row holds, even one that `set` would refuse.
+  private func value(ofKeyPart part: Word, for field: Field, in table: Table) throws -> Value {
+    do { return try value(of: part.typed, for: field, in: table) } catch let refusal as Refusal
+      where !(refusal.cause is FormProblem)
+    {
+      return Value(part.text)
     }
   }
 
   /// What a field would store for a typed value, which may name an unsaved row.
   func value(of typed: [UInt8], for field: Field, in table: Table) throws -> Value {
     try reference(typed, for: field, in: table)
-      ?? ValueReader.value(of: typed, for: field, now: store.now)
+      ?? ValueReader.value(
+        of: typed, for: self.field(field, taking: typed, in: table), now: store.now)
+  }
+
+  /// The same field, with the form that it has for a typed time.
+  func field(_ field: Field, taking typed: [UInt8], in table: Table) throws -> Field {
+    let content = ValueReader.unquoted(typed)
+    let (isTime, isWritten) = (content ?? typed).withUnsafeBufferPointer {
+      (DateReader.isTime($0), WrittenDate($0) != nil)
+    }
+    // Where there is no other value to follow, text that is written out stays as it is.
+    let isLiteral = isWritten && field.isBlank && field.form == .text
+    guard isTime, !isLiteral, isWritten || content == nil else { return field }
+    return try store.field(field, takingDatesIn: table)
   }
 
   /// The key that a typed `new1` stands for in a field that can refer to a row.
   func reference(_ typed: [UInt8], for field: Field, in table: Table) throws -> Value? {
     guard typed.first?.asciiLowercased == UInt8(ascii: "n"),
-      field.takesUnsavedKey || field.kind == .integer,
+      field.takesUnsavedKey || field.form == .integer,
       UnsavedName.number(in: typed.map(\.asciiLowercased)) != nil
     else { return nil }
     let name = String(decoding: typed, as: UTF8.self)
@@ -116,5 +148,15 @@ extension Session {
   /// "item 3".
   func mention(_ change: RowChange, in table: Table) -> String {
     "\(Spelling.name(table.name)) \(key(change.address.id, change.baseline ?? change.current, in: table))"
+  }
+}
+
+extension Form {
+  /// Whether a text that is typed may be stored in another spelling.
+  fileprivate var respellsText: Bool {
+    switch self {
+    case .uuid, .boolean, .date: true
+    default: false
+    }
   }
 }

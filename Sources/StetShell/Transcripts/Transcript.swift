@@ -60,6 +60,7 @@ struct Transcript {
   }
 
   private func options() throws -> Options {
+    guard lines.first?.holdsLineEndInside != true else { throw Refusal(.carriageReturns) }
     var header = Arguments(lines.first ?? [])
     guard header.take(keyword: "$"), header.take(keyword: "stet") else {
       throw Refusal(.notTranscript)

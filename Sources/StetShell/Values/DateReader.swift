@@ -6,15 +6,16 @@ enum DateReader {
   static func value(
     of text: UnsafeBufferPointer<UInt8>, for field: Field, form: DateForm, now: Moment?
   ) throws -> Value {
-    if let written = WrittenDate(text) {
-      if form == .foreignText || form.style == written.style { return .text(Array(text)) }
-      return try value(of: written, text: text, for: field, form: form)
+    if let written = written(text, in: form) {
+      if form.storage == .foreignText || form.style == written.style { return .text(Array(text)) }
+      return try value(of: form.moment(of: written), text: text, for: field, form: form)
     }
-    if let now, let moment = relative(text, now: now) {
+    if let now, let moment = relative(text, now: form.isLocal ? now.localWallTime : now) {
       // The clock may be finer than the column, and nobody typed those digits.
       return try stored(moment, in: field, form: form)
     }
-    if form == .foreignText || (text.isEmpty && field.affinity == .text) {
+    let isDigits = !form.holdsNumbers && form.unit != nil && Numeral(text) != nil
+    if form.storage == .foreignText || isDigits || (text.isEmpty && field.affinity == .text) {
       return try ValueReader.kept(text, in: field)
     }
     if form.holdsNumbers, let number = try NumberReader.value(of: text, for: field) {
@@ -23,36 +24,41 @@ enum DateReader {
     throw ValueReader.mismatch(text, field, wanted: .date)
   }
 
-  static func isTime(_ text: UnsafeBufferPointer<UInt8>, now: Moment) -> Bool {
-    WrittenDate(text) != nil || relative(text, now: now) != nil
+  /// A compact date is one only in a column of those.
+  static func written(_ text: UnsafeBufferPointer<UInt8>, in form: DateForm) -> WrittenDate? {
+    WrittenDate(text) ?? (form.style?.isCompact == true ? WrittenDate(text, isCompact: true) : nil)
   }
 
-  static func unknownUnit(of field: Field) -> Refusal {
-    Refusal(.unknownUnit(field: field.name))
+  static func isTime(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    WrittenDate(text) != nil || relative(text, now: Moment(unixMicroseconds: 0)) != nil
   }
 
   private static func value(
-    of written: WrittenDate, text: UnsafeBufferPointer<UInt8>, for field: Field, form: DateForm
+    of moment: Moment, text: UnsafeBufferPointer<UInt8>, for field: Field, form: DateForm
   ) throws -> Value {
-    let moment = written.moment
-    if !written.isFinerThanMicroseconds {
-      if moment.remainder(form.resolution) == 0 { return try stored(moment, in: field, form: form) }
-      if case .presumedText(var style) = form {
-        style.precision = DateStyle(showing: moment).precision
-        return try stored(moment, in: field, form: .text(style))
-      }
+    let onClock = form.style?.wallTime(at: moment) ?? moment
+    if onClock.cut(to: form.resolution) == onClock {
+      return try stored(moment, in: field, form: form)
     }
-    throw Refusal(.tooFine(field: field.name, form: form, text: ValueText.excerpt(text)))
+    guard case .presumedText(var style) = form.storage else {
+      throw Refusal(.tooFine(field: field.name, form: form, text: ValueText.excerpt(text)))
+    }
+    style.precision = DateStyle(showing: moment).precision
+    return try stored(moment, in: field, form: DateForm(.text(style)))
   }
 
   private static func stored(_ moment: Moment, in field: Field, form: DateForm) throws -> Value {
     if let value = form.value(for: moment) { return NumberReader.stored(value, field.affinity) }
-    switch form {
-    case .unknownUnit: throw unknownUnit(of: field)
-    case .foreignText:
-      throw Refusal(.foreignDates(field: field.name, form: form))
-    default:
-      throw Refusal(.yearOutOfRange(field: field.name))
+    switch form.storage {
+    case .undecided(let readings):
+      throw Refusal(.undecidedUnit(table: field.tableName, field: field.name, readings))
+    case .foreignText where field.affinity == .text:
+      throw Refusal(
+        .undecidedLayout(.form(table: field.tableName, field: field.name, .iso), field: field.name))
+    case .foreignText: throw Refusal(.foreignDates(field: field.name, form: form))
+    case _ where form.unit != nil && moment.hasFourDigitYear:
+      throw Refusal(.outOfReach(field: field.name, form: form))
+    default: throw Refusal(.yearOutOfRange(field: field.name))
     }
   }
 

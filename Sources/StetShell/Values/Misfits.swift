@@ -7,9 +7,9 @@ extension Step {
   func warningOfMisfits(in fields: [Field]) -> Step {
     var step = self
     for field in fields {
-      guard let expected = field.kind.expectation else { continue }
+      guard let expected = field.form.expectation else { continue }
       let misfit = changes.indices.first {
-        changes[$0].current?.withCell(at: field.column, field.kind.fits) == false
+        changes[$0].current?.withCell(at: field.column, field.form.fits) == false
           && changes[$0].current?[field.column] != changes[$0].baseline?[field.column]
       }
       guard let value = misfit.flatMap({ changes[$0].current?[field.column] }) else { continue }
@@ -20,20 +20,30 @@ extension Step {
   }
 }
 
-extension FieldKind {
+extension Form {
   fileprivate var expectation: String? {
     switch self {
     case .date(let form): "dates as \(form)"
+    case .boolean(let form) where !form.holdsNumbers: form.isCertain ? "\(form)" : nil
     case .integer, .real, .numeric, .boolean: "numbers"
-    case .text, .blob, .untyped, .uuid: nil
+    case .uuid(let form): form == .rfc || form == .guid ? "\(form)" : nil
+    case .json(let form): form == .apparent ? nil : "\(form)"
+    case .text, .blob, .untyped: nil
     }
   }
 
   fileprivate func fits(_ cell: Cell) -> Bool {
-    if case .date(let form) = self { return ValueReader.isDate(Value(cell), in: form) }
-    switch cell {
-    case .null, .integer, .real, .unsavedKey: return true
-    case .text, .blob: return false
+    switch (self, cell) {
+    case (_, .null): true
+    case (.date(let form), _): ValueReader.isDate(Value(cell), in: form)
+    case (_, .unsavedKey): true
+    case (.boolean(let form), _) where !form.holdsNumbers:
+      form.truth(of: cell).map(form.value) == Value(cell)
+    case (.uuid(let form), .blob(let blob)): form.bytes(of: blob) != nil
+    case (.json(let form), .blob(let blob)): form.text(of: blob) != nil
+    case (.json(.text), .text(let text)): JSONParser.accepts(text)
+    case (.uuid, _), (_, .text), (_, .blob): false
+    default: true
     }
   }
 }

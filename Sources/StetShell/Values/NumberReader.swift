@@ -11,23 +11,33 @@ enum NumberReader {
     let real: Double
     switch Numeral(text.withoutPadding) {
     case .integer(let number), .wholeDecimal(let number):
-      guard field.kind == .real || field.affinity == .real else { return .integer(number) }
+      guard field.form == .real || field.affinity == .real else { return .integer(number) }
       guard let exact = Double(exactly: number) else {
         throw refusal(.rounding)
       }
       return stored(.real(exact), field.affinity)
     case .hugeInteger:
       throw refusal(
-        field.kind == .integer
+        field.form == .integer
           ? .integerRange
           : .rounding)
     case .outOfRange: throw refusal(.range)
-    case .real(let number): real = number
+    case .real(let number):
+      real = number
+      // A real field is approximate by its nature, and an exponent says that this number is.
+      let isExact =
+        field.form == .numeric
+        || (field.form == .integer && number == number.rounded() && abs(number) < 0x1p53)
+      if isExact, text.count > 15, !text.contains(where: { $0 | 0x20 == UInt8(ascii: "e") }),
+        Digits(text.withoutPadding) != Digits(of: .real(number))
+      {
+        throw refusal(field.form == .integer ? .fraction : .decimals(kept: "\(number)"))
+      }
     case nil:
       guard let infinity = Numeral.infinity(text) else { return nil }
       real = infinity
     }
-    guard field.kind == .integer else { return stored(.real(real), field.affinity) }
+    guard field.form == .integer else { return stored(.real(real), field.affinity) }
     guard abs(real) < 0x1p53 else { throw refusal(.digits) }
     guard let whole = Int64(exactly: real) else {
       throw refusal(.fraction)

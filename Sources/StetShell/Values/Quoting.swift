@@ -96,7 +96,7 @@ enum Quoting {
     case UInt8(ascii: "r"): return (13, 1)
     case backslash, doubleQuote: return (text[0], 1)
     case UInt8(ascii: "x") where text.count >= 3:
-      guard let high = HexText.nibble(text[1]), let low = HexText.nibble(text[2]) else {
+      guard let high = text[1].hexValue, let low = text[2].hexValue else {
         return nil
       }
       return (high << 4 | low, 3)

@@ -69,17 +69,12 @@ enum HexText {
     bytes.append(UInt8(ascii: "'"))
   }
 
-  static func nibble(_ digit: UInt8) -> UInt8? {
-    if digit &- 48 < 10 { return digit - 48 }
-    return (digit | 0x20) &- 97 < 6 ? (digit | 0x20) - 87 : nil
-  }
-
   static func bytes(_ digits: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
     guard digits.count.isMultiple(of: 2) else { return nil }
     var bytes: [UInt8] = []
     bytes.reserveCapacity(digits.count / 2)
     for index in stride(from: 0, to: digits.count, by: 2) {
-      guard let high = nibble(digits[index]), let low = nibble(digits[index + 1]) else {
+      guard let high = digits[index].hexValue, let low = digits[index + 1].hexValue else {
         return nil
       }
       bytes.append(high << 4 | low)

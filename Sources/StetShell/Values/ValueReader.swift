@@ -19,7 +19,7 @@ package enum ValueReader {
         }
         return .blob(bytes)
       }
-      if field.kind == .untyped || field.kind == .blob, let number = Numeral.canonical(text) {
+      if field.form == .untyped || field.form.base == .blob, let number = Numeral.canonical(text) {
         return number
       }
       return try value(ofText: text, for: field, now: now)
@@ -28,10 +28,10 @@ package enum ValueReader {
 
   /// Whether `typed` is just what `show` prints for `value`. Typing that back must be no change,
   /// even where the value is one that the field would not take, such as text among numbers.
-  package static func spells(_ typed: [UInt8], _ value: Value, as kind: FieldKind) -> Bool {
+  package static func spells(_ typed: [UInt8], _ value: Value, as form: Form) -> Bool {
     var printed: [UInt8] = []
     printed.reserveCapacity(64)
-    value.withCell { ValueText.append($0, as: kind, to: &printed) }
+    value.withCell { ValueText.append($0, as: form, to: &printed) }
     return printed == typed
   }
 
@@ -42,13 +42,15 @@ package enum ValueReader {
 
   /// Whether a value looks right in a date column. NULL does.
   package static func isDate(_ value: Value, in form: DateForm) -> Bool {
-    switch (value, form) {
-    case (.null, _), (.text, .foreignText), (.integer, .unknownUnit), (.real, .unknownUnit):
+    switch (value, form.storage) {
+    case (.null, _), (.text, .foreignText), (.integer, .undecided), (.real, .undecided):
       return true
     default:
-      guard let moment = value.withCell(form.moment) else { return false }
+      guard let moment = value.withCell(form.moment) else {
+        return value.isNumber && form.holdsNumbers && value.withCell(\.meansNever)
+      }
       // A small number, such as the difference 2026-03-01, lands at the very start of its epoch.
-      let start = form.moment(of: .integer(0)) ?? Moment(unixMicroseconds: .min / 2)
+      let start = form.unit?.moment(of: .integer(0)) ?? Moment(unixMicroseconds: .min / 2)
       let distance = abs(moment.unixMicroseconds - start.unixMicroseconds)
       return distance == 0 || distance > 30 * Moment.day
     }
@@ -58,24 +60,26 @@ package enum ValueReader {
   static func value(
     ofText text: UnsafeBufferPointer<UInt8>, for field: Field, now: Moment?
   ) throws -> Value {
-    switch field.kind {
+    switch field.form {
     case .text, .untyped, .blob: return try kept(text, in: field)
     case .date(let form): return try DateReader.value(of: text, for: field, form: form, now: now)
-    case .uuid:
-      let digits = text.count <= 36 ? text.filter { $0 != UInt8(ascii: "-") } : []
-      guard digits.count == 32, let bytes = digits.withUnsafeBufferPointer(HexText.bytes) else {
-        throw mismatch(text, field, wanted: .uuid)
+    case .uuid(let form): return try value(ofUUID: text, for: field, form: form)
+    case .boolean(let form): return try value(ofTruth: text, for: field, form: form)
+    case .json(let form):
+      let value: Value
+      do { value = try form.value(for: text) } catch {
+        let rest = text.part(error.offset..<text.count)
+        throw Refusal(
+          .brokenJSON(
+            field: field.name, wanted: error.wanted,
+            position: text[..<error.offset].count { !UTF8.isContinuation($0) } + 1,
+            found: rest.isEmpty ? nil : ValueText.excerpt(rest)))
       }
-      return .blob(bytes)
-    case .boolean:
-      if let truth = truth(text) { return truth }
-      guard case .integer(let number) = Numeral(text.withoutPadding), (0...1).contains(number)
-      else { throw mismatch(text, field, wanted: .truth) }
-      return .integer(number)
+      return form.holdsBlobs ? value : try kept(text, in: field)
     case .integer, .real, .numeric:
       if let number = try NumberReader.value(of: text, for: field) { return number }
-      if field.kind == .integer, let truth = truth(text) { return truth }
-      if let now, DateReader.isTime(text, now: now) { throw DateReader.unknownUnit(of: field) }
+      if field.form == .integer, let truth = truth(text) { return truth }
+      if now != nil, DateReader.isTime(text) { throw Refusal(.unknownUnit(field: field.name)) }
       throw mismatch(text, field, wanted: .number)
     }
   }
@@ -99,6 +103,36 @@ package enum ValueReader {
     }
     throw Refusal(
       .wouldBecomeNumber(field: field.name, type: field.typeName, text: ValueText.excerpt(text)))
+  }
+
+  private static func value(
+    ofUUID text: UnsafeBufferPointer<UInt8>, for field: Field, form: UUIDForm
+  )
+    throws -> Value
+  {
+    guard let uuid = WrittenUUID(text)?.bytes else {
+      guard field.form.base == field.form else { return try kept(text, in: field) }
+      throw mismatch(text, field, wanted: .uuid)
+    }
+    guard let value = form.value(for: uuid) else {
+      throw Refusal(.undecidedOrder(table: field.tableName, field: field.name, uuid: uuid))
+    }
+    guard case .text(let spelled) = value else { return value }
+    return try spelled.withUnsafeBufferPointer { try kept($0, in: field) }
+  }
+
+  private static func value(
+    ofTruth text: UnsafeBufferPointer<UInt8>, for field: Field, form: BooleanForm
+  )
+    throws -> Value
+  {
+    var typed = truth(text)
+    if case .integer(let number) = Numeral(text.withoutPadding) { typed = .integer(number) }
+    // Where words are in use, any of the usual ones will do.
+    if form.isCertain && !form.holdsNumbers { typed = typed ?? .text(Array(text)) }
+    if let truth = typed?.withCell(form.truth) { return form.value(for: truth) }
+    guard form.isCertain else { return try kept(text, in: field) }
+    throw mismatch(text, field, wanted: .truth)
   }
 
   private static func truth(_ text: UnsafeBufferPointer<UInt8>) -> Value? {

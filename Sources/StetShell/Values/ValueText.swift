@@ -3,40 +3,35 @@ import StetStore
 
 /// Values as `show` and `list` print them: safe on a terminal, and fit to be typed back.
 package enum ValueText {
-  package static func append(_ cell: Cell, as kind: FieldKind, to bytes: inout [UInt8]) {
+  package static func append(_ cell: Cell, as form: Form, to bytes: inout [UInt8]) {
     switch cell {
     case .null: bytes += "null".utf8
     case .unsavedKey(let number): bytes += UnsavedName.of(number).utf8
-    case .text(let text):
-      if isBare(text, as: kind) {
-        bytes.append(contentsOf: text)
-      } else {
-        Quoting.appendQuoted(text, to: &bytes)
-      }
+    case .text(let text): append(text, as: form, to: &bytes)
     case .integer(let number):
-      if case .boolean = kind, number == 0 || number == 1 {
+      if case .boolean = form, number == 0 || number == 1 {
         bytes += (number == 1 ? "true" : "false").utf8
-      } else if !appendDate(cell, as: kind, to: &bytes) {
+      } else if !appendDate(cell, as: form, to: &bytes) {
         NumberText.append(number, to: &bytes)
       }
     case .real(let number):
-      if !appendDate(cell, as: kind, to: &bytes) { NumberText.append(number, to: &bytes) }
+      if !appendDate(cell, as: form, to: &bytes) { NumberText.append(number, to: &bytes) }
     case .blob(let data):
-      guard case .uuid = kind, data.count == 16 else {
-        return HexText.appendLiteral(data, to: &bytes)
-      }
-      for (index, byte) in data.enumerated() {
-        if (4...10).contains(index) && index.isMultiple(of: 2) { bytes.append(UInt8(ascii: "-")) }
-        HexText.append(byte, to: &bytes)
+      if let uuid = form.uuid?.bytes(of: data) {
+        bytes += UUIDLayout.shown.text(of: uuid)
+      } else if case .json(let json) = form, let text = json.text(of: data) {
+        text.withUnsafeBufferPointer { append($0, as: form, to: &bytes) }
+      } else {
+        HexText.appendLiteral(data, to: &bytes)
       }
     }
   }
 
-  package static func text(_ value: Value, as kind: FieldKind) -> String {
-    if case .integer(let number) = value, case .integer = kind { return String(number) }
+  package static func text(_ value: Value, as form: Form) -> String {
+    if case .integer(let number) = value, case .integer = form { return String(number) }
     var bytes: [UInt8] = []
     bytes.reserveCapacity(64)
-    value.withCell { append($0, as: kind, to: &bytes) }
+    value.withCell { append($0, as: form, to: &bytes) }
     return String(decoding: bytes, as: UTF8.self)
   }
 
@@ -61,20 +56,31 @@ package enum ValueText {
   }
 
   @inline(__always)
-  private static func appendDate(_ cell: Cell, as kind: FieldKind, to bytes: inout [UInt8]) -> Bool
-  {
-    guard case .date(let form) = kind, let moment = form.moment(of: cell) else { return false }
+  private static func append(
+    _ text: UnsafeBufferPointer<UInt8>, as form: Form, to bytes: inout [UInt8]
+  ) {
+    if isBare(text, as: form) {
+      bytes.append(contentsOf: text)
+    } else {
+      Quoting.appendQuoted(text, to: &bytes)
+    }
+  }
+
+  @inline(__always)
+  private static func appendDate(_ cell: Cell, as form: Form, to bytes: inout [UInt8]) -> Bool {
+    guard case .date(let form) = form, let moment = form.moment(of: cell) else { return false }
     DateStyle(showing: moment).append(moment, to: &bytes)
     return true
   }
 
-  private static func isBare(_ text: UnsafeBufferPointer<UInt8>, as kind: FieldKind) -> Bool {
+  private static func isBare(_ text: UnsafeBufferPointer<UInt8>, as form: Form) -> Bool {
     guard let first = text.first, first != 32, text.last != 32, Quoting.isPrintable(text) else {
       return false
     }
-    switch kind {
-    case .text: break
-    case .untyped, .blob: if Numeral.canonical(text) != nil { return false }
+    switch form {
+    case .text, .json, .uuid(.text): break
+    case .boolean(let form) where !form.holdsNumbers: break
+    case .untyped, .blob, .uuid(.undecided): if Numeral.canonical(text) != nil { return false }
     case .date(let form): return form.holdsNumbers ? false : first &- 48 < 10
     case .integer, .real, .numeric, .boolean, .uuid:
       return text.count > 3 && text.starts(with: "new".utf8)

@@ -11,6 +11,7 @@ final class Database {
 
   let engine: any Engine
   let history: HistoryFile
+  let declarations: Declarations = Declarations()
   /// The latest, which may have ended.
   private(set) var transaction: any Transaction
   private(set) var catalog: Catalog
@@ -26,7 +27,7 @@ final class Database {
   init(_ engine: any Engine, history: HistoryFile, mapper: @escaping Mapper) throws {
     (self.engine, self.history, self.mapper) = (engine, history, mapper)
     transaction = try engine.begin(.reading)
-    catalog = Catalog(transaction.schema)
+    catalog = Catalog(transaction.schema, declarations: declarations)
     defer { transaction.end() }
     catalog.mapping = try mapper(catalog)
   }
@@ -70,7 +71,9 @@ final class Database {
     }
     let result =
       outdated.isEmpty
-      ? catalog : try mapped(Catalog(catalog.schema, keeping: outdated, of: earlier))
+      ? catalog
+      : try mapped(
+        Catalog(catalog.schema, declarations: declarations, keeping: outdated, of: earlier))
     for table in tables { _ = try result.stored(named: table.name) }
     return result
   }
@@ -79,7 +82,9 @@ final class Database {
     transaction.end()
     let next = try engine.begin(purpose)
     do {
-      if next.schema !== catalog.schema { catalog = try mapped(Catalog(next.schema)) }
+      if next.schema !== catalog.schema {
+        catalog = try mapped(Catalog(next.schema, declarations: declarations))
+      }
     } catch {
       next.end()
       throw error

@@ -1,15 +1,26 @@
 import StetDrafts
 
-/// What a save has done to references, looked up once it is written.
+/// What a save has done to references and declared rules, looked up once it is written.
 extension StackView {
   func requireWholeReferences(after groups: [ChangeGroup]) throws {
     for group in groups {
-      let broken = try SpanningRules(group, in: self).brokenReferences(sparingTriggers: false)
-      guard let first = broken.first,
-        let change = group.changes.first(where: { $0.address == first.address })
-      else { continue }
-      throw Rejection.brokenRule(row: try catalog.mention(change), message: first.message).refusal
+      try reject(SpanningRules(group, in: self).brokenReferences(sparingTriggers: false), in: group)
     }
+  }
+
+  /// Only now do the rows have their keys, and what was merged into them.
+  func requireDeclaredChecks(of changes: [RowChange]) throws {
+    guard !catalog.declarations.all.isEmpty else { return }
+    for group in try catalog.groups(of: changes) {
+      try reject(DeclaredChecks(group, in: self).violations(), in: group)
+    }
+  }
+
+  private func reject(_ violations: [Violation], in group: ChangeGroup) throws {
+    guard let first = violations.first,
+      let change = group.changes.first(where: { $0.address == first.address })
+    else { return }
+    throw Rejection.brokenRule(row: try catalog.mention(change), message: first.message).refusal
   }
 
   /// The changed rows that referred to nothing before the save.

@@ -3,6 +3,7 @@ import StetDrafts
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {
   package private(set) var changes: [RowChange] = []
+  private(set) var conflicts: [(RowAddress, Conflict)] = []
   private var origin: Origin = .direct
   private var choice: Inputs = Inputs()
 
@@ -112,6 +113,11 @@ package final class ChangeBuilder {
     try storing(cell, in: column, of: row.id) {
       try append(row.id, from: row.record, to: row.record.setting(column, to: $0))
     }
+  }
+
+  /// Says that the last change was made without knowing of what others have done to its row.
+  package func markLastChange(as conflict: Conflict) {
+    if let address = changes.last?.address { conflicts.append((address, conflict)) }
   }
 
   package func delete(_ row: Row) throws {

@@ -70,7 +70,7 @@ struct Stager {
       for row in rows {
         let address = RowAddress(key.child.id, row.id)
         if isSetByCommand(address, key) { continue }
-        if try key.isDeclared && !move.change.isUnsavedUpdate
+        if try key.isInSchema && !move.change.isUnsavedUpdate
           && !view.dialect.actionReaches(row.record, from: move.old, by: key)
         {
           continue

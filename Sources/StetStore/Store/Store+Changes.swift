@@ -118,7 +118,9 @@ extension Store {
       try table.requireWritable()
       let builder = ChangeBuilder(table, in: view)
       try build(builder)
-      return try stage(builder.changes, isUndoable: isUndoable, vet: vet)
+      let step = try stage(builder.changes, isUndoable: isUndoable, vet: vet)
+      for (address, conflict) in builder.conflicts { view.apply(.mark(address, conflict)) }
+      return step
     }
   }
 

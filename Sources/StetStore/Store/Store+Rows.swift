@@ -50,6 +50,43 @@ extension Store {
     }
   }
 
+  /// For each record, every row that has its values in some fields. None of them is NULL.
+  package func rows(in table: Table, having values: [Record], in fields: [Field]) throws -> [[Row]]
+  {
+    try reading(table) { table in
+      let stored = table.stored
+      let terms = fields.map { field in
+        KeyPattern.Term(
+          column: field.column, collation: stored.columns[field.column].collation,
+          affinity: field.affinity)
+      }
+      let pattern = KeyPattern(terms: terms, in: table.id)
+      let keys = try values.map { try view.key(from: $0.exactValues, in: pattern) }
+      var found = Dictionary(keys.compactMap { $0.map { ($0, [Row]()) } }) { first, _ in first }
+      func note(_ row: Row) throws {
+        guard table.contains(row.record), let key = try view.key(of: row.record, in: pattern) else {
+          return
+        }
+        found[key]?.append(row)
+      }
+      let isIndexed = terms.contains { term in
+        term.column.map { stored.isIndexed($0, by: term.collation) } == true
+      }
+      if isIndexed && !view.stack.holdsRows(of: table.id) {
+        for record in try view.savedRecords(withKeys: Array(found.keys), in: pattern).joined() {
+          try note(Row(stored.id(of: record), record))
+        }
+      } else {
+        try forEachRow(in: table, note)
+      }
+      return keys.map { $0.flatMap { found[$0] } ?? [] }
+    }
+  }
+
+  package func forEachRow(in table: Table, _ body: (Row) throws -> Void) throws {
+    try reading(table) { _ = try view.transaction.rows(in: $0, RowQuery(), through: view, body) }
+  }
+
   package func row(in table: Table, rowid: Int64) throws -> Row? {
     try reading(table) { table in
       let stored = table.stored
@@ -125,7 +162,7 @@ extension Store {
   package func sample(of table: Table) throws -> [Record] {
     guard table.stored.hasIdentity else { return [] }
     return try reading(table) { table in
-      try view.transaction.sample(of: table.stored).filter(table.contains)
+      try catalog.schema.sample(of: table.stored).filter(table.contains)
     }
   }
 }

@@ -84,10 +84,13 @@ extension Store {
   public func cancel() throws {
     try requireSandbox()
     drop()
+    // The sandbox has gone either way, and `done` makes up for a verdict that is missed here.
+    _ = try? judgeByNewRules()
   }
 
   func drop() {
     view.apply(.drop)
+    unjudgedDepth = min(unjudgedDepth, depth)
     guard depth == 0 else { return }
     recovery?.discard()
     guard view.stack.tables.isEmpty else { return }
@@ -102,6 +105,7 @@ extension Store {
   @discardableResult
   public func done(note: String? = nil) throws -> SaveReport? {
     try requireSandbox()
+    try judgeByNewRules()
     let isOutermost = depth == 1
     if !view.stack.isTopSound {
       if view.stack.top.isBlocked(asOutermost: isOutermost) { try reviewViolations() }
@@ -109,6 +113,7 @@ extension Store {
     }
     if !isOutermost {
       try fold()
+      try Interruption.deferring { _ = try judgeByNewRules() }
       return nil
     }
     let report = view.stack.top.hasChanges ? try save(note: note) : nil

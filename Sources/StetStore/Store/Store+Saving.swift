@@ -103,6 +103,7 @@ extension Store {
         var written = try view.transaction.write(
           view.stack.top, after: view.stack.pretendedChanges, in: saved)
         try saved.requireWholeReferences(after: written.all)
+        try saved.requireDeclaredChecks(of: written.staged)
         written.orphans = try saved.earlierOrphans(among: written.all)
         written.keptChildren = try saved.keptChildren(after: written.all)
         try describe(written, in: &report)

@@ -89,6 +89,9 @@ extension Store {
       let stored = table.stored
       var rules = TableRules(restriction: table.restriction)
       rules.checks = stored.checks.map(\.expression.flattened)
+      for case .check(table.name, let expression) in declarations {
+        rules.checks.append(expression + " (declared)")
+      }
       let hasKey = stored.isKeyedByRowid || !stored.primaryKey.isEmpty
       let shown = ColumnSet(table.fields.map(\.column))
       let keys = stored.uniqueKeys.dropFirst(hasKey ? 1 : 0)
@@ -111,6 +114,7 @@ extension Store {
       fields: key.childColumns.map { key.child.columns[$0].name }.commaSeparated,
       parent: key.parent.name,
       parentFields: key.parentColumns.map { key.parent.columns[$0].name }.commaSeparated,
-      actions: actions.map { "on \($0.0) \($0.1.rawValue.lowercased())" })
+      actions: actions.map { "on \($0.0) \($0.1.rawValue.lowercased())" }
+        + (key.isInSchema ? [] : ["declared"]))
   }
 }

@@ -32,6 +32,8 @@ public final class Store {
   var mayBeStale: Bool = false
   /// The tables whose first edit has had its warnings.
   var editedTables: Set<TableID> = []
+  /// The sandboxes up to this depth hold rows that the last declared rule has not seen.
+  var unjudgedDepth: Int = 0
 
   var catalog: Catalog { view.catalog }
   var history: HistoryFile { database.history }

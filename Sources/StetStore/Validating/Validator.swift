@@ -46,6 +46,7 @@ struct Validator {
         let spanning = SpanningRules(group, in: view)
         violations += try spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true)
       }
+      violations += try DeclaredChecks(group, in: view).violations()
       violations += try view.catalog.mapping?.violations(in: group, in: view) ?? []
     }
     // What a parent sandbox left wrong in a row is not this one's to mend.

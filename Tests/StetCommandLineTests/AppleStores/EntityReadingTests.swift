@@ -46,14 +46,22 @@ import Testing
   @Test(arguments: [
     ("Person where home.city = 'Oslo'", "write \"home.city\""),
     ("Animal where value > 5", "use Cat or Dog as the table"),
-    ("Item where timestamp > '2026-01-02'", "write 789004800"),
-    (
-      "Item where id = '00112233-4455-6677-8899-AABBCCDDEEFF'",
-      "write x'00112233445566778899AABBCCDDEEFF'"
-    ),
+    ("Item where timestamp > unixepoch()", "write unixepoch() - 978307200"),
   ])
   func aFilterThatCannotWorkShowsTheRightForm(filter: String, advice: String) throws {
     #expect(try Club().refusal("list " + filter).contains(advice))
+  }
+
+  @Test(arguments: [
+    ("timestamp > '2026-01-02'", "timestamp > 789004800"),
+    ("id = '00112233-4455-6677-8899-AABBCCDDEEFF'", "id = x'00112233445566778899AABBCCDDEEFF'"),
+  ])
+  func aFilterTakesValuesAsTheyAreShown(shown: String, stored: String) throws {
+    let club = try Club()
+    let rows = try club.run("list Item where " + stored)
+    #expect(!rows.contains("no rows"))
+    #expect(try club.run("list Item where " + shown) == rows)
+    #expect(try club.run("list Item where Z_PK in (select Z_PK from Item where \(shown))") == rows)
   }
 
   @Test func showListsToManyRelationshipsInTheirOrderWithPendingMembers() throws {

@@ -62,10 +62,6 @@ private final class WatchedTransaction: Transaction {
     try asking().records(referringTo: parents, by: key)
   }
 
-  func sample(of table: StoredTable) throws -> [Record] {
-    try asking().sample(of: table)
-  }
-
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
     try asking().defaults(of: columns, in: table, count: count)
   }

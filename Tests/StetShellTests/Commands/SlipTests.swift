@@ -24,8 +24,14 @@ struct SlipTests {
   @Test(arguments: [
     ("due > 2026-1-1", "write '2026-01-01'"), ("due > 1/1/2026", "write a date as"),
     ("due > 20260101", "write a date as"), ("due > 2026", "write a date as"),
-    ("due < unixepoch()", "write datetime('now')"), ("'2026-03-01' <= seen_at", "write 1772323200"),
-    ("seen_at < current_timestamp", "write unixepoch()"),
+    ("due < unixepoch()", "write datetime('now')"), ("seen_at > '2026'", "write a date as"),
+    ("seen_at > '1/2/2026'", "write a date as"),
+    ("due > '2026'", "write a date as"), ("due < 'now'", "write datetime('now')"),
+    ("id in (select id from t where null = name)", "is null"),
+    ("id in (select id from t where sent_at < unixepoch())", "write unixepoch() * 1000"),
+    ("(id, seen_at) > (0, '2026-01-01')", "row value"), ("seen_at + 0 < '2020-01-01'", "as a date"),
+    ("id in (select id from (select id, seen_at s from t) where s < '2020-01-01')", "as a date"),
+    ("due > (select seen_at + 0 from t)", "as a date"), ("price < '2020-01-01'", "as a date"),
     ("sent_at < now", "write unixepoch() * 1000"),
     ("sent_at < unixepoch()", "write unixepoch() * 1000"), ("name != null", "is not null"),
     ("sent_at < strftime('%s', 'now')", "write unixepoch() * 1000"),
@@ -38,6 +44,9 @@ struct SlipTests {
   @Test(arguments: [
     "due > '2026-01-01'", "day > 2025", "seen_at < unixepoch()", "seen_at < strftime('%s', 'now')",
     "sent_at < unixepoch() * 1000", "+due > 2026", "due > 0", "due < current_timestamp",
+    "'2026-03-01' <= seen_at", "seen_at < current_timestamp", "due = '2026-03-01'", "due = sent_at",
+    "seen_at in (select sent_at from t)",
+    "day >= '2026-03'", "+seen_at < '2020-01-01'",
   ])
   func theRightFormsWork(condition: String) throws {
     #expect(try shell.run("count where \(condition)") == "1")
@@ -51,6 +60,13 @@ struct SlipTests {
   ])
   func aValueThatIsUnlikelyToBeMeantGetsAWarning(line: String, warning: String) throws {
     #expect(try shell.run("edit 1", line).contains(warning))
+  }
+
+  @Test func aComparisonWithNullIsRefusedInAStatement() throws {
+    #expect(shell.error("sql delete from t where name = null").contains("is null"))
+    #expect(shell.error("sql update t set name = null, price = day = null").contains("is null"))
+    #expect(
+      try shell.run("sql update t set name = null, (price, day) = (null, null)") == "t: 1 updated")
   }
 
   @Test func aTriggerThatReplacesATypedValueIsReported() throws {

@@ -17,7 +17,9 @@ struct FileReadingTests {
   ]
 
   private func rows(_ bytes: [UInt8], as format: FileFormat? = nil) throws -> [[Value]] {
-    let file = try ImportedRows(reading: InputWindow(bytes: bytes), as: format, fields: fields)
+    let file = try ImportedRows(
+      reading: InputWindow(bytes: bytes), as: format, matcher: FieldMatcher(fields))
+    try file.requireAllRead()
     return file.rows.map { row in
       zip(file.shapes[row.shape], row.values.values).sorted { $0.0.column < $1.0.column }.map(\.1)
     }
@@ -107,7 +109,7 @@ struct FileReadingTests {
       return buffer.count
     }
     #expect(throws: Refusal(line: 1, .cellTooLong)) {
-      try ImportedRows(reading: zeros, as: nil, fields: fields)
+      try ImportedRows(reading: zeros, as: nil, matcher: FieldMatcher(fields))
     }
     #expect(served < 3 * Limits.fieldBytes)
   }

@@ -51,7 +51,8 @@ struct FileWritingTests {
       let values = (0..<400).map { _ in held(AwkwardValues.any(using: &random), by: full.affinity) }
       let bytes = file(values.map { [$0] }, [full], as: format)
       for field in [full, .declared(name, type)] {
-        let read = try ImportedRows(reading: InputWindow(bytes: bytes), as: format, fields: [field])
+        let read = try ImportedRows(
+          reading: InputWindow(bytes: bytes), as: format, matcher: FieldMatcher([field]))
         try #require(read.rows.count == values.count)
         for (row, value) in zip(read.rows, values) {
           try #require(row.values[0] == value, "\(name)")

@@ -166,10 +166,11 @@ private struct Sweep {
         + "order by rowid \(isSecond ? "asc" : "desc") limit 1)"
     }
     let isKey = table.keyFields.contains { $0.column == field.column }
-    switch field.kind {
+    switch field.form {
     case .integer, .real, .numeric:
       return start + "\(isKey ? serial : isSecond ? 2 + serial % 50 : 1)"
     case .text, .untyped: return start + "sweep \(serial)"
+    case .json: return start + "[\(serial)]"
     case .boolean: return start + "\(isSecond)"
     case .date: return start + (isSecond ? "now+1d" : "now")
     case .blob, .uuid: return start + ":= randomblob(16)"

@@ -8,10 +8,9 @@ extension Field {
     _ name: String, _ type: String, holding values: [Value] = [], column: Int = 0
   ) -> Field {
     let affinity = Affinity(declaredType: type)
-    let kind = FieldKind.infer(
-      name: name, declaredType: type, affinity: affinity, defaultSQL: nil,
-      sample: { Sample(values.map { Record([$0]) }) })
-    return Field(name: name, column: column, typeName: type, kind: kind, affinity: affinity)
+    let form = ColumnEvidence(name: name, declaredType: type, affinity: affinity, defaultSQL: nil)
+      .form { Sample(values.map { Record([$0]) }) }
+    return Field(name: name, column: column, typeName: type, form: form, affinity: affinity)
   }
 }
 

@@ -82,7 +82,7 @@ struct ValueReaderTests {
     #expect(
       try read("now", "INT", holding: .integer(1_600_000_000_000)) == .integer(1_798_200_000_123))
     #expect(try read("2026-01-01", "REAL", holding: .real(2_460_000.25)) == .real(2_461_041.5))
-    #expect(refusal { try read("now", "INT", holding: .integer(7)) }.contains(":="))
+    #expect(refusal { try read("now", "INT", holding: .integer(7)) }.contains("declare"))
   }
 
   @Test func noTypedPartOfATimeIsDropped() throws {
@@ -95,8 +95,8 @@ struct ValueReaderTests {
   }
 
   @Test func aSubtractionIsNoDate() {
-    #expect(!ValueReader.isDate(.integer(2026 - 3 - 1), in: .unixSeconds))
-    #expect(!ValueReader.isDate(Value("soon"), in: .text(DateStyle(precision: .day))))
-    #expect(ValueReader.isDate(.integer(1_600_000_000), in: .unixSeconds))
+    #expect(!ValueReader.isDate(.integer(2026 - 3 - 1), in: DateForm(.count(.unixSeconds))))
+    #expect(!ValueReader.isDate(Value("soon"), in: DateForm(.text(DateStyle(precision: .day)))))
+    #expect(ValueReader.isDate(.integer(1_600_000_000), in: DateForm(.count(.unixSeconds))))
   }
 }

@@ -7,7 +7,7 @@ import Testing
 
 struct ValueTextTests {
   private func readBack(_ value: Value, _ field: Field) throws -> Value {
-    let printed = Array(ValueText.text(value, as: field.kind).utf8)
+    let printed = Array(ValueText.text(value, as: field.form).utf8)
     return try ValueReader.value(of: printed, for: field, now: Moment(unixMicroseconds: 0))
   }
 
@@ -34,18 +34,18 @@ struct ValueTextTests {
   }
 
   @Test func spellings() {
-    let cases: [(Value, FieldKind, String)] = [
+    let cases: [(Value, Form, String)] = [
       (.null, .text, "null"), (Value(""), .text, "\"\""), (.blob([0xC0, 0xC1]), .text, "x'C0C1'"),
       (Value("say \"hi\" \\ é"), .text, "say \"hi\" \\ é"), (Value("Null"), .text, "\"Null\""),
       (.text([0xC3, 0x28]), .text, #""\xC3(""#), (Value("\u{1B}[1m"), .text, #""\x1B[1m""#),
       (Value("a\u{202E}"), .text, #""a\xE2\x80\xAE""#), (Value("= 1"), .text, "\"= 1\""),
       (Value("new1"), .integer, "new1"), (Value("abc"), .integer, "\"abc\""),
-      (.integer(1), .boolean, "true"), (.integer(2), .boolean, "2"),
-      (.blob(Array(0..<16)), .uuid, "00010203-0405-0607-0809-0A0B0C0D0E0F"),
+      (.integer(1), .boolean(.numbers), "true"), (.integer(2), .boolean(.numbers), "2"),
+      (.blob(Array(0..<16)), .uuid(.rfc), "00010203-0405-0607-0809-0A0B0C0D0E0F"),
       (.real(0.25), .date(.coreData), "2001-01-01 00:00:00.25"),
       (.real(1e300), .date(.coreData), "1e+300"),
     ]
-    for (value, kind, text) in cases { #expect(ValueText.text(value, as: kind) == text) }
+    for (value, form, text) in cases { #expect(ValueText.text(value, as: form) == text) }
     #expect(ValueText.escaped("a\\b\"\n\u{9B}") == #"a\b"\n\xC2\x9B"#)
   }
 

@@ -13,10 +13,10 @@ final class CellReader {
   /// The style of a date field that holds text, which most of its cells already have.
   private let dateStyle: DateStyle?
 
-  init(_ field: Field) {
+  init(_ field: Field, isTaken: Bool = true) {
     self.field = field
-    isWritable = field.restriction == nil
-    if case .date(let form) = field.kind { dateStyle = form.style } else { dateStyle = nil }
+    isWritable = field.restriction == nil && isTaken
+    dateStyle = field.form.date?.style
   }
 
   func read(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading {
@@ -27,7 +27,7 @@ final class CellReader {
     if style != .jsonString && CellEscapes.isMadeInert(text) {
       return try literal(text.part(1..<text.count))
     }
-    switch field.kind {
+    switch field.form {
     case .text:
       if text.isEmpty && style == .bare && !field.isRequired { return .borrowed(.null) }
       return try literal(text)
@@ -36,21 +36,44 @@ final class CellReader {
       let mayBeNumber = style == .bare || style == .alwaysQuoted
       if mayBeNumber, let number = Numeral.canonical(text) { return .value(number) }
       return .borrowed(.text(text))
-    default: return try readTyped(text, style: style)
+    default:
+      guard field.form.base != field.form else { return try readTyped(text, style: style) }
+      return try readLeniently(text, style: style)
     }
+  }
+
+  /// For a field that takes any text, but has a spelling of its own for some.
+  private func readLeniently(_ text: UnsafeBufferPointer<UInt8>, style: CellStyle) throws
+    -> CellReading
+  {
+    let isJSON = if case .json = field.form { true } else { false }
+    let holdsAnyText = field.form != .json(.text) && field.form != .json(.binary)
+    if style == .bare,
+      text.isEmpty ? !field.isRequired : !holdsAnyText && CellEscapes.spellsNull(text)
+    {
+      return .borrowed(.null)
+    }
+    if field.form.base == .blob, style != .quoted, style != .jsonString,
+      let number = Numeral.canonical(text)
+    {
+      return .value(number)
+    }
+    // Quotes that were not needed ask for the text as it is.
+    if style == .quoted && !isJSON { return try literal(text) }
+    return .value(try ValueReader.value(ofText: text, for: field, now: nil))
   }
 
   /// The value of a cell that read as `.either`, given which of the two habits the file has shown.
   func settle(_ text: UnsafeBufferPointer<UInt8>, shown: Habit, prefersComma: Bool) throws -> Value
   {
-    if case .date(let form) = field.kind, let date = SpelledDate(text) {
+    if case .date(let form) = field.form, let date = SpelledDate(text) {
       guard shown == .dayFirst || shown == .monthFirst else {
         throw ambiguous(text, "the day or the month could come first", "write dates as 2026-03-01")
       }
       return try value(of: date, order: shown, text: text, form: form)
     }
     guard let number = SpelledNumber(text) else { throw notANumber(text) }
-    let likely = number.likelyMark(isWhole: field.kind == .integer, prefersComma: prefersComma)
+    let likely = number.likelyMark(isWhole: field.form == .integer, prefersComma: prefersComma)
     let mark = shown.isEmpty ? likely : shown
     guard mark == .decimalPoint || mark == .decimalComma else {
       throw ambiguous(
@@ -68,20 +91,20 @@ final class CellReader {
   private func readTyped(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading
   {
     let text = cell.withoutPadding
-    if text.isEmpty || text.isWord("null") || text.isWord("\\n") {
+    if text.isEmpty || (style != .quoted && (text.isWord("null") || text.isWord("\\n"))) {
       let isRequiredText = field.isRequired && field.affinity == .text && text.isEmpty
       return .borrowed(isRequiredText ? .text(text) : .null)
     }
     if style != .jsonString && text[0] == UInt8(ascii: "'") {
       return try literal(cell.part(1..<cell.count))
     }
-    switch field.kind {
+    switch field.form {
     case .date(let form): return try readDate(text, style: style, form: form)
     case .uuid: return .value(try ValueReader.value(ofText: text, for: field, now: nil))
-    case .boolean:
-      if let truth = truth(text) { return .borrowed(.integer(truth)) }
+    case .boolean(let form):
+      if let truth = truth(text) { return .value(form.value(for: truth == 1)) }
       if case .wholeDecimal(let number) = Numeral(text), (0...1).contains(number) {
-        return .borrowed(.integer(number))
+        return .value(form.value(for: number == 1))
       }
       return .value(try ValueReader.value(ofText: text, for: field, now: nil))
     default: return try readNumber(text)
@@ -98,7 +121,7 @@ final class CellReader {
       guard let mark = number.evidentMark else { return .either(.decimalPoint, .decimalComma) }
       return .value(try value(of: number, mark: mark, text: text), shows: mark)
     }
-    if field.kind == .integer, text.count > 1, let truth = truth(text) {
+    if field.form == .integer, text.count > 1, let truth = truth(text) {
       return .borrowed(.integer(truth))
     }
     if field.takesUnsavedKey, UnsavedName.number(in: text) != nil {
@@ -110,11 +133,11 @@ final class CellReader {
   private func readDate(_ text: UnsafeBufferPointer<UInt8>, style: CellStyle, form: DateForm) throws
     -> CellReading
   {
-    if form == .foreignText { return try literal(text) }
-    if let written = WrittenDate(text) {
+    if form.storage == .foreignText { return try literal(text) }
+    if let written = DateReader.written(text, in: form) {
       if written.style == dateStyle { return .borrowed(.text(text)) }
       // With no dates in the column to follow, the file's own style stands.
-      if case .presumedText = form, style == .quoted || style == .jsonString {
+      if form.isPresumed, style == .quoted || style == .jsonString {
         return .borrowed(.text(text))
       }
       return .value(try value(ofISO: text, form: form))
@@ -123,26 +146,33 @@ final class CellReader {
       guard let order = date.evidentOrder else { return .either(.dayFirst, .monthFirst) }
       return .value(try value(of: date, order: order, text: text, form: form), shows: order)
     }
+    if form.unit != nil, !form.holdsNumbers, ValueReader.isDate(Value(.text(text)), in: form) {
+      return .borrowed(.text(text))
+    }
     if field.affinity != .text, let number = try NumberReader.value(of: text, for: field) {
       if takes(number, form: form) { return .value(number) }
       throw ambiguous(
         text, "it could be a spreadsheet's day number", "format the column as 2026-03-01")
     }
-    if case .presumedText = form, style == .quoted { return try literal(text) }
+    if form.isPresumed, style == .quoted { return try literal(text) }
     throw notADate(text)
   }
 
   private func takes(_ number: Value, form: DateForm) -> Bool {
-    guard case .presumedText = form else {
+    guard form.isPresumed else {
       return form.holdsNumbers && ValueReader.isDate(number, in: form)
     }
-    return [DateForm.unixFractionalSeconds, .unixMicroseconds, .julianDay].contains {
-      ValueReader.isDate(number, in: $0)
+    return [
+      DateForm.Storage.measure(.unixSeconds), .count(.unixMicroseconds), .measure(.julianDay),
+    ].contains {
+      ValueReader.isDate(number, in: DateForm($0))
     }
   }
 
   private func value(ofISO text: UnsafeBufferPointer<UInt8>, form: DateForm) throws -> Value {
-    guard case .presumedText(let usual) = form, let written = WrittenDate(text) else {
+    guard case .presumedText(let usual) = form.storage, !usual.isCompact,
+      let written = WrittenDate(text)
+    else {
       return try DateReader.value(of: text, for: field, form: form, now: nil)
     }
     var bytes = Array(text)

@@ -9,6 +9,8 @@ struct DelimitedReader {
   private var scanner: DelimitedScanner
   /// For each cell of a row, its field, or nil under an empty header.
   private var columns: [Int?] = []
+  /// What to say if a column that names no field holds something. Nil where that does no harm.
+  private var extras: [Int: Refusal?] = [:]
   /// False in a file that quotes whether it needs to or not.
   private var quotesMeanText: Bool = true
   private var isHeaderAllQuoted: Bool = false
@@ -20,8 +22,9 @@ struct DelimitedReader {
     var reader = DelimitedReader(
       matcher: matcher, scanner: DelimitedScanner(input, separator: header.separator))
     var collector = RowCollector(
-      fields: matcher.fields, prefersDecimalComma: header.separator == 59)
-    try reader.readHeader(onLine: header.line, notes: &collector.rows.notes)
+      matcher, prefersDecimalComma: header.separator == 59)
+    collector.rows.isDelimited = true
+    try reader.readHeader(onLine: header.line, into: &collector.rows)
     let named = reader.columns.compactMap(\.self)
     collector.use(shape: named)
     while try reader.scanner.advance() {
@@ -61,7 +64,7 @@ struct DelimitedReader {
   }
 
   /// `line` is 0 if no row names a field.
-  private mutating func readHeader(onLine line: Int, notes: inout [String]) throws {
+  private mutating func readHeader(onLine line: Int, into rows: inout ImportedRows) throws {
     var skipped = 0
     while true {
       guard try scanner.advance() else {
@@ -81,16 +84,25 @@ struct DelimitedReader {
       throw Refusal(line: scanner.line, .headerNotFound(start: start, names: matcher.names))
     }
     if skipped > 0 {
-      notes.append("skipped \(skipped == 1 ? "1 row" : "\(skipped) rows") above the header")
+      rows.notes.append("skipped \(skipped == 1 ? "1 row" : "\(skipped) rows") above the header")
     }
-    for (name, cell) in zip(Self.names(in: scanner), scanner.cells) {
+    let names = Self.names(in: scanner)
+    var unknown = ExtraColumns(matcher)
+    let isHarmless = unknown.areHarmless(beside: names.compactMap(matcher.index))
+    for (name, cell) in zip(names, scanner.cells) {
       let index = matcher.index(of: name)
       let isPlain = name.withUnsafeBufferPointer { !DelimitedWriter.needsQuotes($0) }
       if cell.isQuoted && isPlain { quotesMeanText = false }
       if let index, columns.contains(index) { throw matcher.repeated(index, line: line) }
-      if index == nil && !name.allSatisfy({ $0 == 32 }) { throw matcher.unknown(name, line: line) }
+      if index == nil && !name.allSatisfy({ $0 == 32 }) {
+        unknown.skip(name)
+        extras[columns.count] = .some(isHarmless ? nil : matcher.unknown(name, line: line))
+      } else if index == nil && !matcher.takesAllFields {
+        extras[columns.count] = .some(nil)
+      }
       columns.append(index)
     }
+    rows.warnings = unknown.warnings
     isHeaderAllQuoted = !quotesMeanText && scanner.cells.allSatisfy(\.isQuoted)
     while let last = columns.last, last == nil { columns.removeLast() }
   }
@@ -106,6 +118,10 @@ struct DelimitedReader {
         guard text.isValidUTF8 else { throw Refusal(line: line, .textNotUTF8) }
         guard position < columns.count, let field = columns[position] else {
           if text.withoutPadding.isEmpty { continue }
+          if let extra = extras[position] {
+            guard let refusal = extra else { continue }
+            throw refusal
+          }
           if position >= columns.count { throw ragged }
           throw Refusal(line: line, .unnamedColumn(number: position + 1))
         }

@@ -4,6 +4,12 @@ import StetStore
 /// Finds the field that a column's name means: `Unit Price` is `unit_price`.
 struct FieldMatcher {
   let fields: [Field]
+  /// Nil to take every field that the file has.
+  var takenColumns: ColumnSet?
+  /// The positions of the fields that a file with whole rows has.
+  var requiredForWholeRow: Set<Int>
+  /// Gives a field of numbers the form that it has for a date.
+  var dating: (Field) throws -> Field = { $0 }
   private let exact: [[UInt8]: Int]
   /// Nil where two fields share a spelling, which then means neither.
   private let folded: [String: Int?]
@@ -11,8 +17,8 @@ struct FieldMatcher {
   /// Says why a name that a person may take for a field is not one.
   private let explain: (String) -> Refusal?
 
-  init(_ fields: [Field], explain: @escaping (String) -> Refusal?) {
-    (self.fields, self.explain) = (fields, explain)
+  init(_ fields: [Field], explain: @escaping (String) -> Refusal? = { _ in nil }) {
+    (self.fields, self.explain, requiredForWholeRow) = (fields, explain, Set(fields.indices))
     func index(by spelling: (String) -> String) -> [String: Int?] {
       Dictionary(fields.indices.map { (spelling(fields[$0].name), $0) }) { _, _ in nil }
     }
@@ -21,6 +27,8 @@ struct FieldMatcher {
     folded = index { $0.lowercased() }
     squeezed = index(by: Self.squeezing)
   }
+
+  var takesAllFields: Bool { takenColumns == nil }
 
   /// The position in `fields`.
   func index(of name: [UInt8]) -> Int? {

@@ -11,28 +11,40 @@ package struct ImportedRows {
     package let line: Int
   }
 
-  /// Another reading of a cell, such as with the spaces around it. A row that holds it keeps it.
-  package struct Alternative {
-    package let row: Int
-    package let position: Int
-    package let value: Value
+  /// What a cell's value does not tell, and the row that it would replace may make matter.
+  struct Remark {
+    let row: Int
+    let position: Int
+    /// Another reading, such as with the spaces around it. A row that holds it keeps it.
+    var alternative: Value?
+    /// The cell as it was written.
+    var spelling: [UInt8]?
+    /// Why it cannot be read. That does no harm if it is only a copy of what is stored.
+    var refusal: Refusal?
   }
 
   /// The lists of fields that rows give. A CSV file has one; JSON objects may each have their own.
   package internal(set) var shapes: [[Field]] = []
   package internal(set) var rows: [Row] = []
-  package internal(set) var alternatives: [Alternative] = []
+  /// In the order of their cells.
+  var remarks: [Remark] = []
+  /// Whether it is CSV or TSV, and so may have been through a spreadsheet.
+  var isDelimited: Bool = false
+  var warnings: [String] = []
   /// What was left out, for the user to know.
   package internal(set) var notes: [String] = []
 
   init() {}
 
+  /// For a file whose cells can be no copies of anything.
+  func requireAllRead() throws {
+    for remark in remarks {
+      if let refusal = remark.refusal { throw refusal.aboutCell(onLine: rows[remark.row].line) }
+    }
+  }
+
   /// Reads a whole file. Without a format, its first character tells JSON from the rest.
-  init(
-    reading input: InputWindow, as format: FileFormat?, fields: [Field],
-    explain: @escaping (String) -> Refusal? = { _ in nil }
-  ) throws {
-    let matcher = FieldMatcher(fields, explain: explain)
+  init(reading input: InputWindow, as format: FileFormat?, matcher: FieldMatcher) throws {
     let start = try input.pending()
     if start.starts(with: [0xFF, 0xFE]) || start.starts(with: [0xFE, 0xFF]) {
       throw Refusal(line: 1, .utf16)

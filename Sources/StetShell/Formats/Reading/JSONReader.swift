@@ -6,6 +6,7 @@ struct JSONReader {
   private let matcher: FieldMatcher
   private var scanner: JSONScanner
   private var collector: RowCollector
+  private var extras: ExtraColumns
   private var token: [UInt8] = []
   /// The last row's names and their fields. Most rows repeat them.
   private var names: [[UInt8]] = []
@@ -14,7 +15,7 @@ struct JSONReader {
   static func read(_ input: InputWindow, matcher: FieldMatcher) throws -> ImportedRows {
     var reader = JSONReader(
       matcher: matcher, scanner: JSONScanner(input),
-      collector: RowCollector(fields: matcher.fields, prefersDecimalComma: false))
+      collector: RowCollector(matcher, prefersDecimalComma: false), extras: ExtraColumns(matcher))
     while try reader.scanner.peek() != nil {
       guard try reader.scanner.take("[") else {
         try reader.readRow()
@@ -26,6 +27,7 @@ struct JSONReader {
         try reader.readRow()
       }
     }
+    reader.collector.rows.warnings = reader.extras.warnings
     return try reader.collector.finish()
   }
 
@@ -36,14 +38,18 @@ struct JSONReader {
     try collector.startRow(line: scanner.line)
     var count = 0
     var isNewShape = shape.isEmpty
-    while try scanner.continues(until: "}", isFirst: count == 0) {
+    var (isFirst, misspelling): (Bool, Refusal?) = (true, nil)
+    while try scanner.continues(until: "}", isFirst: isFirst) {
+      isFirst = false
       try scanner.readName(into: &token)
       if count == names.count || names[count] != token {
+        guard let field = matcher.index(of: token) else {
+          let refusal = try skipMember()
+          misspelling = misspelling ?? refusal
+          continue
+        }
         isNewShape = true
         forgetNames(after: count)
-        guard let field = matcher.index(of: token) else {
-          throw matcher.unknown(token, line: scanner.line)
-        }
         guard !shape.contains(field) else { throw matcher.repeated(field, line: scanner.line) }
         names.append(token)
         shape.append(field)
@@ -55,7 +61,18 @@ struct JSONReader {
       forgetNames(after: count)
       collector.use(shape: shape)
     }
+    if let misspelling, !extras.areHarmless(beside: shape) { throw misspelling }
     collector.endRow()
+  }
+
+  /// Returns what to say if it was meant for a field, unless it is empty.
+  private mutating func skipMember() throws -> Refusal? {
+    let (name, line) = (token, scanner.line)
+    extras.skip(name)
+    token.removeAll(keepingCapacity: true)
+    try scanner.appendCompact(to: &token)
+    let isEmpty = token.elementsEqual("null".utf8) || token.elementsEqual("\"\"".utf8)
+    return isEmpty ? nil : matcher.unknown(name, line: line)
   }
 
   private mutating func forgetNames(after count: Int) {
@@ -84,9 +101,9 @@ struct JSONReader {
   private func value(ofWord word: UnsafeBufferPointer<UInt8>, field index: Int) throws -> Value? {
     if word.isWord("null") { return .null }
     let field = matcher.fields[index]
-    guard field.restriction == nil else { return .null }
+    guard collector.takes(field: index) else { return .null }
     do {
-      switch field.kind {
+      switch field.form.base {
       case .integer, .real, .numeric: return try NumberReader.value(of: word, for: field)
       case .untyped, .blob:
         if word.isWord("true") || word.isWord("false") { return .integer(word.count == 4 ? 1 : 0) }

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetStore
 
 /// Reads the tokens of JSON. Numbers stay text, so that no digit is lost.
 struct JSONScanner {
@@ -78,7 +79,7 @@ struct JSONScanner {
       guard
         word.isWord("null") || word.isWord("true") || word.isWord("false") || Numeral(word) != nil
       else {
-        throw Refusal(line: line, .notJSON(word: ValueText.excerpt(word)))
+        throw Refusal(line: line, .notJSON(word: ValueText.excerpt(word), isNested: false))
       }
     }
   }
@@ -110,6 +111,11 @@ struct JSONScanner {
       token.withUnsafeBufferPointer { JSONText.append(.text($0), to: &text) }
     } else {
       try readWord(into: &token)
+      // A cell may be `01` or `TRUE`, but this text is stored, and must be JSON for others to read.
+      try token.withUnsafeBufferPointer { word in
+        guard !JSONParser.accepts(word) else { return }
+        throw Refusal(line: line, .notJSON(word: ValueText.excerpt(word), isNested: true))
+      }
       text += token
     }
     guard text.count <= Self.maximumTokenBytes else { throw Refusal(line: line, .cellTooLong) }
@@ -152,7 +158,7 @@ struct JSONScanner {
   private func readCodeUnit() throws -> UInt32? {
     var code: UInt32 = 0
     for _ in 0..<4 {
-      guard let nibble = try input.peek().flatMap(HexText.nibble) else { return nil }
+      guard let nibble = try input.peek().flatMap(\.hexValue) else { return nil }
       input.skip()
       code = code << 4 | UInt32(nibble)
     }

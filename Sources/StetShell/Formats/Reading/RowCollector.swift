@@ -8,12 +8,17 @@ struct RowCollector {
     let row: Int
     let position: Int
     let field: Int
+    let reader: CellReader
     let text: [UInt8]
+    /// Its position among the remarks, if it has one.
+    let remark: Int?
     let habits: (Habit, Habit)
   }
 
   var rows: ImportedRows = ImportedRows()
   private let readers: [CellReader]
+  private let dating: (Field) throws -> Field
+  private var datedReaders: [Int: CellReader] = [:]
   private let prefersDecimalComma: Bool
   private let builder: RecordBuilder = RecordBuilder()
   private var shapeIndices: [[Int]: Int] = [:]
@@ -23,11 +28,14 @@ struct RowCollector {
   /// For each field, what its cells have shown.
   private var habits: [Habit]
   private var doubts: [Doubt] = []
-  private var ignored: Set<Int> = []
+  private var ignored: Set<Int>
 
-  init(fields: [Field], prefersDecimalComma: Bool) {
-    readers = fields.map(CellReader.init)
-    habits = fields.map { _ in [] }
+  init(_ matcher: FieldMatcher, prefersDecimalComma: Bool) {
+    readers = matcher.fields.map {
+      CellReader($0, isTaken: matcher.takenColumns?.contains($0.column) ?? true)
+    }
+    (habits, dating) = (matcher.fields.map { _ in [] }, matcher.dating)
+    ignored = matcher.takesAllFields ? [] : Set(matcher.fields.indices)
     self.prefersDecimalComma = prefersDecimalComma
   }
 
@@ -59,36 +67,50 @@ struct RowCollector {
     rows.rows.append(ImportedRows.Row(values: builder.finish(), shape: shape, line: line))
   }
 
+  func takes(field: Int) -> Bool { readers[field].isWritable }
+
   mutating func append(_ value: Value, field: Int) throws {
     guard readers[field].isWritable else { return }
     try NumberReader.stored(value, readers[field].field.affinity).withCell { try append($0) }
   }
 
   mutating func append(_ text: UnsafeBufferPointer<UInt8>, style: CellStyle, field: Int) throws {
-    let reader = readers[field]
+    var reader = readers[field]
     guard reader.isWritable else { return }
-    let reading: CellReading
+    var reading: CellReading
     do {
-      reading = try reader.read(text, style: style)
+      do { reading = try reader.read(text, style: style) } catch let refusal as Refusal {
+        guard let dated = try datedReader(for: text, field: field) else { throw refusal }
+        (reader, reading) = (dated, try dated.read(text, style: style))
+      }
     } catch let refusal as Refusal {
-      throw refusal.aboutCell(onLine: line)
+      guard style != .jsonString, Self.isDate(text) || Self.hasExponent(text) else {
+        throw refusal.aboutCell(onLine: line)
+      }
+      remark(spelling: text, refusal: refusal)
+      return try append(.null)
     }
     switch reading {
     case .borrowed(let cell):
-      if case .text(let kept) = cell, style == .bare, text.first == 32 || text.last == 32,
-        kept.count < text.count
-      {
-        rows.alternatives.append(
-          .init(row: rows.rows.count, position: position, value: .text(Array(text))))
+      if case .text(let kept) = cell, style == .bare {
+        if kept.count < text.count, text.first == 32 || text.last == 32 {
+          remark(alternative: .text(Array(text)))
+        } else if CellEscapes.spellsNull(kept) {
+          remark(alternative: .null)
+        }
       }
       try append(cell)
     case .value(let value, let habit):
       habits[field].formUnion(habit)
+      noteSpelling(text, style: style, of: value, in: reader.field)
       try value.withCell { try append($0) }
     case .either(let first, let second):
+      let isDate = first == .dayFirst && style != .jsonString
+      if isDate { remark(spelling: text) }
       doubts.append(
         Doubt(
-          row: rows.rows.count, position: position, field: field, text: Array(text.withoutPadding),
+          row: rows.rows.count, position: position, field: field, reader: reader,
+          text: Array(text.withoutPadding), remark: isDate ? rows.remarks.count - 1 : nil,
           habits: (first, second)))
       try append(.null)
     }
@@ -97,7 +119,7 @@ struct RowCollector {
   /// `""` from a program that quotes everything, and so has no other way to write an empty cell.
   mutating func appendQuotedBlank(field: Int) throws {
     guard readers[field].isWritable else { return }
-    rows.alternatives.append(.init(row: rows.rows.count, position: position, value: .text([])))
+    remark(alternative: .text([]))
     try append(UnsafeBufferPointer(start: nil, count: 0), style: .bare, field: field)
   }
 
@@ -109,14 +131,62 @@ struct RowCollector {
       let shown = inColumn.isEmpty ? fileHabits.intersection(both) : inColumn
       do {
         let value = try doubt.text.withUnsafeBufferPointer {
-          try readers[doubt.field].settle($0, shown: shown, prefersComma: prefersDecimalComma)
+          try doubt.reader.settle($0, shown: shown, prefersComma: prefersDecimalComma)
         }
         rows.rows[doubt.row].values = rows.rows[doubt.row].values.setting(doubt.position, to: value)
       } catch let refusal as Refusal {
-        throw refusal.aboutCell(onLine: rows.rows[doubt.row].line)
+        guard let remark = doubt.remark else {
+          throw refusal.aboutCell(onLine: rows.rows[doubt.row].line)
+        }
+        rows.remarks[remark].refusal = refusal
       }
     }
     return rows
+  }
+
+  /// Keeps the text of a cell where its value has lost what tells a copy from an edit.
+  @inline(__always)
+  private mutating func noteSpelling(
+    _ text: UnsafeBufferPointer<UInt8>, style: CellStyle, of value: Value, in field: Field
+  ) {
+    guard case .text(let kept) = value else {
+      let isSpelled = Self.hasExponent(text) || (field.form.date != nil && Numeral(text) == nil)
+      if isSpelled && style != .jsonString && !value.isNull { remark(spelling: text) }
+      return
+    }
+    if style == .bare, CellEscapes.spellsNull(text.withoutPadding) {
+      return remark(alternative: .null)
+    }
+    if !kept.elementsEqual(text) { remark(alternative: .text(Array(text)), spelling: text) }
+  }
+
+  private mutating func remark(
+    alternative: Value? = nil, spelling: UnsafeBufferPointer<UInt8>? = nil, refusal: Refusal? = nil
+  ) {
+    rows.remarks.append(
+      ImportedRows.Remark(
+        row: rows.rows.count, position: position, alternative: alternative,
+        spelling: spelling.map { Array($0.withoutPadding) }, refusal: refusal))
+  }
+
+  /// A date among numbers is evidence that they are dates.
+  private mutating func datedReader(for text: UnsafeBufferPointer<UInt8>, field: Int) throws
+    -> CellReader?
+  {
+    guard readers[field].field.form.date == nil, Self.isDate(text) else { return nil }
+    let reader = try datedReaders[field] ?? CellReader(dating(readers[field].field))
+    datedReaders[field] = reader
+    return reader.field.form.date == nil ? nil : reader
+  }
+
+  private static func isDate(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    WrittenDate(text.withoutPadding) != nil || SpelledDate(text.withoutPadding) != nil
+  }
+
+  /// As a spreadsheet writes one: `4.00638E+12`.
+  @inline(__always) private static func hasExponent(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    text.count > 4 && text.count < 30 && text.dropLast(3).suffix(2).contains { $0 | 0x20 == 101 }
+      && (text[0] &- 48 < 10 || text[0] == 45)
   }
 
   private mutating func append(_ cell: Cell) throws {

@@ -19,7 +19,7 @@ struct DelimitedWriter: RowWriter {
   static func needsQuotes(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
     text.isEmpty || text.first == 32 || text.last == 32 || text.first == 0xEF
       || text.contains { $0 < 32 || $0 == 34 || $0 == 44 || $0 == 59 }
-      || CellEscapes.exactValue(text) != nil
+      || CellEscapes.exactValue(text) != nil || CellEscapes.spellsNull(text)
   }
 
   func start(_ bytes: inout [UInt8]) {

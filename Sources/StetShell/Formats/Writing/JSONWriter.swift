@@ -17,7 +17,7 @@ struct JSONWriter: RowWriter {
       return label + [UInt8(ascii: ":")]
     }
     trips = fields.map(RoundTrip.init)
-    isUntyped = fields.map { $0.kind == .untyped || $0.kind == .blob }
+    isUntyped = fields.map { $0.form == .untyped || $0.form.base == .blob }
     self.isArray = isArray
   }
 

@@ -9,12 +9,30 @@ struct PatchScript {
   /// A longer value is checked only where the patch replaces or deletes it.
   private static let longestBystander: Int = 200
 
-  func opening(for tally: Tally) -> [String] {
+  func opening(for patch: Patch) -> [String] {
     [
       "# To review this patch, run stet --dry-run FILE < PATCH, or in stet: edit, source PATCH, diff.",
-      "# \(tally). If a row is no longer as expected, nothing is saved.",
-      "edit",
-    ]
+      "# \(patch.tally). If a row is no longer as expected, nothing is saved.",
+    ] + declarations(for: patch).map(\.description) + ["edit"]
+  }
+
+  /// Those that give the patch's values their meaning: of forms, and of references that may be `new1`.
+  private func declarations(for patch: Patch) -> [Declaration] {
+    var seen: Set<String> = []
+    return patch.instructions.lazy.map(\.table).filter { seen.insert($0.name).inserted }.reduce([])
+    {
+      $0 + declarations(about: $1)
+    }
+  }
+
+  private func declarations(about table: Table) -> [Declaration] {
+    let forms = table.fields.compactMap { field in
+      field.declaredForm.map { Declaration.form(table: table.name, field: field.name, $0) }
+    }
+    return forms
+      + session.store.declarations.filter {
+        if case .reference(table.name, _, _, _) = $0 { true } else { false }
+      }
   }
 
   func lines(for instruction: Patch.Instruction) -> [String] {
@@ -83,18 +101,28 @@ struct PatchScript {
     guard item.value.unsavedNumber == nil else {
       return item.kind == .reference ? dialect.literal(item.value) : nil
     }
-    var text = ValueText.text(item.value, as: item.field.kind)
+    var text = ValueText.text(item.value, as: item.field.form)
     let hasQuotes = item.value.string != nil && text.utf8.contains { "'\"".utf8.contains($0) }
     let wouldSplit = asWord && (hasQuotes || text.utf8.contains(32))
     if wouldSplit || Self.looksUnsaved(item.value), ValueReader.unquoted(Array(text.utf8)) == nil {
       text = Spelling.quoted(Array(text.utf8))
     }
-    let read = try? ValueReader.value(of: Array(text.utf8), for: item.field, now: session.store.now)
+    let read = try? session.value(
+      of: Array(text.utf8), for: item.field, in: session.store.table(named: item.field.tableName))
     return read == item.value ? text : nil
   }
 
   private static func looksUnsaved(_ value: Value) -> Bool {
     guard case .text(let bytes) = value, bytes.count < 24 else { return false }
     return UnsavedName.number(in: bytes.map(\.asciiLowercased)) != nil
+  }
+}
+
+extension Patch.Instruction {
+  fileprivate var table: Table {
+    switch self {
+    case .referrers(_, let table, _), .insert(let table, _): table
+    case .update(let visit, _), .statement(let visit, _), .delete(let visit): visit.table
+    }
   }
 }

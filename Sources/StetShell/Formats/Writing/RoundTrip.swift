@@ -5,23 +5,21 @@ import StetStore
 /// table and in an empty one like it, where no values reveal what a column holds.
 struct RoundTrip {
   private let readers: [CellReader]
-  private let kind: FieldKind?
+  private let form: Form?
   private let isRequired: Bool
 
   init(_ field: Field) {
     var empty = field
-    empty.kind = FieldKind.infer(
-      name: field.name, declaredType: field.typeName, affinity: field.affinity,
-      defaultSQL: field.defaultText, sample: { Sample() })
-    let differs = empty.kind != field.kind && field.kind != .date(.coreData)
-    readers = (differs ? [field, empty] : [field]).map(CellReader.init)
-    kind = differs || (field.kind == .text && field.affinity.isNumeric) ? nil : field.kind
+    empty.form = ColumnEvidence(field).form { Sample() }
+    let differs = empty.form != field.form && field.form != .date(.coreData)
+    readers = (differs ? [field, empty] : [field]).map { CellReader($0) }
+    form = differs || (field.form == .text && field.affinity.isNumeric) ? nil : field.form
     isRequired = field.isRequired
   }
 
   /// Whether the value is of the class that the field expects, which needs no trial.
   @inline(__always) func isUsual(_ cell: Cell) -> Bool {
-    switch (cell, kind) {
+    switch (cell, form) {
     case (.integer, .integer), (.integer, .numeric), (.real, .real), (.real, .numeric): true
     case (.text, .text), (.blob, _): true
     case (.null, _): !isRequired

@@ -15,19 +15,25 @@ struct ColumnName {
     "years", "months", "days", "hours", "minutes", "duration", "elapsed", "offset", "zone",
     "format", "version", "ip", "phone", "hash", "balance", "pos", "position", "address",
   ]
-  private static let units: [String: DateForm] = [
+  private static let units: [String: TimeUnit] = [
     "ms": .unixMilliseconds, "millis": .unixMilliseconds, "milliseconds": .unixMilliseconds,
     "us": .unixMicroseconds, "usec": .unixMicroseconds, "micros": .unixMicroseconds,
     "microseconds": .unixMicroseconds, "s": .unixSeconds, "sec": .unixSeconds,
-    "secs": .unixSeconds, "seconds": .unixSeconds, "unix": .unixSeconds,
+    "secs": .unixSeconds, "seconds": .unixSeconds, "unix": .unixSeconds, "ns": .unixNanoseconds,
+    "nanos": .unixNanoseconds, "ticks": .ticks,
   ]
 
   /// The lower-case words of `created_at`, `createdAt` or `Created At`, without a last unit.
   private(set) var words: [String]
   /// The unit that ends a name such as `created_at_ms`.
-  let unit: DateForm?
+  let unit: TimeUnit?
+  /// In upper case.
+  let spelling: String
+  let isCoreDatas: Bool
 
   init(_ name: String) {
+    spelling = name.uppercased()
+    isCoreDatas = name.hasPrefix("Z") && name == spelling
     var spaced = ""
     var previous: Character = " "
     for character in name {
@@ -59,7 +65,23 @@ struct ColumnName {
 
   var meansDayOnly: Bool { words.contains("date") || words == ["dob"] || words == ["birthdate"] }
 
-  private var endsInQuantity: Bool {
+  /// Whether a small number in it is a day, rather than the seconds since some start.
+  var mayCountDays: Bool { meansDayOnly || has("created", "updated", "modified") }
+
+  var meansBirth: Bool { has("birth", "birthday", "birthdate", "born", "dob") }
+  var looksAhead: Bool { has("expires", "expiry", "expiration", "due", "until", "end", "ends") }
+
+  var meansFlag: Bool {
+    ["is", "has", "can"].contains(words.first)
+      || has("flag", "enabled", "disabled", "active", "deleted", "visible", "hidden", "ok")
+  }
+
+  var meansKey: Bool { words.last == "id" }
+  var mentionsUUID: Bool { spelling.holds("UUID") || spelling.holds("GUID") }
+
+  private func has(_ wanted: String...) -> Bool { words.contains(where: wanted.contains) }
+
+  var endsInQuantity: Bool {
     if words.count > 2 && words.suffix(2) == ["to", "date"] { return true }
     return words.last.map(Self.quantityEndings.contains) ?? false
   }

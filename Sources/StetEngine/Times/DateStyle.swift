@@ -19,10 +19,12 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
       withUnsafeMutableBytes(of: &packedSuffix) { $0.copyBytes(from: newValue.prefix(8)) }
     }
   }
-  /// With no array in it, a field's kind is free to copy for every cell of a listing.
+  /// With no array in it, a field's form is free to copy for every cell of a listing.
   private var packedSuffix: UInt64 = 0
   /// How far ahead of UTC the suffix says that the time is.
   package var offsetMinutes: Int = 0
+  /// Without hyphens and colons, as in `20260301143000`. A separator of 0 is none.
+  package var isCompact: Bool = false
 
   package init(precision: Precision) {
     self.precision = precision
@@ -30,8 +32,8 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
 
   /// The coarsest style that has seconds and loses nothing of `moment`.
   package init(showing moment: Moment) {
-    var fraction = moment.remainder(Moment.second)
-    var digits = fraction == 0 ? 0 : 6
+    var fraction = moment.nanosecondsOfSecond
+    var digits = fraction == 0 ? 0 : 9
     while digits > 0 && fraction % 10 == 0 {
       fraction /= 10
       digits -= 1
@@ -39,35 +41,37 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
     precision = digits == 0 ? .second : .fraction(digits: digits)
   }
 
-  /// The smallest step that it can tell, in microseconds.
+  /// The smallest step that it can tell, in nanoseconds.
   package var resolution: Int64 {
     switch precision {
-    case .day: Moment.day
-    case .minute: Moment.minute
-    case .second: Moment.second
-    case .fraction(let digits): (0..<max(6 - digits, 0)).reduce(1) { step, _ in step * 10 }
+    case .day: Moment.day * 1000
+    case .minute: Moment.minute * 1000
+    case .second: Moment.second * 1000
+    case .fraction(let digits): (0..<max(9 - digits, 0)).reduce(1) { step, _ in step * 10 }
     }
   }
 
   package var description: String {
-    let time: String
+    let (day, time): (String, String)
+    day = isCompact ? "YYYYMMDD" : "YYYY-MM-DD"
     switch precision {
-    case .day: return "YYYY-MM-DD"
+    case .day: return day
     case .minute: time = "HH:MM"
     case .second: time = "HH:MM:SS"
     case .fraction(let digits): time = "HH:MM:SS." + String(repeating: "S", count: digits)
     }
-    return "YYYY-MM-DD\(Unicode.Scalar(separator))\(time)\(String(decoding: suffix, as: UTF8.self))"
+    return day + (separator == 0 ? "" : String(Unicode.Scalar(separator)))
+      + time.filter { !isCompact || $0 != ":" } + String(decoding: suffix, as: UTF8.self)
   }
 
   /// What a clock in this style's zone reads at `moment`.
   package func wallTime(at moment: Moment) -> Moment {
-    Moment(unixMicroseconds: moment.unixMicroseconds &+ Int64(offsetMinutes) * Moment.minute)
+    moment.adding(Int64(offsetMinutes) * Moment.minute)
   }
 
   package func append(_ moment: Moment, to bytes: inout [UInt8]) {
     func put(_ number: Int, after mark: Unicode.Scalar? = nil) {
-      if let mark { bytes.append(UInt8(ascii: mark)) }
+      if let mark, !isCompact { bytes.append(UInt8(ascii: mark)) }
       bytes.append(UInt8(truncatingIfNeeded: 48 + number / 10))
       bytes.append(UInt8(truncatingIfNeeded: 48 + number % 10))
     }
@@ -79,16 +83,16 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
     put(day, after: "-")
     guard precision != .day else { return }
     let seconds = Int(local.remainder(Moment.day) / Moment.second)
-    bytes.append(separator)
+    if separator != 0 { bytes.append(separator) }
     put(seconds / 3600)
     put(seconds / 60 % 60, after: ":")
     if precision != .minute { put(seconds % 60, after: ":") }
     if case .fraction(let digits) = precision {
       bytes.append(UInt8(ascii: "."))
-      var rest = local.remainder(Moment.second)
+      var rest = local.nanosecondsOfSecond
       for _ in 0..<digits {
-        bytes.append(UInt8(48 + rest / 100_000))
-        rest = rest % 100_000 * 10
+        bytes.append(UInt8(48 + rest / 100_000_000))
+        rest = rest % 100_000_000 * 10
       }
     }
     bytes += suffix

@@ -2,13 +2,13 @@
 package struct WrittenDate {
   package private(set) var moment: Moment
   package private(set) var style: DateStyle = DateStyle(precision: .day)
-  /// Whether it has digits that `moment` cannot hold.
-  package private(set) var isFinerThanMicroseconds: Bool = false
 
-  package init?(_ text: UnsafeBufferPointer<UInt8>) {
+  /// A compact one, such as `20260301`, could as well be a number, so it must be asked for.
+  package init?(_ text: UnsafeBufferPointer<UInt8>, isCompact: Bool = false) {
     var scanner = DateScanner(text: text)
-    guard let year = scanner.digits(4), scanner.take("-"), let month = scanner.digits(2),
-      scanner.take("-"), let day = scanner.digits(2),
+    style.isCompact = isCompact
+    guard let year = scanner.digits(4), isCompact || scanner.take("-"),
+      let month = scanner.digits(2), isCompact || scanner.take("-"), let day = scanner.digits(2),
       let midnight = Moment(year: year, month: month, day: day)
     else { return nil }
     moment = midnight
@@ -20,26 +20,27 @@ package struct WrittenDate {
     if scanner.take("T") || scanner.take("t") {
       style.separator = UInt8(ascii: "T")
     } else if !scanner.take(" ") {
-      return false
+      guard style.isCompact else { return false }
+      style.separator = 0
     }
-    guard let hour = scanner.digits(2), hour < 24, scanner.take(":"),
+    guard let hour = scanner.digits(2), hour < 24, style.isCompact || scanner.take(":"),
       let minute = scanner.digits(2), minute < 60
     else { return false }
     moment.unixMicroseconds += Int64(hour * 60 + minute) * Moment.minute
     style.precision = .minute
-    guard scanner.take(":") else { return true }
+    guard style.isCompact ? !scanner.isAtEnd : scanner.take(":") else { return true }
     guard let second = scanner.digits(2), second < 60 else { return false }
     moment.unixMicroseconds += Int64(second) * Moment.second
     style.precision = .second
     guard scanner.take(".") else { return true }
-    var count = 0
-    var weight = Moment.second
+    var (count, weight, fraction): (Int, Int64, Int64) = (0, Moment.second * 1000, 0)
     while count < 9, let digit = scanner.digits(1) {
       count += 1
       weight /= 10
-      moment.unixMicroseconds += Int64(digit) * weight
-      if weight == 0 && digit != 0 { isFinerThanMicroseconds = true }
+      fraction += Int64(digit) * weight
     }
+    moment.unixMicroseconds += fraction / 1000
+    moment.nanoseconds = fraction % 1000
     style.precision = .fraction(digits: count)
     return count > 0
   }

@@ -4,7 +4,7 @@
   import Glibc
 #endif
 
-/// An instant in UTC, to the microsecond.
+/// An instant in UTC, to the nanosecond.
 package struct Moment: Hashable, Comparable, Sendable, CustomStringConvertible {
   package static let second: Int64 = 1_000_000
   package static let minute: Int64 = 60 * second
@@ -12,9 +12,11 @@ package struct Moment: Hashable, Comparable, Sendable, CustomStringConvertible {
   package static let day: Int64 = 24 * hour
 
   package var unixMicroseconds: Int64
+  /// Those after the microsecond: 0 to 999.
+  package var nanoseconds: Int64
 
-  package init(unixMicroseconds: Int64) {
-    self.unixMicroseconds = unixMicroseconds
+  package init(unixMicroseconds: Int64, nanoseconds: Int64 = 0) {
+    (self.unixMicroseconds, self.nanoseconds) = (unixMicroseconds, nanoseconds)
   }
 
   /// Reads an ISO 8601 date or time, which is in UTC unless it has an offset.
@@ -36,7 +38,7 @@ package struct Moment: Hashable, Comparable, Sendable, CustomStringConvertible {
     let years = year + 400 - (month < 3 ? 1 : 0)
     let dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + day - 1
     let days = years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear - 865_565
-    unixMicroseconds = Int64(days) * Moment.day
+    self.init(unixMicroseconds: Int64(days) * Moment.day)
   }
 
   package static var now: Moment {
@@ -66,9 +68,39 @@ package struct Moment: Hashable, Comparable, Sendable, CustomStringConvertible {
     Moment(unixMicroseconds: unixMicroseconds &- remainder(unit))
   }
 
-  package static func < (left: Moment, right: Moment) -> Bool {
-    left.unixMicroseconds < right.unixMicroseconds
+  /// Rounded down to a step that is given in nanoseconds, and is a day or divides one.
+  package func cut(to resolution: Int64) -> Moment {
+    guard resolution < 1000 else { return roundedDown(to: resolution / 1000) }
+    return Moment(
+      unixMicroseconds: unixMicroseconds, nanoseconds: nanoseconds - nanoseconds % resolution)
   }
+
+  package func adding(_ microseconds: Int64) -> Moment {
+    Moment(unixMicroseconds: unixMicroseconds &+ microseconds, nanoseconds: nanoseconds)
+  }
+
+  /// What a clock in the zone of `TZ` reads at this moment, as SQLite's `localtime` gives it.
+  package var localWallTime: Moment {
+    var (seconds, parts) = (
+      time_t(roundedDown(to: Self.second).unixMicroseconds / Self.second), tm()
+    )
+    localtime_r(&seconds, &parts)
+    return adding(Int64(parts.tm_gmtoff) * Self.second)
+  }
+
+  /// As `show` prints it, with no more decimals than it needs. Such texts sort as their moments do.
+  package var shown: [UInt8] {
+    var bytes: [UInt8] = []
+    bytes.reserveCapacity(32)
+    DateStyle(showing: self).append(self, to: &bytes)
+    return bytes
+  }
+
+  package static func < (left: Moment, right: Moment) -> Bool {
+    (left.unixMicroseconds, left.nanoseconds) < (right.unixMicroseconds, right.nanoseconds)
+  }
+
+  var nanosecondsOfSecond: Int64 { remainder(Self.second) * 1000 + nanoseconds }
 
   package var calendarDay: (year: Int, month: Int, day: Int) {
     let days = Int(roundedDown(to: Moment.day).unixMicroseconds / Moment.day) + 865_565

@@ -1,0 +1,4 @@
+CREATE TABLE customer(id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE purchase(id INTEGER PRIMARY KEY, customer INTEGER, total REAL, paid_at INTEGER);
+INSERT INTO customer VALUES (1, 'Ada'), (2, 'Grace');
+INSERT INTO purchase VALUES (1, 1, 12.5, 750000000), (2, 2, 30, 780000000);

@@ -1,0 +1,38 @@
+/// What a team knows of a database and its schema does not say. Names are as the database spells them.
+package enum Declaration: Equatable, Sendable, CustomStringConvertible {
+  case form(table: String, field: String, FormName)
+  /// With no `parentField`, to the parent's key.
+  case reference(table: String, field: String, parent: String, parentField: String?)
+  case check(table: String, expression: String)
+
+  package var table: String {
+    switch self {
+    case .form(let table, _, _), .reference(let table, _, _, _), .check(let table, _): table
+    }
+  }
+
+  /// The command that makes it.
+  package var description: String {
+    func path(_ names: String?...) -> String {
+      names.compactMap { $0.map(Self.spelling) }.joined(separator: ".")
+    }
+    return switch self {
+    case .form(let table, let field, let name): "declare \(path(table, field)) as \(name)"
+    case .reference(let table, let field, let parent, let parentField):
+      "declare \(path(table, field)) references \(path(parent, parentField))"
+    case .check(let table, let expression): "declare \(path(table)) check \(expression)"
+    }
+  }
+
+  private static func spelling(of name: String) -> String {
+    guard name.isEmpty || !name.allSatisfy({ $0.isLetter || $0.isNumber || $0 == "_" }) else {
+      return name
+    }
+    let escaped = name.unicodeScalars.map { scalar in
+      scalar.value < 32
+        ? "\\x" + [UInt8(scalar.value)].hexDigits
+        : (scalar == "\"" || scalar == "\\" ? "\\" : "") + String(scalar)
+    }
+    return "\"\(escaped.joined())\""
+  }
+}

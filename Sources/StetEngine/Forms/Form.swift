@@ -1,0 +1,55 @@
+import StetDrafts
+
+/// How a field's values are stored, and so how they are typed, shown and compared.
+package enum Form: Equatable, Sendable {
+  case integer, real, numeric, text, blob, untyped
+  case boolean(BooleanForm)
+  case uuid(UUIDForm)
+  case json(JSONForm)
+  case date(DateForm)
+
+  package var date: DateForm? {
+    if case .date(let form) = self { form } else { nil }
+  }
+
+  package var uuid: UUIDForm? {
+    if case .uuid(let form) = self { form } else { nil }
+  }
+
+  package var boolean: BooleanForm? {
+    if case .boolean(let form) = self { form } else { nil }
+  }
+
+  /// The form that it falls back on for a value that it has no reading of. A column that merely happens
+  /// to hold `Y` and `N`, say, is still one of text.
+  package var base: Form {
+    switch self {
+    case .boolean(let form) where !form.isCertain: .text
+    case .uuid(.text), .json: .text
+    case .uuid(.undecided): .blob
+    default: self
+    }
+  }
+}
+
+/// What `declare … as` can say.
+package enum FormName: Equatable, Sendable, CustomStringConvertible {
+  case time(TimeUnit)
+  case iso, uuid, guid, boolean, json, jsonb, plain
+
+  package static let all: [FormName] =
+    TimeUnit.allCases.map(time) + [.iso, .uuid, .guid, .boolean, .json, .jsonb, .plain]
+
+  package var description: String {
+    switch self {
+    case .time(let unit): unit.rawValue
+    case .iso: "iso"
+    case .uuid: "uuid"
+    case .guid: "guid"
+    case .boolean: "boolean"
+    case .json: "json"
+    case .jsonb: "jsonb"
+    case .plain: "plain"
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import StetDrafts
+
+/// How a column stores JSON.
+package enum JSONForm: Equatable, Sendable, CustomStringConvertible {
+  /// Its type or a declaration says so, and it takes nothing else.
+  case text
+  /// It holds objects and arrays, but may be meant for any text.
+  case apparent
+  /// JSON text, stored as a blob.
+  case bytes
+  /// SQLite's JSONB.
+  case binary
+
+  package var description: String {
+    switch self {
+    case .text, .apparent: "JSON"
+    case .bytes: "JSON as blobs"
+    case .binary: "JSONB"
+    }
+  }
+
+  package var holdsBlobs: Bool { self == .bytes || self == .binary }
+
+  /// What the column stores for some JSON.
+  package func value(for text: UnsafeBufferPointer<UInt8>) throws(JSONFault) -> Value {
+    if self == .apparent && !JSONParser.opensContainer(text) { return .text(Array(text)) }
+    let document = try JSONParser.parse(text)
+    switch self {
+    case .text, .apparent: return .text(Array(text))
+    case .bytes: return .blob(Array(text))
+    case .binary: return .blob(JSONB.encode(document, in: text))
+    }
+  }
+
+  /// The JSON that a stored blob stands for.
+  package func text(of blob: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
+    self == .binary
+      ? JSONB.decode(blob) : self == .bytes && JSONParser.accepts(blob) ? Array(blob) : nil
+  }
+}

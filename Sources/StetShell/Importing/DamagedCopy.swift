@@ -1,0 +1,211 @@
+import StetDrafts
+import StetStore
+
+/// A cell of a CSV or TSV file, which may be what a spreadsheet has made of a stored value.
+struct DamagedCopy {
+  /// What a damaged copy has in common with its original.
+  enum Likeness: Hashable {
+    case exact(Value)
+    case number(Digits)
+    /// The sum of the day and the month, which may have changed places, and the minute of the day.
+    case time(Int, Int64)
+    case ascii([UInt8])
+  }
+
+  /// Nil for a cell that could not be read.
+  private let value: Value?
+  private let text: [UInt8]
+  private let field: Field
+
+  /// A spreadsheet holds a number in a real, and writes no more digits of it than these.
+  private static let digitLimit: Int = 15
+  /// The width to which it rounds a fraction that has no format.
+  private static let generalWidth: Int = 11
+  private static let months: [String] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+  ]
+
+  /// `spelling` is the cell as it was written, where its value does not tell that.
+  init(_ value: Value?, spelling: [UInt8]?, in field: Field) {
+    (self.value, self.field) = (value, field)
+    switch (spelling, value) {
+    case (let text?, _), (nil, .text(let text)): self.text = text
+    case (nil, let number?) where number.isNumber:
+      text = Array(ValueText.text(number, as: .numeric).utf8)
+    default: text = []
+    }
+  }
+
+  /// The cell, for a message.
+  var mention: String { Value.text(text).mention }
+
+  func isCopy(of stored: Value) -> Bool {
+    if value == .null { return stored == .text([]) && text.isEmpty }
+    if isNumber(copying: stored) || isTime(copying: stored) { return true }
+    guard case .text(let original) = stored else { return false }
+    let isTruth = ["TRUE", "FALSE"].contains { text.elementsEqual($0.utf8) }
+    return (isTruth && original.elementsEqual(text) { $0.asciiLowercased == $1.asciiLowercased })
+      || Self.withPlainLineEnds(original) == Self.withPlainLineEnds(text)
+      || hasLostLetters(of: original)
+      || dayAndMonth.map(Self.daysAndMonths(in: original).contains) == true
+  }
+
+  // MARK: Finding originals
+
+  /// What its original would have among its `likenesses(of:)`. Empty if it cannot be a copy of anything.
+  var likenesses: [Likeness] {
+    var found = moments.map { Self.likeness(of: $0.moment) }
+    if let digits, !field.affinity.isNumeric || keptDigits != nil {
+      found.append(.number(digits))
+    }
+    if let (day, month) = dayAndMonth.map({ ($0[0], $0[1]) }) {
+      found.append(.time(day + month, -1))
+    }
+    return found + (text.contains(UInt8(ascii: "?")) ? [.ascii(Self.ascii(text))] : [])
+  }
+
+  /// `digitCounts` are the `keptDigits` of the cells that it may be the original of.
+  static func likenesses(of stored: Value, in field: Field, digitCounts: Set<Int>) -> [Likeness] {
+    var found: [Likeness] = [.exact(stored)]
+    if let digits = Digits(of: stored) {
+      let copies = [digits, digits.truncated(to: digitLimit)] + digitCounts.map(digits.rounded)
+      found += Set(copies).map(Likeness.number)
+    }
+    if let moment = moment(of: stored, in: field) { found.append(likeness(of: moment)) }
+    guard case .text(let text) = stored else { return found }
+    return found + daysAndMonths(in: text).prefix(1).map { .time($0[0] + $0[1], -1) }
+      + (text.contains { $0 >= 0x80 } ? [.ascii(ascii(text))] : [])
+  }
+
+  private static func likeness(of moment: Moment) -> Likeness {
+    let (_, month, day) = moment.calendarDay
+    return .time(day + month, moment.remainder(Moment.day) / Moment.minute)
+  }
+
+  // MARK: Numbers
+
+  /// In some countries the mark is a comma.
+  private var digits: Digits? {
+    text.map { $0 == UInt8(ascii: ",") ? UInt8(ascii: ".") : $0 }.withUnsafeBufferPointer(
+      Digits.init)
+  }
+
+  /// How many digits it has kept, if it is spelled as a number that a spreadsheet has rounded.
+  var keptDigits: Int? {
+    guard let digits else { return nil }
+    let mantissa = text.prefix { $0 | 0x20 != UInt8(ascii: "e") }
+    let written = mantissa.filter { $0 &- 48 < 10 }.drop { $0 == 48 }.count
+    if mantissa.count < text.count { return written }
+    let isFraction = text.contains { $0 == UInt8(ascii: ".") || $0 == UInt8(ascii: ",") }
+    if isFraction {
+      return text.count >= Self.generalWidth && written <= Self.digitLimit ? written : nil
+    }
+    return written > Self.digitLimit && digits.count <= Self.digitLimit ? Self.digitLimit : nil
+  }
+
+  private func isNumber(copying stored: Value) -> Bool {
+    guard let digits, let original = Digits(of: stored) else { return false }
+    if let keptDigits, digits == original.rounded(to: keptDigits) { return true }
+    // 0.30000000000000004 comes back as 0.3.
+    let limited = [original.truncated(to: Self.digitLimit), original.rounded(to: Self.digitLimit)]
+    guard limited.contains(digits) else { return false }
+    // Whoever adds a zero or a sign does so by hand.
+    let whole = text.drop { $0 == UInt8(ascii: "-") }.prefix { $0 &- 48 < 10 }
+    let hasFraction = whole.endIndex < text.count
+    return (whole.count == 1 || (!whole.isEmpty && whole.first != 48))
+      && !(hasFraction && text.last == 48)
+  }
+
+  // MARK: Times
+
+  /// The times that it could be, each with its precision.
+  private var moments: [(moment: Moment, resolution: Int64, hasCentury: Bool)] {
+    text.withUnsafeBufferPointer { text in
+      let spelled = WrittenDate(text) == nil ? SpelledDate(text) : nil
+      let orders = spelled?.evidentOrder.flatMap { spelled?.hasCentury == true ? [$0] : nil }
+      let spellings = spelled.map { date in (orders ?? [.dayFirst, .monthFirst]).map(date.iso) }
+      return (spellings ?? [Array(text)]).compactMap { iso in
+        guard let written = iso.withUnsafeBufferPointer({ WrittenDate($0) }) else { return nil }
+        // A day alone has lost nothing, and so stands for its midnight.
+        let resolution = written.style.precision == .day ? 1 : written.style.resolution
+        // In other text, ISO 8601 with seconds is as a person chose to write it.
+        guard field.form.date != nil || spelled != nil || written.style.precision == .minute else {
+          return nil
+        }
+        return (written.moment, resolution, spelled?.hasCentury ?? true)
+      }
+    }
+  }
+
+  private static func moment(of stored: Value, in field: Field) -> Moment? {
+    stored.withCell { cell in
+      guard case .text(let text) = cell, field.form.date == nil else {
+        return field.form.date?.moment(of: cell)
+      }
+      return WrittenDate(text)?.moment
+    }
+  }
+
+  private func isTime(copying stored: Value) -> Bool {
+    guard let original = Self.moment(of: stored, in: field) else { return false }
+    // Where the file has shown which way it writes its dates, only that reading counts.
+    let read = field.form.date == nil ? nil : value.flatMap { Self.moment(of: $0, in: field) }
+    return moments.contains { moment, resolution, hasCentury in
+      let cut = original.cut(to: resolution)
+      guard !hasCentury else { return moment == cut && (read ?? moment) == moment }
+      let (day, known) = (moment.calendarDay, cut.calendarDay)
+      return (day.year, day.month, day.day) == (known.year % 100, known.month, known.day)
+        && moment.remainder(Moment.day) == cut.remainder(Moment.day)
+    }
+  }
+
+  // MARK: Text
+
+  /// For `2-Sep`, which is what becomes of `SEPT2` and of `9-2`.
+  private var dayAndMonth: [Int]? {
+    guard text.count <= 6 else { return nil }
+    let parts = String(decoding: text, as: UTF8.self).lowercased().split(separator: "-").map(
+      String.init)
+    guard parts.count == 2, let day = parts.compactMap({ Int($0) }).first,
+      let month = parts.compactMap(Self.months.firstIndex).first
+    else { return nil }
+    return [day, month + 1]
+  }
+
+  private static func daysAndMonths(in text: [UInt8]) -> [[Int]] {
+    guard text.count <= 12, text.last.map({ $0 &- 48 < 10 }) == true else { return [] }
+    let word = String(decoding: text, as: UTF8.self).lowercased()
+    if let month = months.firstIndex(where: word.hasPrefix),
+      let day = Int(word.drop(while: \.isLetter))
+    {
+      return (1...31).contains(day) ? [[day, month + 1]] : []
+    }
+    let numbers = word.split { $0 == "-" || $0 == "/" }.map { Int($0) ?? 0 }
+    return numbers.count == 2 && numbers.allSatisfy((1...31).contains)
+      ? [numbers, numbers.reversed()] : []
+  }
+
+  /// A letter that the file's encoding lacks is saved as a question mark.
+  private func hasLostLetters(of original: [UInt8]) -> Bool {
+    guard text.contains(UInt8(ascii: "?")) else { return false }
+    var rest = String(decoding: text, as: UTF8.self).unicodeScalars[...]
+    for scalar in String(decoding: original, as: UTF8.self).unicodeScalars {
+      guard let copy = rest.popFirst(), copy == scalar || (copy == "?" && !scalar.isASCII) else {
+        return false
+      }
+      // One that takes two units of UTF-16 leaves two.
+      if copy == "?", scalar.value > 0xFFFF, rest.first == "?" { rest.removeFirst() }
+    }
+    return rest.isEmpty
+  }
+
+  private static func ascii(_ text: [UInt8]) -> [UInt8] {
+    text.filter { $0 < 0x80 && $0 != UInt8(ascii: "?") }
+  }
+
+  private static func withPlainLineEnds(_ text: [UInt8]) -> [UInt8] {
+    text.indices.compactMap { index in
+      text[index] != 13 ? text[index] : text[(index + 1)...].first == 10 ? nil : 10
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import StetDrafts
+
+extension Store {
+  package var declarations: [Declaration] { database.declarations.all }
+
+  package func declare(_ field: Field, in table: Table, as form: FormName) throws -> Step {
+    try declare(.form(table: table.name, field: field.name, form))
+  }
+
+  /// With no `parentField`, it refers to the parent's key.
+  package func declare(
+    _ field: Field, in table: Table, references parent: Table, _ parentField: Field?
+  )
+    throws -> Step
+  {
+    guard table.isPlain, parent.isPlain else { throw Refusal(.referenceInModel) }
+    try [table, parent].forEach(requireStoredRows)
+    let columns = parentField.map { [$0.column] } ?? parent.stored.keyColumns
+    guard
+      ForeignKey(
+        from: table.stored, [field.column], to: parent.stored, columns, onDelete: .noAction)
+        != nil
+    else { throw Refusal(.noSingleKey(table: parent.name, field: parentField?.name)) }
+    // A rowid that is the only key is no primary key, so it needs naming.
+    let named = parentField ?? (parent.stored.primaryKey.isEmpty ? parent.keyFields.first : nil)
+    return try declare(
+      .reference(
+        table: table.name, field: field.name, parent: parent.name, parentField: named?.name))
+  }
+
+  package func declare(_ table: Table, check expression: String) throws -> Step {
+    try requireStoredRows(table)
+    try reading(table) { table in
+      // Alone, a stray parenthesis is an error. Inside the rule's own it would not be.
+      _ = try view.transaction.rows(in: table, RowQuery(where: expression, limit: 0), through: view)
+      { _ in }
+      _ = try view.inputs(ofCheck: expression, on: table)
+    }
+    return try declare(.check(table: table.name, expression: expression))
+  }
+
+  /// The same field for when a date is typed for it, with the form that other columns suggest.
+  package func field(_ field: Field, takingDatesIn table: Table) throws -> Field {
+    try reading(table) { try catalog.field(field, takingDatesIn: $0) }
+  }
+
+  /// Judges the innermost sandbox's rows, if they were staged before the last rule was declared.
+  @discardableResult
+  func judgeByNewRules() throws -> [Violation] {
+    guard depth > 0, depth <= unjudgedDepth else { return [] }
+    let violations = try reading {
+      try Validator(view).judge(view.stack.top.changes.map(\.address))
+    }
+    unjudgedDepth = depth - 1
+    return violations
+  }
+
+  private func declare(_ declaration: Declaration) throws -> Step {
+    database.declarations.add(declaration)
+    database.catalog.takeInDeclarations()
+    catalog.takeInDeclarations()
+    unjudgedDepth = depth
+    let known = Set(draft?.violations.map(\.message) ?? [])
+    return Step(
+      changes: [], violations: try judgeByNewRules().filter { !known.contains($0.message) })
+  }
+
+  private func requireStoredRows(_ table: Table) throws {
+    if !table.stored.hasIdentity { try table.requireWritable() }
+  }
+}
