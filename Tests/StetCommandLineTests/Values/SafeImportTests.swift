@@ -101,6 +101,18 @@ struct SafeImportTests {
     #expect(try bench.folder.bytes("b.csv") == Array("\u{FEFF}id,s,n\n2,\"\(word)\",2\n".utf8))
   }
 
+  @Test func truthsInTextAreExportedBareAndFillAnEmptyTwin() throws {
+    let bench = try Workbench(
+      """
+      CREATE TABLE t(id INTEGER PRIMARY KEY, active CHAR(1) DEFAULT 'Y'); INSERT INTO t VALUES (1, '1'), (2, '0');
+      CREATE TABLE twin(id INTEGER PRIMARY KEY, active CHAR(1) DEFAULT 'Y')
+      """)
+    let path = bench.folder.path("t.csv")
+    try bench.accept("export t \(path)", "import twin \(path)", "done")
+    #expect(try bench.folder.bytes("t.csv") == Array("id,active\n1,1\n2,0\n".utf8))
+    #expect(try bench.rows("SELECT quote(active) FROM twin") == ["'1'", "'0'"])
+  }
+
   @Test(arguments: ["", "CREATE INDEX i ON t(mail)"]) func byMatchesOnOtherFields(index: String)
     throws
   {

@@ -58,8 +58,10 @@ final class CellReader {
     {
       return .value(number)
     }
-    // Quotes that were not needed ask for the text as it is.
-    if style == .quoted && !isJSON { return try literal(text) }
+    // Quotes that were not needed ask for the text as it is, and so does a table with no other to follow.
+    if (style == .quoted && !isJSON) || (field.isBlank && field.form.boolean != nil) {
+      return try literal(text)
+    }
     return .value(try ValueReader.value(ofText: text, for: field, now: nil))
   }
 
