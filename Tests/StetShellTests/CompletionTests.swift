@@ -51,6 +51,11 @@ struct CompletionTests {
     ("select * from cl", "select * from client "),
     ("sql update client set co", "sql update client set code "),
     ("cancel ", "cancel all "), ("resolve t", "resolve theirs "), ("drafts d", "drafts drop "),
+    ("declare orders.du", "declare orders.due "),
+    ("declare orders.due as we", "declare orders.due as webkit-us "),
+    ("declare orders.city references cl", "declare orders.city references client "),
+    ("declare orders check ci", "declare orders check city "),
+    ("import orders a.csv by id,ci", "import orders a.csv by id,city "),
     ("nonsense ci", "nonsense ci"), ("done ci", "done ci"),
   ])
   func completesByPosition(text: String, expected: String) {

@@ -117,12 +117,20 @@ extension ShownComparisons {
     }
     let name = tokens.text(subject.span)
     let (floor, ceiling) = (limit(floors, by: -1), limit(ceilings, by: 1))
-    var range = [floor.map { "\(name) >= \($0)" }, ceiling.map { "\(name) <= \($0)" }]
-      .compactMap(\.self).joined(separator: " AND ")
+    func between(_ floor: String?, _ ceiling: String?) -> String {
+      [floor.map { "\(name) >= \($0)" }, ceiling.map { "\(name) <= \($0)" }]
+        .compactMap(\.self).joined(separator: " AND ")
+    }
+    var range = between(floor, ceiling)
     guard !range.isEmpty else { return }
     if form.holdsNumbers && ceiling != nil { range += " OR \(name) >= ''" }
     if !form.holdsNumbers && floor != nil && field.affinity != .text { range += " OR \(name) < ''" }
-    wrappings.wrap(span, "((\(range)) AND ", ")")
+    // Text that lies well inside the range need not be read as a date.
+    let (first, last) = (floors.isEmpty ? "''" : limit(floors, by: 1), limit(ceilings, by: -1))
+    guard comparison.kind == .ordering, !form.holdsNumbers, first != nil,
+      ceilings.isEmpty || last != nil
+    else { return wrappings.wrap(span, "((\(range)) AND ", ")") }
+    wrappings.wrap(span, "((\(range)) AND (\(between(first, last)) OR ", "))")
   }
 
   private static func startsWithYear(_ pattern: String) -> Bool {

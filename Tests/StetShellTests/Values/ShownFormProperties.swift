@@ -109,7 +109,9 @@ struct ShownFormProperties {
   private static let conditions: [String] = [
     "at = A", "at <> A", "A < at", "T.at <= A", "(at) > (A)", "at>=A and T.id < 30",
     "at between A and B",
-    "at not between A and B", "at in (A, B)", "at not in (A, B)", "at is A", "at is not A",
+    "at not between A and B", "at between A and '9999-12-31'", "at > '9999-12-31'",
+    "at < '0000-01-01'",
+    "at between A and (select B)", "at in (A, B)", "at not in (A, B)", "at is A", "at is not A",
     "A between at and B",
     "case at when A then 1 when B then 1 else 0 end", "at in (select A union select B)",
     "at < (select A)",
