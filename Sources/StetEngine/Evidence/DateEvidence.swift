@@ -62,6 +62,9 @@ struct DateEvidence {
     guard !name.endsInQuantity,
       let census = census(of: sample, readsDigits: true, takesOthers: true)
     else { return nil }
+    if type == "TIME", census.numbers.isEmpty, census.styles.isEmpty {
+      return DateForm(.foreignText)
+    }
     if census.isEmpty { return nil }
     guard census.otherCount == 0, census.numbers.isEmpty || census.styles.isEmpty else {
       let hasDigits = sample.mostlySatisfies { Value($0).mention.contains(where: \.isNumber) }

@@ -44,7 +44,13 @@ struct SiblingEvidence {
     guard let first = forms.first else { return nil }
     let styles = Set(forms.map(\.style))
     guard styles == [nil] else {
-      guard styles.count == 1, let style = first.style else { return nil }
+      // Some libraries leave out a fraction's last zeros, so the precision alone may differ.
+      guard let style = styles.compactMap(\.self).max(by: { $0.resolution < $1.resolution }),
+        styles.allSatisfy({
+          $0?.separator == style.separator && $0?.suffix == style.suffix
+            && $0?.isCompact == style.isCompact
+        })
+      else { return nil }
       return DateForm(.presumedText(style), isLocal: first.isLocal)
     }
     let decided = Set(forms.compactMap(\.unit))

@@ -95,6 +95,12 @@ package struct DateForm: Equatable, Sendable, CustomStringConvertible {
     }
   }
 
+  /// Whether its values are known to be in UTC, and not merely taken to be.
+  package var tellsZone: Bool {
+    guard let unit else { return style?.suffix.isEmpty == false }
+    return !isLocal && !unit.isCompact && ![.unixDays, .oleDays, .ticks].contains(unit)
+  }
+
   /// A written time on the column's clock. One with no zone is taken to be on it already.
   package func moment(of written: WrittenDate) -> Moment {
     isLocal && !written.style.suffix.isEmpty ? written.moment.localWallTime : written.moment

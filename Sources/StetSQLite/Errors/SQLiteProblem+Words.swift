@@ -57,7 +57,7 @@ extension SQLiteProblem {
       "\(operand) is a blob, which equals no text; compare the field itself, or write x'…'"
     case .notADate(let operand, let value):
       "\(operand) has the value \(value), which cannot be compared as a date; "
-        + "compare a date field itself, declare its form, or write +FIELD for the stored values"
+        + "compare a table's own field, and declare its form if it is not shown as a date"
     case .shownValueInRow(let field):
       "in a row value, \(field) would be compared as it is stored; compare it on its own"
     case .parameter(let text):

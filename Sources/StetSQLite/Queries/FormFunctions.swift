@@ -13,6 +13,8 @@ final class FormFunctions {
     let form: Form?
     /// Whether a value with no reading would land on the wrong side.
     var isOrdered: Bool = false
+    /// Whether it is compared with what a local clock has read.
+    var turnsLocal: Bool = false
   }
 
   // Random, so that no trigger, view or CHECK in a file can call them.
@@ -97,7 +99,7 @@ extension FormFunctions.Reading {
   private func shown(date value: Value, _ cell: Cell) throws -> Value? {
     let form = form?.date
     if let moment = form?.moment(of: cell) ?? form?.unit?.moment(of: value) {
-      return .text(moment.shown)
+      return .text((turnsLocal ? moment.localWallTime : moment).shown)
     }
     if case .text(let text) = cell, let written = WrittenDate(text) {
       return .text((form?.moment(of: written) ?? written.moment).shown)

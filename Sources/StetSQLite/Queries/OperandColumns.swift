@@ -24,6 +24,8 @@ struct OperandColumns {
   private let tokens: SQLTokens
   private var byName: [Range<Int>: Source] = [:]
   private var reads: [(table: String, column: String)]?
+  /// Words that looked like names, but stand where SQLite takes no value: `OR IGNORE`, `ON CONFLICT`.
+  private(set) var keywords: Set<Range<Int>> = []
 
   init(of names: [Range<Int>], in finder: ComparisonFinder, frame: Frame, of sql: SandboxSQL) throws
   {
@@ -37,7 +39,9 @@ struct OperandColumns {
       }
       byName[name] = try tokens.name(at: name.upperBound - 1).flatMap { try source($0, in: table) }
     }
-    if !unknown.isEmpty { try probe(unknown) }
+    guard !unknown.isEmpty, try !probe(unknown) else { return }
+    // If the SQL itself is at fault, running it as it stands will say so.
+    if try probe([]) { try probeApart(unknown) } else { keywords = Set(unknown) }
   }
 
   /// Nil for an alias, or a column of a subquery.
@@ -45,12 +49,22 @@ struct OperandColumns {
 
   /// Every column that the statement reads.
   mutating func all() throws -> [Source] {
-    if reads == nil { try probe([]) }
+    if reads == nil { _ = try probe([]) }
     return try (reads ?? []).compactMap(source)
   }
 
+  /// One word that is no name must not hide what the others are.
+  private mutating func probeApart(_ names: [Range<Int>]) throws {
+    guard names.count > 1 else { return keywords.formUnion(names) }
+    let middle = names.count / 2
+    for half in [Array(names[..<middle]), Array(names[middle...])] where try !probe(half) {
+      try probeApart(half)
+    }
+  }
+
   /// SQLite reports a function just before the columns in its arguments, so two of them fence a name in.
-  private mutating func probe(_ names: [Range<Int>]) throws {
+  /// False if it does not take the SQL so.
+  private mutating func probe(_ names: [Range<Int>]) throws -> Bool {
     let functions = (0...names.count).map { sql.functions.probe($0, on: sql.connection) }
     let numbers = Dictionary(zip(functions, 0...)) { first, _ in first }
     var wrappings = Wrappings()
@@ -71,11 +85,12 @@ struct OperandColumns {
       let text = frame.statement(wrappings.applied(to: tokens))
       _ = try watcher.watch(sql.connection) { try Statement(text, on: sql.connection) }
     } catch let error as DatabaseError where error.isAboutSQL {
-      // If the SQL itself is at fault, running it will say so. Otherwise its names count as expressions.
-      if !names.isEmpty { return try probe([]) }
+      if names.isEmpty { self.reads = reads }
+      return false
     }
     self.reads = reads
     for (number, read) in found { byName[names[number]] = try source(read) }
+    return true
   }
 
   private func source(_ read: (table: String, column: String)) throws -> Source? {

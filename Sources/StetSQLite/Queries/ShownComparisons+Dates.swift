@@ -28,11 +28,18 @@ extension ShownComparisons {
     if comparison.kind == .identity, !dates.isEmpty, dates.allSatisfy({ $0.style == form.style }) {
       return
     }
+    if form.isLocal { sides.forEach { readLocalClock(in: $0.operand) } }
     let others = sides.compactMap(\.field?.form.date).filter { differs($0, from: form) }
-    let isShown = form.holdsNumbers ? !dates.isEmpty : sides.contains { mentionsDate($0.operand) }
+    let isShown =
+      form.holdsNumbers
+      ? !dates.isEmpty
+      : sides.contains {
+        mentionsDate($0.operand) || (comparison.kind == .ordering && $0.field?.form == .text)
+      }
     guard isShown || !others.isEmpty else {
       return store(
-        try sides.filter { try mayHoldOtherForm($0, than: form) }, as: reading, in: comparison)
+        try sides.filter { try mayHoldOtherForm($0, than: form, in: comparison) }, as: reading,
+        in: comparison)
     }
     try bound(comparison, sides, in: field, form)
     try show(sides, as: reading, in: comparison)
@@ -68,6 +75,23 @@ extension ShownComparisons {
     return text.withUTF8 { WrittenDate($0) }
   }
 
+  /// SQLite's clock gives UTC unless it is told otherwise.
+  private mutating func readLocalClock(in operand: Operand) {
+    let zones = ["'localtime'", "'utc'"]
+    guard !operand.span.contains(where: { index in zones.contains { tokens.has($0, at: index) } }),
+      !operand.span.contains(where: { tokens.has("select", at: $0) })
+    else { return }
+    for index in operand.span {
+      if tokens.has("'now'", at: index), finder.timeArguments.contains(index..<index + 1) {
+        wrappings.replace(index, with: "'now', 'localtime'")
+      } else if tokens.has("current_timestamp", at: index) {
+        wrappings.replace(index, with: "datetime('now', 'localtime')")
+      } else if tokens.has("current_date", at: index) {
+        wrappings.replace(index, with: "date('now', 'localtime')")
+      }
+    }
+  }
+
   /// Whether two columns' stored values would compare otherwise than their dates.
   private func differs(_ other: DateForm, from form: DateForm) -> Bool {
     guard !other.isPresumed, !form.isPresumed, other.storage != .foreignText,
@@ -78,12 +102,19 @@ extension ShownComparisons {
   }
 
   /// Wrapping a name in a function keeps SQLite from indexing it, so that needs a reason.
-  private mutating func mayHoldOtherForm(_ side: Side, than form: DateForm) throws -> Bool {
-    guard side.field == nil, form.storage != .foreignText else { return false }
+  private mutating func mayHoldOtherForm(
+    _ side: Side, than form: DateForm, in comparison: Comparison
+  ) throws -> Bool {
+    guard form.storage != .foreignText else { return false }
     let isOrdinaryText = form.style?.isCompact == false
+    if let other = side.field?.form {
+      return !isOrdinaryText
+        && (other.date.map { !$0.holdsNumbers && $0 != form } ?? [.text, .untyped].contains(other))
+    }
     if !isOrdinaryText {
       let whole = Operand(kind: .expression, span: tokens.indices)
-      if side.operand.name == nil || mentionsDate(whole) { return true }
+      let isJoined = comparison.mayJoin && side.operand.name == side.operand.span
+      if !isJoined || readsJSON || mentionsDate(whole) { return true }
     }
     guard side.operand.isComputed else { return false }
     return try columns.all().contains { $0.field.form.date?.holdsNumbers == isOrdinaryText }
@@ -134,10 +165,10 @@ extension ShownComparisons {
   }
 
   private static func startsWithYear(_ pattern: String) -> Bool {
-    guard pattern.count > 4, let year = Int(pattern.prefix(4)), (1900...2100).contains(year) else {
+    guard pattern.count >= 4, let year = Int(pattern.prefix(4)), (1900...2100).contains(year) else {
       return pattern.contains("-") || pattern.contains(":")
     }
-    return pattern.dropFirst(4).first?.isNumber == false
+    return pattern.dropFirst(4).first?.isNumber != true
   }
 
   // MARK: Slips
@@ -193,21 +224,6 @@ extension ShownComparisons {
     let shape = text.prefix(10).map { $0.isNumber ? "0" : $0 }
     let isPartOfISO = "0000-00-00".starts(with: shape) && shape.count != 6 && shape.count != 9
     return form.style?.isCompact == false && isPartOfISO ? nil : .quotedDate
-  }
-}
-
-extension ComparisonFinder {
-  /// The arguments that SQLite's date functions take for a time, unless a modifier says how to read it.
-  var timeArguments: [Range<Int>] {
-    let functions = ["date", "time", "datetime", "julianday", "unixepoch", "strftime"]
-    return tokens.indices.compactMap { index in
-      guard let inner = inside(index + 1), functions.contains(where: { tokens.has($0, at: index) }),
-        !tokens.has("into", at: index - 1),
-        !inner.contains(where: { tokens.has("'unixepoch'", at: $0) || tokens.has("'auto'", at: $0) }
-        )
-      else { return nil }
-      return tokens.items(in: inner).dropFirst(tokens.has("strftime", at: index) ? 1 : 0).first
-    }
   }
 }
 

@@ -25,14 +25,18 @@ struct ShownComparisons {
     -> String?
   {
     let finder = ComparisonFinder(SQLTokens(text))
-    let comparisons = finder.comparisons.map { ($0, $0.operands.map(finder.operand)) }
+    let comparisons = finder.comparisons.flatMap { finder.patterns(within: $0) + [$0] }
+      .map { ($0, $0.operands.map(finder.operand)) }
+    let choices = finder.comparingCalls.map { $0.map(finder.operand) }
     let conditions = finder.conditions.map(finder.operand)
     let times = finder.timeArguments.map(finder.operand)
-    let names = (comparisons.flatMap(\.1) + conditions + times).compactMap(\.name)
+    let names = (comparisons.flatMap(\.1) + choices.joined() + conditions + times).compactMap(
+      \.name)
     var shown = ShownComparisons(
       sql: sql, finder: finder,
       columns: try OperandColumns(of: names, in: finder, frame: frame, of: sql))
     for (comparison, operands) in comparisons { try shown.reword(comparison, operands) }
+    for arguments in choices { shown.reword(choiceAmong: arguments) }
     for condition in conditions { try shown.reword(condition: condition) }
     for time in times { try shown.reword(time: time) }
     return shown.wrappings.isEmpty ? nil : shown.wrappings.applied(to: finder.tokens)
@@ -73,91 +77,12 @@ struct ShownComparisons {
     try guardUnknown(comparison, sides)
   }
 
-  // MARK: UUIDs, truths and JSON
-
-  private mutating func reword(
-    _ comparison: Comparison, ofUUIDs sides: [Side], in field: Field, _ form: UUIDForm
-  ) throws {
-    let reading = Reading(field)
-    guard comparison.kind != .pattern else {
-      if form == .rfc || form == .guid, sides[1].operand.text != nil {
-        try show(sides, as: reading)
-      }
-      return
-    }
-    let typed = sides.compactMap(\.operand.text).map { Value($0) }
-    let stored = try typed.map(reading.stored)
-    guard typed != stored, comparison.kind != .identity || form.holdsBlobs else {
-      let others = try sides.filter { side in
-        guard let other = side.field else {
-          return try holdsUUID(tokens.indices)
-            || columns.all().contains { $0.field.form.uuid?.holdsBlobs == !form.holdsBlobs }
-        }
-        return other.affinity == .text && form.holdsBlobs
-      }
-      return store(others, as: reading, in: comparison)
-    }
-    if let span = comparison.span, comparison.kind == .equality, typed.count == sides.count - 1,
-      let name = sides.first(where: { $0.operand.name == $0.operand.span })?.operand.span
-    {
-      let list = (stored + typed).map(\.sqlLiteral).commaSeparated
-      wrappings.wrap(span, "(\(tokens.text(name)) IN (\(list)) AND ", ")")
-    }
-    try show(sides, as: reading)
-  }
-
-  private mutating func reword(
-    _ comparison: Comparison, ofTruths sides: [Side], in field: Field, _ form: BooleanForm
-  ) {
-    let reading = Reading(field)
-    guard comparison.kind != .pattern else { return }
-    guard comparison.kind != .membership else {
-      if !form.isNative { store([sides[1]], as: reading, in: comparison) }
-      return
-    }
-    let own = [true, false].map(form.value)
-    let isNeeded = sides.contains { side in
-      if let text = side.operand.text.map({ Value($0) }) {
-        return comparison.kind != .identity && !own.contains(text)
-          && text.withCell(form.truth) != nil
-      }
-      guard side.field?.form != field.form, side.operand.kind != .null else {
-        return false
-      }
-      if case .boolean = side.field?.form { return true }
-      return !form.isNative && (comparison.kind != .identity || side.operand.kind == .truth)
-    }
-    guard isNeeded else { return }
-    for side in sides where side.operand.kind != .truth && side.operand.kind != .null {
-      call(
-        FormFunctions.shown, on: side.operand,
-        side.field.flatMap { $0.form.boolean == nil ? nil : Reading($0) } ?? reading)
-    }
-  }
-
-  private mutating func reword(
-    _ comparison: Comparison, ofJSON sides: [Side], in field: Field, _ form: JSONForm
-  ) throws {
-    guard sides.contains(where: { $0.operand.text != nil }) else { return }
-    for side in sides {
-      guard var text = side.operand.text, comparison.kind != .pattern, form == .binary else {
-        call(FormFunctions.shown, on: side.operand, Reading(field))
-        continue
-      }
-      // Text that is no JSON can only equal itself.
-      guard let stored = text.withUTF8({ try? form.value(for: $0) }) else { continue }
-      try replace(side.operand, with: Reading(field).shown(stored))
-    }
-  }
-
-  private mutating func reword(condition: Operand) throws {
-    guard condition.name != nil else { return }
-    let field = try columns[condition].map(\.field) ?? wordedTruths()
-    guard let field, field.form.boolean?.isNative == false else { return }
-    call(FormFunctions.shown, on: condition, Reading(field))
-  }
-
   // MARK: Operands that are no columns
+
+  /// Whether a name may stand for a member of some JSON.
+  var readsJSON: Bool {
+    tokens.indices.contains { tokens.has("json_each", at: $0) || tokens.has("json_tree", at: $0) }
+  }
 
   /// An alias or an expression has no form, but it must not pass on a stored value unnoticed.
   private mutating func guardUnknown(_ comparison: Comparison, _ sides: [Side]) throws {
@@ -185,7 +110,7 @@ struct ShownComparisons {
     }
   }
 
-  private mutating func wordedTruths() throws -> Field? {
+  mutating func wordedTruths() throws -> Field? {
     try columns.all().first { $0.field.form.boolean?.isNative == false }?.field
   }
 
@@ -212,12 +137,14 @@ struct ShownComparisons {
   /// Turns every side into its shown form. With no `reading`, each is named for itself.
   mutating func show(_ sides: [Side], as reading: Reading?, in comparison: Comparison? = nil) throws
   {
+    let isLocal = sides.contains { $0.field?.form.date?.isLocal == true }
     for side in sides where side.operand.kind != .null {
       let isOwn = side.field?.form.date != nil
       var reading =
         side.field.flatMap { isOwn ? Reading($0) : nil } ?? reading
         ?? Reading(name: spelling(side.operand), form: nil)
       reading.isOrdered = comparison?.kind == .ordering
+      reading.turnsLocal = isLocal && side.field?.form.date?.tellsZone == true
       if let text = side.operand.text {
         reading.isOrdered = false
         try replace(side.operand, with: reading.shown(Value(text)))
@@ -250,7 +177,7 @@ struct ShownComparisons {
       query.span, "WITH \(function)(v) AS (", ") SELECT \(function)(v, \(number)) FROM \(function)")
   }
 
-  private mutating func replace(_ literal: Operand, with value: Value) {
+  mutating func replace(_ literal: Operand, with value: Value) {
     guard value.string != literal.text else { return }
     wrappings.replace(literal.span.lowerBound, with: "(\(value.sqlLiteral))")
   }
@@ -263,7 +190,7 @@ struct ShownComparisons {
     Value(tokens.text(operand.span).flattened).mention
   }
 
-  private func holdsUUID(_ span: Range<Int>) -> Bool {
+  func holdsUUID(_ span: Range<Int>) -> Bool {
     span.contains { index in
       guard tokens[index].kind == .string, !tokens.has("x", at: index - 1),
         var text = tokens.name(at: index)

@@ -20,6 +20,9 @@ struct Comparison {
   var isSymbolic: Bool = false
   /// All its tokens, where they are an expression of their own.
   var span: Range<Int>?
+
+  /// Whether SQLite might look either operand up by the other.
+  var mayJoin: Bool { kind == .identity || (kind == .equality && !floors.isEmpty) }
 }
 
 /// Finds what stands on the two sides of each comparison, by counting parentheses and operators. What the
@@ -38,7 +41,8 @@ struct ComparisonFinder {
 
   private static let keywords: Set<String> = [
     "and", "or", "not", "where", "on", "when", "then", "else", "select", "having", "by", "set",
-    "distinct", "all", "from", "using", "limit", "values", "as", "returning", "escape",
+    "distinct", "all", "from", "using", "limit", "values", "as", "returning", "escape", "with",
+    "insert", "update", "delete",
   ]
   private static let comparisonWords: Set<String> = [
     "is", "in", "between", "like", "glob", "regexp", "match", "isnull", "notnull",

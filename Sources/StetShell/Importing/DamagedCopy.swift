@@ -37,7 +37,7 @@ struct DamagedCopy {
   }
 
   /// The cell, for a message.
-  var mention: String { Value.text(text).mention }
+  var mention: String { text.isEmpty ? "an empty cell" : Value.text(text).mention }
 
   func isCopy(of stored: Value) -> Bool {
     if value == .null { return stored == .text([]) && text.isEmpty }
@@ -47,6 +47,7 @@ struct DamagedCopy {
     return (isTruth && original.elementsEqual(text) { $0.asciiLowercased == $1.asciiLowercased })
       || Self.withPlainLineEnds(original) == Self.withPlainLineEnds(text)
       || hasLostLetters(of: original)
+      || Self.timeOfDay(text).map { $0 == Self.timeOfDay(original) } == true
       || dayAndMonth.map(Self.daysAndMonths(in: original).contains) == true
   }
 
@@ -106,11 +107,17 @@ struct DamagedCopy {
   private func isNumber(copying stored: Value) -> Bool {
     guard let digits, let original = Digits(of: stored) else { return false }
     if let keptDigits, digits == original.rounded(to: keptDigits) { return true }
+    let whole = text.drop { $0 == UInt8(ascii: "-") }.prefix { $0 &- 48 < 10 }
+    // So long a whole part leaves no room for the fraction.
+    if case .real = stored, whole.count >= Self.generalWidth - 1,
+      digits == original.rounded(to: whole.count)
+    {
+      return true
+    }
     // 0.30000000000000004 comes back as 0.3.
     let limited = [original.truncated(to: Self.digitLimit), original.rounded(to: Self.digitLimit)]
     guard limited.contains(digits) else { return false }
     // Whoever adds a zero or a sign does so by hand.
-    let whole = text.drop { $0 == UInt8(ascii: "-") }.prefix { $0 &- 48 < 10 }
     let hasFraction = whole.endIndex < text.count
     return (whole.count == 1 || (!whole.isEmpty && whole.first != 48))
       && !(hasFraction && text.last == 48)
@@ -151,6 +158,10 @@ struct DamagedCopy {
     // Where the file has shown which way it writes its dates, only that reading counts.
     let read = field.form.date == nil ? nil : value.flatMap { Self.moment(of: $0, in: field) }
     return moments.contains { moment, resolution, hasCentury in
+      let nearest = original.adding(Moment.second / 2).cut(to: resolution)
+      if resolution == Moment.second * 1000, moment == nearest, read ?? moment == moment {
+        return true
+      }
       let cut = original.cut(to: resolution)
       guard !hasCentury else { return moment == cut && (read ?? moment) == moment }
       let (day, known) = (moment.calendarDay, cut.calendarDay)
@@ -159,9 +170,16 @@ struct DamagedCopy {
     }
   }
 
+  /// `09:00`, `9:00:00` and `9:00:00 AM` all give the same.
+  private static func timeOfDay(_ text: [UInt8]) -> Moment? {
+    guard text.count <= 12, text.contains(UInt8(ascii: ":")) else { return nil }
+    return ("1/1/2000 ".utf8 + text).withUnsafeBufferPointer(SpelledDate.init)?.iso(order: [])
+      .withUnsafeBufferPointer { WrittenDate($0) }?.moment
+  }
+
   // MARK: Text
 
-  /// For `2-Sep`, which is what becomes of `SEPT2` and of `9-2`.
+  /// For `2-Sep`, which is what becomes of `SEPT2` and of `9-2`, and `Mar-26`, of `2026-03`.
   private var dayAndMonth: [Int]? {
     guard text.count <= 6 else { return nil }
     let parts = String(decoding: text, as: UTF8.self).lowercased().split(separator: "-").map(
@@ -181,6 +199,7 @@ struct DamagedCopy {
       return (1...31).contains(day) ? [[day, month + 1]] : []
     }
     let numbers = word.split { $0 == "-" || $0 == "/" }.map { Int($0) ?? 0 }
+    if numbers.count == 2, numbers[0] >= 1900 { return [[numbers[0] % 100, numbers[1]]] }
     return numbers.count == 2 && numbers.allSatisfy((1...31).contains)
       ? [numbers, numbers.reversed()] : []
   }

@@ -24,7 +24,7 @@ extension Form {
   fileprivate var expectation: String? {
     switch self {
     case .date(let form): "dates as \(form)"
-    case .boolean(let form) where !form.holdsNumbers: form.isCertain ? "\(form)" : nil
+    case .boolean(let form) where !form.holdsNumbers: "\(form)"
     case .integer, .real, .numeric, .boolean: "numbers"
     case .uuid(let form): form == .rfc || form == .guid ? "\(form)" : nil
     case .json(let form): form == .apparent ? nil : "\(form)"
@@ -38,7 +38,7 @@ extension Form {
     case (.date(let form), _): ValueReader.isDate(Value(cell), in: form)
     case (_, .unsavedKey): true
     case (.boolean(let form), _) where !form.holdsNumbers:
-      form.truth(of: cell).map(form.value) == Value(cell)
+      form.truth(of: cell).map { form.value(for: $0) == Value(cell) } ?? !form.isCertain
     case (.uuid(let form), .blob(let blob)): form.bytes(of: blob) != nil
     case (.json(let form), .blob(let blob)): form.text(of: blob) != nil
     case (.json(.text), .text(let text)): JSONParser.accepts(text)

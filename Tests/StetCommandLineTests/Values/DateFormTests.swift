@@ -79,6 +79,13 @@ struct DateFormTests {
       "ALTER TABLE t ADD Created TEXT; UPDATE t SET Created = '2024-01-31 09:30:00.1234567'",
       "'2026-06-01 12:00:00.0000000'"
     ),
+    (
+      "deleted_at DATETIME",
+      """
+      ALTER TABLE t ADD a DATETIME; ALTER TABLE t ADD b DATETIME;
+      UPDATE t SET a = '2024-01-31 09:30:00.123+08:00', b = '2024-01-31 09:30:00.12345+08:00'
+      """, "'2026-06-01 20:00:00.000+08:00'"
+    ),
     ("LastScanned TEXT DEFAULT '0001-01-01 00:00:00'", "", "'2026-06-01 12:00:00'"),
     ("name TEXT", "ALTER TABLE t ADD at TEXT DEFAULT '2024-01-31 09:30:00'", "'now'"),
   ])
@@ -97,6 +104,12 @@ struct DateFormTests {
   ])
   func nowIsRefusedWhereNothingTellsTheForm(definition: String, held: String) throws {
     #expect(try Column(definition, holding: held).refusing("now").contains("declare t."))
+  }
+
+  @Test func nowIsNoTimeOfDay() throws {
+    let column = try Column("opens TIME", holding: "'09:00:00'")
+    #expect(try column.refusing("now").contains("write the time out"))
+    #expect(try column.storing("10:30:00") == "'10:30:00'")
   }
 
   @Test func aTypedDateIsEvidenceToo() throws {
@@ -122,6 +135,23 @@ struct DateFormTests {
     let times = try column.bench.rows(
       "SELECT created_at FROM t UNION SELECT updated_at FROM t WHERE id > 1")
     #expect(times == ["2026-06-01 21:00:00"])
+  }
+
+  @Test(arguments: [
+    "at between datetime('now', '-1 hour') and datetime('now', '+1 hour')",
+    "at > datetime('now', 'localtime', '-1 hour')", "at <= current_timestamp",
+    "at = (select seen_at from u)",
+  ])
+  func aLocalColumnIsComparedOnItsOwnClock(condition: String) throws {
+    let bench = try Workbench(
+      """
+      CREATE TABLE t(at TEXT DEFAULT (datetime('now','localtime'))); INSERT INTO t VALUES ('2026-06-01 21:00:00');
+      CREATE TABLE u(seen_at INTEGER); INSERT INTO u VALUES (1780315200)
+      """)
+    let result = try StetProcess.run(
+      Column.clock + [bench.path], input: "count t where \(condition)", environment: ["TZ": "JST-9"]
+    )
+    #expect(result.output == "1\n")
   }
 
   @Test func aTimeBeyondAUnitsReachIsRefused() throws {

@@ -61,7 +61,7 @@ struct OtherFormTests {
     for condition in [
       "ok = true", "ok", "not ok", "ok = 1", "ok = 'false'", "ok is true", "ok = \(yes)",
       "(ok) and id > 0",
-      "id in (select id from t where ok)", "iif(ok, 1, 0)",
+      "id in (select id from t where ok)", "iif(ok, 1, 0)", "coalesce(ok, false)",
       "id in (select id from (select * from t) where ok)",
     ] {
       #expect(try column.count(where: condition) == 1, "\(condition)")
@@ -74,6 +74,8 @@ struct OtherFormTests {
 
   @Test func textThatOnlyLooksBooleanTakesOtherWordsToo() throws {
     let column = try Column("answer TEXT", holding: "'N'", "'Y'")
+    #expect(
+      try column.bench.run("sql update t set answer = false").errors.contains("does not look like"))
     #expect(try column.storing("true") == "'Y'")
     #expect(try column.storing("M") == "'M'")
     #expect(try Column("sex TEXT", holding: "'F'").storing("true") == "'true'")

@@ -1,0 +1,103 @@
+import StetDrafts
+import StetEngine
+
+/// Comparisons of UUIDs, truths and JSON.
+extension ShownComparisons {
+  mutating func reword(
+    _ comparison: Comparison, ofUUIDs sides: [Side], in field: Field, _ form: UUIDForm
+  ) throws {
+    let reading = Reading(field)
+    guard comparison.kind != .pattern else {
+      if form == .rfc || form == .guid, sides[1].operand.text != nil {
+        try show(sides, as: reading)
+      }
+      return
+    }
+    let typed = sides.compactMap(\.operand.text).map { Value($0) }
+    let stored = try typed.map(reading.stored)
+    guard typed != stored, comparison.kind != .identity || form.holdsBlobs else {
+      let others = try sides.filter { side in
+        guard let other = side.field else {
+          return try holdsUUID(tokens.indices) || (form.holdsBlobs && readsJSON)
+            || columns.all().contains { $0.field.form.uuid?.holdsBlobs == !form.holdsBlobs }
+        }
+        return (other.affinity == .text || other.form == .untyped) && form.holdsBlobs
+      }
+      return store(others, as: reading, in: comparison)
+    }
+    if let span = comparison.span, comparison.kind == .equality, typed.count == sides.count - 1,
+      let name = sides.first(where: { $0.operand.name == $0.operand.span })?.operand.span
+    {
+      let list = (stored + typed).map(\.sqlLiteral).commaSeparated
+      wrappings.wrap(span, "(\(tokens.text(name)) IN (\(list)) AND ", ")")
+    }
+    try show(sides, as: reading)
+  }
+
+  mutating func reword(
+    _ comparison: Comparison, ofTruths sides: [Side], in field: Field, _ form: BooleanForm
+  ) {
+    let reading = Reading(field)
+    guard comparison.kind != .pattern else { return }
+    guard comparison.kind != .membership else {
+      if !form.isNative { store([sides[1]], as: reading, in: comparison) }
+      return
+    }
+    let own = [true, false].map(form.value)
+    let isNeeded = sides.contains { side in
+      if let text = side.operand.text.map({ Value($0) }) {
+        return comparison.kind != .identity && !own.contains(text)
+          && text.withCell(form.truth) != nil
+      }
+      guard side.field?.form != field.form, side.operand.kind != .null else {
+        return false
+      }
+      if case .boolean = side.field?.form { return true }
+      return !form.isNative && (comparison.kind != .identity || side.operand.kind == .truth)
+    }
+    guard isNeeded else { return }
+    for side in sides where side.operand.kind != .truth && side.operand.kind != .null {
+      call(
+        FormFunctions.shown, on: side.operand,
+        side.field.flatMap { $0.form.boolean == nil ? nil : Reading($0) } ?? reading)
+    }
+  }
+
+  mutating func reword(
+    _ comparison: Comparison, ofJSON sides: [Side], in field: Field, _ form: JSONForm
+  ) throws {
+    guard sides.contains(where: { $0.operand.text != nil }) else { return }
+    for side in sides {
+      guard var text = side.operand.text, comparison.kind != .pattern, form == .binary else {
+        call(FormFunctions.shown, on: side.operand, Reading(field))
+        continue
+      }
+      // Text that is no JSON can only equal itself.
+      guard let stored = text.withUTF8({ try? form.value(for: $0) }) else { continue }
+      try replace(side.operand, with: Reading(field).shown(stored))
+    }
+  }
+
+  mutating func reword(condition: Operand) throws {
+    let handsOn = ["coalesce", "ifnull", "nullif", "iif"].contains(
+      finder.call(condition.span)?.name)
+    guard condition.name != nil || handsOn, !columns.keywords.contains(condition.span) else {
+      return
+    }
+    let field = try columns[condition].map(\.field) ?? wordedTruths()
+    guard let field, field.form.boolean?.isNative == false else { return }
+    call(FormFunctions.shown, on: condition, Reading(field))
+  }
+
+  /// The result is one of the arguments, and so must be in the field's own form.
+  mutating func reword(choiceAmong arguments: [Operand]) {
+    let field = arguments.compactMap { columns[$0]?.field }.first {
+      $0.form.date?.holdsNumbers == true || $0.form.uuid?.holdsBlobs == true
+    }
+    guard let field else { return }
+    for argument in arguments where columns[argument]?.field.form != field.form {
+      guard argument.isComputed || argument.text != nil || argument.kind == .clock else { continue }
+      call(FormFunctions.stored, on: argument, Reading(field))
+    }
+  }
+}
