@@ -15,8 +15,7 @@ public struct Draft: Sendable {
   private var revert: (save: Int, stepCount: Int)?
 
   package init(selection: Selection? = nil, currentTable: String? = nil) {
-    self.selection = selection
-    self.currentTable = currentTable ?? selection?.tableName
+    (self.selection, self.currentTable) = (selection, currentTable ?? selection?.tableName)
   }
 
   /// The number of the save that this draft takes back, unless that step has been undone.

@@ -2,6 +2,7 @@
 package struct DraftStack: Sendable {
   /// Under the open drafts, the first layer holds what a dry run has pretended to save.
   private var layers: [Draft] = [Draft()]
+  package private(set) var depth: Int = 0
   package private(set) var lastUnsavedNumber: Int = 0
   /// The events since they were last taken; nil while nobody wants them.
   package var journal: [StackEvent]?
@@ -9,7 +10,6 @@ package struct DraftStack: Sendable {
   package init() {}
 
   package var drafts: ArraySlice<Draft> { layers.dropFirst() }
-  package var depth: Int { layers.count - 1 }
   package var selection: Selection? { layers[depth].selection }
   package var hasChanges: Bool { changeCount > 0 }
   package var changeCount: Int { drafts.reduce(0) { $0 + $1.changeCount } }
@@ -113,6 +113,7 @@ package struct DraftStack: Sendable {
     case .push(let selection, let table):
       if top == 0 { lastUnsavedNumber = 0 }
       layers.append(Draft(selection: selection, currentTable: table))
+      depth += 1
     case _ where top == 0: break
     case .use(let table): layers[top].currentTable = table
     case .stage(let changes):
@@ -128,7 +129,7 @@ package struct DraftStack: Sendable {
     case .undo: return layers[top].undo()
     case .redo: return layers[top].redo()
     case .fold: return fold()
-    case .drop: layers.removeLast()
+    case .drop: pop()
     case .rebase(var updates):
       for level in layers.indices { layers[level].rebase(&updates) }
     case .mark(let address, let conflict): layers[top].conflicts[address] = conflict
@@ -137,8 +138,14 @@ package struct DraftStack: Sendable {
     return []
   }
 
+  @discardableResult
+  private mutating func pop() -> Draft {
+    depth -= 1
+    return layers.removeLast()
+  }
+
   private mutating func fold() -> [RowChange] {
-    let child = layers.removeLast()
+    let child = pop()
     let changes = child.changes
     layers[depth].stage(child: child)
     layers[depth].finishStep()

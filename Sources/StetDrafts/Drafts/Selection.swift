@@ -1,5 +1,5 @@
-/// The rows that a sandbox was opened on.
-package struct Selection: Sendable {
+/// The rows that a sandbox was opened on. A class, because every command passes it around.
+package final class Selection: Sendable {
   /// The table as users know it, which need not be the stored one.
   package let tableName: String
   package let table: TableID

@@ -98,6 +98,7 @@ public struct Tally: Equatable, Sendable {
 
 extension Tally: CustomStringConvertible {
   public var description: String {
+    if updated > 0 && updated == total { return String(updated) + " updated" }
     var text = inserted > 0 ? "\(inserted) inserted" : ""
     if updated > 0 { text += "\(text.isEmpty ? "" : ", ")\(updated) updated" }
     if deleted > 0 { text += "\(text.isEmpty ? "" : ", ")\(deleted) deleted" }

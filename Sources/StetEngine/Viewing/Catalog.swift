@@ -17,7 +17,8 @@ package final class Catalog {
   private var recentTable: Table?
   private var keysFrom: [TableID: [ForeignKey]] = [:]
   private var keysTo: [TableID: [ForeignKey]] = [:]
-  private var keyInputs: [TableID: ColumnSet] = [:]
+  /// By the index of a table's id.
+  private var keyInputs: [ColumnSet?] = []
 
   package init(
     _ schema: any Schema, declarations: Declarations = Declarations(),
@@ -33,7 +34,7 @@ package final class Catalog {
   /// Drops what was worked out from the declarations, which have changed.
   package func takeInDeclarations() {
     (datedFields, recentTable) = ([:], nil)
-    (keysFrom, keysTo, keyInputs) = ([:], [:], [:])
+    (keysFrom, keysTo, keyInputs) = ([:], [:], [])
   }
 
   // MARK: Stored tables
@@ -193,9 +194,11 @@ package final class Catalog {
   /// Whether a group could break or mend a rule that spans rows.
   package func touchesKeys(_ group: ChangeGroup) throws -> Bool {
     if group.hasInserts || group.hasDeletes { return true }
-    if let inputs = keyInputs[group.table.id] { return inputs.intersects(group.updatedColumns) }
+    let place = group.table.id.index
+    while keyInputs.count <= place { keyInputs.append(nil) }
+    if let inputs = keyInputs[place] { return inputs.intersects(group.updatedColumns) }
     let patterns = try group.table.uniqueKeys + foreignKeys(from: group.table).map(\.childKey)
-    keyInputs[group.table.id] = patterns.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
+    keyInputs[place] = patterns.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
     return try touchesKeys(group)
   }
 

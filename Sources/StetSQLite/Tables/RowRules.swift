@@ -18,7 +18,7 @@ struct RowRules: ~Copyable {
 
   func violations() throws -> [Violation] {
     var violations = try columnViolations()
-    for position in table.checks.indices { violations += try self.violations(ofCheckAt: position) }
+    for position in table.checks.indices { try judge(checkAt: position, into: &violations) }
     return violations
   }
 
@@ -85,13 +85,10 @@ struct RowRules: ~Copyable {
       ?? false
   }
 
-  private func violations(ofCheckAt position: Int) throws -> [Violation] {
+  private func judge(checkAt position: Int, into violations: inout [Violation]) throws {
     let check = table.checks[position]
     let changes = group.writing(check.inputs)
-    guard !changes.isEmpty, let statement = try statement(for: check, at: position) else {
-      return []
-    }
-    var violations: [Violation] = []
+    guard !changes.isEmpty, let statement = try statement(for: check, at: position) else { return }
     func blame(_ position: Int, because reason: String? = nil) throws {
       let change = changes[position]
       let inputs = check.inputs.ascending
@@ -112,7 +109,6 @@ struct RowRules: ~Copyable {
         records = records[(open.batch.position + 1)...]
       }
     }
-    return violations
   }
 
   /// Nil for a rule that needs the application's own code. The save then names what is missing.

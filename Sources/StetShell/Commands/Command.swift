@@ -58,10 +58,10 @@ package final class Command: Sendable {
     "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
   ]
 
-  private static let byName: [String: Command] = Dictionary(all.map { ($0.name, $0) }) { $1 }
+  private static let typedNames: [[UInt8]] = all.map { Array($0.name.utf8) }
 
   static func named(_ word: Word) throws -> Command {
-    if let command = byName[String(decoding: word.typed, as: UTF8.self)] { return command }
+    if let place = typedNames.firstIndex(of: word.typed) { return all[place] }
     let lowercased = word.text.lowercased()
     if let command = all.first(where: { $0.name == lowercased || $0.aliases.contains(lowercased) })
     {
@@ -69,7 +69,7 @@ package final class Command: Sendable {
     }
     let name = String(word.text.lowercased().prefix(40))
     let bare = name.hasSuffix(";") ? String(name.dropLast()) : name
-    guard byName[bare] == nil else { throw Refusal(.semicolon) }
+    guard !all.contains(where: { $0.name == bare }) else { throw Refusal(.semicolon) }
     throw Refusal(
       .noSuchCommand(
         name: String(word.text.prefix(40)), equivalent: habits[bare],

@@ -92,9 +92,10 @@ extension Session {
     -> Value
   {
     let value = Result { try self.value(of: typed, for: field, in: table) }
+    let (column, form) = (field.column, field.form)
     return { row in
-      let current = row.record[field.column]
-      return ValueReader.spells(typed, current, as: field.form) ? current : try value.get()
+      let current = row.record[column]
+      return ValueReader.spells(typed, current, as: form) ? current : try value.get()
     }
   }
 
@@ -136,8 +137,9 @@ extension Session {
     for change in step.changes.prefix(step.changes.count > Self.namedRows ? 3 : Self.namedRows) {
       let row = isSingle ? "" : mention(change, in: table) + " "
       try say(
-        "\(row)\(field.name): \(text(of: field, in: change.baseline)) → \(text(of: field, in: change.current))",
-        [
+        pieces: row, field.name, ": ", text(of: field, in: change.baseline), " → ",
+        text(of: field, in: change.current),
+        members: [
           ("field", JSON(field.name)), ("old", .value(change.baseline?[field.column] ?? .null)),
           ("new", .value(change.current?[field.column] ?? .null)),
         ])

@@ -63,6 +63,7 @@ extension Session {
   /// Reads `[TABLE] where EXPR`, if that is what the line holds.
   func filter(_ arguments: inout Arguments) throws -> (table: Table, condition: String)? {
     if let condition = try arguments.condition() { return (try table(nil), condition) }
+    guard try arguments.isSecond(keyword: "where") else { return nil }
     var ahead = arguments
     let name = try ahead.word()
     return try ahead.condition().map { (try table(name), $0) }

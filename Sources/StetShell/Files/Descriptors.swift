@@ -22,6 +22,18 @@ func waitUntilWritable(_ descriptor: Int32, milliseconds: Int32) {
   poll(&request, 1, milliseconds)
 }
 
+/// How many bytes it now holds, or nil if it is no pipe or the system will not widen it.
+func widenPipe(_ descriptor: Int32) -> Int? {
+  #if os(Linux)
+    // Glibc hides `F_SETPIPE_SZ` from Swift. The size is the most that Linux allows by default.
+    let setPipeSize: Int32 = 1031
+    let size = fcntl(descriptor, setPipeSize, 1 << 20)
+    return size > 0 ? Int(size) : nil
+  #else
+    return nil
+  #endif
+}
+
 /// An environment variable, unless it is unset or empty.
 package func setting(_ name: String) -> String? {
   guard let value = getenv(name), value.pointee != 0 else { return nil }

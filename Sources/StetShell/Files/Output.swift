@@ -7,6 +7,12 @@ package protocol OutputSink: AnyObject {
   func offer(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int
   /// Takes all the bytes, however long that takes.
   func write(_ bytes: UnsafeBufferPointer<UInt8>) throws
+  /// Gets ready for a long output, and says how many bytes to offer at a time, if it cares.
+  func makeRoom() -> Int?
+}
+
+extension OutputSink {
+  package func makeRoom() -> Int? { nil }
 }
 
 /// The reader wants no more, or there is no room for it.
@@ -21,10 +27,13 @@ package struct OutputClosed: Error, CustomStringConvertible {
 /// Buffered output that never makes a command wait for its reader, since a command holds a read
 /// lock. What the reader cannot take yet goes to a temporary file until `flush()`.
 package final class Output {
-  package var sink: any OutputSink
+  package var sink: any OutputSink {
+    didSet { limit = Self.blockSize }
+  }
   /// Checked access would cost a thirtieth of a listing.
   @exclusivity(unchecked) var bytes: [UInt8] = []
   private var spool: Int32?
+  private var limit: Int = Output.blockSize
   /// Half of what a pipe holds, so that a block fits while the reader is busy with the last.
   private static let blockSize: Int = 32 << 10
 
@@ -39,12 +48,13 @@ package final class Output {
   /// Call after adding a line to `bytes`.
   @inline(__always) func endLine() throws {
     bytes.append(UInt8(ascii: "\n"))
-    if bytes.count >= Self.blockSize { try passOn() }
+    if bytes.count >= Self.blockSize && bytes.count >= limit { try passOn() }
   }
 
   private func passOn() throws {
     defer { bytes.removeAll(keepingCapacity: true) }
     try Interruption.check()
+    if limit == Self.blockSize, let size = sink.makeRoom() { limit = size }
     try bytes.withUnsafeBufferPointer { block in
       let taken = spool == nil ? try sink.offer(block) : 0
       guard taken < block.count else { return }
@@ -90,6 +100,11 @@ package final class DescriptorSink: OutputSink {
 
   package init(_ descriptor: Int32) {
     self.descriptor = descriptor
+  }
+
+  /// Each block wakes the reader, which can cost as much as making a small block does.
+  package func makeRoom() -> Int? {
+    widenPipe(descriptor).map { $0 / 4 }
   }
 
   package func offer(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int {

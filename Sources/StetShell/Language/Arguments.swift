@@ -48,6 +48,13 @@ struct Arguments {
     try take { _ in false }
   }
 
+  /// Whether a keyword follows the next word.
+  func isSecond(keyword: StaticString) throws -> Bool {
+    var ahead = self
+    _ = try ahead.pass { _ in false }
+    return ahead.take(keyword: keyword)
+  }
+
   /// A field's name, which `=` and `:=` end too.
   mutating func fieldName() throws -> Word? {
     try take { [line] in
@@ -136,6 +143,12 @@ struct Arguments {
   }
 
   private mutating func take(until stops: (Int) -> Bool) throws -> Word? {
+    let range = try pass(until: stops)
+    return range.isEmpty ? nil : Word(typed: Array(line[range]))
+  }
+
+  /// Moves past a word, and says where it stands.
+  private mutating func pass(until stops: (Int) -> Bool) throws -> Range<Int> {
     let start = offset
     func endsWord(_ index: Int) -> Bool {
       index == line.count || Self.isSpace(line[index]) || stops(index)
@@ -151,7 +164,7 @@ struct Arguments {
       }
     }
     defer { skipSpaces() }
-    return offset == start ? nil : Word(typed: Array(line[start..<offset]))
+    return start..<offset
   }
 
   /// Just past the quote that closes the one at `start`. A lone apostrophe is plain text.

@@ -35,7 +35,9 @@ extension Session {
       throw arguments.misfit("too many words (a key with spaces goes in quotes)")
     }
     let key = second ?? first
-    if !key.isQuoted, let unsaved = try store.unsavedRow(named: key.text) {
+    if key.typed.first?.asciiLowercased == UInt8(ascii: "n"),
+      let unsaved = try store.unsavedRow(named: key.text)
+    {
       guard second != nil else { return unsaved }
       if try table(first).id == unsaved.table.id { return unsaved }
     }
@@ -58,6 +60,11 @@ extension Session {
         throw Refusal(.keyless(cause: error))
       }
       return nil
+    }
+    if table.isKeyedByRowid, case .integer = table.keyFields[0].form,
+      case .integer(let number) = key.typed.withUnsafeBufferPointer(Numeral.init)
+    {
+      return try store.row(in: table, key: [.integer(number)])
     }
     if key.typed.count > 6, key.typed.starts(with: "rowid=".utf8, by: { $0.asciiLowercased == $1 }),
       let rowid = Int64(key.text.dropFirst(6))

@@ -46,8 +46,8 @@ extension Session {
     guard store.depth == 1 else {
       let tally = store.stack.topTally
       try store.done()
-      return try say(
-        tally.total == 0 ? "no changes" : "kept in the parent sandbox: \(tally)", tally.members)
+      let verb = tally.total == 0 ? "" : "kept in the parent sandbox: "
+      return try say(pieces: verb, tally.description, members: tally.members)
     }
     guard store.stack.top.hasChanges else {
       try store.done()

@@ -29,6 +29,9 @@ package enum ValueReader {
   /// Whether `typed` is just what `show` prints for `value`. Typing that back must be no change,
   /// even where the value is one that the field would not take, such as text among numbers.
   package static func spells(_ typed: [UInt8], _ value: Value, as form: Form) -> Bool {
+    if case (.integer, .integer) = (value, form) {
+      return typed.withUnsafeBufferPointer(Numeral.canonical) == value
+    }
     var printed: [UInt8] = []
     printed.reserveCapacity(64)
     value.withCell { ValueText.append($0, as: form, to: &printed) }

@@ -37,12 +37,16 @@ package enum ValueText {
 
   /// A name or a message with its control characters escaped, and no quotes added.
   package static func escaped(_ text: String) -> String {
-    var copy = text
-    return copy.withUTF8 { utf8 in
-      if Quoting.isPrintable(utf8) { return text }
-      var bytes: [UInt8] = []
+    var bytes: [UInt8] = []
+    appendEscaped(text, to: &bytes)
+    return String(decoding: bytes, as: UTF8.self)
+  }
+
+  static func appendEscaped(_ text: String, to bytes: inout [UInt8]) {
+    var text = text
+    text.withUTF8 { utf8 in
+      if Quoting.isPrintable(utf8) { return bytes.append(contentsOf: utf8) }
       Quoting.appendEscaped(utf8, inQuotes: false, to: &bytes)
-      return String(decoding: bytes, as: UTF8.self)
     }
   }
 

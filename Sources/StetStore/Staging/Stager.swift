@@ -17,9 +17,12 @@ struct Stager {
   static func stage(command: [RowChange], in view: StackView) throws -> (
     direct: [ChangeGroup], cascades: [RowChange]
   ) {
+    let direct = try Stager(view).stage(command)
+    guard view.catalog.mapping != nil || direct.contains(where: \.mayLeaveOrphans) else {
+      return (direct, [])
+    }
     let isRevert = command.indices.contains { command[$0].origin.retraction != nil }
     var stager = Stager(view, trustingHeldChildren: isRevert)
-    let direct = try stager.stage(command)
     return (direct, try stager.follow(direct))
   }
 

@@ -5,9 +5,7 @@ extension Store {
   public var draft: Draft? { view.stack.depth > 0 ? view.stack.top : nil }
   /// How many sandboxes are open.
   public var depth: Int { view.depth }
-  package var stack: DraftStack {
-    _read { yield view.stack }
-  }
+  package var stack: DraftStack { view.stack }
 
   /// Opens a sandbox on no record, to group other changes.
   public func edit() throws {

@@ -39,19 +39,23 @@ struct Validator {
   func judge(_ addresses: [RowAddress]) throws -> [Violation] {
     var changes = view.stack.netChanges(at: addresses)
     if !changes.allSatisfy(\.isChange) { changes = changes.filter(\.isChange) }
+    let catalog = view.catalog
     var violations: [Violation] = []
-    for group in try view.catalog.groups(of: changes) where !view.catalog.isOutdated(group.table) {
-      violations += try view.transaction.brokenRowRules(in: group, of: view.catalog)
-      if try view.catalog.touchesKeys(group) {
-        let spanning = SpanningRules(group, in: view)
-        violations += try spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true)
+    func add(_ found: [Violation]) {
+      // What a parent sandbox left wrong in a row is not this one's to mend.
+      for violation in found
+      where violation.scope != .row || view.stack.top[violation.address]?.isChange == true {
+        violations.append(violation)
       }
-      violations += try DeclaredChecks(group, in: view).violations()
-      violations += try view.catalog.mapping?.violations(in: group, in: view) ?? []
     }
-    // What a parent sandbox left wrong in a row is not this one's to mend.
-    violations = violations.filter {
-      $0.scope != .row || view.stack.top[$0.address]?.isChange == true
+    for group in try catalog.groups(of: changes) where !catalog.isOutdated(group.table) {
+      try add(view.transaction.brokenRowRules(in: group, of: catalog))
+      if try catalog.touchesKeys(group) {
+        let spanning = SpanningRules(group, in: view)
+        try add(spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true))
+      }
+      if !catalog.declarations.all.isEmpty { try add(DeclaredChecks(group, in: view).violations()) }
+      if let mapping = catalog.mapping { try add(mapping.violations(in: group, in: view)) }
     }
     view.note(violations, judged: addresses)
     return violations

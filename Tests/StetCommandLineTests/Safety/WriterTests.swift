@@ -92,9 +92,10 @@ import Testing
 
   @Test(arguments: Workbench.Journal.allCases)
   func aStalledReaderOfTheOutputHoldsNoLock(journal: Workbench.Journal) throws {
+    // Several times what the widest pipe holds.
     let filling = """
       WITH RECURSIVE c(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM c WHERE i < 2000)
-      INSERT INTO t SELECT i, 0, hex(zeroblob(500)) FROM c
+      INSERT INTO t SELECT i, 0, hex(zeroblob(2000)) FROM c
       """
     let bench = try Workbench("\(Self.schema); \(filling)", journal: journal)
     let shell = try StetProcess(["--json", "-c", "list", bench.path])
