@@ -194,8 +194,8 @@ struct Importer {
     if key.holdsNull && !isUnread { incoming.matches = try matches([key])[0] ?? [] }
     // A key that the table holds just as it is written comes before any reading of it.
     let written = remarks.reduce(incoming.values) { values, remark in
-      guard case .text? = remark.alternative, let text = remark.alternative else { return values }
-      return values.setting(remark.position, to: text)
+      guard let alternative = remark.alternative, !alternative.isNull else { return values }
+      return values.setting(remark.position, to: alternative)
     }
     if !remarks.isEmpty, written != incoming.values, request.by == nil,
       let rows = try matches([written.projected(onto: shape.match)])[0]

@@ -44,6 +44,39 @@ struct SafeImportTests {
   }
 
   @Test(arguments: [
+    ("BOOLEAN", "'t'", "1", "1"), ("BOOLEAN", "-1", "1", "1"),
+    ("DATE", "20210101", "1609495200", "1609495200"), ("JSON", "'[1]'", "'t'", "\"t\""),
+    ("TEXT", "'{\"a\":1}'", "'{a'", "\"{a\""), ("JSONB", "x'2b1331'", "1", "1"),
+    (
+      "UUID", "x'123e4567e89b42d3a456426614174000'", "'123e4567-e89b-42d3-a456-426614174000'",
+      "\"123e4567-e89b-42d3-a456-426614174000\""
+    ),
+  ])
+  func aStrayValueWrittenAsItIsStoredStays(
+    type: String, usual: String, stray: String, cell: String
+  ) throws {
+    let column = try Column(
+      "x \(type)", holding: stray,
+      beside: String(repeating: "INSERT INTO t(x) VALUES (\(usual));", count: 200))
+    let before = try column.bench.contents()
+    for (name, file) in ["a.csv": "id,x\n1,\(cell)\n", "a.json": "[{\"id\":1,\"x\":\(cell)}]"] {
+      let result = try run(file, on: column.bench, as: name)
+      #expect(result.status == 0 && result.errors == "", "\(result)")
+      #expect(try column.bench.contents() == before)
+    }
+    // In a row that does not hold it, it is converted or refused.
+    try run("id,x\n2,\(cell)\n", on: column.bench)
+    let expected = type == "JSONB" ? "x'1331'" : usual
+    #expect(try column.bench.rows("SELECT x IS \(expected) FROM t WHERE id = 2") == ["1"])
+  }
+
+  @Test func aBareNullLeavesTheJSONNullThatARowHolds() throws {
+    let column = try Column("x JSON", holding: "'null'", "'[1]'", "NULL")
+    #expect(try run("id,x\n1,null\n2,null\n3,null\n", on: column.bench).errors == "")
+    #expect(try column.bench.rows("SELECT quote(x) FROM t") == ["'null'", "NULL", "NULL"])
+  }
+
+  @Test(arguments: [
     ("TEXT", "'2134'", "02134", "'02134'"), ("TEXT", "'02134'", "2135", "'2135'"),
     ("TEXT", "'1.5'", "1.50", "'1.50'"),
     ("INTEGER", "1234", "1000", "1000"), ("TEXT", "'09:00:00'", "9:01:00", "'9:01:00'"),

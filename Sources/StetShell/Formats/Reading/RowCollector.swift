@@ -84,10 +84,11 @@ struct RowCollector {
         (reader, reading) = (dated, try dated.read(text, style: style))
       }
     } catch let refusal as Refusal {
-      guard style != .jsonString, Self.isDate(text) || Self.hasExponent(text) else {
+      let mayBeDamaged = style != .jsonString && (Self.isDate(text) || Self.hasExponent(text))
+      guard mayBeDamaged || Self.mayBeStray(text, in: reader.field) else {
         throw refusal.aboutCell(onLine: line)
       }
-      remark(spelling: text, refusal: refusal)
+      remark(alternative: Self.asWritten(text, in: reader.field), spelling: text, refusal: refusal)
       return try append(.null)
     }
     switch reading {
@@ -98,6 +99,8 @@ struct RowCollector {
         } else if CellEscapes.spellsNull(kept) {
           remark(alternative: .null)
         }
+      } else if case .null = cell, case .json = reader.field.form, text.isWord("null") {
+        remark(alternative: .text(Array(text)))
       }
       try append(cell)
     case .value(let value, let habit):
@@ -150,6 +153,13 @@ struct RowCollector {
     _ text: UnsafeBufferPointer<UInt8>, style: CellStyle, of value: Value, in field: Field
   ) {
     guard case .text(let kept) = value else {
+      if field.form.boolean != nil, let number = Numeral.canonical(text), number != value {
+        return remark(alternative: number)
+      }
+      // Text has been turned into JSONB or the bytes of a UUID.
+      if case .blob = value, HexText.digits(ofLiteral: text.withoutPadding) == nil {
+        return remark(alternative: Self.asWritten(text, in: field))
+      }
       let isSpelled = Self.hasExponent(text) || (field.form.date != nil && Numeral(text) == nil)
       if isSpelled && style != .jsonString && !value.isNull { remark(spelling: text) }
       return
@@ -157,7 +167,19 @@ struct RowCollector {
     if style == .bare, CellEscapes.spellsNull(text.withoutPadding) {
       return remark(alternative: .null)
     }
-    if !kept.elementsEqual(text) { remark(alternative: .text(Array(text)), spelling: text) }
+    guard !kept.elementsEqual(text) else { return }
+    remark(alternative: Self.asWritten(text, in: field), spelling: text)
+  }
+
+  /// What the field would hold if the cell were put in with no regard for its form.
+  private static func asWritten(_ text: UnsafeBufferPointer<UInt8>, in field: Field) -> Value {
+    (field.affinity.isNumeric ? Numeral.canonical(text) : nil) ?? .text(Array(text))
+  }
+
+  /// Whether a row could hold it, though the field's form refuses it as a new value.
+  private static func mayBeStray(_ text: UnsafeBufferPointer<UInt8>, in field: Field) -> Bool {
+    if case .json = field.form { return true }
+    return field.form.date != nil && Numeral(text) != nil
   }
 
   private mutating func remark(
