@@ -14,6 +14,9 @@ struct Importer {
     /// What it is matched by, if it gives that.
     var key: Record?
     var matches: [Row] = []
+    /// Its key as the file writes it, where that differs from the reading.
+    var writtenKey: Record?
+    var writtenMatches: [Row]?
   }
 
   private let session: Session
@@ -91,11 +94,16 @@ struct Importer {
       }
     }
     // Several rows can have a key with NULL in it, so that is looked for when its line is known.
-    let found = try rows.map { $0.key?.holdsNull == false ? $0.key : nil }.answering(matches)
+    func lookUp(_ keys: [Record?]) throws -> [[Row]?] {
+      try keys.map { $0?.holdsNull == false ? $0 : nil }.answering(matches)
+    }
+    let found = try lookUp(rows.map(\.key))
+    let foundAsWritten = try lookUp(rows.map(\.writtenKey))
     var lines: [Int] = []
     for place in rows.indices {
       do {
         rows[place].matches = found[place] ?? []
+        rows[place].writtenMatches = foundAsWritten[place]
         if try stage(&rows[place], in: builder) { lines.append(rows[place].row.line) }
       } catch let refusal as Refusal {
         throw Refusal(line: rows[place].row.line, cause: refusal.cause)
@@ -114,6 +122,15 @@ struct Importer {
     if !shape.match.isEmpty { incoming.key = incoming.values.projected(onto: shape.match) }
     if request.by == nil, table.isKeyedByRowid, incoming.key?.holdsNull == true, own.isEmpty {
       incoming.key = nil
+    }
+    if request.by == nil, let key = incoming.key, !own.isEmpty {
+      let written = own.reduce(key) { key, remark in
+        guard let alternative = remark.alternative, !alternative.isNull,
+          let part = shape.match.firstIndex(of: remark.position)
+        else { return key }
+        return key.setting(part, to: alternative)
+      }
+      if written != key { incoming.writtenKey = written }
     }
     return incoming
   }
@@ -193,14 +210,10 @@ struct Importer {
     guard var key = incoming.key else { return nil }
     if key.holdsNull && !isUnread { incoming.matches = try matches([key])[0] ?? [] }
     // A key that the table holds just as it is written comes before any reading of it.
-    let written = remarks.reduce(incoming.values) { values, remark in
-      guard let alternative = remark.alternative, !alternative.isNull else { return values }
-      return values.setting(remark.position, to: alternative)
-    }
-    if !remarks.isEmpty, written != incoming.values, request.by == nil,
-      let rows = try matches([written.projected(onto: shape.match)])[0]
+    if let written = incoming.writtenKey,
+      let rows = try written.holdsNull ? matches([written])[0] : incoming.writtenMatches
     {
-      (key, incoming.matches) = (written.projected(onto: shape.match), rows)
+      (key, incoming.matches) = (written, rows)
     }
     guard incoming.matches.count <= 1 else {
       throw Refusal(.severalMatches(key: key.mention, count: incoming.matches.count))

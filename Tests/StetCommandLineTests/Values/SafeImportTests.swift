@@ -70,6 +70,21 @@ struct SafeImportTests {
     #expect(try column.bench.rows("SELECT x IS \(expected) FROM t WHERE id = 2") == ["1"])
   }
 
+  @Test func aKeyHeldAsItIsWrittenComesBeforeItsReading() throws {
+    let uuid = "123e4567-e89b-42d3-a456-426614174000"
+    let bench = try Workbench(
+      """
+      CREATE TABLE t(a UUID, b INT, n INT, PRIMARY KEY (a, b));
+      \((2...200).map { "INSERT INTO t VALUES (x'123e4567e89b42d3a456426614174000', \($0), 0);" }.joined())
+      INSERT INTO t VALUES ('\(uuid)', 2, 0), ('\(uuid)', NULL, 0);
+      """)
+    let result = try run("n,b,a\n7,,\(uuid)\n8,2,\(uuid)\n9,3,\(uuid)\n", on: bench)
+    #expect(result.status == 0, "\(result)")
+    #expect(
+      try bench.rows("SELECT typeof(a) || ' ' || quote(b) FROM t WHERE n ORDER BY n")
+        == ["text NULL", "text 2", "blob 3"])
+  }
+
   @Test func aBareNullLeavesTheJSONNullThatARowHolds() throws {
     let column = try Column("x JSON", holding: "'null'", "'[1]'", "NULL")
     #expect(try run("id,x\n1,null\n2,null\n3,null\n", on: column.bench).errors == "")
