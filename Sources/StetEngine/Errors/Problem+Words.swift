@@ -46,6 +46,8 @@ extension Problem {
       "\(subject) would be worked out from the key of new\(number), which only the save assigns; "
         + "use that key as it is, or save the row first"
     case .unsavedRowGone(let number): "a row refers to new\(number), which has gone; set it again"
+    case .noSuchParameter(let name):
+      ":\(name) is not a parameter here; declare it with param \(name), or put it in quotes if it is text"
     case .valueTooLong(let field):
       "\(field) would be past the limit of \(Limits.fieldBytes >> 20) MiB; store less"
     case .tooManySandboxes:

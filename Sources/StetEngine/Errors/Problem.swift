@@ -35,6 +35,9 @@ package enum Problem: Cause {
   case workedOutFromKey(subject: String, number: Int)
   case unsavedRowGone(number: Int)
 
+  // Parameters
+  case noSuchParameter(name: String)
+
   // Limits
   case valueTooLong(field: String)
   case tooManySandboxes

@@ -17,6 +17,8 @@ package final class StackView {
   package var unsavedNumberOffset: Int = 0
   /// The rowid that this stack's last save inserted, which a trial must not change.
   package var lastSavedRowid: Int64 = 0
+  /// What `:name` stands for in users' SQL, by the name in lower case.
+  package var parameters: [String: Parameter] = [:]
   /// Supplies `readfile()`.
   package var readFile: ((_ path: String) throws -> [UInt8])?
 

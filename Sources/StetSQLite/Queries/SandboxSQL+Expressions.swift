@@ -55,7 +55,7 @@ extension SandboxSQL {
         ? try batch.statement(labelled: .text(text), query)
         : try Statement(query(), on: connection)
       start(sql.inputs(ofRow: sql.words, reading: watcher.reads.filter { $0.key != batch.name }))
-      try batch.run(statement, over: rows.map(\.record)[...]) { result in
+      try batch.run(statement.binding(view.parameters), over: rows.map(\.record)[...]) { result in
         guard case .integer(let position) = result.cell(0) else { return }
         count += 1
         try body(rows[Int(position)], result.cell(1))

@@ -52,7 +52,7 @@ extension SandboxSQL {
         statement = try Statement(text, on: connection)
       }
       try start(fields)
-      try statement.forEachRow { row in
+      try statement.binding(view.parameters).forEachRow { row in
         guard connection.standIns.usedNumber != nil else { return try row.withCells(body) }
         try Record(row.record.values.map(connection.standIns.spelled)).withCells {
           try $0.withUnsafeBufferPointer(body)

@@ -69,7 +69,7 @@ struct SandboxSQL {
         sql += " ORDER BY " + keys.commaSeparated
       }
       if let limit = query.limit { sql += " LIMIT \(limit)" }
-      try Statement(sql, on: connection).forEachRow([], body)
+      try Statement(sql, on: connection).binding(view.parameters).forEachRow([], body)
     }
     return condition?.inputs(ofRow: condition?.words ?? [], reading: watcher.reads) ?? Inputs()
   }
@@ -78,12 +78,9 @@ struct SandboxSQL {
   func userSQL(_ typed: String, over table: Table?, stores: Bool = false) throws -> UserSQL {
     let context = UserSQL.Context(
       usesOverlays: stores || catalog.mapping != nil || !view.stack.tables.isEmpty,
-      repeats: stores && view.hasUnsavedKeys
-    ) { [self] in
-      try view.reference(to: $0, from: nil, in: nil).map {
-        connection.standIns.shown($0).sqlLiteral
-      }
-    }
+      repeats: stores && view.hasUnsavedKeys, parameters: view.parameters,
+      standIn: { [self] in connection.standIns.shown($0) },
+      unsavedKey: { [self] in try view.reference(to: $0, from: nil, in: nil) })
     return try UserSQL(typed, over: table, in: context)
   }
 

@@ -192,7 +192,8 @@ extension ShownComparisons {
         return .present(sql: "datetime('now')")
       }
       // Beside a column with text affinity, a year alone is compared as text, and that works.
-      let isLarge = tokens[first].range.count > (field.affinity == .text ? 4 : 3)
+      let length = tokens.parameter(at: first)?.value.mention.count ?? tokens[first].range.count
+      let isLarge = length > (field.affinity == .text ? 4 : 3)
       let isDateLike = tokens[first].kind == .number && (isLarge || tokens.has("/", at: first + 1))
       return isDateLike && kind != .identity ? .quotedDate : nil
     }

@@ -24,7 +24,7 @@ struct ShownComparisons {
   static func rewording(_ text: String, in frame: OperandColumns.Frame, of sql: SandboxSQL) throws
     -> String?
   {
-    let finder = ComparisonFinder(SQLTokens(text))
+    let finder = ComparisonFinder(SQLTokens(text, parameters: sql.view.parameters))
     let comparisons = finder.comparisons.flatMap { finder.patterns(within: $0) + [$0] }
       .map { ($0, $0.operands.map(finder.operand)) }
     let choices = finder.comparingCalls.map { $0.map(finder.operand) }
@@ -36,7 +36,10 @@ struct ShownComparisons {
       sql: sql, finder: finder,
       columns: try OperandColumns(of: names, in: finder, frame: frame, of: sql))
     for (comparison, operands) in comparisons { try shown.reword(comparison, operands) }
-    for arguments in choices { shown.reword(choiceAmong: arguments) }
+    for arguments in choices {
+      shown.typeNumerals(among: arguments.map { Side(operand: $0) })
+      shown.reword(choiceAmong: arguments)
+    }
     for condition in conditions { try shown.reword(condition: condition) }
     for time in times { try shown.reword(time: time) }
     return shown.wrappings.isEmpty ? nil : shown.wrappings.applied(to: finder.tokens)
@@ -74,6 +77,7 @@ struct ShownComparisons {
       default: continue
       }
     }
+    if comparison.kind != .pattern && comparison.kind != .membership { typeNumerals(among: sides) }
     try guardUnknown(comparison, sides)
   }
 

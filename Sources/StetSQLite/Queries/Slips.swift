@@ -11,7 +11,11 @@ extension SQLTokens {
 
   /// Nothing binds it, so SQLite would take it for NULL.
   private func refuseParameter(at index: Int) throws {
-    guard "?:@$".utf8.contains(bytes[self[index].range.lowerBound]) else { return }
+    guard "?:@$".utf8.contains(bytes[self[index].range.lowerBound]), parameter(at: index) == nil
+    else { return }
+    if !parameters.isEmpty, has(":", at: index), let name = name(at: index + 1) {
+      throw Refusal(.noSuchParameter(name: name))
+    }
     throw Refusal(.parameter(text: text(index..<index + 1)))
   }
 

@@ -40,7 +40,7 @@ final class StagedStatement {
         let statement = try Statement(text, on: overlay.connection)
         guard statement.columnCount == 0 else { throw noRows }
         inputs = sql.inputs(ofRow: watcher.reads[overlay.table.name] ?? [], reading: watcher.reads)
-        try statement.run()
+        try statement.binding(overlay.view.parameters).run()
       }
     } catch let error as DatabaseError where error.isAboutReturning {
       throw noRows

@@ -3,14 +3,14 @@ import StetEngine
 
 extension SQLTokens {
   /// Refuses text that could reach outside the clause or the statement that it is put in.
-  init(typed text: String) throws {
-    self.init(text)
+  init(typed text: String, parameters: [String: Parameter] = [:]) throws {
+    self.init(text, parameters: parameters)
     if let fault { throw Refusal(.badSQL(cause: fault)) }
     guard let end = indices.first(where: { has(";", at: $0) }) else { return }
     guard (end..<count).allSatisfy({ has(";", at: $0) }) else {
       throw Refusal(.severalStatements)
     }
-    try self.init(typed: self.text(0..<end))
+    try self.init(typed: self.text(0..<end), parameters: parameters)
   }
 }
 
@@ -21,8 +21,11 @@ struct UserSQL {
     var usesOverlays: Bool = false
     /// Whether it may run twice, and must then give the same.
     var repeats: Bool = false
-    /// The SQL for the key that a word such as `new1` stands for.
-    var unsavedKey: (String) throws -> String? = { _ in nil }
+    var parameters: [String: Parameter] = [:]
+    /// What SQL sees in place of an unsaved row's key.
+    var standIn: (Value) -> Value = { $0 }
+    /// The key that a word such as `new1` stands for.
+    var unsavedKey: (String) throws -> Value? = { _ in nil }
   }
 
   /// Random, so that no trigger, view or CHECK in a file can call it.
@@ -40,11 +43,14 @@ struct UserSQL {
   private let doubleQuoted: [String]
 
   init(_ typed: String, over table: Table?, in context: Context) throws {
-    let tokens = try SQLTokens(typed: typed)
+    let tokens = try SQLTokens(typed: typed, parameters: context.parameters)
     try tokens.refuseSlips()
     var replacements: [Int: String] = [:]
     var (words, doubleQuoted): ([String], [String]) = ([], [])
     for index in tokens.indices {
+      if let key = tokens.parameter(at: index)?.value, key.unsavedNumber != nil {
+        replacements[index] = context.standIn(key).sqlLiteral
+      }
       guard tokens[index].kind != .string, let name = tokens.name(at: index) else { continue }
       words.append(name)
       if tokens.bytes[tokens[index].range.lowerBound] == UInt8(ascii: "\"") {
@@ -55,7 +61,7 @@ struct UserSQL {
       } else if tokens[index].kind == .word, !tokens.has(".", at: index - 1),
         table?.field(named: name) == nil, let key = try context.unsavedKey(name)
       {
-        replacements[index] = key
+        replacements[index] = context.standIn(key).sqlLiteral
       }
     }
     if context.usesOverlays { replacements.merge(tokens.overlayReplacements) { $1 } }

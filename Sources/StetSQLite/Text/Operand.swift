@@ -60,6 +60,11 @@ extension ComparisonFinder {
   private func kind(of span: Range<Int>) -> Operand.Kind {
     let first = span.lowerBound
     if span.count == 1 {
+      switch tokens.parameter(at: first)?.value {
+      case .null: return .null
+      case .blob: return .exact
+      default: break
+      }
       if tokens[first].kind == .string { return .text(tokens.name(at: first) ?? "") }
       if tokens.has("null", at: first) { return .null }
       if tokens.has("true", at: first) || tokens.has("false", at: first) { return .truth }

@@ -16,6 +16,8 @@ struct SQLTokens: RandomAccessCollection {
   }
 
   let bytes: [UInt8]
+  /// Each of these is one token, of the kind that its value would be.
+  let parameters: [String: Parameter]
   private var tokens: [Token] = []
   /// What is wrong with text that a user typed: an unclosed quote, comment or parenthesis.
   private(set) var fault: String?
@@ -24,8 +26,8 @@ struct SQLTokens: RandomAccessCollection {
   var endIndex: Int { tokens.count }
   subscript(index: Int) -> Token { tokens[index] }
 
-  init(_ sql: String) {
-    bytes = Array(sql.utf8)
+  init(_ sql: String, parameters: [String: Parameter] = [:]) {
+    (bytes, self.parameters) = (Array(sql.utf8), parameters)
     var (offset, depth) = (0, 0)
     while offset < bytes.count {
       let start = offset
@@ -64,6 +66,13 @@ struct SQLTokens: RandomAccessCollection {
         offset += 1
       }
       return .number
+    case ":" where !parameters.isEmpty:
+      let name = bytes[offset...].prefix(while: Self.isInWord)
+      guard let parameter = parameters[String(decoding: name, as: UTF8.self).lowercased()] else {
+        return .symbol
+      }
+      offset += name.count
+      return parameter.value.string == nil ? .number : .string
     case _ where Self.isInWord(first):
       while offset < bytes.count, Self.isInWord(bytes[offset]) { offset += 1 }
       return .word
@@ -110,9 +119,17 @@ struct SQLTokens: RandomAccessCollection {
     return String(decoding: bytes[range], as: UTF8.self)
   }
 
+  func parameter(at index: Int) -> Parameter? {
+    guard !parameters.isEmpty, indices.contains(index),
+      bytes[tokens[index].range.lowerBound] == UInt8(ascii: ":")
+    else { return nil }
+    return parameters[text(index..<index + 1).dropFirst().lowercased()]
+  }
+
   /// What a word, a quoted name or a string spells, without its quotes.
   func name(at index: Int) -> String? {
     guard indices.contains(index) else { return nil }
+    if let parameter = parameter(at: index) { return parameter.value.string }
     let spelling = bytes[tokens[index].range]
     switch tokens[index].kind {
     case .word: return String(decoding: spelling, as: UTF8.self)

@@ -65,6 +65,19 @@ package final class Statement {
     }
   }
 
+  /// Binds each `:name`. SQLite would leave one that it spells otherwise NULL, so that is an error.
+  func binding(_ parameters: [String: Parameter]) throws -> Statement {
+    for index in 0..<sqlite3_bind_parameter_count(handle) {
+      guard let name = sqlite3_bind_parameter_name(handle, index + 1).map(String.init(cString:))
+      else { continue }
+      guard let value = parameters[name.dropFirst().lowercased()]?.value else {
+        throw Refusal(.parameter(text: name))
+      }
+      try value.withCell { try bind($0, at: Int(index)) }
+    }
+    return self
+  }
+
   /// Moves to the next row. At the end, or on an error, the statement is ready to run again.
   package func step() throws -> Bool {
     let code = sqlite3_step(handle)

@@ -30,6 +30,10 @@ extension Store {
 
   package func declare(_ table: Table, check expression: String) throws -> Step {
     try requireStoredRows(table)
+    // A rule outlasts the script whose parameters these are.
+    let outer = parameters
+    parameters = [:]
+    defer { parameters = outer }
     try reading(table) { table in
       // Alone, a stray parenthesis is an error. Inside the rule's own it would not be.
       _ = try view.transaction.rows(in: table, RowQuery(where: expression, limit: 0), through: view)

@@ -62,6 +62,12 @@ public final class Store {
     set { view.readFile = newValue }
   }
 
+  /// What `:name` stands for in a condition, an expression or a statement, by the name in lower case.
+  package var parameters: [String: Parameter] {
+    get { view.parameters }
+    set { view.parameters = newValue }
+  }
+
   /// Turns the number in a typed `new3` into the stack's own, which differs inside a script.
   package var unsavedNumberOffset: Int {
     get { view.unsavedNumberOffset }
