@@ -100,7 +100,7 @@ final class EntityMapping: Mapping {
       guard let members = self.table(of: toMany.member) else { return nil }
       return RelatedRows(
         name: toMany.model.name, table: members,
-        records: try toMany.members(of: row.record, in: view))
+        rows: try toMany.members(of: row.record, in: view))
     }
   }
 }

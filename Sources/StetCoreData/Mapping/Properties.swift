@@ -73,6 +73,9 @@ struct ToOne {
       case .deny, .noAction, nil: .noAction
       }
     key = try target.reference(from: holder.stored, column, onDelete: action)
+    key.isRequired = isRequired
+    key.isOneToOne = placement.backward?.isToOne == true
+    key.deniesDeletes = placement.backward?.deleteRule == .deny
   }
 
   var name: String { placement.name }
@@ -124,19 +127,19 @@ struct ToMany {
   }
 
   /// In the relationship's own order, or else in that of their keys.
-  func members(of owner: Record, in view: StackView) throws -> [Record] {
+  func members(of owner: Record, in view: StackView) throws -> [Row] {
     let rows = try view.children(of: [owner], by: ownerKey).joined()
-    let placed: [(place: Int64, record: Record)] = try rows.compactMap { row in
-      var record: Record? = row.record
-      if let memberKey { record = try view.parent(of: row.record, by: memberKey)?.record }
-      guard let record else { return nil }
-      guard let orderColumn else { return (record[member.keyColumn].integer ?? .max, record) }
+    let placed: [(place: Int64, row: Row)] = try rows.compactMap { row in
+      var found: Row? = row
+      if let memberKey { found = try view.parent(of: row.record, by: memberKey) }
+      guard let found else { return nil }
+      guard let orderColumn else { return (found.record[member.keyColumn].integer ?? .max, found) }
       // A row that has just joined gets its place, the last, when it is saved.
       let pending = view.stack.netChange(at: RowAddress(ownerKey.child.id, row.id))
       let hasJoined = pending.map { !ownerKeys(touchedBy: $0).isEmpty && !$0.sets(orderColumn) }
-      return (hasJoined == true ? .max : row.record[orderColumn].integer ?? .max, record)
+      return (hasJoined == true ? .max : row.record[orderColumn].integer ?? .max, found)
     }
-    return placed.sorted { $0.place < $1.place }.map(\.record)
+    return placed.sorted { $0.place < $1.place }.map(\.row)
   }
 }
 

@@ -2,7 +2,7 @@
 ///
 /// It holds every row that the sandbox selected or changed, whole, as the sandbox first read it.
 public struct Draft: Sendable {
-  package let selection: Selection?
+  package private(set) var selection: Selection?
   package internal(set) var currentTable: String?
   package internal(set) var conflicts: [RowAddress: Conflict] = [:]
   package private(set) var changeCount: Int = 0
@@ -13,6 +13,8 @@ public struct Draft: Sendable {
   private var rowRuleCount: Int = 0
   private(set) var steps: UndoLog = UndoLog()
   private var revert: (save: Int, stepCount: Int)?
+  /// By the number of a step that changed the selection, the one on its other side.
+  private var otherSelections: [Int: Selection?] = [:]
 
   package init(selection: Selection? = nil, currentTable: String? = nil) {
     (self.selection, self.currentTable) = (selection, currentTable ?? selection?.tableName)
@@ -123,6 +125,9 @@ public struct Draft: Sendable {
   package mutating func finishStep(isUndoable: Bool = true) {
     if isUndoable && !steps.open.isEmpty {
       if revertedSave == nil { revert = nil }
+      if !otherSelections.isEmpty {
+        otherSelections = otherSelections.filter { $0.key <= steps.done.count }
+      }
       steps.done.append(steps.open)
       steps.undone = []
     } else if steps.opening.isEmpty && steps.done.isEmpty {
@@ -139,6 +144,7 @@ public struct Draft: Sendable {
   /// Takes back the last step and returns what that changed: nothing if there was no step.
   package mutating func undo() -> [RowChange] {
     guard let step = steps.done.popLast() else { return [] }
+    exchangeSelection(atStep: steps.done.count + 1)
     let (inverse, changes) = unwind(step)
     steps.undone.append(inverse)
     return changes
@@ -148,7 +154,18 @@ public struct Draft: Sendable {
     guard let step = steps.undone.popLast() else { return [] }
     let (inverse, changes) = unwind(step)
     steps.done.append(inverse)
+    exchangeSelection(atStep: steps.done.count)
     return changes
+  }
+
+  mutating func select(_ new: Selection) {
+    otherSelections[steps.done.count] = .some(selection)
+    selection = new
+  }
+
+  private mutating func exchangeSelection(atStep number: Int) {
+    guard let other = otherSelections[number] else { return }
+    (otherSelections[number], selection) = (.some(selection), other)
   }
 
   private mutating func unwind(_ step: [Delta]) -> (inverse: [Delta], changes: [RowChange]) {

@@ -116,6 +116,7 @@ package struct DraftStack: Sendable {
       depth += 1
     case _ where top == 0: break
     case .use(let table): layers[top].currentTable = table
+    case .select(let selection): layers[top].select(selection)
     case .stage(let changes):
       for position in changes.indices {
         guard case .unsaved(let number) = changes[position].address.id else { continue }

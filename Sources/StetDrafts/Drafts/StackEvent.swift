@@ -3,6 +3,8 @@
 package enum StackEvent: Sendable {
   case push(Selection?, currentTable: String?)
   case use(String?)
+  /// The top draft has another selection, until its last step is undone.
+  case select(Selection)
   /// One command's changes, or cascades of the command before.
   case stage([RowChange])
   /// The top draft's commands are withdrawn, as part of the step in progress.

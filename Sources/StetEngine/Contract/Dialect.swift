@@ -14,6 +14,15 @@ package protocol Dialect: Sendable {
   /// What a typed value looks like, if not like the text that it is.
   func lookalike(_ typed: [UInt8], in table: Table) -> Lookalike?
 
+  /// Cuts a line at each semicolon that ends a statement. `leftOpen` carries a quote or a comment on to
+  /// the next line.
+  func pieces(of line: [UInt8], leftOpen: inout [UInt8]) -> [StatementPiece]
+
+  /// Whether more would have to follow for this to be a statement.
+  func isUnfinished(_ statement: String) -> Bool
+
+  func beginsOrCommits(_ statement: String) -> Bool
+
   /// For people to read: quoted only where it must be.
   func spelling(ofName name: String) -> String
 
@@ -25,6 +34,17 @@ package protocol Dialect: Sendable {
 
   /// An EXPR for the rows of `table` that refer to any of `parents`.
   func condition(referringTo parents: [Record], by key: ForeignKey, in table: Table) -> String
+}
+
+package struct StatementPiece {
+  package let text: ArraySlice<UInt8>
+  /// False for nothing but space, comments and the semicolon.
+  package let hasCode: Bool
+  package let isEnd: Bool
+
+  package init(text: ArraySlice<UInt8>, hasCode: Bool, isEnd: Bool) {
+    (self.text, self.hasCode, self.isEnd) = (text, hasCode, isEnd)
+  }
 }
 
 package enum Lookalike {

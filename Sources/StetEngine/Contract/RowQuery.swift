@@ -1,8 +1,16 @@
+import StetDrafts
+
 /// The clauses that choose and order rows. Each is SQL as a user typed it.
 public struct RowQuery: Sendable {
   public var condition: String?
   public var order: String?
   public var limit: Int?
+  /// The only rows to choose from, as the view has them.
+  package var candidates: [Row]?
+  /// Whether the order of those stands in for that of the keys.
+  package var keepsOrder: Bool = false
+  /// The only fields to list.
+  package var fields: [Field]?
 
   public init(where condition: String? = nil, orderBy order: String? = nil, limit: Int? = nil) {
     self.condition = condition

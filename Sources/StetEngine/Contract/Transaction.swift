@@ -24,6 +24,8 @@ package protocol Transaction: AnyObject {
   /// The rows that refer to any of `parents`, in any order.
   func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record]
 
+  func count(referringTo parent: Record, by key: ForeignKey) throws -> Int
+
   // MARK: The schema's own expressions
 
   /// The defaults of some columns, evaluated afresh for each of `count` rows.
@@ -49,7 +51,7 @@ package protocol Transaction: AnyObject {
     in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
   ) throws -> Inputs
 
-  /// The same as cells, one for each field. No draft holds a row of this table.
+  /// The same as cells, one for each listed field. There are no candidates, and no draft holds a row of this table.
   func list(
     _ table: Table, _ query: RowQuery, through view: StackView, _ body: (Cells) throws -> Void)
     throws

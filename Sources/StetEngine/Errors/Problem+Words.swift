@@ -120,6 +120,18 @@ extension Problem {
       "the last save, #\(number), was made by \(user); to take it back all the same, say revert \(number)"
     case .lastSaveIsRevert(let number):
       "the last save, #\(number), is itself a revert; to take it back all the same, say revert \(number)"
+    case .forgottenSave(let number):
+      "the values of #\(number) are forgotten, so it cannot be reverted; make the changes by hand"
+    case .forgetInSandbox:
+      "forget acts at once, and no cancel would take it back; close the sandbox with done or cancel first"
+    case .historyOffLimits:
+      "this run leaves the history alone; start stet without --read-only and --no-history"
+    case .draftInUse(let number):
+      "nothing is forgotten: draft \(number), which a running shell has open, holds such values; finish it there, and try again"
+    case .unreadableDraft(let number, let cause):
+      "nothing is forgotten: draft \(number) may hold such values, and cannot be read (\(cause)); say drafts drop \(number), and try again"
+    case .notScrubbed(let history, let cause):
+      "the values are no longer listed, but their bytes may still be in \(history) (\(cause.map(Self.words) ?? "another process is using it")); run the same forget again"
     case .draftUnprotected(let history, let cause):
       "the draft would not survive a crash: \(history) cannot be written (\(Self.words(for: cause))); keep it with patch"
     }

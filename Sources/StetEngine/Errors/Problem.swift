@@ -85,6 +85,13 @@ package enum Problem: Cause {
   case newerHistory(name: String, format: Int64)
   case lastSaveIsAnothers(number: Int, user: String)
   case lastSaveIsRevert(number: Int)
+  case forgottenSave(number: Int)
+  case forgetInSandbox
+  case historyOffLimits
+  case draftInUse(number: Int)
+  case unreadableDraft(number: Int, cause: any Error)
+  /// With no cause, another process was using the file.
+  case notScrubbed(history: String, cause: (any Error)?)
   case draftUnprotected(history: String, cause: any Error)
 }
 

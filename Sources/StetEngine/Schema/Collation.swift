@@ -1,8 +1,28 @@
 import StetDrafts
 
+/// A collation of the application's, which only the engine can run.
+package struct LoadedCollation: Hashable {
+  package let name: String
+  /// The same text for all that compare as equal.
+  let representative: (Value) -> Value
+  let precedes: (Value, Value) -> Bool
+
+  package init(
+    name: String, representative: @escaping (Value) -> Value,
+    precedes: @escaping (Value, Value) -> Bool
+  ) {
+    (self.name, self.representative, self.precedes) = (name, representative, precedes)
+  }
+
+  package static func == (left: Self, right: Self) -> Bool { left.name == right.name }
+
+  package func hash(into hasher: inout Hasher) { hasher.combine(name) }
+}
+
 /// How text is compared.
 package enum Collation: Hashable {
   case binary, nocase, rtrim
+  case loaded(LoadedCollation)
   /// One that only the application has.
   case missing(String)
 
@@ -19,10 +39,13 @@ package enum Collation: Hashable {
     if case .missing(let name) = self { name } else { nil }
   }
 
+  package var isBuiltIn: Bool { [.binary, .nocase, .rtrim].contains(self) }
+
   /// One value for all those that compare as equal.
   package func fold(_ value: Value) -> Value {
     switch (value, self) {
     case (.real(let number), _): Int64(exactly: number).map(Value.integer) ?? value
+    case (.text, .loaded(let collation)): collation.representative(value)
     case (.text(let bytes), .nocase): .text(bytes.map(\.asciiLowercased))
     case (.text(let bytes), .rtrim):
       .text(Array(bytes[..<(bytes.lastIndex { $0 != UInt8(ascii: " ") }.map { $0 + 1 } ?? 0)]))
@@ -32,7 +55,10 @@ package enum Collation: Hashable {
 
   /// The order of values in UTF-8: NULL, numbers, text, blobs.
   package func precedes(_ left: Value, _ right: Value) -> Bool {
-    switch (fold(left), fold(right)) {
+    if case (.loaded(let collation), .text, .text) = (self, left, right) {
+      return collation.precedes(left, right)
+    }
+    return switch (fold(left), fold(right)) {
     case (.integer(let left), .integer(let right)): left < right
     case (.real(let left), .real(let right)): left < right
     // Folding has left only reals that have a fraction or lie beyond every integer.

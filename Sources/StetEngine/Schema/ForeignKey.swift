@@ -21,6 +21,10 @@ package final class ForeignKey {
   package let onUpdate: Action
   /// Whether the schema has it, so that the engine runs its actions. Otherwise only stet knows it.
   package var isInSchema: Bool = false
+  /// What only a mapping's model says of it.
+  package var isRequired: Bool = false
+  package var isOneToOne: Bool = false
+  package var deniesDeletes: Bool = false
 
   /// Nil if the parent's columns are not a unique key, which no engine can enforce either.
   package init?(

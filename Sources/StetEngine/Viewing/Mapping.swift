@@ -33,9 +33,9 @@ package protocol Mapping: AnyObject {
 package struct RelatedRows {
   package let name: String
   package let table: Table
-  package let records: [Record]
+  package let rows: [Row]
 
-  package init(name: String, table: Table, records: [Record]) {
-    (self.name, self.table, self.records) = (name, table, records)
+  package init(name: String, table: Table, rows: [Row]) {
+    (self.name, self.table, self.rows) = (name, table, rows)
   }
 }

@@ -35,10 +35,7 @@ package struct AbandonedDraft {
   }
 
   package func decoded(in view: StackView) throws -> EventDecoder {
-    var decoder = EventDecoder(view)
-    let sql = "SELECT event FROM draft_event WHERE draft = ? ORDER BY position"
-    try history.forEachRow(sql, [.integer(claim.token)]) { try decoder.read(Record(stored: $0[0])) }
-    return decoder
+    try EventDecoder(ofDraft: claim.token, in: history, for: view)
   }
 
   package func discard() throws {

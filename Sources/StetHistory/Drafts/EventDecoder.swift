@@ -19,6 +19,12 @@ package struct EventDecoder {
     formatOne = FormatOneChanges(view.catalog)
   }
 
+  init(ofDraft token: Int64, in history: HistoryFile, for view: StackView) throws {
+    self.init(view)
+    let sql = "SELECT event FROM draft_event WHERE draft = ? ORDER BY position"
+    try history.forEachRow(sql, [.integer(token)]) { try read(Record(stored: $0[0])) }
+  }
+
   mutating func read(_ record: Record) throws {
     rest = record.exactValues[...]
     let name = try text()
@@ -52,14 +58,14 @@ package struct EventDecoder {
       maps[number] = try ColumnMap(from: layout, to: table, in: view)
       return nil
     case "group": return .push(nil, currentTable: try next().string)
-    case "select", "match":
+    case "select", "match", "reselect":
       var inputs: Inputs?
       if kind == "match", case .computed(let read) = try origin(in: next()) { inputs = read }
       let (name, table) = try (text(), map().table)
       guard try catalog.table(named: name)?.id == table.id else { throw Refusal(.damagedHistory) }
       let ids = try items { try $0.id(in: table) }
-      return .push(
-        Selection(tableName: name, table: table.id, ids: ids, inputs: inputs), currentTable: nil)
+      let selection = Selection(tableName: name, table: table.id, ids: ids, inputs: inputs)
+      return kind == "reselect" ? .select(selection) : .push(selection, currentTable: nil)
     case "use": return .use(try next().string)
     case "changes", "more": return .stage(try items { try $0.change() })
     case "stage": return .stage(try items { try $0.changeOfFormatOne() })

@@ -29,6 +29,10 @@ struct EventEncoder {
         choice == nil ? "select" : "match",
         (choice ?? []) + [Value(selection.tableName), try number(of: selection.table)]
           + selection.ids.map(\.packed))
+    case .select(let selection):
+      add(
+        "reselect",
+        [Value(selection.tableName), try number(of: selection.table)] + selection.ids.map(\.packed))
     case .use(let table): add("use", [table.map(Value.init) ?? .null])
     case .stage(let changes):
       var previous: Origin?

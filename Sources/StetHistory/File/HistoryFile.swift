@@ -102,6 +102,21 @@ package final class HistoryFile {
     return result
   }
 
+  /// Leaves no byte of what was deleted: in a free page, in a page's slack, or in the log.
+  package func scrub() throws {
+    guard let connection = try existing() else { return }
+    do {
+      try connection.execute("VACUUM")
+      guard try connection.rows("PRAGMA wal_checkpoint(TRUNCATE)").first?.first == .integer(1)
+      else { return }
+    } catch let error as DatabaseError where !error.isLocked {
+      throw Refusal(.notScrubbed(history: name, cause: error))
+    } catch is DatabaseError {
+      // Told below.
+    }
+    throw Refusal(.notScrubbed(history: name, cause: nil))
+  }
+
   private func connect(mayCreateTables: Bool) throws -> Connection? {
     if mayCreateTables, let path, let descriptor = try create(path) { close(descriptor) }
     let file = try path.map(DatabaseFile.init)

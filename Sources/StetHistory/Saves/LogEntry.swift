@@ -23,6 +23,8 @@ public struct LogEntry: Sendable {
   /// Tells it from a later save that got its number.
   var token: Int64 = .random(in: 1...Int64.max)
   var state: State = .pending
+  /// Whether its values have been removed, so that it cannot be reverted.
+  public internal(set) var isForgotten: Bool = false
 
   package init(
     time: Moment, user: String, note: String?, reverts: Int?, tally: Tally, draft: Int64?

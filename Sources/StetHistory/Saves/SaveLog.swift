@@ -4,7 +4,7 @@ import StetSQLite
 
 /// The saves in a history file.
 package struct SaveLog {
-  private let history: HistoryFile
+  let history: HistoryFile
   /// Pending saves are compared with its saved rows.
   private let view: StackView
 
@@ -113,7 +113,8 @@ package struct SaveLog {
 
   private func stored(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
     let sql = """
-      SELECT number, token, state, time, user, note, reverts, draft, inserted, updated, deleted
+      SELECT number, token, state, time, user, note, reverts, draft, inserted, updated, deleted,
+        EXISTS (SELECT 1 FROM save_rows WHERE save = number AND length(rows) = 0)
       FROM save WHERE \(condition) ORDER BY number
       """
     return try history.rows(sql, arguments).map { row in
@@ -130,6 +131,7 @@ package struct SaveLog {
         tally: Tally(
           inserted: numbers[8] ?? 0, updated: numbers[9] ?? 0, deleted: numbers[10] ?? 0),
         draft: row[7].integer)
+      entry.isForgotten = numbers[11] == 1
       (entry.number, entry.token, entry.state) = (numbers[0] ?? 0, row[1].integer ?? 0, state)
       return entry
     }

@@ -17,21 +17,29 @@ package final class SQLiteEngine: Engine {
   }
 
   /// Opens an existing file. With a `time`, SQLite's clock stands still.
-  package convenience init(path: String, timeout: Double, time: Moment?) throws {
+  package convenience init(path: String, timeout: Double, time: Moment?, extensions: [String] = [])
+    throws
+  {
     let file = try DatabaseFile(path)
-    try self.init(file.connect(clock: time.map(FixedClock.init)), to: file, timeout: timeout)
+    let connection = try file.connect(clock: time.map(FixedClock.init))
+    try Extensions(extensions)?.load(into: connection)
+    try self.init(connection, to: file, timeout: timeout)
   }
 
   /// Builds a database in memory from SQL.
-  package convenience init(schema: String, time: Moment?) throws {
+  package convenience init(schema: String, time: Moment?, extensions: [String] = []) throws {
     let connection = try Connection(path: ":memory:", clock: time.map(FixedClock.init))
+    try Extensions(extensions)?.load(into: connection)
     try connection.build(from: schema)
     try self.init(connection, to: nil, timeout: 0)
   }
 
   /// Makes a file, which must not exist, from SQL.
-  package static func create(_ path: String, schema: String, time: Moment?) throws {
-    try DatabaseFile.create(path, from: schema, clock: time.map(FixedClock.init))
+  package static func create(
+    _ path: String, schema: String, time: Moment?, extensions: [String] = []
+  ) throws {
+    try DatabaseFile.create(
+      path, from: schema, clock: time.map(FixedClock.init), extensions: Extensions(extensions))
   }
 
   private init(_ connection: Connection, to file: DatabaseFile?, timeout: Double) throws {

@@ -39,6 +39,11 @@ final class SQLiteTransaction: Transaction {
       referringTo: parents, by: key, with: tables[key.parent].batch)
   }
 
+  func count(referringTo parent: Record, by key: ForeignKey) throws -> Int {
+    try tables[key.child].children.count(
+      referringTo: parent, by: key, with: tables[key.parent].batch)
+  }
+
   // MARK: The schema's own expressions
 
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {

@@ -45,6 +45,7 @@ extension DatabaseError {
   var missingColumn: String? { message.after("no such column: ") }
   var missingTable: String? { message.after("no such table: ") }
   var isAboutReturning: Bool { isAboutSQL && message.holds("RETURNING is not") }
+  var isAboutIncompleteInput: Bool { isAboutSQL && message == "incomplete input" }
   var isAboutUpsert: Bool { isAboutSQL && message.holds("UPSERT") }
   var isAboutUnsafeUse: Bool { isAboutSQL && message.hasPrefix("unsafe use") }
 

@@ -40,6 +40,9 @@ extension SQLiteProblem {
       "stet needs SQLite built \(builds.joined(separator: " and ")), and this \(version) is not; \(Self.otherBuild)"
     case .unsafeSchema(let cause):
       "the file's schema makes \(cause), which SQLite allows only directly; correct the schema"
+    case .cannotLoadExtensions: "this SQLite cannot load extensions; \(Self.otherBuild)"
+    case .extensionFailed(let path, let cause):
+      "the extension \(path) cannot be loaded (\(cause)); give the path of a SQLite extension for this machine"
     case .unfinishedClause(let keywords):
       "nothing follows \(keywords); finish the clause or leave it out"
     case .badLimit(let text):
@@ -63,6 +66,12 @@ extension SQLiteProblem {
     case .parameter(let text):
       "\(text) marks a parameter, which has no value; "
         + "write the value, with text and times in single quotes"
+    case .badPattern(let cause):
+      "REGEXP cannot read the pattern (\(cause)); write a POSIX extended one"
+    case .foreignEscape(let letter):
+      "\\\(letter) has no meaning there in a POSIX pattern; write a class such as [0-9] or [[:alpha:]], or the character itself"
+    case .patternTooLarge(let limit):
+      "the pattern, with its repeats written out, is past the limit of \(limit) parts or 100 levels; use * or a shorter one"
     case .aggregate: "an aggregate gives one value for all rows; put it in a subquery"
     case .pendingChangesUncounted(let function):
       "\(function)() does not count pending changes; status and diff do"

@@ -27,6 +27,8 @@ package enum SQLiteProblem: Cause {
   case libraryTooOld(oldest: String, version: String)
   case libraryLacks(builds: [String], version: String)
   case unsafeSchema(cause: String)
+  case cannotLoadExtensions
+  case extensionFailed(path: String, cause: String)
 
   // Reading SQL
   case unfinishedClause(keywords: String)
@@ -42,6 +44,9 @@ package enum SQLiteProblem: Cause {
   case notADate(operand: String, value: String)
   case shownValueInRow(field: String)
   case parameter(text: String)
+  case badPattern(cause: String)
+  case foreignEscape(letter: Unicode.Scalar)
+  case patternTooLarge(limit: Int)
   case aggregate
   case pendingChangesUncounted(function: String)
   case readfileArguments

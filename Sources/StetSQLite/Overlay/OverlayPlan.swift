@@ -63,8 +63,8 @@ struct OverlayPlan: Hashable {
       let offered = query.pointee.aConstraint[Int(index)]
       let collation = Collation(sqlite3_vtab_collation(query, index).map { String(cString: $0) })
       guard offered.usable != 0, let comparison = Self.comparisons[Int32(offered.op)],
-        let column = column(inSlot: offered.iColumn), collation.missingName == nil,
-        stored.columns[column].collation.missingName == nil
+        let column = column(inSlot: offered.iColumn), collation.isBuiltIn,
+        stored.columns[column].collation.isBuiltIn
       else { continue }
       let isIndexed = stored.isIndexed(column, by: collation)
       if sqlite3_vtab_in(query, index, -1) != 0 {
@@ -94,7 +94,7 @@ struct OverlayPlan: Hashable {
     let collation = stored.columns[column].collation
     guard
       column == stored.rowidColumn
-        || (repeats && !isUTF16 && collation.missingName == nil
+        || (repeats && !isUTF16 && collation.isBuiltIn
           && stored.isIndexed(column, by: collation))
     else { return }
     order = wanted

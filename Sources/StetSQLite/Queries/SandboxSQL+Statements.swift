@@ -29,7 +29,7 @@ extension SandboxSQL {
     }
     do {
       // The stored schema gives the truer verdict, but has no entities and may lack a collation.
-      do { return try prepare() } catch is DatabaseError {
+      do { return try connection.supplyingRegexp(to: [sql], prepare) } catch is DatabaseError {
         return try shadowing([sql], prepare)
       }
     } catch let error as DatabaseError {

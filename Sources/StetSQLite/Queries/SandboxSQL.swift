@@ -11,6 +11,11 @@ struct SandboxSQL {
   var connection: Connection { overlays.connection }
 
   func rows(in table: Table, _ query: RowQuery, _ body: (Row) throws -> Void) throws -> Inputs {
+    if let candidates = query.candidates {
+      return try select(overlays.batch(of: table).virtualColumns.handle, from: table, query) {
+        try body(candidates[Int($0.integer(0))])
+      }
+    }
     guard overlays.needsOverlay(table) else {
       return try select(table.stored.selectList, from: table, query) {
         let record = $0.record
@@ -24,7 +29,8 @@ struct SandboxSQL {
   }
 
   func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
-    try select(table.fields.map(\.name.asName).commaSeparated, from: table, query) {
+    try select((query.fields ?? table.fields).map(\.name.asName).commaSeparated, from: table, query)
+    {
       try $0.withCells(body)
     }
   }
@@ -48,12 +54,11 @@ struct SandboxSQL {
     let pieces = [condition, order].compactMap(\.self)
     let stored = table.stored
     let isView = stored.kind == .view
-    let source =
-      overlays.needsOverlay(table)
-      ? overlays.overlay(of: table).name : isView ? table.name.asName : stored.qualifiedName
-    if overlays.needsOverlay(table) {
-      try overlays.overlay(of: table).virtualColumns.refuseRowid(among: pieces.flatMap(\.words))
-    }
+    let batch = query.candidates.map { _ in overlays.batch(of: table) }
+    let overlay = batch == nil && overlays.needsOverlay(table) ? overlays.overlay(of: table) : nil
+    let source = batch?.name ?? overlay?.name ?? (isView ? table.name.asName : stored.qualifiedName)
+    try (batch?.virtualColumns ?? overlay?.virtualColumns)?.refuseRowid(
+      among: pieces.flatMap(\.words))
     let start = "SELECT \(list) FROM \(source) AS \(table.name.asName)"
     func clause(_ piece: UserSQL, _ spell: @escaping (String) -> String) throws -> String {
       let frame = OperandColumns.Frame(table: table, alias: source) { start + spell($0) }
@@ -62,14 +67,19 @@ struct SandboxSQL {
     let watcher = SQLGuard()
     try running(pieces, over: table, alsoShadowing: isView ? [table.name] : [], watcher: watcher) {
       var sql = try start + (condition.map { try clause($0) { " WHERE (\($0))" } } ?? "")
-      let keys = table.keyFields.map(\.name.asName)
+      let keys = query.keepsOrder ? [list] : table.keyFields.map(\.name.asName)
       if let order {
         sql += try clause(order) { " ORDER BY " + ([$0] + keys).commaSeparated }
       } else if isOrdered && !keys.isEmpty {
         sql += " ORDER BY " + keys.commaSeparated
       }
       if let limit = query.limit { sql += " LIMIT \(limit)" }
-      try Statement(sql, on: connection).binding(view.parameters).forEachRow([], body)
+      let statement = try Statement(sql, on: connection).binding(view.parameters)
+      guard let batch, let candidates = query.candidates else {
+        return try statement.forEachRow([], body)
+      }
+
+      try batch.run(statement, over: candidates.map(\.record)[...], body)
     }
     return condition?.inputs(ofRow: condition?.words ?? [], reading: watcher.reads) ?? Inputs()
   }
@@ -101,7 +111,8 @@ struct SandboxSQL {
   ) throws -> Result {
     try overlays.shadowing(
       pieces.flatMap(\.names) + others, namesCollation: pieces.contains(where: \.namesCollation),
-      including: target, body)
+      including: target
+    ) { try connection.supplyingRegexp(to: pieces, body) }
   }
 
   /// The same, where it can do nothing but read.

@@ -165,6 +165,7 @@ extension ShownComparisons {
   }
 
   private static func startsWithYear(_ pattern: String) -> Bool {
+    let pattern = pattern.drop { $0 == "^" }
     guard pattern.count >= 4, let year = Int(pattern.prefix(4)), (1900...2100).contains(year) else {
       return pattern.contains("-") || pattern.contains(":")
     }

@@ -86,6 +86,8 @@ struct UserSQL {
     (self.words, self.doubleQuoted, namesCollation) = (words, doubleQuoted, tokens.namesCollation)
   }
 
+  var namesRegexp: Bool { words.contains { $0.utf8.count == 6 && $0.lowercased() == "regexp" } }
+
   /// `reads` are what the authorizer told, which leaves out the columns of USING and NATURAL.
   func inputs(ofRow columns: some Sequence<String>, reading reads: [String: Set<String>]) -> Inputs
   {

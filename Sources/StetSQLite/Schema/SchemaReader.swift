@@ -59,7 +59,7 @@ struct SchemaReader {
     }
     table.columns = try columns.enumerated().map { position, info in
       var column = column(from: info)
-      column.collation = collation(of: column.name)
+      column.collation = try collation(of: column.name)
       column.isVirtual = info[6].integer == 2
       column.generator = text.generators[position]
       if column.generator != nil { column.isReadable = try canRead(column) }
@@ -83,11 +83,11 @@ struct SchemaReader {
     orderGeneratedColumns()
   }
 
-  private func collation(of column: String) -> Collation {
+  private func collation(of column: String) throws -> Collation {
     var name: UnsafePointer<CChar>?
     sqlite3_table_column_metadata(
       connection.handle, "main", table.name, column, nil, &name, nil, nil, nil)
-    return Collation(name.map { String(cString: $0) })
+    return try connection.collation(named: name.map { String(cString: $0) })
   }
 
   private func canRead(_ column: Column) throws -> Bool {
@@ -119,7 +119,7 @@ struct SchemaReader {
   private func readIndex(_ info: [Value]) throws {
     let name = info[1].string ?? ""
     let parts = try pragma("index_xinfo", name).filter { $0[5].integer == 1 }
-    let collations = parts.map { Collation($0[4].string) }
+    let collations = try parts.map { try connection.collation(named: $0[4].string) }
     let isPrimaryKey = info[3] == Value("pk")
     if let missing = collations.lazy.compactMap(\.missingName).first {
       table.usesMissingCollation = true

@@ -34,6 +34,29 @@ final class ChildFinder {
       let keys = try parents.compactMap { try self.key(of: $0, in: key.parentKey) }
       return try Set(keys).flatMap { index[$0] ?? [] }.compactMap(reader.record)
     }
+    let sql = try "\(reader.select) WHERE " + condition(referringTo: parents, by: key, in: batch)
+    let statement = try batch.statement(labelled: .text(sql)) { sql }
+    var records: [Record] = []
+    try batch.run(statement, over: parents[...]) { records.append($0.record) }
+    let steps = statement.takeStepCount() - 50 * (parents.count + records.count)
+    if steps > 1000 && !connection.holdsWriteLock { try noteScan(by: key) }
+    return records
+  }
+
+  func count(referringTo parent: Record, by key: ForeignKey, with batch: RowBatch) throws -> Int {
+    let sql =
+      try "SELECT count(*) FROM \(table.qualifiedName) WHERE "
+      + condition(referringTo: [parent], by: key, in: batch)
+    var count = 0
+    try batch.run(batch.statement(labelled: .text(sql)) { sql }, over: [parent]) {
+      count = Int($0.integer(0))
+    }
+    return count
+  }
+
+  private func condition(referringTo parents: [Record], by key: ForeignKey, in batch: RowBatch)
+    throws -> String
+  {
     // An untyped 1 refers to the text '1', but compares equal only under a +, which forgoes indexes.
     let signs = try zip(key.childColumns, key.parentColumns).map { child, parent in
       try table.columns[child].affinity == .blob && key.parent.columns[parent].affinity == .text
@@ -43,15 +66,8 @@ final class ChildFinder {
     let children = zip(signs, key.childKey.terms).map {
       "\($0)\(table.sql(of: $1)) \($1.collation.sql)"
     }
-    let sql =
-      "\(reader.select) WHERE (\(children.commaSeparated)) IN "
+    return "(\(children.commaSeparated)) IN "
       + "(SELECT \(key.parentKey.terms.map(key.parent.sql).commaSeparated) FROM \(batch.source))"
-    let statement = try batch.statement(labelled: .text(sql)) { sql }
-    var records: [Record] = []
-    try batch.run(statement, over: parents[...]) { records.append($0.record) }
-    let steps = statement.takeStepCount() - 50 * (parents.count + records.count)
-    if steps > 1000 && !connection.holdsWriteLock { try noteScan(by: key) }
-    return records
   }
 
   private func noteScan(by key: ForeignKey) throws {

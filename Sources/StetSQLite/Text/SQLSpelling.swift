@@ -34,7 +34,12 @@ extension String {
 extension Collation {
   /// A missing collation is read as bytes, and never used to write.
   var sql: String {
-    self == .nocase ? "COLLATE NOCASE" : self == .rtrim ? "COLLATE RTRIM" : "COLLATE BINARY"
+    switch self {
+    case .binary, .missing: "COLLATE BINARY"
+    case .nocase: "COLLATE NOCASE"
+    case .rtrim: "COLLATE RTRIM"
+    case .loaded(let collation): "COLLATE \(collation.name.asName)"
+    }
   }
 }
 

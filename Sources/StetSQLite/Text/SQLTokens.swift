@@ -22,12 +22,19 @@ struct SQLTokens: RandomAccessCollection {
   /// What is wrong with text that a user typed: an unclosed quote, comment or parenthesis.
   private(set) var fault: String?
 
+  /// What opened the quote or the comment in which the text ends.
+  private(set) var unclosed: [UInt8] = []
+
   var startIndex: Int { 0 }
   var endIndex: Int { tokens.count }
   subscript(index: Int) -> Token { tokens[index] }
 
   init(_ sql: String, parameters: [String: Parameter] = [:]) {
-    (bytes, self.parameters) = (Array(sql.utf8), parameters)
+    self.init(bytes: Array(sql.utf8), parameters: parameters)
+  }
+
+  init(bytes: [UInt8], parameters: [String: Parameter] = [:]) {
+    (self.bytes, self.parameters) = (bytes, parameters)
     var (offset, depth) = (0, 0)
     while offset < bytes.count {
       let start = offset
@@ -54,7 +61,9 @@ struct SQLTokens: RandomAccessCollection {
       return nil
     case "/" where second == UInt8(ascii: "*"):
       let end = bytes.indices.dropFirst(offset + 1).first { bytes[$0...].starts(with: "*/".utf8) }
-      if end == nil { fault = fault ?? "a /* comment is not closed" }
+      if end == nil {
+        (fault, unclosed) = (fault ?? "a /* comment is not closed", Array("/* ".utf8))
+      }
       offset = end.map { $0 + 2 } ?? bytes.count
       return nil
     case "'", "\"", "`", "[":
@@ -81,6 +90,7 @@ struct SQLTokens: RandomAccessCollection {
   }
 
   private mutating func skipQuoted(from offset: inout Int, closer: UInt8) {
+    let opener = bytes[offset - 1]
     while let end = bytes[offset...].firstIndex(of: closer) {
       offset = end + 1
       guard closer != UInt8(ascii: "]"), offset < bytes.count, bytes[offset] == closer else {
@@ -88,7 +98,7 @@ struct SQLTokens: RandomAccessCollection {
       }
       offset += 1
     }
-    fault = fault ?? "a quote is not closed"
+    (fault, unclosed) = (fault ?? "a quote is not closed", [opener])
     offset = bytes.count
   }
 

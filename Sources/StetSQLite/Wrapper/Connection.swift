@@ -31,6 +31,8 @@ package final class Connection {
   var encoding: String = "UTF-8"
   /// One for each collation that has a stand-in.
   var tripwires: [String: Tripwire] = [:]
+  var extensions: Extensions?
+  var hasRegexp: Bool = false
   /// Read when first needed.
   var directOnlyFunctions: [String]?
   private var wait: Stopwatch = Stopwatch()

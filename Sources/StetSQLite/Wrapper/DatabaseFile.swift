@@ -36,7 +36,9 @@ package struct DatabaseFile {
     (path, self.status) = (resolved, status)
   }
 
-  static func create(_ path: String, from schema: String, clock: FixedClock?) throws {
+  static func create(
+    _ path: String, from schema: String, clock: FixedClock?, extensions: Extensions? = nil
+  ) throws {
     let descriptor = open(path, O_CREAT | O_EXCL | O_WRONLY, 0o666)
     guard descriptor >= 0 else {
 
@@ -44,7 +46,9 @@ package struct DatabaseFile {
     }
     close(descriptor)
     do {
-      try DatabaseFile(path).connect(clock: clock).build(from: schema)
+      let connection = try DatabaseFile(path).connect(clock: clock)
+      try extensions?.load(into: connection)
+      try connection.build(from: schema)
     } catch {
       for suffix in [""] + companions { unlink(path + suffix) }
       throw error

@@ -57,11 +57,11 @@ extension Session {
       }
     }
     for collection in collections {
-      try line(collection.name, counted(collection.records.count, "row"))
-      for record in collection.records.prefix(Self.namedRows) {
-        try line("", "→ " + caption(of: record, in: collection.table), style: .faint)
+      try line(collection.name, counted(collection.rows.count, "row"))
+      for member in collection.rows.prefix(Self.namedRows) {
+        try line("", "→ " + caption(of: member.record, in: collection.table), style: .faint)
       }
-      if collection.records.count > Self.namedRows { try line("", "→ …", style: .faint) }
+      if collection.rows.count > Self.namedRows { try line("", "→ …", style: .faint) }
     }
     for violation in store.stack.top.violations(at: address) {
       try say("invalid: " + violation.message, style: .error)

@@ -6,6 +6,7 @@ struct Stager {
   private let trustsHeldChildren: Bool
   private var ownGroups: [ChangeGroup] = []
   private var ownChanges: [RowAddress: RowChange]?
+  private var insertingCommands: [RowAddress: Int]?
 
   /// `trustingHeldChildren` is for changes that already have their cascades: where a key passes from
   /// one row to another, a child that the draft holds then refers to the one that it should.
@@ -138,8 +139,19 @@ struct Stager {
     return change.baseline == nil || change.changedColumns.intersects(key.childKey.inputs)
   }
 
+  /// A copy has its original's key until it gets one of its own, and its children were made with it.
+  private mutating func wereAddedTogether(_ one: RowAddress, _ other: RowAddress) -> Bool {
+    if insertingCommands == nil {
+      let pairs = view.stack.commands.enumerated().flatMap { number, command in
+        command.filter(\.isInsert).map { ($0.address, number) }
+      }
+      insertingCommands = Dictionary(pairs) { first, _ in first }
+    }
+    return insertingCommands?[one].map { $0 == insertingCommands?[other] } ?? false
+  }
+
   /// Halfway through a swap two rows have one key. Each keeps the children that it brought.
-  private func isChild(
+  private mutating func isChild(
     _ child: RowAddress, of move: VacatedKey, ratherThan rival: Row, by key: ForeignKey
   ) throws -> Bool {
     if case .cascade(let root) = view.stack.netChange(at: child)?.origin {
@@ -147,6 +159,11 @@ struct Stager {
       if root == view.stack.netChange(at: RowAddress(key.parent.id, rival.id))?.root {
         return false
       }
+    }
+    if child.id.isUnsaved && move.change.address.id.isUnsaved,
+      wereAddedTogether(child, move.change.address)
+    {
+      return true
     }
     let saved = view.stack.netChange(at: move.change.address)?.baseline
     return try view.key(of: saved, in: key.parentKey) == move.key

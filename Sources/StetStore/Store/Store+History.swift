@@ -27,26 +27,28 @@ extension Store {
     try reading { try saveLog.rows(of: entry).flatMap(shown) }
   }
 
+  /// The saves that changed a table. Of an entity's, those that are forgotten may be its relatives'.
+  package func log(of table: Table) throws -> [LogEntry] {
+    try reading(table) { table in
+      try saveLog.entries(changing: table.stored.name).filter { entry in
+        try table.membership == nil || entry.isForgotten
+          || saveLog.rows(of: entry, in: table.stored.name).flatMap(shown).contains { group in
+            group.changes.contains { ($0.current ?? $0.baseline).map(table.contains) == true }
+          }
+      }
+    }
+  }
+
   /// The saves that changed the row with a key, each with what it did to that row.
   package func log(of table: Table, key: [Value]) throws -> [(LogEntry, [LoggedChanges])] {
     try reading(table) { table in
       let stored = table.stored
-      let values = try zip(stored.keyColumns, key).map {
-        try dialect.stored($1, as: stored.columns[$0].affinity)
-      }
-      let collations = stored.keyColumns.map { stored.columns[$0].collation }
-      let wanted = zip(collations, values).map { $0.fold($1) }
+      let wanted = try RowKeys(key, of: stored, by: dialect)
       return try saveLog.entries(changing: stored.name).compactMap { entry in
         let changes = try saveLog.rows(of: entry, in: stored.name).flatMap { saved in
-          var saved = saved
-          let columns = saved.layout.keyColumns
-          saved.rows.removeAll { row in
-            ![row.before, row.after].contains { record in
-              record.map { record in zip(collations, columns).map { $0.fold(record[$1]) } }
-                == wanted
-            }
-          }
-          return try shown(saved)
+          var own = saved
+          own.rows.removeAll { !wanted.has($0, in: saved.layout) }
+          return try shown(own)
         }
         return changes.isEmpty ? nil : (entry, changes)
       }
@@ -109,7 +111,11 @@ extension Store {
     try requireSandbox()
     return try reading {
       try requireCurrentTables()
-      var step = try stageInverse(of: saveLog.rows(of: entry))
+      let tables = try saveLog.rows(of: entry)
+      guard !tables.contains(where: \.rows.isEmpty) else {
+        throw Refusal(.forgottenSave(number: entry.number))
+      }
+      var step = try stageInverse(of: tables)
       if let later = try saveLog.lastEntry(reverting: entry.number) {
         step.warnings.append(
           Warning.alreadyReverted(save: entry.number, by: later.number).description)

@@ -7,19 +7,24 @@ extension Store {
   /// Opens an existing file.
   public convenience init(path: String, options: Options = Options()) throws {
     try self.init(
-      SQLiteEngine(path: path, timeout: options.timeout, time: options.fixedTime), options: options)
+      SQLiteEngine(
+        path: path, timeout: options.timeout, time: options.fixedTime,
+        extensions: options.extensions), options: options)
   }
 
   /// Builds a database in memory from SQL.
   public convenience init(schema: String, options: Options = Options()) throws {
-    try self.init(SQLiteEngine(schema: schema, time: options.fixedTime), options: options)
+    try self.init(
+      SQLiteEngine(schema: schema, time: options.fixedTime, extensions: options.extensions),
+      options: options)
   }
 
   /// Makes a file, which must not exist, from SQL.
   public convenience init(creating path: String, schema: String, options: Options = Options())
     throws
   {
-    try SQLiteEngine.create(path, schema: schema, time: options.fixedTime)
+    try SQLiteEngine.create(
+      path, schema: schema, time: options.fixedTime, extensions: options.extensions)
     try self.init(path: path, options: options)
   }
 

@@ -54,12 +54,12 @@ extension Store {
   /// Streams the values of a table's fields. The transaction is open until it returns.
   package func list(_ table: Table, _ query: RowQuery, _ body: (ListedRow) throws -> Void) throws {
     try reading(table) { table in
-      guard view.stack.holdsRows(of: table.id) else {
+      guard view.stack.holdsRows(of: table.id) || query.candidates != nil else {
         return try view.transaction.list(table, query, through: view) {
           try body(ListedRow(cells: $0))
         }
       }
-      let columns = table.fields.map(\.column)
+      let columns = (query.fields ?? table.fields).map(\.column)
       _ = try view.transaction.rows(in: table, query, through: view) { row in
         let state = self.state(of: RowAddress(table.id, row.id))
         try (row.record.holdsUnsavedKey ? Record(row.record.values) : row.record).withCells {

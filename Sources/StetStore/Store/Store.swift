@@ -18,6 +18,8 @@ public final class Store {
     public var keepsHistory: Bool = true
     /// Treats a SwiftData or Core Data store as ordinary tables.
     public var isPlain: Bool = false
+    /// The paths of SQLite extensions that supply the application's own functions and collations.
+    public var extensions: [String] = []
     package var fixedTime: Moment?
     package var user: String?
 

@@ -62,6 +62,10 @@ private final class WatchedTransaction: Transaction {
     try asking().records(referringTo: parents, by: key)
   }
 
+  func count(referringTo parent: Record, by key: ForeignKey) throws -> Int {
+    try asking().count(referringTo: parent, by: key)
+  }
+
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
     try asking().defaults(of: columns, in: table, count: count)
   }

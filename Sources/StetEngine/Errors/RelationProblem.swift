@@ -1,0 +1,45 @@
+import StetDrafts
+
+/// What can stand in the way of following references, or of changing a whole record.
+package enum RelationProblem: Cause {
+  case unrelated(table: String, parent: String, between: [String])
+  case noSuchRelationship(table: String, name: String, choices: [String])
+  case mergeIntoItself(row: String)
+  case nothingToReferTo(row: String, field: String, table: String)
+  case notAChild(table: String, parent: String, between: String?)
+  case linkInModel
+  case noJunction(table: String, name: String, choices: [String])
+  case severalJunctions(name: String, choices: [String])
+  case notLinked(row: String, table: String)
+
+  package var description: String {
+    switch self {
+    case .unrelated(let table, let parent, []):
+      "\(table) does not refer to \(parent); links shows what does, and declare adds a reference"
+    case .unrelated(let table, let parent, let between):
+      "\(table) and \(parent) are joined by \(between.joined(separator: " and by ")); list one of those"
+    case .noSuchRelationship(let table, let name, let choices):
+      "\(table) has no relationship \(name) to many; give one of \(choices.commaSeparated)"
+    case .mergeIntoItself(let row): "both keys are those of \(row); give two records"
+    case .nothingToReferTo(let row, let field, let table):
+      "\(row) has no \(field) by which \(table) could refer to it; set that first"
+    case .notAChild(let table, let parent, let between):
+      "\(table) does not refer to \(parent), or to a table that is copied with it; "
+        + (between.map { "name \($0), which joins them" } ?? "links shows what does")
+    case .linkInModel:
+      "this store's relationships to many cannot be changed; where the other end is to one, set that"
+    case .noJunction(let table, let name, []):
+      "no junction table joins \(table) to \(name); set the field that refers, or add a row"
+    case .noJunction(let table, let name, let choices):
+      "no junction table joins \(table) to \(name); give one of \(choices.commaSeparated), or set the field that refers"
+    case .severalJunctions(let name, let choices):
+      "there is more than one way to \(name); in its place, say \(choices.joined(separator: " or "))"
+    case .notLinked(let row, let table):
+      "\(row) is not linked to the selection; list \(table) of TABLE KEY shows what is"
+    }
+  }
+}
+
+extension Refusal {
+  package init(_ problem: RelationProblem) { self.init(cause: problem) }
+}

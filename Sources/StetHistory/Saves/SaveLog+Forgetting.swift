@@ -1,0 +1,22 @@
+import StetDrafts
+import StetEngine
+
+extension SaveLog {
+  /// Empties the rows of some saves. The names of their tables stay, for `log TABLE`.
+  package func forget(_ entries: [LogEntry]) throws {
+    guard !entries.isEmpty else { return }
+    try history.writing(isDurable: true) { connection in
+      for entry in entries {
+        try connection.run(
+          "UPDATE save_rows SET rows = x'' WHERE save = ?", [.integer(Int64(entry.number))])
+      }
+    }
+  }
+
+  /// Whether the last save is yet to be confirmed, which only its rows can decide.
+  package func hasPendingSave() throws -> Bool {
+    try history.rows("SELECT state FROM save ORDER BY number DESC LIMIT 1") == [
+      [Value(LogEntry.State.pending.rawValue)]
+    ]
+  }
+}

@@ -1,0 +1,170 @@
+import StetDrafts
+import StetEngine
+
+/// Copies a row, and its rows in some other tables. References among them lead to the copies.
+struct Cloner {
+  private struct Copy {
+    let table: StoredTable
+    let original: Record
+    var record: Record
+  }
+
+  private let view: StackView
+  private var copies: [Copy] = []
+  private var catalog: Catalog { view.catalog }
+
+  init(in view: StackView) {
+    self.view = view
+  }
+
+  /// The inserts, that of `row` first.
+  mutating func clone(_ row: Row, in table: StoredTable, with children: [Table]) throws
+    -> [RowChange]
+  {
+    try requireReachable(children, from: table)
+    var seen: Set<RowAddress> = [RowAddress(table.id, row.id)]
+    var waiting = [(table: table, records: [row.record])][...]
+    while let (parent, records) = waiting.popFirst() {
+      copies += records.map { Copy(table: parent, original: $0, record: $0) }
+      guard copies.count <= Limits.pendingRows, number(at: copies.count) < Limits.unsavedNumber
+      else { throw Refusal(.tooManyRows) }
+      for key in try catalog.foreignKeys(to: parent)
+      where children.contains(where: { $0.id == key.child.id }) {
+        try Interruption.check()
+        let rows = try view.children(of: records, by: key).joined().filter { row in
+          children.contains { $0.id == key.child.id && $0.contains(row.record) }
+            && seen.insert(RowAddress(key.child.id, row.id)).inserted
+        }
+        if !rows.isEmpty { waiting.append((key.child, rows.map(\.record))) }
+      }
+    }
+    let places = Dictionary(grouping: copies.indices) { copies[$0].table.id }.values.sorted {
+      $0[0] < $1[0]
+    }
+    for part in places { try renew(part) }
+    try redirect(places)
+    return copies.indices.map {
+      RowChange(
+        RowAddress(copies[$0].table.id, .unsaved(number(at: $0))), from: nil, to: copies[$0].record)
+    }
+  }
+
+  private func number(at place: Int) -> Int { view.stack.lastUnsavedNumber + 1 + place }
+
+  private func requireReachable(_ children: [Table], from root: StoredTable) throws {
+    var (reached, rest) = ([root], children)
+    while let next = try rest.firstIndex(where: { child in
+      try catalog.foreignKeys(from: child.stored).contains { key in
+        reached.contains { $0 === key.parent }
+      }
+    }) {
+      reached.append(rest.remove(at: next).stored)
+    }
+    guard let stray = rest.first else { return }
+    let bridges = catalog.mapping == nil ? try Bridge.all(from: root, in: catalog) : []
+    throw Refusal(
+      .notAChild(
+        table: stray.name, parent: try catalog.table(showing: nil, in: root).name,
+        between: bridges.first { $0.far.parent === stray.stored }?.near.child.name))
+  }
+
+  // MARK: Keys
+
+  /// Gives the copies in one table keys of their own, where the schema tells how those are made.
+  private mutating func renew(_ places: [Int]) throws {
+    let stored = copies[places[0]].table
+    let keys = try catalog.foreignKeys(from: stored)
+    let isReference = { (column: Int) in keys.contains { $0.childColumns.contains(column) } }
+    for place in places {
+      let table = try catalog.table(showing: copies[place].original, in: stored)
+      if !table.isPlain { copies[place].record = table.withoutBookkeeping(copies[place].original) }
+      for key in keys where key.isOneToOne { set(key.childColumns[0], to: .null, at: place) }
+      if let column = stored.rowidColumn, !isReference(column) {
+        set(column, to: .unsavedKey(number(at: place)), at: place)
+      }
+    }
+    guard !stored.isKeyedByRowid, stored.primaryKey.count == 1, !isReference(stored.primaryKey[0])
+    else { return }
+    for (place, key) in zip(
+      places, try freshKeys(places.count, in: catalog.table(showing: nil, in: stored)))
+    {
+      set(stored.primaryKey[0], to: key, at: place)
+    }
+  }
+
+  /// None for a key such as a name, which only a person can choose.
+  private func freshKeys(_ count: Int, in table: Table) throws -> [Value] {
+    guard let field = table.keyFields.first else { return [] }
+    if let form = field.form.uuid, form != .undecided {
+      return (0..<count).compactMap { _ in form.value(for: Self.randomUUID()) }
+    }
+    if field.defaultText?.holds("(") == true {
+      return try view.transaction.defaults(of: [field.column], in: table.stored, count: count).map {
+        $0[0]
+      }
+    }
+    guard field.affinity.isNumeric, field.form.date == nil else { return [] }
+    var highest: Int64?
+    let query = RowQuery(orderBy: view.dialect.spelling(ofName: field.name) + " desc", limit: 1)
+    _ = try view.transaction.rows(in: table, query, through: view) {
+      highest = $0.record[field.column].integer
+    }
+    guard let highest, highest < .max - Int64(count) else { return [] }
+    return (1...count).map { .integer(highest + Int64($0)) }
+  }
+
+  private static func randomUUID() -> [UInt8] {
+    var bytes = (0..<16).map { _ in UInt8.random(in: 0...255) }
+    // RFC 9562's marks of version 4.
+    (bytes[6], bytes[8]) = (bytes[6] & 0x0F | 0x40, bytes[8] & 0x3F | 0x80)
+    return bytes
+  }
+
+  private mutating func set(_ column: Int, to value: Value, at place: Int) {
+    copies[place].record = copies[place].record.setting(column, to: value)
+  }
+
+  // MARK: References
+
+  private mutating func redirect(_ tables: [[Int]]) throws {
+    var links: [(child: Int, parent: Int, key: ForeignKey)] = []
+    for places in tables {
+      for key in try catalog.foreignKeys(from: copies[places[0]].table) {
+        var parents: [Record: Int] = [:]
+        for place in tables.first(where: { copies[$0[0]].table === key.parent }) ?? [] {
+          try view.key(of: copies[place].original, in: key.parentKey).map { parents[$0] = place }
+        }
+        for place in places where !parents.isEmpty {
+          let parent = try view.key(of: copies[place].original, in: key.childKey).flatMap {
+            parents[$0]
+          }
+          if let parent { links.append((place, parent, key)) }
+        }
+      }
+    }
+    links.sort { $0.child < $1.child }
+    // A reference may be part of the key that a later one copies. Each pass settles one more such step.
+    for _ in 0...tables.count {
+      var isSettled = true
+      for (child, parent, key) in links {
+        for (column, source) in zip(key.childColumns, key.parentColumns) {
+          let value = try view.dialect.stored(
+            copies[parent].record[source], as: key.child.columns[column].affinity)
+          guard copies[child].record[column] != value else { continue }
+          set(column, to: value, at: child)
+          isSettled = false
+        }
+      }
+      if isSettled { break }
+    }
+  }
+}
+
+extension Table {
+  /// Its fields as they are, and all other columns as a new row has them.
+  fileprivate func withoutBookkeeping(_ record: Record) -> Record {
+    let shown = ColumnSet(fields.map(\.column))
+    return Record(
+      stored.columns.indices.map { shown.contains($0) ? record[$0] : presets[$0] ?? .null })
+  }
+}

@@ -1,0 +1,62 @@
+import StetDrafts
+import StetEngine
+
+/// The commands of one step, each staged with its cascades before the next is worked out.
+struct CommandSeries {
+  let view: StackView
+  private var direct: [RowChange] = []
+  private var cascades: [RowChange] = []
+
+  init(in view: StackView) {
+    self.view = view
+  }
+
+  /// Stages what `edit` makes of each row as it is by now, or with nil deletes it. Rows that have gone
+  /// meanwhile are left out. Returns all that changed.
+  @discardableResult
+  mutating func stage(_ rows: [Row], of table: StoredTable, _ edit: (Row) throws -> Record?) throws
+    -> [RowChange]
+  {
+    try stage(
+      rows.compactMap { row in
+        let address = RowAddress(table.id, row.id)
+        guard let now = view.stack.netChange(at: address).map(\.current) ?? row.record else {
+          return nil
+        }
+        return RowChange(address, from: now, to: try edit(Row(row.id, now)))
+      })
+  }
+
+  @discardableResult
+  mutating func stage(_ changes: [RowChange]) throws -> [RowChange] {
+    let changes = changes.filter(\.isChange)
+    guard !changes.isEmpty else { return [] }
+    try Interruption.check()
+    guard direct.count + cascades.count + changes.count <= Limits.pendingRows else {
+      throw Refusal(.tooManyRows)
+    }
+    for group in try view.catalog.groups(of: changes) {
+      try view.catalog.table(showing: group.changes[0]).requireWritable()
+    }
+    let staged = try Stager.stage(command: changes, in: view)
+    let own = staged.direct.flatMap(\.changes)
+    direct += own
+    cascades += staged.cascades
+    return own + staged.cascades
+  }
+
+  /// Each row once, under the cause of its last change.
+  func outcome() throws -> (direct: [ChangeGroup], cascades: [RowChange]) {
+    let net = (direct + cascades).netted.map { change in
+      var change = change
+      if let held = view.stack.netChange(at: change.address) {
+        (change.current, change.origin) = (held.current, held.origin)
+      }
+      return change
+    }
+    return (
+      try view.catalog.groups(of: net.filter { !$0.origin.isCascade }),
+      net.filter(\.origin.isCascade)
+    )
+  }
+}

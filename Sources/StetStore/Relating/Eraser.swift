@@ -1,0 +1,85 @@
+import StetDrafts
+import StetEngine
+
+/// Deletes a row and all that cannot exist without it. The dependants go first, as they would by hand,
+/// so that a trigger which guards or tidies up after a parent finds none left.
+struct Eraser {
+  private typealias Family = (table: StoredTable, rows: [Row])
+
+  private(set) var series: CommandSeries
+  private var doomed: Set<RowAddress> = []
+  private var view: StackView { series.view }
+
+  init(in view: StackView) {
+    series = CommandSeries(in: view)
+  }
+
+  mutating func erase(_ row: Row, in table: StoredTable) throws {
+    doomed.insert(RowAddress(table.id, row.id))
+    var roots: [Family] = [(table, [row])]
+    // A mapping's delete rules also run from a row to the one that it refers to.
+    while !roots.isEmpty {
+      let unforeseen = try erase(roots).filter { $0.isDelete && doomed.insert($0.address).inserted }
+      roots = try view.catalog.groups(of: unforeseen).map { group in
+        (
+          group.table,
+          group.changes.compactMap { change in change.baseline.map { Row(change.address.id, $0) } }
+        )
+      }
+    }
+  }
+
+  private mutating func erase(_ roots: [Family]) throws -> [RowChange] {
+    var (waiting, deletes) = (roots[...], roots)
+    var releases: [(key: ForeignKey, rows: [Row])] = []
+    while let (table, rows) = waiting.popFirst() {
+      for key in try view.catalog.foreignKeys(to: table) where !key.deniesDeletes {
+        try Interruption.check()
+        let isStetsToDecide =
+          key.onDelete == .noAction || (key.onDelete == .setNull && !key.isInSchema)
+        guard isStetsToDecide || key.onDelete == .cascade else { continue }
+        let children = try view.children(of: rows.map(\.record), by: key).joined()
+        if isStetsToDecide, try !nullableColumns(of: key).isEmpty {
+          if key.onDelete == .noAction { releases.append((key, Array(children))) }
+          continue
+        }
+        let fresh = children.filter { doomed.insert(RowAddress(key.child.id, $0.id)).inserted }
+        guard !fresh.isEmpty else { continue }
+        guard doomed.count <= Limits.pendingRows else { throw Refusal(.tooManyRows) }
+        waiting.append((key.child, fresh))
+        if isStetsToDecide { deletes.append((key.child, fresh)) }
+      }
+    }
+    var changes: [RowChange] = []
+    for (key, rows) in releases where !rows.isEmpty {
+      let columns = try nullableColumns(of: key)
+      let survivors = rows.filter { !doomed.contains(RowAddress(key.child.id, $0.id)) }
+      changes += try series.stage(survivors, of: key.child) { row in
+        columns.reduce(row.record) { $0.setting($1, to: Value.null) }
+      }
+    }
+    // The levels of a chain in one table are one command, which looks for their children once.
+    var rest = deletes.reversed()[...]
+    while let table = rest.first?.table {
+      let run = rest.prefix { $0.table === table }
+      rest = rest.dropFirst(run.count)
+      changes += try series.stage(run.flatMap(\.rows), of: table) { _ in nil }
+    }
+    return changes
+  }
+
+  /// What to empty so that a row refers to nothing by this key. None if the reference is required.
+  private func nullableColumns(of key: ForeignKey) throws -> [Int] {
+    let child = key.child
+    let nullable = key.childColumns.filter { column in
+      !key.isRequired && !child.columns[column].isNotNull && !child.keyColumns.contains(column)
+    }
+    let others = try view.catalog.foreignKeys(from: child).filter { $0 !== key }.flatMap(
+      \.childColumns)
+    let own = nullable.filter { !others.contains($0) }
+    if let column = nullable.first(where: { child.columns[$0].generator != nil }) {
+      try view.catalog.table(showing: nil, in: child).field(at: column)?.requireWritable()
+    }
+    return own.isEmpty ? nullable : own
+  }
+}

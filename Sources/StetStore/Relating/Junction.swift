@@ -1,0 +1,83 @@
+import StetDrafts
+import StetEngine
+
+/// A table whose rows join rows of others, and are known by just that.
+struct Junction {
+  let table: Table
+  /// The columns that tell one of its rows from another.
+  let identity: [KeyPattern]
+  /// What it says beyond that.
+  private let extras: [Field]
+
+  /// Nil unless a unique key spans two references, or the table has nothing but two references.
+  init?(_ stored: StoredTable, in catalog: Catalog) throws {
+    let keys = try catalog.foreignKeys(from: stored)
+    guard keys.count >= 2 else { return nil }
+    table = try catalog.table(showing: nil, in: stored)
+    let spanning = stored.uniqueKeys.first { pattern in
+      pattern.columns != nil
+        && keys.count { $0.childColumns.allSatisfy(pattern.inputs.contains) } >= 2
+    }
+    identity = spanning.map { [$0] } ?? keys.map(\.childKey)
+    extras = table.extraFields(beside: identity)
+    let sharesKey = keys.contains { Set($0.childColumns) == Set(stored.keyColumns) }
+    guard spanning != nil || (keys.count == 2 && extras.isEmpty && !sharesKey) else { return nil }
+  }
+
+  /// Nil if a part of it is NULL, so that the row equals no other.
+  func key(of record: Record, in view: StackView) throws -> [Record]? {
+    let parts = try identity.compactMap { try view.key(of: record, in: $0) }
+    return parts.count == identity.count ? parts : nil
+  }
+
+  /// Whether `record` says nothing that `kept` does not. Equal numbers may be quantities, which add up.
+  func adds(nothing record: Record, to kept: Record) -> Bool {
+    extras.allSatisfy { field in
+      let value = record[field.column]
+      let isWord = value.string != nil || field.form.boolean != nil
+      return value.isNull || field.isTimeStamp || (isWord && value == kept[field.column])
+    }
+  }
+}
+
+/// A way from the rows of one table to those of another, through a third that refers to both.
+struct Bridge {
+  /// From the table in between, to each end.
+  let near: ForeignKey
+  let far: ForeignKey
+  /// Whether the table in between is there only to join them.
+  let isJunction: Bool
+
+  static func all(from stored: StoredTable, in catalog: Catalog) throws -> [Bridge] {
+    try catalog.foreignKeys(to: stored).flatMap { near in
+      let junction = try Junction(near.child, in: catalog)
+      let table = try catalog.table(showing: nil, in: near.child)
+      return try catalog.foreignKeys(from: near.child).filter { $0 !== near }.map { far in
+        let spanned = junction?.identity.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
+        let isSpanned = (near.childColumns + far.childColumns).allSatisfy {
+          spanned?.contains($0) == true
+        }
+        let extras = table.extraFields(beside: [near.childKey, far.childKey])
+        return Bridge(
+          near: near, far: far, isJunction: isSpanned || extras.allSatisfy(\.isTimeStamp))
+      }
+    }
+  }
+}
+
+extension Table {
+  fileprivate func extraFields(beside patterns: [KeyPattern]) -> [Field] {
+    fields.filter { field in
+      field.restriction == nil && stored.keyColumns != [field.column]
+        && !patterns.contains { $0.inputs.contains(field.column) }
+    }
+  }
+}
+
+extension Field {
+  /// A date that tells when the row was written, and nothing of its subject.
+  fileprivate var isTimeStamp: Bool {
+    form.date != nil
+      && ["creat", "updat", "modif", "insert", "added"].contains(where: name.lowercased().holds)
+  }
+}

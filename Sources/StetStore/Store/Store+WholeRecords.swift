@@ -1,0 +1,76 @@
+import StetDrafts
+import StetEngine
+
+/// Changes to a record and to the rows around it, each as one step.
+extension Store {
+  package func erase(_ row: Row, in table: Table) throws -> Step {
+    try wholeRecordStep(in: table) { stored in
+      var eraser = Eraser(in: view)
+      try eraser.erase(row, in: stored)
+      return eraser.series
+    }
+  }
+
+  package func merge(_ source: Row, into target: Row, in table: Table) throws -> Step {
+    let name = table.mention(target.record)
+    guard source.id != target.id else { throw Refusal(.mergeIntoItself(row: name)) }
+    var step = try wholeRecordStep(in: table) { stored in
+      var merger = Merger(in: view)
+      try merger.merge(source, into: target, in: stored)
+      return merger.series
+    }
+    let own = step.changes.first { $0.address == RowAddress(table.id, target.id) }
+    if let columns = own?.changedColumns.ascending, !columns.isEmpty {
+      step.warnings.append(
+        Warning.refersToItself(row: name, fields: table.mention(columns: columns)).description)
+    }
+    return step
+  }
+
+  /// The copy becomes the sandbox's selection, until the step is undone.
+  package func clone(_ row: Row, in table: Table, with children: [Table]) throws -> Step {
+    let id = RowID.unsaved(view.stack.lastUnsavedNumber + 1)
+    let step = try wholeRecordStep(in: table) { stored in
+      var (cloner, series) = (Cloner(in: view), CommandSeries(in: view))
+      try series.stage(cloner.clone(row, in: stored, with: children))
+      return series
+    }
+    let name = try catalog.table(showing: row.record, in: table.stored).name
+    view.apply(.select(Selection(tableName: name, table: table.id, ids: [id])))
+    return step
+  }
+
+  private func wholeRecordStep(in table: Table, _ stage: (StoredTable) throws -> CommandSeries)
+    throws -> Step
+  {
+    try requireSandbox()
+    return try reading(table) { table in
+      try table.requireWritable()
+      return try step { try stage(table.stored).outcome() }
+    }
+  }
+
+  /// Makes one step of all that `body` stages, or leaves nothing of it.
+  package func asOneStep(_ body: () throws -> Void) throws -> Step {
+    try requireSandbox()
+    let outer = depth
+    try push(nil, currentTable: view.stack.currentTable)
+    do {
+      try body()
+      return try reading {
+        try reviewViolations()
+        let violations = view.stack.top.violations
+        let changes = view.apply(.fold)
+        try Interruption.deferring {
+          try Validator(view).review(alsoJudging: violations.map(\.address))
+        }
+        return Step(
+          changes: changes.filter { !$0.origin.isCascade },
+          cascades: changes.filter(\.origin.isCascade), violations: violations)
+      }
+    } catch {
+      if depth > outer { drop() }
+      throw error
+    }
+  }
+}
