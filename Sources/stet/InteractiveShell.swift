@@ -23,10 +23,15 @@ final class InteractiveShell: Terminal {
     try runner.greet(on: DescriptorSink(Screen.descriptor))
     while !session.hasEnded {
       switch editor.readCommand(prompt: session.promptPieces) {
-      case .line(let line): run(line)
-      case .endOfInput: run("quit")
-      case .interrupted: Interruption.take()
+      case .line(let line):
+        run(line)
+        editor.remember(line, goesOn: session.isInStatement)
+      case .endOfInput: if !dropOpenStatement() { run("quit") }
+      case .interrupted:
+        Interruption.take()
+        dropOpenStatement()
       case .undecodable:
+        dropOpenStatement()
         Screen.show("error: the terminal sent bytes that are not UTF-8; set it to UTF-8\n")
         editor.dropRestOfPaste()
       // Nobody chose to drop the sandboxes, so they stay for `resume`.
@@ -34,14 +39,21 @@ final class InteractiveShell: Terminal {
       }
       if runner.isCutOff { return .failure }
     }
-    session.dropSandboxes()
-    return .success
+    defer { clearScreenForPerson() }
+    return runner.finish()
+  }
+
+  @discardableResult
+  private func dropOpenStatement() -> Bool {
+    defer { clearScreenForPerson() }
+    editor.forgetOpenStatement()
+    return runner.dropOpenStatement()
   }
 
   private func run(_ line: String) {
     Interruption.take()
     ProgressLine.start()
-    let succeeded = runner.run(Array(line.utf8))
+    let succeeded = runner.run(Array(line.utf8), before: editor.pastedLines)
     clearScreenForPerson()
     if Signals.take(SIGINT) || !succeeded { editor.dropRestOfPaste() }
   }
@@ -53,6 +65,8 @@ final class InteractiveShell: Terminal {
 
   var width: Int? { Screen.showsOutput ? Screen.size.columns : nil }
   var usesColor: Bool { Screen.usesColor }
+
+  func report(progress: String) { ProgressLine.report(progress) }
 
   func confirm(_ question: String) -> Bool {
     clearScreenForPerson()

@@ -8,7 +8,9 @@ package final class Command: Sendable {
     case open = "Open a sandbox"
     case change = "Change"
     case bulk = "Change in bulk"
+    case record = "Whole records"
     case finish = "Review and finish"
+    case script = "Runbooks"
     case keep = "Keep and share"
   }
 
@@ -27,7 +29,7 @@ package final class Command: Sendable {
   package let aliases: [String]
   package let group: Group
   package let syntaxes: [Syntax]
-  /// Command lines that work on the sample store, in this order.
+  /// Command lines that work in this order: on the sample store, if it has what they need.
   package let example: [String]
   let run: @Sendable (Session, inout Arguments) throws -> Void
 
@@ -40,12 +42,14 @@ package final class Command: Sendable {
   }
 
   package static let all: [Command] = [
-    .tables, .use, .describe, .list, .count, .show, .help, .quit,
+    .tables, .use, .describe, .list, .count, .show, .find, .links, .help, .quit,
     .edit, .new,
     .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .revert,
+    .erase, .merge, .clone, .link, .unlink,
     .status, .diff, .check, .done, .cancel, .refresh, .resolve,
-    .log, .drafts, .resume, .export, .patch, .source, .expect, .declare,
+    .source, .param, .expect, .declare,
+    .log, .forget, .drafts, .resume, .export, .patch,
   ]
 
   /// What people type from other shells, and what to say here.

@@ -3,7 +3,7 @@ import StetStore
 
 extension Command {
   static let declare: Command = Command(
-    name: "declare", group: .keep,
+    name: "declare", group: .script,
     syntaxes: [
       Syntax(
         "declare TABLE.FIELD as FORM",

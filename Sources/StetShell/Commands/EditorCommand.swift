@@ -5,17 +5,28 @@ extension Command {
   static let editor: Command = Command(
     name: "editor", group: .change,
     syntaxes: [
-      Syntax("editor", "Open the selected rows in $VISUAL or $EDITOR, and stage what you change.")
+      Syntax("editor", "Open the selected rows in $VISUAL or $EDITOR, and stage what you change."),
+      Syntax(
+        "editor FIELD",
+        "Open one field as a file of its own: text as it is, and JSON laid out. JSON is put back in its stored style."
+      ),
     ],
     example: ["edit recipe 1", "editor"]
   ) { session, arguments in
+    let name = try arguments.word()
     try arguments.end()
     try session.requireSandbox()
     let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)
-    guard !rows.isEmpty else {
-      throw Refusal(.selectionDeleted)
+    guard !rows.isEmpty else { throw Refusal(.selectionDeleted) }
+    if let name {
+      return try session.edit(
+        table.requireField(named: name.text), of: session.onlySelectedRow(for: arguments).row,
+        in: table)
     }
-    let step = try session.edit(EditorText(rows, of: table, in: session), of: table)
+    let form = EditorText(rows, of: table, in: session)
+    let step = try session.edit(form.text, named: "rows.txt") {
+      try session.stage(form.edits(in: $0), in: table)
+    }
     guard rows.count == 1, let change = step.changes.first else {
       return try session.printTally(of: step)
     }
@@ -28,13 +39,25 @@ extension Session {
   /// How much a form may grow in the editor.
   private static let formGrowthLimit: Int = 256 << 20
 
-  fileprivate func edit(_ form: EditorText, of table: Table) throws -> Step {
+  fileprivate func edit(_ field: Field, of row: Row, in table: Table) throws {
+    try field.requireWritable()
+    let form = FieldText(field, of: row)
+    let step = try edit(form.text, named: form.fileName) { text in
+      let value = try form.value(in: text) { try self.value(of: $0, for: field, in: table) }
+      return try store.set(field, in: table) { _ in value }
+    }
+    try print(step, setting: field, in: table)
+  }
+
+  /// After a mistake, a person may edit the same text again.
+  fileprivate func edit(_ original: [UInt8], named name: String, stage: ([UInt8]) throws -> Step)
+    throws -> Step
+  {
     guard let runEditor = terminal?.edit ?? runEditor else {
       throw Refusal(.editorInTranscript)
     }
     let folder = try ScratchFolder()
-    let path = folder.path + "/rows.txt"
-    let original = form.text
+    let path = folder.path + "/" + name
     try settle()
     let file = try FileReplacement(path: path)
     try file.append(original)
@@ -48,7 +71,7 @@ extension Session {
         do {
           let text = try InputFile(path: path).contents(
             limit: original.count + Self.formGrowthLimit)
-          return try stage(form.edits(in: text), in: table)
+          return try stage(text)
         } catch let mistake as Refusal {
           guard let terminal else { throw mistake }
           try say(verbatim: mistake.description, style: .error)
@@ -62,7 +85,7 @@ extension Session {
     }
   }
 
-  private func stage(_ edits: [EditorText.Edit], in table: Table) throws -> Step {
+  fileprivate func stage(_ edits: [EditorText.Edit], in table: Table) throws -> Step {
     try store.changeSelection(in: table) { builder in
       for edit in edits {
         builder.workOut(from: edit.inputs)

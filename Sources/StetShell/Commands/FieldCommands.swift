@@ -11,12 +11,25 @@ extension Command {
           + "null, \"\", x'C0C1', true, now, today, now+3d and 2026-03-01 14:30 are values too."),
       Syntax(
         "set FIELD := EXPR", "Set it to a SQLite expression, evaluated for each selected row."),
+      Syntax(
+        "set FIELD.PATH VALUE",
+        "Change one member of a JSON value, as in settings.theme.size or tags[0]. The value is JSON if it reads as JSON, and else a string."
+      ),
     ],
     example: [
       "edit recipe 1", "set title Leek soup", "set prep_time_minutes := prep_time_minutes + 5",
+      "set tags[1] spring",
     ]
   ) { session, arguments in
-    let (table, field) = try session.selectedField(&arguments)
+    var whole = arguments
+    let (table, field): (Table, Field)
+    do { (table, field) = try session.selectedField(&arguments) } catch let refusal as Refusal
+      where !session.isAtTopLevel
+    {
+      let table = try session.store.selectedTable()
+      guard let (field, path) = try whole.member(of: table) else { throw refusal }
+      return try session.set(path, of: field, in: table, &whole)
+    }
     let step =
       try arguments.expression().map { try session.set(field, in: table, toExpression: $0) }
       ?? session.set(field, in: table, to: arguments.value())
@@ -34,17 +47,30 @@ extension Command {
   }
 
   static let expect: Command = Command(
-    name: "expect", group: .keep,
+    name: "expect", group: .script,
     syntaxes: [
       Syntax(
         "expect FIELD VALUE", "Fail unless every selected row has that value. It may be := EXPR."),
       Syntax("expect N rows", "Fail unless that many rows are selected."),
       Syntax("expect N rows in TABLE where EXPR", "Fail unless that many rows match."),
+      Syntax(
+        "expect N changed", "Fail unless this sandbox changes that many rows, cascades included."),
     ],
     example: ["edit person 2", "expect name Edna Lewis"]
   ) { session, arguments in
     var ahead = arguments
-    if let wanted = ahead.number(), ahead.take(keyword: "rows") || ahead.take(keyword: "row") {
+    let isCount = try ["rows", "row", "changed"].contains(where: { try ahead.isSecond(keyword: $0) }
+    )
+    let wanted = isCount ? try session.number(&ahead) : nil
+    if let wanted, ahead.take(keyword: "changed") {
+      if (try? session.store.selectedTable())?.field(named: arguments.next?.text ?? "") == nil {
+        try ahead.end()
+        try session.requireSandbox()
+        let found = session.store.stack.topTally
+        guard found.total != wanted else { return }
+        throw Refusal(.unexpectedChanges(wanted: wanted, found: found))
+      }
+    } else if let wanted, ahead.take(keyword: "rows") || ahead.take(keyword: "row") {
       if ahead.take(keyword: "in"), let (table, condition) = try session.filter(&ahead) {
         let count = try session.store.count(table, where: condition)
         guard count != wanted else { return }
@@ -100,8 +126,11 @@ extension Session {
   }
 
   fileprivate func set(_ field: Field, in table: Table, to typed: [UInt8]) throws -> Step {
-    var step = try store.set(field, in: table, reader(of: typed, for: field, in: table))
-    guard !step.changes.isEmpty, ValueReader.unquoted(typed) == nil else { return step }
+    let given = try typed.first == UInt8(ascii: ":") ? parameters.value(of: typed) : nil
+    var step = try store.set(field, in: table, reader(of: given ?? typed, for: field, in: table))
+    guard !step.changes.isEmpty, given == nil, ValueReader.unquoted(typed) == nil else {
+      return step
+    }
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
@@ -131,25 +160,6 @@ extension Session {
     return step
   }
 
-  fileprivate func print(_ step: Step, setting field: Field, in table: Table) throws {
-    let isSingle = store.stack.selection?.ids.count == 1
-    if step.changes.isEmpty { try say("\(field.name): no change") }
-    for change in step.changes.prefix(step.changes.count > Self.namedRows ? 3 : Self.namedRows) {
-      let row = isSingle ? "" : mention(change, in: table) + " "
-      try say(
-        pieces: row, field.name, ": ", text(of: field, in: change.baseline), " → ",
-        text(of: field, in: change.current),
-        members: [
-          ("field", JSON(field.name)), ("old", .value(change.baseline?[field.column] ?? .null)),
-          ("new", .value(change.current?[field.column] ?? .null)),
-        ])
-    }
-    if step.changes.count > Self.namedRows {
-      try say("and \(step.changes.count - 3) more: \(step.changes.count) rows in all")
-    }
-    try printConsequences(of: step)
-  }
-
   fileprivate func expect(_ field: Field, in table: Table, _ arguments: inout Arguments) throws {
     let rows = store.selectedRows
     guard !rows.isEmpty else {
@@ -173,7 +183,7 @@ extension Session {
         try compare($0, Value($1))
       }
     }
-    let typed = arguments.value()
+    let typed = try resolving(arguments.value())
     let read = try reader(of: typed, for: field, in: table)
     // Patches of 0.1.0 give such numbers as the Unix times that it took them for.
     let earlierForm = field.form.date?.readings.map { _ in

@@ -31,18 +31,22 @@ extension Command {
     name: "export", group: .keep,
     syntaxes: [
       Syntax(
-        "export [TABLE] PATH [bom] [where EXPR]",
+        "export [TABLE] [(FIELD, …)] PATH [bom] [where EXPR]",
         "Write rows, as the sandbox sees them, to a .csv, .tsv, .json or .jsonl file. "
           + "bom starts CSV or TSV with the mark that tells a spreadsheet that it is UTF-8.")
     ],
     example: ["export recipe quick.csv where prep_time_minutes < 60"]
   ) { session, arguments in
     arguments.usage = "export [TABLE] PATH [where EXPR]"
-    let (table, path) = try session.tableAndPath(&arguments) { $0.next?.isKeyword("bom") == true }
+    let chosen = try session.nameAndFields(&arguments)
+    let (table, path) =
+      try chosen.map { (try session.table($0.name), try arguments.require("the path").text) }
+      ?? session.tableAndPath(&arguments) { $0.next?.isKeyword("bom") == true }
     let hasMark = arguments.take(keyword: "bom")
-    let condition = try arguments.condition()
+    var query = RowQuery(where: try arguments.condition())
+    query.fields = try chosen.map { try session.fields(named: $0.fields, in: table) }
     try arguments.endAfterPath()
-    try session.export(table, where: condition, to: path, hasMark: hasMark)
+    try session.export(table, query, to: path, hasMark: hasMark)
   }
 }
 
@@ -128,7 +132,7 @@ extension Session {
     }
   }
 
-  fileprivate func export(_ table: Table, where condition: String?, to path: String, hasMark: Bool)
+  fileprivate func export(_ table: Table, _ query: RowQuery, to path: String, hasMark: Bool)
     throws
   {
     guard let format = FileFormat(path: path) else {
@@ -136,11 +140,12 @@ extension Session {
     }
     guard !hasMark || format == .csv || format == .tsv else { throw Refusal(.markInJSON) }
     let file = try openForWriting(path)
-    var writer = format.writer(fields: table.fields)
+    let fields = query.fields ?? table.fields
+    var writer = format.writer(fields: fields)
     var (bytes, count): ([UInt8], Int) = (hasMark ? Array("\u{FEFF}".utf8) : [], 0)
     writer.start(&bytes)
-    try store.list(table, RowQuery(where: condition)) { row in
-      for position in table.fields.indices {
+    try store.list(table, query) { row in
+      for position in fields.indices {
         writer.append(row.cells[position], position: position, to: &bytes)
       }
       writer.endRow(&bytes)

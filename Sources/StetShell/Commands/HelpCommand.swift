@@ -18,7 +18,8 @@ extension Command {
   private static var overview: [String] {
     let indent = Group.allCases.map(\.rawValue.count).max() ?? 0
     let groups = Group.allCases.flatMap { group in
-      let names = all.filter { $0.group == group }.map(\.name)
+      let names = all.filter { $0.group == group && !["help", "quit"].contains($0.name) }.map(
+        \.name)
       return [
         group.rawValue + String(repeating: " ", count: indent + 2 - group.rawValue.count)
           + names.joined(separator: "  ")
@@ -29,8 +30,9 @@ extension Command {
       "  list                 see the rows",
       "  edit 3               open a sandbox on the row with key 3",
       "  set FIELD VALUE      change it there; the prompt shows * or, if invalid, !",
-      "  done                 save it all; cancel drops it; revert takes a save back", "",
-    ] + groups + ["", "help COMMAND explains one, with an example."]
+      "  done                 save it all; revert takes a save back",
+      "  cancel               drop it, and leave no trace", "",
+    ] + groups + ["", "help COMMAND explains one, with an example; quit leaves."]
   }
 
   private var explanation: [String] {

@@ -6,22 +6,30 @@ extension Command {
     name: "log", group: .keep,
     syntaxes: [
       Syntax("log", "List the saves."), Syntax("log N", "Show what one save changed."),
+      Syntax("log TABLE", "List the saves that touched a table."),
       Syntax("log TABLE KEY", "Show one row's history."),
     ],
     example: ["edit 3", "set timestamp now", "done", "log", "log 1", "log item 3"]
   ) { session, arguments in
     let store = session.store
-    guard !arguments.isEmpty else { return try session.printLog() }
+    guard !arguments.isEmpty else {
+      return try session.print(log: store.log(), otherwise: "no saves yet")
+    }
     var ahead = arguments
-    if let number = ahead.number(), ahead.isEmpty {
+    if let number = try session.number(&ahead), ahead.isEmpty {
       let entry = try store.logEntry(number)
       try session.printHeading(of: entry)
+      guard !entry.isForgotten else { return }
       return try session.printDiff(
         store.changes(of: entry).flatMap { group in group.changes.map { (group.table, $0) } })
     }
     arguments.usage = "log, log N or log TABLE KEY"
     let table = try session.table(arguments.word())
-    let key = try session.values(ofKey: arguments.require("the key"), in: table)
+    guard let word = try arguments.word() else {
+      return try session.print(
+        log: store.log(of: table), otherwise: "no save has changed that table")
+    }
+    let key = try session.values(ofKey: session.parameters.resolving(key: word), in: table)
     try arguments.end()
     let saves = try store.log(of: table, key: key)
     if saves.isEmpty { try session.say("no save has changed that row") }
@@ -44,7 +52,7 @@ extension Command {
     example: ["delete item 5", "revert", "done"]
   ) { session, arguments in
     let store = session.store
-    let number = arguments.number()
+    let number = try session.number(&arguments)
     try arguments.end()
     let entry = try number.map(store.logEntry) ?? store.lastRevertibleSave()
     let step = try session.staging { try store.revert(entry) }
@@ -107,13 +115,13 @@ extension Session {
     return draft
   }
 
-  fileprivate func printLog() throws {
-    let rows = try store.log().map { entry in
+  fileprivate func print(log entries: [LogEntry], otherwise none: String) throws {
+    let rows = entries.map { entry in
       [.integer(Int64(entry.number))]
         + ["\(entry.time)", entry.user, entry.summary].map(Value.init)
         + [entry.note.map(Value.init) ?? .null]
     }
-    guard !rows.isEmpty || printsJSON else { return try say("no saves yet") }
+    guard !rows.isEmpty || printsJSON else { return try say(none) }
     try printTable(["save", "time", "user", "changes", "note"], rows)
   }
 
@@ -128,5 +136,6 @@ extension Session {
 extension LogEntry {
   fileprivate var summary: String {
     "\(tally)" + (reverts.map { " (reverts #\($0))" } ?? "") + (isUncertain ? " (uncertain)" : "")
+      + (isForgotten ? " (forgotten)" : "")
   }
 }

@@ -24,35 +24,6 @@ extension Command {
     }
   }
 
-  static let list: Command = Command(
-    name: "list", group: .look,
-    syntaxes: [
-      Syntax(
-        "list [TABLE] [where EXPR] [order by EXPR] [limit N]",
-        "List rows in key order. In a sandbox * marks a changed row, + a new one and ! an invalid one."
-      )
-    ],
-    example: ["list recipe where prep_time_minutes < 60 order by title"]
-  ) { session, arguments in
-    let table = try session.table(before: &arguments)
-    let query = try session.store.dialect.query(parsing: arguments.restText)
-    let printer = RowPrinter(table.fields, in: session, showsStates: session.store.depth > 0)
-    if !table.keyFields.isEmpty { printer.remedy = "show KEY has all" }
-    try session.store.list(table, query, printer.add)
-    try printer.finish()
-  }
-
-  static let count: Command = Command(
-    name: "count", group: .look, syntaxes: [Syntax("count [TABLE] [where EXPR]", "Count rows.")],
-    example: ["count item where timestamp > '2026-01-03'"]
-  ) { session, arguments in
-    let table = try session.table(before: &arguments)
-    let condition = try arguments.condition()
-    try arguments.end()
-    let count = try session.store.count(table, where: condition)
-    try session.printsJSON ? session.print(json: [("count", JSON(count))]) : session.say("\(count)")
-  }
-
   static let quit: Command = Command(
     name: "quit", aliases: ["exit"], group: .look,
     syntaxes: [

@@ -12,6 +12,7 @@ extension Command {
     ],
     example: ["edit 3", "set timestamp now", "patch fix.stet"]
   ) { session, arguments in
+    let isBare = !Word(typed: arguments.rest).isQuoted
     guard let path = arguments.restAsText() else { throw arguments.misfit("the path is missing") }
     let store = session.store
     guard store.stack.drafts.allSatisfy(\.conflicts.isEmpty) else {
@@ -24,6 +25,11 @@ extension Command {
     try session.write(patch, to: path)
     try session.say(
       "wrote \(path): \(patch.tally)", [("path", JSON(path))] + patch.tally.members)
+    if isBare && path.utf8.contains(32) {
+      try session.warn(
+        "patch takes no note, so it wrote the file \(Spelling.quoted(Array(path.utf8))), with spaces in its name"
+      )
+    }
     try store.reviewViolations()
     if store.stack.drafts.contains(where: { !$0.violations.isEmpty }) {
       try session.warn("the draft is invalid, so the patch cannot be saved either; status says why")

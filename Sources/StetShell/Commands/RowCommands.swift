@@ -21,7 +21,9 @@ extension Command {
     try table.requireWritable()
     let assignments = try arguments.assignments(in: table)
     func insert() throws -> Step {
-      let values = try assignments.map { try session.value(of: $0.typed, for: $0.field, in: table) }
+      let values = try assignments.map {
+        try session.value(of: session.resolving($0.typed), for: $0.field, in: table)
+      }
       return try session.store.change(table) {
         try $0.insert(Record(values), into: assignments.map(\.field.column))
       }
@@ -108,35 +110,6 @@ extension Command {
     try session.print(travelled: step, verb: "redone")
   }
 
-  static let sql: Command = Command(
-    name: "sql", aliases: ["select"], group: .bulk,
-    syntaxes: [
-      Syntax(
-        "sql STATEMENT",
-        "Run a query that sees pending changes, or stage an INSERT, UPDATE or DELETE. "
-          + "Outside a sandbox, staging opens one. A line that starts with select needs no sql.")
-    ],
-    example: [
-      "sql update recipe set prep_time_minutes = 30 where author = 2",
-      "select title, prep_time_minutes from recipe",
-    ]
-  ) { session, arguments in
-    let isBare = Arguments(arguments.line).next?.isKeyword("select") == true
-    guard isBare || !arguments.isEmpty else { throw arguments.misfit("the statement is missing") }
-    let statement = try session.store.statement(
-      isBare ? Arguments(arguments.line).restText : arguments.restText)
-    if let table = statement.target {
-      let step = try session.staging(in: table) { try session.store.stage(statement, in: table) }
-      return try session.printTally(of: step.warningOfMisfits(in: table.fields))
-    }
-    var printer: RowPrinter?
-    try session.store.query(statement) { fields in
-      printer = RowPrinter(fields, in: session, showsStates: false)
-    } _: { row in
-      try printer?.add(row)
-    }
-    try printer?.finish()
-  }
 }
 
 extension Arguments {
@@ -162,7 +135,12 @@ extension Session {
   fileprivate func print(travelled step: Step, verb: String) throws {
     if step.changes.count == 1, let change = step.changes.first, !change.changedColumns.isEmpty {
       let lines = fieldLines(of: change, in: try store.table(showing: change))
-      try say("\(verb): \(lines.commaSeparated)")
+      let isOneLine =
+        !lines.contains { $0.first == " " }
+        && (terminal?.width == nil || lines.count <= Self.namedRows)
+      for line in isOneLine
+        ? ["\(verb): \(lines.commaSeparated)"] : ["\(verb):"] + lines.map({ "  " + $0 })
+      { try say(line) }
     } else {
       try say("\(verb): \(counted(Set(step.changes.map(\.address)).count, "row"))")
     }

@@ -42,7 +42,8 @@ extension Command {
     example: ["edit 3", "set timestamp now", "done the clock was wrong"]
   ) { session, arguments in
     try session.requireSandbox()
-    try session.finish(note: arguments.restAsText())
+    let note = arguments.isEmpty ? nil : Word(typed: try session.resolving(arguments.rest)).text
+    try session.finish(note: note)
   }
 
   static let cancel: Command = Command(

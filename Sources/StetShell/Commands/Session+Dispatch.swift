@@ -4,7 +4,15 @@ import StetStore
 extension Session {
   /// Runs one line. If it throws, the drafts are as they were, apart from what a save took in.
   package func run(line: [UInt8], allowing only: Command? = nil) throws {
-    guard line.count <= Limits.lineBytes else { throw Refusal(.lineTooLong) }
+    guard line.count <= Limits.lineBytes else {
+      openStatement = nil
+      throw Refusal(.lineTooLong)
+    }
+    guard !isInStatement else {
+      defer { store.restIfDue() }
+      try continueStatement(with: line)
+      return output.hasBacklog ? try settle() : ()
+    }
     guard let text = Self.command(in: line) else {
       // With no line feeds, a whole script would pass for one comment.
       if line.holdsLineEndInside { throw Refusal(.carriageReturns) }

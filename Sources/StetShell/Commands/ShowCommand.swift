@@ -7,13 +7,18 @@ extension Command {
     syntaxes: [
       Syntax(
         "show [[TABLE] KEY]",
-        "Show one record, or the selected ones, with what their foreign keys point to.")
+        "Show one record, or the selected ones, with what their foreign keys point to."),
+      Syntax("show [TABLE] where EXPR", "Show each record that matches, a field a line."),
     ],
-    example: ["show recipe 2"]
+    example: ["show recipe 2", "show person where name regexp '^(Edna|Julia) '"]
   ) { session, arguments in
     guard arguments.isEmpty else {
-      if arguments.restText.lowercased() == "tables" {
-        throw Refusal(.showTables)
+      if arguments.restText.lowercased() == "tables" { throw Refusal(.showTables) }
+      var ahead = arguments
+      let name = ahead.next?.isKeyword("where") == true ? nil : try ahead.word()
+      if case var filter = ahead, filter.take(keyword: "where"), !filter.isEmpty {
+        let table = try session.table(name)
+        return try session.show(session.store.rows(in: table, session.query(ahead)), in: table)
       }
       let (table, row) = try session.row(&arguments)
       return try session.show(row, in: table)
@@ -23,15 +28,22 @@ extension Command {
     }
     let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)
     if rows.isEmpty { try session.say("the selected rows are deleted") }
-    for (index, row) in rows.enumerated() {
-      if index > 0 && !session.printsJSON { try session.say("") }
-      try session.show(row, in: table)
-    }
+    if !rows.isEmpty { try session.show(rows, in: table) }
   }
 }
 
 extension Session {
-  fileprivate func show(_ row: Row, in table: Table) throws {
+  fileprivate func show(_ rows: [Row], in table: Table) throws {
+    if rows.isEmpty && !printsJSON { try say("no rows", style: .faint) }
+    for (index, row) in rows.enumerated() {
+      try Interruption.check()
+      if index > 0 && !printsJSON { try say("") }
+      // Counting may read whole tables, which is too much for each of many records.
+      try show(row, in: table, withReferrers: rows.count <= Self.namedRows)
+    }
+  }
+
+  fileprivate func show(_ row: Row, in table: Table, withReferrers: Bool = true) throws {
     guard !printsJSON else {
       return try print(json: table.fields.map { ($0.name, .value(row.record[$0.column])) })
     }
@@ -63,21 +75,16 @@ extension Session {
       }
       if collection.rows.count > Self.namedRows { try line("", "→ …", style: .faint) }
     }
+    if withReferrers && terminal?.width != nil && table.isPlain {
+      for link in try store.links(to: row, in: table) {
+        try say(
+          "\(store.depth == 0 ? "" : "  ")← \(counted(link.count, "row")) of \(link.table), by \(link.fields)",
+          style: .faint)
+      }
+    }
     for violation in store.stack.top.violations(at: address) {
       try say("invalid: " + violation.message, style: .error)
     }
   }
 
-  /// A row's key, and the text by which people are most likely to know it.
-  private func caption(of record: Record, in table: Table) -> String {
-    let texts = table.fields.filter { field in
-      field.form.base == .text && field.form != .json(.binary) && !record[field.column].isNull
-        && !table.keyFields.contains { $0.column == field.column }
-    }
-    let field =
-      texts.first { field in ["name", "title"].contains(where: field.name.lowercased().holds) }
-      ?? texts.first
-    let label = field.map { ": " + DisplayWidth.shortened(text(of: $0, in: record), to: 60) } ?? ""
-    return "\(Spelling.name(table.name)) \(Spelling.key(of: record, in: table))\(label)"
-  }
 }

@@ -9,6 +9,7 @@ final class CandidateSource {
 
   private static let longestValue: Int = 200
   private static let mostUnsavedRows: Int = 100
+  private static let mostParents: Int = 1000
 
   init(_ session: Session) {
     self.session = session
@@ -30,11 +31,7 @@ final class CandidateSource {
   /// `TABLE.FIELD`: first the tables, and after a dot that table's fields.
   func qualifiedFields(typed: String) -> [Candidate] {
     guard let dot = typed.lastIndex(of: "."), let table = table(named: String(typed[..<dot])) else {
-      return tables.map { table in
-        var table = table
-        table.isWhole = false
-        return table
-      }
+      return tables.map(\.unfinished)
     }
     return table.fields.map { Candidate(spelled: typed[...dot] + Spelling.name($0.name)) }
   }
@@ -60,11 +57,78 @@ final class CandidateSource {
     if field.takesUnsavedKey {
       words += unsavedNames.filter { (try? store.reference(to: $0, from: field, in: table)) != nil }
     }
-    let texts = commonValues(of: field, in: table).map { ValueText.text($0, as: field.form) }
-    return (words + texts).map { text in
+    func spelled(_ text: String) -> String {
       let word = Word(typed: Array(text.utf8))
       let needsQuotes = endingAtSpace && !word.isQuoted && text.utf8.contains(UInt8(ascii: " "))
-      return Candidate(spelled: needsQuotes ? Spelling.quoted(word.typed) : text)
+      return needsQuotes ? Spelling.quoted(word.typed) : text
+    }
+    let values =
+      parents(of: field, in: table) { spelled(ValueText.text($0, as: field.form)) }
+      ?? commonValues(of: field, in: table).map {
+        Candidate(spelled: spelled(ValueText.text($0, as: field.form)))
+      }
+    return words.map { Candidate(spelled: $0) } + values
+  }
+
+  /// The rows that a foreign key could refer to, each with its name. Nil for any other field.
+  private func parents(of field: Field, in table: Table, spelled: (Value) -> String?)
+    -> [Candidate]?
+  {
+    guard let (parent, key) = try? store.parent(of: field, in: table) else { return nil }
+    let first =
+      (try? store.rows(in: parent, RowQuery(limit: Self.mostParents)))?.map(\.record) ?? []
+    return (first + (first.count < Self.mostParents ? [] : sample(of: parent))).compactMap {
+      record in
+      guard !record[key.column].isNull, let spelled = spelled(record[key.column]) else {
+        return nil
+      }
+      var candidate = Candidate(spelled: spelled, isKey: true)
+      let names = parent.namingFields(of: record).prefix(2).map {
+        DisplayWidth.shortened(ValueText.text(record[$0.column], as: $0.form), to: 30)
+      }
+      candidate.names = names.count < 2 ? names : [names.joined(separator: " "), names[1]]
+      candidate.label = ([spelled] + candidate.names.prefix(1)).joined(separator: ": ")
+      return candidate
+    }
+  }
+
+  func neighbours(
+    of table: Table?, _ kind: KeyPath<(children: [String], linked: [String]), [String]>
+  ) -> [Candidate] {
+    (table.flatMap { try? store.neighbours(of: $0) }?[keyPath: kind] ?? []).map(
+      Candidate.init(name:))
+  }
+
+  func target(ofLink name: String) -> Table? {
+    selectedTable.flatMap { try? store.link(named: name, from: $0) }?.target
+  }
+
+  func parameters(typed: String) -> [Candidate] {
+    typed.first == ":" ? store.parameters.keys.sorted().map { Candidate(":" + $0) } : []
+  }
+
+  /// After `FIELD.` or a longer path, the members that the first selected row has there.
+  func members(typed: String) -> [Candidate] {
+    guard let table = selectedTable, let row = store.selectedRows.first,
+      let dot = typed.lastIndex(of: ".")
+    else { return [] }
+    var parent = Arguments(Array(typed[..<dot].utf8))
+    let own = table.field(named: Word(typed: parent.rest).text).map {
+      (field: $0, path: MemberPath())
+    }
+    guard let (field, path) = own ?? (try? parent.member(of: table)),
+      let document = JSONDocument(in: row.record[field.column], as: field.form),
+      let node = path.steps.reduce(
+        0,
+        { node, step in node.flatMap { try? MemberEdit.member(step, of: $0, in: document, at: "") }
+        })
+    else { return [] }
+    return document.members(of: node).prefix(Self.mostParents).compactMap { member in
+      member.name.map { name in
+        let candidate = Candidate(
+          typed[..<dot] + MemberPath(steps: [.name(document.content(of: name))]).description)
+        return document.isContainer(member.value) ? candidate.unfinished : candidate
+      }
     }
   }
 
@@ -76,6 +140,11 @@ final class CandidateSource {
   /// As an expression takes them.
   func literals(of field: Field?, in table: Table) -> [Candidate] {
     guard let field else { return [] }
+    if field.affinity == .integer,
+      let parents = parents(of: field, in: table, spelled: { $0.integer.map(String.init) })
+    {
+      return parents
+    }
     return commonValues(of: field, in: table).compactMap { value in
       guard let text = value.string else {
         let (plain, shown) = (

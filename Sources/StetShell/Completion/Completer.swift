@@ -5,6 +5,7 @@ extension Session {
   /// Completes the text before the cursor. No transaction is open afterwards.
   package func completion(of text: String) -> Completion? {
     defer { store.rest() }
+    guard !isInStatement else { return nil }
     return Completer(Array(text.utf8), in: self).complete()
   }
 }
@@ -61,7 +62,10 @@ private final class Completer {
       offer(source.tables, at: start)
       context.table = next.flatMap { source.table(named: $0.word.text) }
       guard context.table != nil else { return }
-    case .key: offer(source.keys(of: context.table, typed: text(from: start)), at: start)
+    case .key:
+      offer(
+        source.keys(of: context.table, typed: text(from: start))
+          + source.parameters(typed: text(from: start)), at: start)
     case .field:
       context.table = source.selectedTable ?? context.table
       offer(source.settableFields(of: context.table), at: start)
@@ -72,10 +76,28 @@ private final class Completer {
     case .fields:
       let last = line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
       offer(source.settableFields(of: context.table), at: last)
+    case .fieldList:
+      guard rest.rest(startsWithAnyOf: "(") else { return }
+      var rest = rest
+      guard (try? rest.fieldList()) == nil else {
+        return rest.isEmpty && line.last != 32 ? () : walk(later, rest, context)
+      }
+      let last = line[start...].lastIndex { "(, ".utf8.contains($0) } ?? start
+      return offer(
+        (context.table?.fields ?? []).map { Candidate(name: $0.name).unfinished }, at: last + 1)
+    case .member:
+      return offer(source.members(typed: text(from: start)), at: start)
+    case .linked:
+      offer(source.neighbours(of: source.selectedTable, \.linked), at: start)
+      context.table = next.flatMap { source.target(ofLink: $0.word.text) }
+    case .children:
+      let last = line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
+      offer(source.neighbours(of: context.table, \.children), at: last)
     case .value:
       var rest = rest
       guard !rest.take(symbol: ":=") else { return }
       _ = rest.take(symbol: "=")
+      offer(source.parameters(typed: text(from: offset(of: rest))), at: offset(of: rest))
       return offer(source.values(of: context.field, in: context.table), at: offset(of: rest))
     case .assignments: return walkAssignments(rest, in: context.table)
     case .expression:

@@ -18,7 +18,10 @@ package struct Completion {
       return
     }
     let starts = [matches.map(\.spelled), matches.map(\.plain)].map(Self.commonStart)
-    replacement = starts.first { $0.count > typed.count } ?? typed
+    let isByName = matches.contains {
+      !$0.names.isEmpty && !$0.spelled.lowercased().hasPrefix(typed.lowercased())
+    }
+    replacement = isByName ? typed : starts.first { $0.count > typed.count } ?? typed
   }
 
   /// The choices in columns, and a count of those for which there is no room.
@@ -54,6 +57,14 @@ struct Candidate {
   /// False if more must follow directly, as after a folder.
   var isWhole: Bool = true
   var isKey: Bool = false
+  /// What people know the row by, for a key.
+  var names: [String] = []
+
+  var unfinished: Candidate {
+    var candidate = self
+    candidate.isWhole = false
+    return candidate
+  }
 
   init(_ plain: String, spelled: String? = nil) {
     self.plain = ValueText.escaped(plain)
@@ -74,6 +85,8 @@ struct Candidate {
   func begins(with typed: String) -> Bool {
     spelled.lowercased().utf8.starts(with: typed.lowercased().utf8)
       || plain.lowercased().utf8.starts(with: Self.withoutQuotes(typed).lowercased().utf8)
+      || (!spelled.allSatisfy(\.isNumber) || !typed.allSatisfy(\.isNumber))
+        && names.contains { $0.lowercased().hasPrefix(typed.lowercased()) }
   }
 
   /// The text of a word whose closing quote may be yet to come.

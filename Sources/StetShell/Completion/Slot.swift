@@ -6,6 +6,10 @@ enum Slot: Equatable {
   case command, table, key, field, value, assignments, expression, statement, path
   /// `TABLE.FIELD`, and `FIELD,…` of the table that the line names.
   case qualifiedField, fields
+  /// `(FIELD, …)` and `FIELD.PATH`.
+  case fieldList, member
+  /// A table that a junction joins to the selected one, and tables that refer to the one that the line names.
+  case linked, children
   /// A number or a note: nothing can be offered.
   case other
 
@@ -13,6 +17,7 @@ enum Slot: Equatable {
     "COMMAND": .command, "TABLE": .table, "KEY": .key, "FIELD": .field, "VALUE": .value,
     "FIELD=VALUE": .assignments, "EXPR": .expression, "STATEMENT": .statement, "PATH": .path,
     "OLD": .path, "PARENT": .table, "TABLE.FIELD": .qualifiedField, "FIELD,…": .fields,
+    "(FIELDS)": .fieldList, "FIELD.PATH": .member, "CHILD,…": .children, "LINKED": .linked,
     "FORM": .keywords(FormName.all.map(\.description)),
   ]
 
@@ -25,7 +30,13 @@ enum Slot: Equatable {
 
   /// Every way to fill in a usage such as `show [[TABLE] KEY]`, after the command's name.
   static func sequences(of usage: String) -> [[Slot]] {
-    var rest = usage.drop { $0 != " " }
+    let isLink = usage.holds("link NAME")
+    let words = usage.split(separator: " ").dropFirst().filter { !$0.hasPrefix("…)") }.map { word in
+      word == "[(FIELD,"
+        ? "[(FIELDS)]"
+        : word != "NAME" ? word : isLink ? "LINKED" : usage.holds("NAME of") ? "TABLE" : word
+    }
+    var rest = words.joined(separator: " ")[...]
     return sequences(&rest)
   }
 

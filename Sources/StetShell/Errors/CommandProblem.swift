@@ -44,6 +44,7 @@ enum CommandProblem: Cause {
   case lineTooLong
   case deleteFrom
   case showTables
+  case textEndsInTable(cause: any Error)
   case repeatedField(name: String)
   case noSuchCommand(name: String, equivalent: String?, nearest: String?)
 
@@ -123,6 +124,8 @@ enum CommandProblem: Cause {
     case .lineTooLong:
       "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
     case .deleteFrom: "that is SQL; write delete TABLE where …, or sql delete from …"
+    case .textEndsInTable(let cause):
+      "\(cause) (if all of that is the text to find, put it in quotes)"
     case .showTables: "show takes a key; in stet it is just tables"
     case .repeatedField(let name): "\(name) is given twice; give it once"
     case .noSuchCommand(let name, let equivalent, let nearest):

@@ -41,7 +41,7 @@ package func setting(_ name: String) -> String? {
 }
 
 /// The owner of a file that is open for reading.
-final class InputFile {
+package final class InputFile {
   let name: String
   private let descriptor: Int32
 
@@ -52,7 +52,7 @@ final class InputFile {
   }
 
   /// `name` is the path as the user gave it.
-  convenience init(path: String, name: String? = nil) throws {
+  package convenience init(path: String, name: String? = nil) throws {
     let descriptor = open(path, O_RDONLY | O_CLOEXEC)
     guard descriptor >= 0 else {
       throw Refusal(.unreadable(name: name ?? path, error: systemError))
@@ -85,7 +85,7 @@ final class InputFile {
     return all
   }
 
-  func text(limit: Int) throws -> String {
+  package func text(limit: Int) throws -> String {
     guard let text = String(validating: try contents(limit: limit), as: UTF8.self) else {
       throw Refusal(.notUTF8File(name: name))
     }

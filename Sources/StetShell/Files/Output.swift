@@ -5,6 +5,9 @@ import StetStore
 package protocol OutputSink: AnyObject {
   /// Takes as many bytes as it can without keeping the caller waiting, and says how many.
   func offer(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int
+  /// The same, for results that a person should see before a slow command ends.
+  func offerEarly(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int
+
   /// Takes all the bytes, however long that takes.
   func write(_ bytes: UnsafeBufferPointer<UInt8>) throws
   /// Gets ready for a long output, and says how many bytes to offer at a time, if it cares.
@@ -13,6 +16,8 @@ package protocol OutputSink: AnyObject {
 
 extension OutputSink {
   package func makeRoom() -> Int? { nil }
+
+  package func offerEarly(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int { try offer(bytes) }
 }
 
 /// The reader wants no more, or there is no room for it.
@@ -49,6 +54,12 @@ package final class Output {
   @inline(__always) func endLine() throws {
     bytes.append(UInt8(ascii: "\n"))
     if bytes.count >= Self.blockSize && bytes.count >= limit { try passOn() }
+  }
+
+  /// Hands over what the reader will take now.
+  func offerEarly() throws {
+    guard spool == nil, !bytes.isEmpty else { return }
+    bytes.removeFirst(try bytes.withUnsafeBufferPointer(sink.offerEarly))
   }
 
   private func passOn() throws {

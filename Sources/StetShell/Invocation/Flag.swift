@@ -34,6 +34,19 @@ package struct Flag: Sendable {
     Flag("-c", "COMMAND", "Run this line in place of standard input. Repeatable.") {
       $0.commands.append($1)
     },
+    Flag("--set", "NAME=VALUE", "Give a value to the parameter that param declares. Repeatable.") {
+      options, typed in
+      guard let sign = typed.firstIndex(of: UInt8(ascii: "=")) else {
+        throw Refusal(.flagValue(flag: "--set", wanted: "NAME=VALUE"))
+      }
+      try Parameters.give(Array(typed[..<sign]), Array(typed[(sign + 1)...]), to: &options.values)
+    },
+    Flag(
+      "--load", "PATH",
+      "Load a SQLite extension, for the application's own functions and collations. Repeatable."
+    ) {
+      $0.store.extensions.append(String(decoding: $1, as: UTF8.self))
+    },
     Flag("--echo", "Print each prompt and command before its output, and errors in line.") {
       $0.echoes = true
     },

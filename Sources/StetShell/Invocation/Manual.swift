@@ -44,7 +44,8 @@ enum Manual: String, CaseIterable {
       }
       let choices = flag.name == "--generate" ? "(\(names.joined(separator: " ")))" : " "
       let value = flag.valueName.map { ":\($0):\(flag.takesFile ? "_files" : choices)" } ?? ""
-      return "  '\(flag.name == "-c" ? "*" : "")\(flag.name)[\(summary.joined())]\(value)' \\"
+      return
+        "  '\(flag.summary.hasSuffix("Repeatable.") ? "*" : "")\(flag.name)[\(summary.joined())]\(value)' \\"
     }
     return ["#compdef stet", "_arguments -S \\"] + flags + ["  '*:file:_files'"]
   }
@@ -54,5 +55,5 @@ extension Flag {
   /// Such as `--now TIME`.
   var usage: String { [name, valueName].compactMap(\.self).joined(separator: " ") }
 
-  fileprivate var takesFile: Bool { valueName?.hasSuffix("FILE") == true }
+  fileprivate var takesFile: Bool { ["SQL_FILE", "PATH"].contains(valueName) }
 }

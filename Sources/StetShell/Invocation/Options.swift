@@ -8,6 +8,8 @@ package struct Options {
   var schemaPath: String?
   var rulesPath: String?
   var commands: [[UInt8]] = []
+  /// Those of parameters, as they were typed.
+  var values: [String: [UInt8]] = [:]
   var echoes: Bool = false
   var keepsGoing: Bool = false
   var printsJSON: Bool = false

@@ -74,6 +74,44 @@ struct Arguments {
     try take { [line] in line[$0] == Self.comma }
   }
 
+  /// One name or number in the path of a JSON member.
+  mutating func pathPart() throws -> Word? {
+    try take { [line] in ".[]=".utf8.contains(line[$0]) || line[$0...].starts(with: ":=".utf8) }
+  }
+
+  /// Whether more follows with no space before it.
+  var touchesNext: Bool { !isEmpty && offset > 0 && !Self.isSpace(line[offset - 1]) }
+
+  func rest(startsWithAnyOf symbols: String) -> Bool {
+    !isEmpty && symbols.utf8.contains(line[offset])
+  }
+
+  var startsClause: Bool {
+    var ahead = self
+    return ahead.take(keyword: "where") || ahead.take(keyword: "limit")
+      || (ahead.take(keyword: "order") && ahead.take(keyword: "by"))
+  }
+
+  /// A table's name that `(` may end too.
+  mutating func nameBeforeList() throws -> Word? {
+    try take { [line] in line[$0] == UInt8(ascii: "(") }
+  }
+
+  /// Reads `(FIELD, …)`, if that comes next.
+  mutating func fieldList() throws -> [Word]? {
+    var (ahead, names): (Arguments, [Word]) = (self, [])
+    guard ahead.take(symbol: "(") else { return nil }
+    repeat {
+      guard let name = try ahead.take(until: { [line] in ",)".utf8.contains(line[$0]) }) else {
+        return nil
+      }
+      names.append(name)
+    } while ahead.take(symbol: ",")
+    guard ahead.take(symbol: ")"), !ahead.touchesNext else { return nil }
+    self = ahead
+    return names
+  }
+
   /// A name in parts, as `TABLE.FIELD`. Any of them may be in quotes.
   mutating func dottedName() throws -> [String] {
     var parts: [String] = []

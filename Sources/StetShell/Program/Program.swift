@@ -44,7 +44,8 @@ package enum Program {
     for path in options.paths {
       do {
         let transcript = try Transcript(path: path)
-        let lines = try transcript.replay(now: options.store.fixedTime)
+        let lines = try transcript.replay(
+          now: options.store.fixedTime, extensions: options.store.extensions)
         if options.task == .record {
           if lines != transcript.lines { try transcript.rewrite(with: lines) }
           try print(["recorded \(path)"], to: output)

@@ -22,8 +22,8 @@ final class ScriptRunner {
   func run(_ lines: LineReader) -> ExitCode {
     do {
       while !session.hasEnded, let line = try lines.next(beforeWaiting: session.idle) {
-        lineNumber = lines.number
-        if options.echoes, let command = Session.command(in: line) { try session.echo(command) }
+        if !session.isInStatement { lineNumber = lines.number }
+        if options.echoes { try session.echo(line: line) }
         if !run(line) { break }
       }
     } catch {
@@ -48,9 +48,14 @@ final class ScriptRunner {
   }
 
   func finish() -> ExitCode {
-    if session.hasPendingChanges && (firstFailure == nil || options.keepsGoing || errors == nil) {
-      report(
-        Failure(Refusal(.unfinishedInput)))
+    if firstFailure == nil || options.keepsGoing || errors == nil {
+      do {
+        try session.requireNoOpenStatement()
+        if session.hasPendingChanges { throw Refusal(.unfinishedInput) }
+        try session.parameters.requireAllDeclared(includingOuter: true)
+      } catch {
+        report(Failure(error))
+      }
     }
     session.store.releaseStoredDraft()
     session.dropSandboxes()
@@ -71,6 +76,12 @@ final class ScriptRunner {
 }
 
 extension Session {
+  /// A blank line or a comment only counts inside a statement.
+  func echo(line: [UInt8]) throws {
+    let whole: [UInt8] = line.last == 13 ? line.dropLast() : line
+    if let command = isInStatement ? whole : Self.command(in: line) { try echo(command) }
+  }
+
   /// Prints the prompt and a command, as a terminal would have shown them.
   func echo(_ command: [UInt8]) throws {
     var text = Array(prompt.utf8)

@@ -53,6 +53,7 @@ extension Session {
     self.init(
       store: store, output: output, printsJSON: options.printsJSON, paths: paths,
       table: isSample ? "item" : store.onlyTableName)
+    parameters = Parameters(given: options.values)
     let usual = file == nil ? nil : options.paths.first.map { $0 + "-rules" }
     // One that is there but cannot be read must not pass for none.
     var status = stat()

@@ -38,13 +38,35 @@ package final class TerminalRunner {
     try session.settle()
   }
 
-  /// Returns whether the line went well. Either way no transaction is open afterwards.
-  package func run(_ line: [UInt8]) -> Bool {
+  /// `pasted` are the lines that came along with it. Returns whether it went well. Either way no transaction is open afterwards.
+  package func run(_ line: [UInt8], before pasted: some Sequence<[UInt8]>) -> Bool {
     lineNumber += 1
+    session.upcomingLine = pasted.lazy.compactMap(Session.command).first {
+      !$0.starts(with: "--".utf8)
+    }
+    return attempt {
+      if echoes { try session.echo(line: line) }
+      try session.run(line: line)
+    }
+  }
+
+  /// For Ctrl-C and Ctrl-D. Returns whether a statement was being typed.
+  package func dropOpenStatement() -> Bool {
+    guard session.isInStatement else { return false }
+    _ = attempt(session.requireNoOpenStatement)
+    return true
+  }
+
+  package func finish() -> ExitCode {
+    session.dropSandboxes()
+    return attempt { try session.parameters.requireAllDeclared(includingOuter: true) }
+      ? .success : .failure
+  }
+
+  private func attempt(_ body: () throws -> Void) -> Bool {
     var failure: Failure?
     do {
-      if echoes, let command = Session.command(in: line) { try session.echo(command) }
-      try session.run(line: line)
+      try body()
     } catch {
       failure = Failure(error, in: session)
     }

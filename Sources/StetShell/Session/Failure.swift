@@ -26,6 +26,13 @@ package struct Failure: Error {
     }
   }
 
+  /// The same, on a line of a sourced file.
+  init(_ error: any Error, in session: Session, at place: (script: String, line: Int)) {
+    self.init(error, in: session)
+    // A script that sources itself is named once.
+    if places.first.map({ $0 == place }) != true { places.insert(place, at: 0) }
+  }
+
   init(_ cause: any Error) {
     self.cause = cause
     isContention = (cause as? DatabaseError)?.isLocked == true

@@ -40,15 +40,16 @@ extension Session {
 
   /// "qty: 1 → 2" for each field of an update; the values of an inserted or a deleted row.
   func fieldLines(of change: RowChange, in table: Table) -> [String] {
-    changedFields(of: change, in: table).compactMap { field in
+    changedFields(of: change, in: table).flatMap { field -> [String] in
+      if let lines = difference(in: field, of: change) { return lines }
       let sides = [change.baseline, change.current].compactMap(\.self)
       if sides.count == 1 {
         let value = sides[0][field.column]
         let isOwnNumber =
           value.unsavedNumber.map(RowID.unsaved) == change.address.id && table.isRowid(field)
-        if value.isNull || isOwnNumber { return nil }
+        if value.isNull || isOwnNumber { return [] }
       }
-      return "\(field.name): " + sides.map { text(of: field, in: $0) }.joined(separator: " → ")
+      return ["\(field.name): " + sides.map { text(of: field, in: $0) }.joined(separator: " → ")]
     }
   }
 

@@ -44,6 +44,27 @@ extension Session {
     return terminal?.width.map { DisplayWidth.shortened(text, to: $0 * 2) } ?? text
   }
 
+  /// Versions of one value. A terminal gets long ones from where they start to differ.
+  func shortened(_ texts: [String]) -> [String] {
+    terminal?.width.map { Excerpt.ofDifference(among: texts, width: max($0, 40)) } ?? texts
+  }
+
+  /// At a terminal, the parts of a long value that changed. Nil where `old → new` says all.
+  func difference(in field: Field, of change: RowChange) -> [String]? {
+    guard let width = terminal?.width, !printsJSON, let old = change.baseline?[field.column],
+      let new = change.current?[field.column]
+    else { return nil }
+    if let lines = ValueDifference(
+      of: field.name, from: old, to: new, as: field.form, width: width)?.lines
+    {
+      return lines
+    }
+    return [
+      "\(field.name): "
+        + shortened([old, new].map { ValueText.text($0, as: field.form) }).joined(separator: " → ")
+    ]
+  }
+
   /// A small table of stet's own words. With `--json`, an object a row.
   func printTable(_ headers: [String], _ rows: [[Value]]) throws {
     let fields = headers.enumerated().map { position, name in

@@ -18,13 +18,39 @@ extension Session {
     return try store.table(named: name)
   }
 
-  /// Reads the `[TABLE]` before `where`, `order by` or `limit`.
-  func table(before arguments: inout Arguments) throws -> Table {
+  /// Reads `[TABLE] (FIELD, …)`, if the line goes on so and no table has such a name.
+  func nameAndFields(_ arguments: inout Arguments) throws -> (name: Word?, fields: [Word])? {
+    guard !arguments.startsClause, arguments.line.contains(UInt8(ascii: "(")) else { return nil }
     var ahead = arguments
-    let startsClause =
-      ahead.take(keyword: "where") || ahead.take(keyword: "limit")
-      || (ahead.take(keyword: "order") && ahead.take(keyword: "by"))
-    return try table(startsClause ? nil : arguments.word())
+    let name = try ahead.nameBeforeList()
+    guard let fields = try ahead.fieldList() else { return nil }
+    if let whole = arguments.next, whole.typed != name?.typed,
+      try store.findTable(named: whole.text) != nil
+    {
+      return nil
+    }
+    arguments = ahead
+    return (name, fields)
+  }
+
+  func fields(named names: [Word], in table: Table) throws -> [Field] {
+    var seen: Set<Int> = []
+    return try names.map { name in
+      let field = try table.requireField(named: name.text)
+      guard seen.insert(field.column).inserted else {
+        throw Refusal(.repeatedField(name: field.name))
+      }
+      return field
+    }
+  }
+
+  /// For a command that takes one record, and was given none.
+  func onlySelectedRow(for arguments: Arguments) throws -> (table: Table, row: Row) {
+    guard store.stack.selection != nil else { throw arguments.misfit("no record is selected") }
+    let rows = store.selectedRows
+    guard let row = rows.first else { throw Refusal(.selectionDeleted) }
+    guard rows.count == 1 else { throw Refusal(.severalRows(count: rows.count)) }
+    return (try store.selectedTable(), row)
   }
 
   /// Reads `[TABLE] KEY`, which must end the line.
@@ -34,27 +60,36 @@ extension Session {
     guard arguments.isEmpty else {
       throw arguments.misfit("too many words (a key with spaces goes in quotes)")
     }
-    let key = second ?? first
+    return try row(second ?? first, in: second == nil ? nil : first)
+  }
+
+  func row(_ typed: Word, of table: Table) throws -> Row {
+    try row(typed, in: Word(typed: Array(Spelling.quoted(Array(table.name.utf8)).utf8))).row
+  }
+
+  /// With no `name`, in the current table.
+  func row(_ typed: Word, in name: Word?) throws -> (table: Table, row: Row) {
+    let key = try parameters.resolving(key: typed)
     if key.typed.first?.asciiLowercased == UInt8(ascii: "n"),
       let unsaved = try store.unsavedRow(named: key.text)
     {
-      guard second != nil else { return unsaved }
-      if try table(first).id == unsaved.table.id { return unsaved }
+      guard let name else { return unsaved }
+      if try table(name).id == unsaved.table.id { return unsaved }
     }
     do {
-      let table = try table(second == nil ? nil : first)
-      guard let row = try row(key, in: table) else {
+      let table = try table(name)
+      guard let row = try lookUp(key, in: table) else {
         throw Refusal(.noSuchKey(table: table.name, key: key.text))
       }
       return (table, row)
     } catch let error as Refusal {
-      guard second == nil, try store.hasTable(named: key.text) else { throw error }
+      guard name == nil, try store.hasTable(named: key.text) else { throw error }
       let named = try store.table(named: key.text)
       throw Refusal(.tableAsKey(name: named.name, spelled: Spelling.name(named.name)))
     }
   }
 
-  private func row(_ key: Word, in table: Table) throws -> Row? {
+  private func lookUp(_ key: Word, in table: Table) throws -> Row? {
     guard !table.keyFields.isEmpty else {
       do { try table.requireWritable() } catch {
         throw Refusal(.keyless(cause: error))
@@ -96,6 +131,7 @@ extension Session {
       var rest = Arguments(key.typed)
       parts = []
       repeat { parts.append(try rest.keyPart() ?? Word(typed: [])) } while rest.take(symbol: ",")
+      if !rest.isEmpty { parts = [] }
     }
     guard parts.count == table.keyFields.count else {
       let names = table.keyFields.map(\.name).joined(separator: ",")
@@ -152,9 +188,31 @@ extension Session {
     return "new\(number > store.unsavedNumberOffset ? number - store.unsavedNumberOffset : number)"
   }
 
+  /// A row's key, and the text by which people are most likely to know it.
+  func caption(of record: Record, in table: Table) -> String {
+    let label = table.namingFields(of: record).first.map {
+      ": " + DisplayWidth.shortened(text(of: $0, in: record), to: 60)
+    }
+    return "\(Spelling.name(table.name)) \(Spelling.key(of: record, in: table))\(label ?? "")"
+  }
+
   /// "item 3".
   func mention(_ change: RowChange, in table: Table) -> String {
     "\(Spelling.name(table.name)) \(key(change.address.id, change.baseline ?? change.current, in: table))"
+  }
+}
+
+extension Table {
+  /// The fields whose texts are most likely to be a row's name, the likeliest first.
+  func namingFields(of record: Record) -> [Field] {
+    let texts = fields.filter { field in
+      field.form.base == .text && field.form != .json(.binary) && !record[field.column].isNull
+        && !keyFields.contains { $0.column == field.column }
+    }
+    let names = texts.filter { field in
+      ["name", "title"].contains(where: field.name.lowercased().holds)
+    }
+    return names.isEmpty ? Array(texts.prefix(1)) : names
   }
 }
 

@@ -2,10 +2,14 @@ import StetDrafts
 import StetStore
 
 extension Session {
+  /// Stands in the prompt while a statement goes on.
+  static let continuation: String = "..."
+
   /// Such as `item[3*]/person[2]> `.
   package var prompt: String { promptPieces.map(\.text).joined() }
 
   package var promptPieces: [(text: String, style: Style)] {
+    guard !isInStatement else { return [(Self.continuation + "> ", .plain)] }
     guard store.depth > 0 else { return [(Self.label(baseTable) + "> ", .plain)] }
     var pieces: [(text: String, style: Style)] = []
     for level in 1...store.depth {

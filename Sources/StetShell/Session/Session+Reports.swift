@@ -5,6 +5,7 @@ import StetStore
 extension Session {
   /// Of many rows, only the first few are named.
   static let namedRows: Int = 5
+  private static let linesOfOneValue: Int = 12
 
   /// The cascades, warnings and violations of a step. The command says what it did itself.
   func printConsequences(of step: Step) throws {
@@ -18,6 +19,38 @@ extension Session {
     for line in describe(step.violations, namingRows: namesRows) {
       try say(line, style: .error)
     }
+  }
+
+  /// What `set` did, under `name`. `describe` words one row's change, if that is not the whole field's.
+  func print(
+    _ step: Step, setting field: Field, as name: String? = nil, in table: Table,
+    describe: ((RowChange) -> [String])? = nil
+  ) throws {
+    let isSingle = store.stack.selection?.ids.count == 1
+    if step.changes.isEmpty { try say("\(name ?? field.name): no change") }
+    for change in step.changes.prefix(step.changes.count > Self.namedRows ? 3 : Self.namedRows) {
+      let row = isSingle ? "" : mention(change, in: table) + " "
+      func members() -> JSON.Members {
+        [
+          ("field", JSON(field.name)), ("old", .value(change.baseline?[field.column] ?? .null)),
+          ("new", .value(change.current?[field.column] ?? .null)),
+        ]
+      }
+      guard let lines = describe?(change) ?? difference(in: field, of: change) else {
+        try say(
+          pieces: row, field.name, ": ", text(of: field, in: change.baseline), " → ",
+          text(of: field, in: change.current), members: members())
+        continue
+      }
+      let shown =
+        lines.count > Self.linesOfOneValue
+        ? lines.prefix(Self.linesOfOneValue - 1) + ["and more, which diff shows"] : lines[...]
+      for line in shown { try say(line.first == " " ? line : row + line, members()) }
+    }
+    if step.changes.count > Self.namedRows {
+      try say("and \(step.changes.count - 3) more: \(step.changes.count) rows in all")
+    }
+    try printConsequences(of: step)
   }
 
   /// "person: 2 updated", with all that followed.
@@ -105,8 +138,11 @@ extension Session {
       }
       let lines = columns.compactMap(table.field(at:)).map { field in
         let sides = [("original", original), ("mine", change.current), ("theirs", change.baseline)]
+          .compactMap { name, record in
+            record.map { (name, ValueText.text($0[field.column], as: field.form)) }
+          }
         return "  \(field.name): "
-          + sides.filter { $0.1 != nil }.map { "\($0) \(text(of: field, in: $1))" }.commaSeparated
+          + zip(sides, shortened(sides.map(\.1))).map { "\($0.0) \($1)" }.commaSeparated
       }
       let row =
         change.baseline == nil && change.current == nil

@@ -43,6 +43,9 @@ extension Session {
 
   /// `done`.
   func finish(note: String?) throws {
+    if store.depth == floor + 1 && store.stack.top.hasChanges {
+      try parameters.requireAllDeclared(includingOuter: floor == 0)
+    }
     guard store.depth == 1 else {
       let tally = store.stack.topTally
       try store.done()

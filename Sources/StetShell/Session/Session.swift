@@ -8,6 +8,8 @@ package protocol Terminal: AnyObject {
   var usesColor: Bool { get }
   /// Asks a question that takes yes or no. Anything but yes is no.
   func confirm(_ question: String) -> Bool
+  /// Says how far a long command has come.
+  func report(progress: String)
   /// Runs the user's editor on a file, and throws if that fails.
   func edit(fileAt path: String) throws
 }
@@ -35,6 +37,13 @@ package final class Session {
   /// The depth at which the running script started: its top level.
   var floor: Int = 0
   var scriptDepth: Int = 0
+  var parameters: Parameters = Parameters() {
+    didSet { store.parameters = parameters.bound }
+  }
+  /// SQL that the next line goes on with.
+  var openStatement: (buffer: StatementBuffer, needsSemicolon: Bool)?
+  /// The next line of a paste that is neither blank nor a comment.
+  var upcomingLine: [UInt8]?
 
   init(store: Store, output: Output, printsJSON: Bool, paths: Paths, table: String?) {
     (self.store, self.output, self.printsJSON) = (store, output, printsJSON)
@@ -55,6 +64,8 @@ package final class Session {
     store.idle()
     try settle()
   }
+
+  package var isInStatement: Bool { openStatement != nil }
 
   package var hasPendingChanges: Bool { store.stack.hasChanges }
 

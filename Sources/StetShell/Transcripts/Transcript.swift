@@ -24,8 +24,10 @@ struct Transcript {
   }
 
   /// The lines that the same commands give today.
-  func replay(now: Moment?) throws -> [Line] {
+  func replay(now: Moment?, extensions: [String] = []) throws -> [Line] {
     var options = try options()
+    guard options.store.extensions.isEmpty else { throw Refusal(.extensionInTranscript) }
+    options.store.extensions = extensions
     options.store.fixedTime = options.store.fixedTime ?? now ?? Self.defaultTime
     options.store.user = "test"
     let sink = MemorySink()
@@ -40,7 +42,8 @@ struct Transcript {
       _ = runner.run(LineReader(bytes: Array(options.commands.joined(separator: "\n".utf8))))
       return try lines.prefix(1) + takeOutput()
     }
-    let labels = try ["stet"] + session.store.tableNames().map(Session.label)
+    let tables = try ["stet"] + session.store.tableNames().map(Session.label)
+    var labels: [String] { tables + (session.isInStatement ? [Session.continuation] : []) }
     var (result, rest) = (Array(lines.prefix(1)), lines.dropFirst())
     while let next = rest.firstIndex(where: { Self.command(in: $0, labels: labels) != nil }),
       !session.hasEnded

@@ -98,7 +98,7 @@ extension Store {
     }
   }
 
-  func rowsToChange(_ field: Field) throws -> [Row] {
+  package func rowsToChange(_ field: Field) throws -> [Row] {
     try field.requireWritable()
     let rows = selectedRows
     guard !rows.isEmpty else {

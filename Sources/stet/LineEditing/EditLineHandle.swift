@@ -90,11 +90,15 @@ final class EditLineHandle {
   private func bindKeys() {
     stet_el_use_emacs_keys(editor)
     stet_el_bind(editor, "^W", "ed-delete-prev-word")
-    stet_el_bind(editor, "\\e[3~", "ed-delete-next-char")
-    stet_el_bind(editor, "\\e[1;5C", "em-next-word")
-    stet_el_bind(editor, "\\e[1;5D", "ed-prev-word")
     el_source(editor, nil)
     // These come last, because `bind -e` and `bind -v` in `~/.editrc` reset every key.
+    let keys = [
+      KeySequence.delete: "ed-delete-next-char", KeySequence.wordRight: "em-next-word",
+      KeySequence.wordLeft: "ed-prev-word",
+    ]
+    for (tail, function) in keys where !KeySequence.isBoundByUser(tail) {
+      stet_el_bind(editor, "\\e" + tail, function)
+    }
     stet_el_bind(editor, "^I", "stet-complete")
     stet_el_bind(editor, "^R", "em-inc-search-prev")
     stet_el_bind(editor, "^V", "ed-quoted-insert")

@@ -21,6 +21,18 @@ final class Keyboard {
 
   private var unread: ArraySlice<UInt8> = []
   private(set) var isInPaste: Bool = false
+  /// How much of `unread` is a key's sequence that has been looked at.
+  private var keyBytes: Int = 0
+
+  var unreadLines: some Sequence<[UInt8]> {
+    sequence(state: unread) { rest in
+      guard !rest.isEmpty else { return nil }
+      let line = rest.prefix { $0 != 10 && $0 != 13 }
+      rest = rest.dropFirst(line.count + 1)
+      let end = line.indices.first { line[$0...].starts(with: Self.pasteEnd) }
+      return Array(end.map { line[..<$0] + line[($0 + Self.pasteEnd.count)...] } ?? line)
+    }
+  }
 
   func next() -> Event {
     while true {
@@ -33,7 +45,10 @@ final class Keyboard {
         readToEndOfPaste()
       } else if skip(Self.pasteEnd) {
         isInPaste = false
+      } else if !isInPaste && keyBytes == 0 && translateKey() {
+        continue
       } else {
+        keyBytes = max(keyBytes - 1, 0)
         guard let scalar = takeScalar() else { return .invalidByte }
         if isInPaste && scalar == "\r" { _ = skip([UInt8(ascii: "\n")]) }
         return isInPaste ? .pasted(scalar) : .typed(scalar)
@@ -53,9 +68,18 @@ final class Keyboard {
   func dropReadAhead() -> Bool {
     let end = endOfPaste(after: 0) ?? unread.endIndex
     let text = unread[..<end] + unread[end...].dropFirst(Self.pasteEnd.count)
-    unread = []
-    isInPaste = false
+    (unread, isInPaste, keyBytes) = ([], false, 0)
     return text.contains { $0 > UInt8(ascii: " ") }
+  }
+
+  /// Returns false if no key's sequence comes next.
+  private func translateKey() -> Bool {
+    while KeySequence.length(startingIn: unread) == nil && hasInput(within: Self.lag) && readMore()
+    {}
+    guard let length = KeySequence.length(startingIn: unread), length > 0 else { return false }
+    let known = KeySequence(bytes: Array(unread.prefix(length))).known
+    (unread, keyBytes) = (known + unread.dropFirst(length), known.count)
+    return true
   }
 
   private func signalEvent() -> Event? {

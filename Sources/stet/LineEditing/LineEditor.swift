@@ -23,6 +23,7 @@ final class LineEditor {
   private var sawInvalidByte: Bool = false
   private var isAsking: Bool = false
   private var promptWidth: Int = 0
+  private var statementLines: [String] = []
 
   init(complete: @escaping (_ textBeforeCursor: String) -> Completion?) throws {
     editLine = try EditLineHandle(historyCapacity: TypedLines.capacity)
@@ -33,13 +34,38 @@ final class LineEditor {
     for line in historyFile?.load() ?? [] { editLine.addToHistory(line) }
   }
 
+  /// A line is in the history before it runs. Those of a statement wait for its end.
   func readCommand(prompt: Prompt) -> Input {
     let input = read(prompt: prompt)
-    if case .line(let line) = input, !line.allSatisfy(\.isWhitespace), editLine.addToHistory(line) {
-      historyFile?.append(line)
+    if case .line(let line) = input, statementLines.isEmpty,
+      !pastedLines.contains(where: { _ in true })
+    {
+      remember(line)
     }
     return input
   }
+
+  /// Call once a line has run. A statement's first line alone could be a DELETE without its WHERE, so
+  /// the lines are remembered as one, unless a comment would then swallow the rest.
+  func remember(_ line: String, goesOn: Bool) {
+    statementLines.append(line)
+    guard !goesOn else { return }
+    if statementLines.count == 1 || !statementLines.contains(where: { $0.holds("--") }) {
+      remember(
+        statementLines.count == 1
+          ? line : statementLines.map { $0.drop(while: \.isWhitespace) }.joined(separator: " "))
+    }
+    statementLines = []
+  }
+
+  func forgetOpenStatement() { statementLines = [] }
+
+  private func remember(_ line: String) {
+    if !line.allSatisfy(\.isWhitespace), editLine.addToHistory(line) { historyFile?.append(line) }
+  }
+
+  /// The lines that came along with the last one, and are yet to be read.
+  var pastedLines: some Sequence<[UInt8]> { keyboard.unreadLines }
 
   /// A paste cannot have foreseen the question, so what is left of it is no answer.
   func readAnswer(prompt: String) -> Input {

@@ -12,7 +12,9 @@ struct TypedLines {
   private var path: String { folder + "/history" }
 
   init?() {
-    guard let state = setting("XDG_STATE_HOME") ?? setting("HOME").map({ $0 + "/.local/state" })
+    // The specification has a relative path ignored.
+    let chosen = setting("XDG_STATE_HOME").flatMap { $0.hasPrefix("/") ? $0 : nil }
+    guard let state = chosen ?? setting("HOME").map({ $0 + "/.local/state" })
     else { return nil }
     folder = state + "/stet"
   }

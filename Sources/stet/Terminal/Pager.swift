@@ -13,6 +13,7 @@ final class Pager: OutputSink {
   private let mayPage: () -> Bool
   private var state: State = .measuring
   private var heldBack: [UInt8] = []
+  private var earlyLines: Int = 0
 
   init(mayPage: @escaping () -> Bool) {
     self.mayPage = mayPage
@@ -20,6 +21,17 @@ final class Pager: OutputSink {
 
   /// Takes nothing while a command reads: a pager has the keyboard, so Ctrl-C could not stop it.
   func offer(_ bytes: UnsafeBufferPointer<UInt8>) -> Int { 0 }
+
+  /// Up to a windowful. What comes after that is paged as usual.
+  func offerEarly(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int {
+    let lines = bytes.indices.lazy.filter { bytes[$0] == UInt8(ascii: "\n") }.prefix(
+      max(Screen.size.rows - 2 - earlyLines, 0))
+    guard heldBack.isEmpty, let end = Array(lines).last else { return 0 }
+    earlyLines += Array(lines).count
+    return try ProgressLine.erased {
+      try DescriptorSink(STDOUT_FILENO).offer(UnsafeBufferPointer(rebasing: bytes[...end]))
+    }
+  }
 
   func write(_ bytes: UnsafeBufferPointer<UInt8>) {
     switch state {
@@ -50,7 +62,7 @@ final class Pager: OutputSink {
       program.wait()
     }
     heldBack.withUnsafeBufferPointer { _ = writeAll($0, to: STDOUT_FILENO) }
-    (state, heldBack) = (.measuring, [])
+    (state, heldBack, earlyLines) = (.measuring, [], 0)
   }
 
   private var overflowsWindow: Bool {

@@ -8,6 +8,7 @@ import Synchronization
 enum ProgressLine {
   private struct State {
     var start: Stopwatch?
+    var detail: String = ""
     var isDrawn: Bool = false
     var hasThread: Bool = false
   }
@@ -18,7 +19,7 @@ enum ProgressLine {
   static func start() {
     guard Screen.isCapable && Screen.showsOutput else { return }
     state.withLock { state in
-      state.start = Stopwatch()
+      (state.start, state.detail) = (Stopwatch(), "")
       if !state.hasThread { state.hasThread = startThread() }
     }
   }
@@ -29,6 +30,19 @@ enum ProgressLine {
       if state.isDrawn { Screen.show(erase) }
       state.start = nil
       state.isDrawn = false
+    }
+  }
+
+  static func report(_ detail: String) {
+    state.withLock { $0.detail = " " + detail + "," }
+  }
+
+  /// Lets `body` show something, after which the line is drawn again below it.
+  static func erased(_ body: () throws -> Int) rethrows -> Int {
+    try state.withLock { state in
+      if state.isDrawn { Screen.show(erase) }
+      state.isDrawn = false
+      return try body()
     }
   }
 
@@ -46,7 +60,7 @@ enum ProgressLine {
         guard let seconds = state.start.map({ Int($0.seconds) }), seconds > 0 else {
           return
         }
-        let text = "working… \(seconds) s (\(hint))"
+        let text = "working…\(state.detail) \(seconds) s (\(hint))"
         Screen.show(erase + DisplayWidth.shortened(text, to: Screen.size.columns - 3))
         state.isDrawn = true
       }

@@ -23,7 +23,7 @@ func unifiedDiff(from old: [[UInt8]], to new: [[UInt8]], name: String) -> [Strin
 }
 
 /// Each line's mark, and the positions in both texts at which it stands.
-private func editScript(from old: [[UInt8]], to new: [[UInt8]]) -> [(
+func editScript<Element: Equatable>(from old: [Element], to new: [Element]) -> [(
   mark: String, old: Int, new: Int
 )] {
   var (removed, inserted): (Set<Int>, Set<Int>) = ([], [])

@@ -1,0 +1,134 @@
+import StetDrafts
+import StetStore
+
+extension Command {
+  static let find: Command = Command(
+    name: "find", group: .look,
+    syntaxes: [
+      Syntax(
+        "find TEXT [in TABLE]",
+        "Show every field, in every table or in one, that contains the text in any letter case.")
+    ],
+    example: ["find lewis", "find soup in recipe"]
+  ) { session, arguments in
+    let (typed, table) = try session.textAndTable(&arguments)
+    let text = try Word(typed: session.resolving(typed)).text
+    guard !text.isEmpty else { throw arguments.misfit("the text is missing") }
+    let finder = Finder(text, in: session)
+    if let table {
+      try finder.search(table, withRelatives: true)
+    } else {
+      try finder.searchAllTables()
+    }
+    guard !session.printsJSON, finder.count == 0 || session.terminal?.width != nil else { return }
+    try session.say(
+      finder.count == 0 ? "no field holds that" : counted(finder.count, "field"), style: .faint)
+  }
+}
+
+extension Session {
+  fileprivate func textAndTable(_ arguments: inout Arguments) throws -> (text: [UInt8], Table?) {
+    let whole = arguments.rest
+    var last: (length: Int, name: Word)?
+    while last == nil, (try? arguments.word()) != nil {
+      var rest = arguments
+      guard rest.take(keyword: "in"), let name = try? rest.word(), rest.isEmpty else { continue }
+      last = (whole.count - arguments.rest.count, name)
+    }
+    guard let (length, name) = last else { return (whole, nil) }
+    do {
+      return (
+        whole.prefix(length).withUnsafeBufferPointer { Array($0.withoutPadding) }, try table(name)
+      )
+    } catch let refusal as Refusal {
+      throw Refusal(.textEndsInTable(cause: refusal))
+    }
+  }
+}
+
+/// Reads tables through the sandboxes, and prints each field that holds a text as soon as it may.
+private final class Finder {
+  private(set) var count: Int = 0
+  private let search: TextSearch
+  private let session: Session
+  private let age: Stopwatch = Stopwatch()
+
+  /// A quick search is paged like any other output.
+  private static let patience: Double = 0.3
+  private static let rowsBetweenReports: Int = 1 << 14
+
+  init(_ text: String, in session: Session) {
+    (search, self.session) = (TextSearch(text), session)
+  }
+
+  /// A view only repeats its tables, and may cost any amount to read.
+  func searchAllTables() throws {
+    for summary in try session.store.tableSummaries() where summary.kind != "view" {
+      do {
+        try search(session.store.table(named: summary.name), withRelatives: false)
+      } catch let refusal as Refusal where !(refusal.cause is FileProblem) {
+        try session.warn("\(summary.name) is not searched: \(refusal)")
+      }
+      session.store.rest()
+    }
+  }
+
+  /// An entity's table also lists the rows of its subentities, which have more fields.
+  func search(_ table: Table, withRelatives: Bool) throws {
+    let (search, forms) = (search, table.fields.map(\.form))
+    let wanted = forms.indices.filter { !search.passesOver(table.fields[$0], in: table) }
+    var rowCount = 0
+    func look(at cells: Cells) throws {
+      if rowCount % Self.rowsBetweenReports == 0 { try report(rowCount, in: table) }
+      rowCount += 1
+      for position in wanted where search.isFound(in: cells[position], as: forms[position]) {
+        try print(cells, at: position, in: table)
+      }
+    }
+    guard !withRelatives, table.membership?.values.count ?? 0 > 1 else {
+      return try session.store.list(table, RowQuery()) { try look(at: $0.cells) }
+    }
+    try session.store.forEachRow(in: table) { row in
+      guard
+        try session.store.table(
+          showing: RowChange(RowAddress(table.id, row.id), from: nil, to: row.record)) === table
+      else { return }
+      try Record(row.record.values).withCells { cells in
+        try table.fields.map { cells[$0.column] }.withUnsafeBufferPointer(look)
+      }
+    }
+  }
+
+  private func report(_ rowCount: Int, in table: Table) throws {
+    try Interruption.check()
+    session.terminal?.report(
+      progress: "\(ValueText.escaped(table.name)), \(counted(rowCount, "row")), \(count) found")
+    if age.seconds > Self.patience { try session.output.offerEarly() }
+  }
+
+  private func print(_ cells: Cells, at position: Int, in table: Table) throws {
+    count += 1
+    var values = [Value](repeating: .null, count: table.stored.columns.count)
+    for (place, field) in table.fields.enumerated()
+    where table.keyFields.contains(where: { $0.column == field.column }) {
+      values[field.column] = Value(cells[place])
+    }
+    let key = table.keyFields.isEmpty ? nil : Spelling.key(of: Record(values), in: table)
+    let (field, value) = (table.fields[position], Value(cells[position]))
+    guard !session.printsJSON else {
+      return try session.print(json: [
+        ("table", JSON(table.name)), ("key", JSON(key)), ("field", JSON(field.name)),
+        ("value", .value(value)),
+      ])
+    }
+    let label =
+      [Spelling.name(table.name), key, field.name].compactMap(\.self).joined(separator: " ") + ": "
+    var text = ValueText.text(search.readable(value, as: field.form), as: field.form)
+    if let width = session.terminal?.width {
+      let offset = text.withUTF8(search.firstOffset) ?? 0
+      text = Excerpt.of(
+        Array(text.utf8), around: offset, width: max(width - 1 - DisplayWidth.of(label), 30))
+    }
+    try session.say(label + text)
+  }
+}
