@@ -7,7 +7,7 @@ import Testing
   @Test(arguments: Backend.allCases)
   func aCommandsCallsDoNotGrowWithItsRows(backend: Backend) throws {
     let (few, many) = (try calls(on: backend, rows: 200), try calls(on: backend, rows: 2000))
-    #expect(few.count == 9)
+    #expect(few.count == 12)
     for (command, count) in few {
       // Defaults come in batches that double, and an engine may write many rows in another way.
       #expect(
@@ -43,6 +43,20 @@ import Testing
     try count("revert") { try store.revertLastSave() }
     try count("save of a revert") { try store.done() }
     #expect(try shop.saved("id").count == rows + 5)
+    try shop.database.execute(
+      "CREATE TABLE part(id INTEGER PRIMARY KEY, item INTEGER NOT NULL REFERENCES item); INSERT INTO part SELECT id, id FROM item; UPDATE item SET maker = 1"
+    )
+    let maker = try store.table(named: "maker")
+    let makers = try store.rows(in: maker, RowQuery(limit: 2))
+    let (first, second) = (makers[0], makers[1])
+    try store.edit()
+    try count("clone") {
+      try store.clone(first, in: maker, with: ["item", "part"].map(store.table))
+    }
+    try store.undo()
+    try count("merge") { try store.merge(first, into: second, in: maker) }
+    try count("erase") { try store.erase(second, in: maker) }
+    #expect(try store.count(store.table(named: "part")) == 0)
     return calls
   }
 }

@@ -30,12 +30,17 @@ struct CompletionTests {
   }
 
   @Test(arguments: [
-    ("desc", "describe "), ("  LIS", "  list "), ("help rev", "help revert "),
+    ("desc", "describe "), ("list (ci", "list (city"),
+    ("list client (code) wh", "list client (code) where "), ("export (id, pa", "export (id, paid"),
+    ("list client o", "list client o"), ("list client of ord", "list client of Order"),
+    ("clone 7 with o", #"clone 7 with "Order Details" "#),
+    ("merge client ALFKI into v", #"merge client ALFKI into "Val2 " "#),
+    ("find x in cl", "find x in client "), ("  LIS", "  list "), ("help rev", "help revert "),
     ("use cl", "use client "), ("use ord", "use Order"), ("use ov", "use overview "),
     ("use order d", #"use "Order Details" "#), (#"use "order "#, #"use "Order Details" "#),
     ("edit client al", "edit client ALFKI "), ("show client v", #"show client "Val2 " "#),
     (#"edit "order details" "#, #"edit "order details" "#),
-    (#"show "order details" "#, #"show "order details" 7,"a b" "#),
+    (#"links "order details" "#, #"links "order details" 7,"a b" "#),
     ("edit 100", "edit 100"), ("edit 500", "edit 500 "), ("edit client w", "edit client where "),
     ("list where ci", "list where city "), ("list where lower(ci", "list where lower(city "),
     ("list where uni", #"list where "unit price" "#), ("count where gr", #"count where "group" "#),
@@ -83,11 +88,11 @@ struct CompletionTests {
     try run("edit", "add due=now", "delete client ALFKI")
     #expect(completed("edit ne") == "edit new1 ")
     #expect(completed(#"add "Order Details" order=ne"#) == #"add "Order Details" order=new1 "#)
-    #expect(choices("show client ") == [#""Val2 ""#, #""e\x1B""#])
+    #expect(choices("links client ") == [#""Val2 ""#, #""e\x1B""#])
   }
 
   @Test func offersOnlyASampleOfKeys() {
-    #expect(choices("show orders ").count == 200)
+    #expect(choices("links orders ").count == 200)
   }
 
   @Test func completesPaths() throws {
@@ -108,7 +113,10 @@ struct CompletionTests {
   @Test func knowsEveryPlaceholderOfEveryForm() {
     let words = Command.all.flatMap(\.syntaxes).flatMap { $0.usage.split { " []".contains($0) } }
     let unknown = words.filter { Slot.sequences(of: "command \($0)") == [[.other]] }
-    #expect(Set(unknown) == ["N", "NAME", "NOTE", "…"])
+    #expect(
+      Set(unknown) == [
+        "N", "NAME", "NOTE", "…", "(FIELD,", "NAME=VALUE", "TEXT", "DEFAULT", "DATE",
+      ])
   }
 
   private func run(_ lines: String...) throws {

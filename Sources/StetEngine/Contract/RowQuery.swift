@@ -9,6 +9,8 @@ public struct RowQuery: Sendable {
   package var candidates: [Row]?
   /// Whether the order of those stands in for that of the keys.
   package var keepsOrder: Bool = false
+  /// False where any order will do.
+  package var needsOrder: Bool = true
   /// The only fields to list.
   package var fields: [Field]?
 

@@ -85,7 +85,7 @@ final class SQLiteTransaction: Transaction {
     return try body(
       SandboxSQL(
         overlays: engine.overlays(of: view), listing: sqliteSchema.listing,
-        functions: engine.functions.forms))
+        functions: engine.functions.forms, feed: engine.functions.feed))
   }
 
   func rows(

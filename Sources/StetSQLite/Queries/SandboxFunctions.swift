@@ -7,9 +7,11 @@ final class SandboxFunctions {
   /// Set while users' SQL runs. At other times, as in a save, the functions tell of the connection.
   var caller: StackView?
   let forms: FormFunctions = FormFunctions()
+  let feed: RowFeed = RowFeed()
 
   func define(on connection: Connection) {
     forms.define(on: connection)
+    feed.define(on: connection)
     connection.define(function: UserSQL.readfile, flags: SQLITE_DIRECTONLY) { [self] arguments in
       guard arguments.count == 1, let path = arguments[0].string, let read = caller?.readFile else {
         throw Refusal(.readfileArguments)

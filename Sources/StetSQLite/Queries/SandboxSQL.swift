@@ -6,6 +6,7 @@ struct SandboxSQL {
   let overlays: Overlays
   let listing: SchemaListing
   let functions: FormFunctions
+  let feed: RowFeed
   var view: StackView { overlays.view }
   var catalog: Catalog { overlays.catalog }
   var connection: Connection { overlays.connection }
@@ -29,10 +30,19 @@ struct SandboxSQL {
   }
 
   func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
-    try select((query.fields ?? table.fields).map(\.name.asName).commaSeparated, from: table, query)
-    {
-      try $0.withCells(body)
+    let names = (query.fields ?? table.fields).map(\.name.asName)
+    guard query.condition == nil, query.order == nil, query.limit == nil,
+      names.count <= RowFeed.mostColumns,
+      table.stored.kind == .table, table.isKeyedByRowid || !query.needsOrder,
+      !overlays.needsOverlay(table)
+    else {
+      try select(names.commaSeparated, from: table, query) { try $0.withCells(body) }
+      return
     }
+    // Without an index, SQLite reads a table in the order of its rowids.
+    let sql =
+      "SELECT 1 FROM \(table.stored.qualifiedName) NOT INDEXED WHERE \(RowFeed.name)(\(names.commaSeparated))"
+    try running([], over: table) { try feed.run(Statement(sql, on: connection), body) }
   }
 
   func count(_ table: Table, where condition: String?) throws -> Int {

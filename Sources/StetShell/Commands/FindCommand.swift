@@ -76,17 +76,21 @@ private final class Finder {
   /// An entity's table also lists the rows of its subentities, which have more fields.
   func search(_ table: Table, withRelatives: Bool) throws {
     let (search, forms) = (search, table.fields.map(\.form))
+    let isDate = forms.map { $0.date != nil }
     let wanted = forms.indices.filter { !search.passesOver(table.fields[$0], in: table) }
     var rowCount = 0
     func look(at cells: Cells) throws {
       if rowCount % Self.rowsBetweenReports == 0 { try report(rowCount, in: table) }
       rowCount += 1
-      for position in wanted where search.isFound(in: cells[position], as: forms[position]) {
+      for position in wanted
+      where search.isFound(in: cells[position], isDate: isDate[position], as: forms[position]) {
         try print(cells, at: position, in: table)
       }
     }
     guard !withRelatives, table.membership?.values.count ?? 0 > 1 else {
-      return try session.store.list(table, RowQuery()) { try look(at: $0.cells) }
+      var query = RowQuery()
+      query.needsOrder = false
+      return try session.store.list(table, query) { try look(at: $0.cells) }
     }
     try session.store.forEachRow(in: table) { row in
       guard

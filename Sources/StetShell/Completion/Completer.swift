@@ -179,7 +179,8 @@ private final class Completer {
 
   private func offer(_ candidates: [Candidate], at start: Int) {
     let typed = text(from: start)
-    let matches = candidates.filter { $0.begins(with: typed) }
+    var matches = candidates.filter { $0.begins(with: typed) }
+    if matches.isEmpty { matches = candidates.filter { $0.isNamed(startingWith: typed) } }
     if !matches.isEmpty { found[start, default: []] += matches }
   }
 

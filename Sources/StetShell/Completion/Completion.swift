@@ -18,9 +18,7 @@ package struct Completion {
       return
     }
     let starts = [matches.map(\.spelled), matches.map(\.plain)].map(Self.commonStart)
-    let isByName = matches.contains {
-      !$0.names.isEmpty && !$0.spelled.lowercased().hasPrefix(typed.lowercased())
-    }
+    let isByName = !first.begins(with: typed)
     replacement = isByName ? typed : starts.first { $0.count > typed.count } ?? typed
   }
 
@@ -85,8 +83,11 @@ struct Candidate {
   func begins(with typed: String) -> Bool {
     spelled.lowercased().utf8.starts(with: typed.lowercased().utf8)
       || plain.lowercased().utf8.starts(with: Self.withoutQuotes(typed).lowercased().utf8)
-      || (!spelled.allSatisfy(\.isNumber) || !typed.allSatisfy(\.isNumber))
-        && names.contains { $0.lowercased().hasPrefix(typed.lowercased()) }
+  }
+
+  func isNamed(startingWith typed: String) -> Bool {
+    !typed.allSatisfy(\.isNumber)
+      && names.contains { $0.lowercased().hasPrefix(typed.lowercased()) }
   }
 
   /// The text of a word whose closing quote may be yet to come.

@@ -3,12 +3,36 @@ import StetStore
 
 /// Looks for a text in values, in any letter case, as they are stored and as they are shown.
 final class TextSearch {
+  /// A byte that every match has at one offset, but for the bits in which its cases differ. Each is held
+  /// eight times, so that eight places are tried at once.
+  private struct Probe {
+    let offset: Int
+    private let loose: UInt64
+    private let wanted: UInt64
+
+    init(_ cases: [UInt8], at offset: Int) {
+      let bits = cases.reduce(0) { $0 | ($1 ^ (cases.first ?? 0)) }
+      (self.offset, loose, wanted) = (
+        offset, UInt64(bits) &* TextSearch.ones,
+        UInt64((cases.first ?? 0) | bits) &* TextSearch.ones
+      )
+    }
+
+    /// Zero in each byte that fits.
+    @inline(__always) func misfits(_ bytes: UInt64) -> UInt64 { (bytes | loose) ^ wanted }
+  }
+
+  private static var ones: UInt64 { 0x0101_0101_0101_0101 }
+
   /// For each character, its UTF-8 in every letter case.
   private let spellings: [[[UInt8]]]
-  private let isFirstByte: UnsafeMutablePointer<Bool> = .allocate(capacity: 256)
   private let shortest: Int
+
+  private let probes: (first: Probe, last: Probe)
   /// Numbers, dates and UUIDs are only spelled out for a text that could stand in one.
   private let fitsInteger: Bool
+  /// The first that has enough digits.
+  private let leastInteger: Int64
   private let fitsReal: Bool
   private let fitsDate: Bool
   private let fitsUUID: Bool
@@ -20,9 +44,13 @@ final class TextSearch {
       let cases = [own, own.lowercased(), upper, upper.lowercased()] + (upper == "Σ" ? ["ς"] : [])
       return Array(Set(cases.map { Array($0.utf8) })).sorted { $0.count > $1.count }
     }
-    isFirstByte.initialize(repeating: false, count: 256)
-    for spelling in spellings.first ?? [] { isFirstByte[Int(spelling[0])] = true }
     shortest = spellings.reduce(0) { $0 + ($1.last?.count ?? 0) }
+    // Past a character whose cases differ in length, offsets are not known.
+    let steady = spellings.prefix { $0.first?.count == $0.last?.count }
+    let end = steady.reduce(0) { $0 + $1[0].count }
+    let first = Probe(spellings.first?.map { $0[0] } ?? [], at: 0)
+    probes = (first, steady.last.map { Probe($0.compactMap(\.last), at: end - 1) } ?? first)
+    leastInteger = shortest < 2 ? 0 : (1..<min(shortest, 19)).reduce(1) { least, _ in least * 10 }
     func fits(_ others: String) -> Bool {
       text.utf8.allSatisfy { $0 &- 48 < 10 || others.utf8.contains($0.asciiLowercased) }
     }
@@ -31,23 +59,23 @@ final class TextSearch {
     )
   }
 
-  deinit { isFirstByte.deallocate() }
-
   /// The number that only stands in for a key is no data.
   func passesOver(_ field: Field, in table: Table) -> Bool {
     table.isRowid(field) && (table.stored.hasHiddenRowid || !fitsInteger)
   }
 
-  @inline(__always) func isFound(in cell: Cell, as form: Form) -> Bool {
+  @inline(__always) func isFound(in cell: Cell, isDate: Bool, as form: @autoclosure () -> Form)
+    -> Bool
+  {
     switch cell {
     case .text(let text): firstOffset(in: text) != nil
-    case .integer:
-      (fitsInteger && isShown(in: cell, as: .integer))
-        || (fitsDate && form.date != nil && isShown(in: cell, as: form))
+    case .integer(let number):
+      (fitsInteger && (number < 0 || number >= leastInteger) && isShown(in: cell, as: .integer))
+        || (fitsDate && isDate && isShown(in: cell, as: form()))
     case .real:
       (fitsReal && isShown(in: cell, as: .real))
-        || (fitsDate && form.date != nil && isShown(in: cell, as: form))
-    case .blob(let bytes): isFound(inBlob: bytes, as: form)
+        || (fitsDate && isDate && isShown(in: cell, as: form()))
+    case .blob(let bytes): isFound(inBlob: bytes, as: form())
     case .null, .unsavedKey: false
     }
   }
@@ -61,11 +89,28 @@ final class TextSearch {
   }
 
   @inline(__always) func firstOffset(in text: UnsafeBufferPointer<UInt8>) -> Int? {
-    guard text.count >= shortest else { return nil }
-    let isFirstByte = isFirstByte
-    for start in 0...text.count - shortest
-    where isFirstByte[Int(text[start])] && matches(text, at: start) {
-      return start
+    let (raw, places) = (UnsafeRawBufferPointer(text), text.count &- shortest &+ 1)
+    let (first, last) = probes
+    var start = 0
+    while start < places {
+      var span = 1
+      if places >= 8 {
+        (start, span) = (min(start, places &- 8), 8)
+        let misfits =
+          first.misfits(raw.loadUnaligned(fromByteOffset: start, as: UInt64.self))
+          | last.misfits(raw.loadUnaligned(fromByteOffset: start &+ last.offset, as: UInt64.self))
+        if (misfits &- Self.ones) & ~misfits & (Self.ones << 7) == 0 {
+          start &+= 8
+          continue
+        }
+      }
+      for place in start..<start &+ span
+      where (first.misfits(UInt64(text[place])) | last.misfits(UInt64(text[place &+ last.offset])))
+        & 0xFF == 0 && matches(text, at: place)
+      {
+        return place
+      }
+      start &+= span
     }
     return nil
   }

@@ -9,7 +9,7 @@ struct Junction {
   /// What it says beyond that.
   private let extras: [Field]
 
-  /// Nil unless a unique key spans two references, or the table has nothing but two references.
+  /// Nil unless a unique key spans two references, or the table has two references and not even a key.
   init?(_ stored: StoredTable, in catalog: Catalog) throws {
     let keys = try catalog.foreignKeys(from: stored)
     guard keys.count >= 2 else { return nil }
@@ -20,8 +20,10 @@ struct Junction {
     }
     identity = spanning.map { [$0] } ?? keys.map(\.childKey)
     extras = table.extraFields(beside: identity)
-    let sharesKey = keys.contains { Set($0.childColumns) == Set(stored.keyColumns) }
-    guard spanning != nil || (keys.count == 2 && extras.isEmpty && !sharesKey) else { return nil }
+
+    guard spanning != nil || (keys.count == 2 && extras.isEmpty && stored.primaryKey.isEmpty) else {
+      return nil
+    }
   }
 
   /// Nil if a part of it is NULL, so that the row equals no other.

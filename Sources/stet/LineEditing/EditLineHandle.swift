@@ -92,12 +92,8 @@ final class EditLineHandle {
     stet_el_bind(editor, "^W", "ed-delete-prev-word")
     el_source(editor, nil)
     // These come last, because `bind -e` and `bind -v` in `~/.editrc` reset every key.
-    let keys = [
-      KeySequence.delete: "ed-delete-next-char", KeySequence.wordRight: "em-next-word",
-      KeySequence.wordLeft: "ed-prev-word",
-    ]
-    for (tail, function) in keys where !KeySequence.isBoundByUser(tail) {
-      stet_el_bind(editor, "\\e" + tail, function)
+    for action in KeySequence.Action.allCases {
+      stet_el_bind(editor, "\\" + String(action.rawValue, radix: 8), action.function)
     }
     stet_el_bind(editor, "^I", "stet-complete")
     stet_el_bind(editor, "^R", "em-inc-search-prev")

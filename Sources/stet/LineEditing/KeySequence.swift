@@ -4,9 +4,24 @@ import StetShell
 struct KeySequence {
   let bytes: [UInt8]
 
-  static let wordLeft: String = "[1;5D"
-  static let wordRight: String = "[1;5C"
-  static let delete: String = "[3~"
+  /// Each reaches libedit as a control character that no key sends. Binding a sequence instead would take
+  /// Escape away from vi's keys.
+  enum Action: UInt8, CaseIterable {
+    case left = 0x81
+    case right, wordLeft, wordRight, start, end, delete
+
+    var function: String {
+      switch self {
+      case .left: "ed-prev-char"
+      case .right: "ed-next-char"
+      case .wordLeft: "ed-prev-word"
+      case .wordRight: "em-next-word"
+      case .start: "ed-move-to-beg"
+      case .end: "ed-move-to-end"
+      case .delete: "ed-delete-next-char"
+      }
+    }
+  }
 
   /// The text of the user's bindings, which may be for any key.
   private static let bindings: String = {
@@ -15,8 +30,6 @@ struct KeySequence {
     }
     return (try? InputFile(path: path).text(limit: 1 << 20)) ?? ""
   }()
-
-  static func isBoundByUser(_ tail: String) -> Bool { bindings.holds(tail) }
 
   /// How long the sequence at the start of some input is: 0 if there is none, and nil if more must come.
   static func length(startingIn input: ArraySlice<UInt8>) -> Int? {
@@ -38,20 +51,22 @@ struct KeySequence {
   /// The same key in a spelling that is bound, or nothing.
   var known: [UInt8] {
     let tail = String(decoding: bytes.drop { $0 == 0x1B }, as: UTF8.self)
-    if Self.isBoundByUser(tail) { return bytes }
+    guard !Self.bindings.holds(tail) else { return bytes }
+    guard let key = tail.last, !tail.hasPrefix("[[") else { return [] }
     let numbers = tail.dropFirst().dropLast().split(separator: ";")
-    let byWord = bytes[1] == 0x1B || (numbers.count == 2 && numbers[1] != "2")
-    let spelling: String? =
-      switch (tail.last, numbers.first) {
-      case ("C", _): byWord ? Self.wordRight : "[C"
-      case ("D", _): byWord ? Self.wordLeft : "[D"
-      case ("H", _), ("~", "1"), ("~", "7"): "[H"
-      case ("F", _), ("~", "4"), ("~", "8"): "[F"
-      case ("~", "3"): Self.delete
-      case ("A", _): "[A"
-      case ("B", _): "[B"
+    if "AB".contains(key) || ("CD".contains(key) && bytes.count == 3) {
+      return Array("\u{1B}[\(key)".utf8)
+    }
+    let byWord = numbers.last != "2"
+    let action: Action? =
+      switch (key, numbers.first) {
+      case ("C", _): byWord ? .wordRight : .right
+      case ("D", _): byWord ? .wordLeft : .left
+      case ("H", _), ("~", "1"), ("~", "7"): .start
+      case ("F", _), ("~", "4"), ("~", "8"): .end
+      case ("~", "3"): .delete
       default: nil
       }
-    return tail.hasPrefix("[[") ? [] : spelling.map { [0x1B] + $0.utf8 } ?? []
+    return action.map { Array(String(Unicode.Scalar($0.rawValue)).utf8) } ?? []
   }
 }

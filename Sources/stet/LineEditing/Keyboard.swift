@@ -21,8 +21,7 @@ final class Keyboard {
 
   private var unread: ArraySlice<UInt8> = []
   private(set) var isInPaste: Bool = false
-  /// How much of `unread` is a key's sequence that has been looked at.
-  private var keyBytes: Int = 0
+  private var isKeyTranslated: Bool = false
 
   var unreadLines: some Sequence<[UInt8]> {
     sequence(state: unread) { rest in
@@ -45,10 +44,10 @@ final class Keyboard {
         readToEndOfPaste()
       } else if skip(Self.pasteEnd) {
         isInPaste = false
-      } else if !isInPaste && keyBytes == 0 && translateKey() {
+      } else if !isInPaste && !isKeyTranslated && translateKey() {
         continue
       } else {
-        keyBytes = max(keyBytes - 1, 0)
+        isKeyTranslated = false
         guard let scalar = takeScalar() else { return .invalidByte }
         if isInPaste && scalar == "\r" { _ = skip([UInt8(ascii: "\n")]) }
         return isInPaste ? .pasted(scalar) : .typed(scalar)
@@ -68,7 +67,7 @@ final class Keyboard {
   func dropReadAhead() -> Bool {
     let end = endOfPaste(after: 0) ?? unread.endIndex
     let text = unread[..<end] + unread[end...].dropFirst(Self.pasteEnd.count)
-    (unread, isInPaste, keyBytes) = ([], false, 0)
+    (unread, isInPaste, isKeyTranslated) = ([], false, false)
     return text.contains { $0 > UInt8(ascii: " ") }
   }
 
@@ -78,7 +77,7 @@ final class Keyboard {
     {}
     guard let length = KeySequence.length(startingIn: unread), length > 0 else { return false }
     let known = KeySequence(bytes: Array(unread.prefix(length))).known
-    (unread, keyBytes) = (known + unread.dropFirst(length), known.count)
+    (unread, isKeyTranslated) = (known + unread.dropFirst(length), !known.isEmpty)
     return true
   }
 

@@ -22,6 +22,43 @@ struct LineEditingTests {
     #expect(try terminal.enter("", until: "]> ").hasSuffix("item[2]> "))
   }
 
+  @Test(arguments: ["", "bind -e\n", "bind -v\n"])
+  func noKeyInsertsItsSequence(editrc: String) throws {
+    let home = try TemporaryFolder()
+    try home.write(".editrc", editrc)
+    let terminal = try PseudoTerminal.atPrompt(home: home)
+    let idle = ["[5~", "[6~", "[2~", "OP", "[15;2~", "[[A", "[Z", "[I"].map { "\u{1B}" + $0 }
+      .joined()
+    // Alt-Left, Home, Shift-Right and End.
+    try terminal.send("eit " + idle + "2\u{1B}[1;3Drecipe \u{1B}[1~\u{1B}[1;2Cd\u{1B}[4~")
+    #expect(try terminal.enter("", until: "]> ").hasSuffix("recipe[2]> "))
+  }
+
+  @Test func aKeyThatTheUserBindsIsPassedOn() throws {
+    let home = try TemporaryFolder()
+    try home.write(".editrc", #"bind "\e[5~" ed-move-to-beg"# + "\n")
+    #expect(
+      try PseudoTerminal.atPrompt(home: home).enter("dit 2\u{1B}[5~e", until: "]> ").hasSuffix(
+        "item[2]> "))
+  }
+
+  @Test func offersTheParentsOfAForeignKeyByName() throws {
+    let terminal = try PseudoTerminal.atPrompt()
+    try terminal.enter("edit recipe 1", until: "recipe[1]> ")
+    try terminal.send("set author " + Key.tab)
+
+    try terminal.wait(for: "2: Edna Lewis")
+    #expect(try terminal.enter("marc" + Key.tab, until: "recipe[1*]> ").contains("author: 1 → 3"))
+  }
+
+  @Test func ignoresARelativeStateFolder() throws {
+    let terminal = try PseudoTerminal.atPrompt(environment: ["XDG_STATE_HOME": "state"])
+    try terminal.enter("tables", until: "item> ")
+    #expect(
+      try terminal.home.read(".local/state/stet/history") == "tables\n"
+        && !terminal.home.contains("state"))
+  }
+
   @Test func honoursEditrc() throws {
     let home = try TemporaryFolder()
     try home.write(".editrc", "bind -v\n")

@@ -44,7 +44,7 @@ struct ScreenTests {
     try terminal.enter("list", until: "item> ")
     let lines = try home.read("paged").split(separator: "\n")
     #expect(lines[1200] == "order-2026-01200  2026-03-01 14:30:00  1440000  東京東京東京東京東京…")
-    #expect(lines[1201] == "1 field did not fit (show KEY has all): extra")
+    #expect(lines[1201] == "1 field did not fit (list (FIELD, …) picks, show KEY has all): extra")
   }
 
   @Test func sendsOnlyResultsToAPipe() throws {

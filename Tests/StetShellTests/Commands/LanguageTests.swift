@@ -57,7 +57,15 @@ struct LanguageTests {
       !["resume", "source", "editor", "import", "export", "patch"].contains($0.name)
     }.map(\.name))
   func theExampleInHelpWorks(name: String) throws {
-    let shell = try InProcessShell()
+    let folder = try TemporaryFolder()
+    let playlists = """
+      CREATE TABLE playlist(id INTEGER PRIMARY KEY); CREATE TABLE track(id INTEGER PRIMARY KEY);
+      CREATE TABLE entry(playlist REFERENCES playlist, track REFERENCES track);
+      INSERT INTO playlist VALUES (1); INSERT INTO track VALUES (3), (7); INSERT INTO entry VALUES (1, 3)
+      """
+    let shell =
+      try name.hasSuffix("link")
+      ? InProcessShell("--schema", folder.write("schema", playlists)) : InProcessShell()
     let example = try Command.named(Word(typed: Array(name.utf8))).example
     #expect(example.map(shell.error) == example.map { _ in "" })
     #expect(try shell.run("help \(name)").contains(example[0]))

@@ -1,0 +1,53 @@
+import CSQLite
+import StetDrafts
+import StetEngine
+
+/// A SQL function that hands its arguments to Swift and is false. A scan that calls it for each row is a
+/// third quicker than one that stops at each and is asked for its columns.
+final class RowFeed {
+  /// Random, so that nothing in a file can call it.
+  static let name: String = .randomName(prefix: "feed")
+  /// SQLite's default limit is 127.
+  static let mostColumns: Int = 100
+
+  private struct Receiver {
+    let body: (Cells) throws -> Void
+    var failure: (any Error)?
+  }
+
+  private let receiver: UnsafeMutablePointer<Receiver?> = .allocate(capacity: 1)
+
+  init() { receiver.initialize(to: nil) }
+
+  deinit { receiver.deallocate() }
+
+  func define(on connection: Connection) {
+    sqlite3_create_function(
+      connection.handle, Self.name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, receiver,
+      { context, count, arguments in
+        guard let arguments,
+          let receiver = sqlite3_user_data(context)?.assumingMemoryBound(to: Receiver?.self)
+        else { return }
+        withUnsafeTemporaryAllocation(of: Cell.self, capacity: RowFeed.mostColumns) { cells in
+          let count = min(Int(count), cells.count)
+          for column in 0..<count {
+            cells.initializeElement(at: column, to: Cell(arguments[column]))
+          }
+          do { try receiver.pointee?.body(Cells(rebasing: cells[..<count])) } catch {
+            receiver.pointee?.failure = error
+            sqlite3_result_error_code(context, DatabaseError.callbackCode)
+          }
+        }
+      }, nil, nil)
+  }
+
+  /// Runs a statement that calls the function.
+  func run(_ statement: Statement, _ body: (Cells) throws -> Void) throws {
+    try withoutActuallyEscaping(body) { body in
+      let outer = receiver.pointee
+      receiver.pointee = Receiver(body: body)
+      defer { receiver.pointee = outer }
+      do { try statement.run() } catch { throw receiver.pointee?.failure ?? error }
+    }
+  }
+}
