@@ -12,6 +12,7 @@ final class RowFeed {
 
   private struct Receiver {
     let body: (Cells) throws -> Void
+    let cells: UnsafeMutableBufferPointer<Cell>
     var failure: (any Error)?
   }
 
@@ -28,24 +29,24 @@ final class RowFeed {
         guard let arguments,
           let receiver = sqlite3_user_data(context)?.assumingMemoryBound(to: Receiver?.self)
         else { return }
-        withUnsafeTemporaryAllocation(of: Cell.self, capacity: RowFeed.mostColumns) { cells in
-          let count = min(Int(count), cells.count)
-          for column in 0..<count {
-            cells.initializeElement(at: column, to: Cell(arguments[column]))
-          }
-          do { try receiver.pointee?.body(Cells(rebasing: cells[..<count])) } catch {
-            receiver.pointee?.failure = error
-            sqlite3_result_error_code(context, DatabaseError.callbackCode)
-          }
+        guard let cells = receiver.pointee?.cells, count == cells.count else { return }
+        for column in cells.indices {
+          cells.initializeElement(at: column, to: Cell(arguments[column]))
+        }
+        do { try receiver.pointee?.body(Cells(cells)) } catch {
+          receiver.pointee?.failure = error
+          sqlite3_result_error_code(context, DatabaseError.callbackCode)
         }
       }, nil, nil)
   }
 
-  /// Runs a statement that calls the function.
-  func run(_ statement: Statement, _ body: (Cells) throws -> Void) throws {
+  /// Runs a statement that calls the function with `count` arguments.
+  func run(_ statement: Statement, count: Int, _ body: (Cells) throws -> Void) throws {
+    let cells = UnsafeMutableBufferPointer<Cell>.allocate(capacity: count)
+    defer { cells.deallocate() }
     try withoutActuallyEscaping(body) { body in
       let outer = receiver.pointee
-      receiver.pointee = Receiver(body: body)
+      receiver.pointee = Receiver(body: body, cells: cells)
       defer { receiver.pointee = outer }
       do { try statement.run() } catch { throw receiver.pointee?.failure ?? error }
     }

@@ -42,7 +42,9 @@ struct SandboxSQL {
     // Without an index, SQLite reads a table in the order of its rowids.
     let sql =
       "SELECT 1 FROM \(table.stored.qualifiedName) NOT INDEXED WHERE \(RowFeed.name)(\(names.commaSeparated))"
-    try running([], over: table) { try feed.run(Statement(sql, on: connection), body) }
+    try running([], over: table) {
+      try feed.run(Statement(sql, on: connection), count: names.count, body)
+    }
   }
 
   func count(_ table: Table, where condition: String?) throws -> Int {

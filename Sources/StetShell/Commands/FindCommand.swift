@@ -46,6 +46,29 @@ extension Session {
   }
 }
 
+/// The fields of one table that could hold a text.
+private struct Scan {
+  private let search: TextSearch
+  private let fields: [(position: Int, isDate: Bool)]
+  private let table: Table
+
+  init(_ table: Table, for search: TextSearch) {
+    (self.search, self.table) = (search, table)
+    fields = table.fields.enumerated().filter { !search.passesOver($1, in: table) }.map {
+      ($0, $1.form.date != nil)
+    }
+  }
+
+  @inline(__always) func forEachMatch(in cells: Cells, _ body: (_ position: Int) throws -> Void)
+    rethrows
+  {
+    for (position, isDate) in fields
+    where search.isFound(in: cells[position], isDate: isDate, as: table.fields[position].form) {
+      try body(position)
+    }
+  }
+}
+
 /// Reads tables through the sandboxes, and prints each field that holds a text as soon as it may.
 private final class Finder {
   private(set) var count: Int = 0
@@ -75,30 +98,27 @@ private final class Finder {
 
   /// An entity's table also lists the rows of its subentities, which have more fields.
   func search(_ table: Table, withRelatives: Bool) throws {
-    let (search, forms) = (search, table.fields.map(\.form))
-    let isDate = forms.map { $0.date != nil }
-    let wanted = forms.indices.filter { !search.passesOver(table.fields[$0], in: table) }
-    var rowCount = 0
-    func look(at cells: Cells) throws {
-      if rowCount % Self.rowsBetweenReports == 0 { try report(rowCount, in: table) }
-      rowCount += 1
-      for position in wanted
-      where search.isFound(in: cells[position], isDate: isDate[position], as: forms[position]) {
-        try print(cells, at: position, in: table)
-      }
-    }
+    let scan = Scan(table, for: search)
     guard !withRelatives, table.membership?.values.count ?? 0 > 1 else {
       var query = RowQuery()
       query.needsOrder = false
-      return try session.store.list(table, query) { try look(at: $0.cells) }
+      var rowCount = 0
+      return try session.store.list(table, query) { row in
+        if rowCount % Self.rowsBetweenReports == 0 { try report(rowCount, in: table) }
+        rowCount += 1
+        try scan.forEachMatch(in: row.cells) { try print(row.cells, at: $0, in: table) }
+      }
     }
+    try report(0, in: table)
     try session.store.forEachRow(in: table) { row in
       guard
         try session.store.table(
           showing: RowChange(RowAddress(table.id, row.id), from: nil, to: row.record)) === table
       else { return }
       try Record(row.record.values).withCells { cells in
-        try table.fields.map { cells[$0.column] }.withUnsafeBufferPointer(look)
+        try table.fields.map { cells[$0.column] }.withUnsafeBufferPointer { cells in
+          try scan.forEachMatch(in: cells) { try print(cells, at: $0, in: table) }
+        }
       }
     }
   }
@@ -129,7 +149,7 @@ private final class Finder {
       [Spelling.name(table.name), key, field.name].compactMap(\.self).joined(separator: " ") + ": "
     var text = ValueText.text(search.readable(value, as: field.form), as: field.form)
     if let width = session.terminal?.width {
-      let offset = text.withUTF8(search.firstOffset) ?? 0
+      let offset = text.withUTF8 { search.firstOffset(in: $0) } ?? 0
       text = Excerpt.of(
         Array(text.utf8), around: offset, width: max(width - 1 - DisplayWidth.of(label), 30))
     }

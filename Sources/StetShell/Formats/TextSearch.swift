@@ -92,27 +92,30 @@ final class TextSearch {
     let (raw, places) = (UnsafeRawBufferPointer(text), text.count &- shortest &+ 1)
     let (first, last) = probes
     var start = 0
-    while start < places {
-      var span = 1
-      if places >= 8 {
-        (start, span) = (min(start, places &- 8), 8)
-        let misfits =
-          first.misfits(raw.loadUnaligned(fromByteOffset: start, as: UInt64.self))
-          | last.misfits(raw.loadUnaligned(fromByteOffset: start &+ last.offset, as: UInt64.self))
-        if (misfits &- Self.ones) & ~misfits & (Self.ones << 7) == 0 {
-          start &+= 8
-          continue
-        }
-      }
-      for place in start..<start &+ span
-      where (first.misfits(UInt64(text[place])) | last.misfits(UInt64(text[place &+ last.offset])))
-        & 0xFF == 0 && matches(text, at: place)
+    // Nearly all of a search is spent here. The last word overlaps the one before it.
+    while start < places && places >= 8 {
+      let place = min(start, places &- 8)
+      let misfits =
+        first.misfits(raw.loadUnaligned(fromByteOffset: place, as: UInt64.self))
+        | last.misfits(raw.loadUnaligned(fromByteOffset: place &+ last.offset, as: UInt64.self))
+      if (misfits &- Self.ones) & ~misfits & (Self.ones << 7) != 0,
+        let found = firstOffset(in: text, among: place..<place &+ 8)
       {
-        return place
+        return found
       }
-      start &+= span
+      start &+= 8
     }
-    return nil
+    return (1..<8).contains(places) ? firstOffset(in: text, among: 0..<places) : nil
+  }
+
+  @inline(never) private func firstOffset(
+    in text: UnsafeBufferPointer<UInt8>, among places: Range<Int>
+  ) -> Int? {
+    let (first, last) = probes
+    return places.first { place in
+      (first.misfits(UInt64(text[place])) | last.misfits(UInt64(text[place &+ last.offset]))) & 0xFF
+        == 0 && matches(text, at: place)
+    }
   }
 
   private func matches(_ text: UnsafeBufferPointer<UInt8>, at start: Int) -> Bool {
@@ -126,20 +129,22 @@ final class TextSearch {
     return true
   }
 
-  private func isFound(inBlob bytes: UnsafeBufferPointer<UInt8>, as form: Form) -> Bool {
+  @inline(never) private func isFound(inBlob bytes: UnsafeBufferPointer<UInt8>, as form: Form)
+    -> Bool
+  {
     if form.uuid?.holdsBlobs == true && bytes.count == 16 {
       return fitsUUID && isShown(in: .blob(bytes), as: form.uuid == .undecided ? .uuid(.rfc) : form)
     }
     if case .json(let json) = form, let text = json.text(of: bytes) {
-      return text.withUnsafeBufferPointer(firstOffset) != nil
+      return text.withUnsafeBufferPointer({ firstOffset(in: $0) }) != nil
     }
     // An image holds any few letters by chance.
     return firstOffset(in: bytes) != nil && bytes.isValidUTF8
   }
 
-  private func isShown(in cell: Cell, as form: Form) -> Bool {
+  @inline(never) private func isShown(in cell: Cell, as form: Form) -> Bool {
     shown.removeAll(keepingCapacity: true)
     ValueText.append(cell, as: form, to: &shown)
-    return shown.withUnsafeBufferPointer(firstOffset) != nil
+    return shown.withUnsafeBufferPointer({ firstOffset(in: $0) }) != nil
   }
 }
