@@ -21,7 +21,8 @@ package protocol Dialect: Sendable {
   /// Whether more would have to follow for this to be a statement.
   func isUnfinished(_ statement: String) -> Bool
 
-  func beginsOrCommits(_ statement: String) -> Bool
+  /// Whether a statement only asks for what every sandbox gives: a transaction, or foreign keys.
+  func isImpliedBySandbox(_ statement: String) -> Bool
 
   /// For people to read: quoted only where it must be.
   func spelling(ofName name: String) -> String

@@ -36,13 +36,15 @@ extension SQLiteDialect {
     }
   }
 
-  func beginsOrCommits(_ statement: String) -> Bool {
+  func isImpliedBySandbox(_ statement: String) -> Bool {
     guard statement.utf8.count < 4096 else { return false }
     let tokens = SQLTokens(statement)
-    let modifiers = ["deferred", "immediate", "exclusive", "transaction", ";"]
-    return ["begin", "commit", "end"].contains { tokens.has($0, at: 0) }
-      && tokens.indices.dropFirst().allSatisfy { index in
-        modifiers.contains { tokens.has($0, at: index) }
-      }
+    let words = tokens.indices.map { tokens.text($0..<$0 + 1).lowercased() }.filter { $0 != ";" }
+    if words.dropLast() == ["pragma", "foreign_keys", "="] {
+      return ["on", "1", "true", "yes"].contains(words[3])
+    }
+    let modifiers = ["deferred", "immediate", "exclusive", "transaction"]
+    return ["begin", "commit", "end"].contains(words.first)
+      && words.dropFirst().allSatisfy(modifiers.contains)
   }
 }

@@ -41,6 +41,7 @@ extension Command {
     example: ["count item where timestamp > '2026-01-03'", "count recipe of person 2"]
   ) { session, arguments in
     var (table, query) = try session.listing(&arguments)
+    guard query.fields == nil else { throw arguments.misfit("count takes no fields") }
     query.condition = try arguments.condition()
     try arguments.end()
     let count =

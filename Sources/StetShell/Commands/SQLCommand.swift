@@ -38,9 +38,10 @@ extension Command {
 
 extension Session {
   func continueStatement(with line: [UInt8]) throws {
-    guard let open = openStatement.take() else { return }
-    var buffer = open.buffer
-    let ended = try buffer.add(line)
+    // Taken out, so that an error ends it and its text is not copied for each line.
+    guard var open = openStatement.take() else { return }
+    let ended = try open.buffer.add(line)
+    let buffer = open.buffer
     // What follows the semicolon goes along, to be refused if it is more than a comment.
     if !ended.isEmpty { return try run(statement: ended.flatMap(\.text) + buffer.rest.text) }
     // A paste may go on with stet's own commands, and SET or SELECT can only follow an unfinished statement.
@@ -48,7 +49,7 @@ extension Session {
       open.needsSemicolon || buffer.isEnclosed || upcomingLine.map(Command.starts) == false
         || store.dialect.isUnfinished(String(decoding: buffer.rest.text, as: UTF8.self))
     else { return try run(statement: buffer.rest.text) }
-    openStatement = (buffer, open.needsSemicolon)
+    openStatement = open
   }
 
   /// For when no more lines will come.

@@ -22,6 +22,7 @@ struct SQLFile {
   var isScript: Bool {
     get throws {
       let lines = lines
+      var hasOnlyQueries = true
       while let line = try lines.next(beforeWaiting: {}) {
         guard let text = Session.command(in: line) else { continue }
         var words = Arguments(text)
@@ -31,8 +32,9 @@ struct SQLFile {
           || (words.take(keyword: "select")
             && store.dialect.isUnfinished(String(decoding: text, as: UTF8.self)))
         if isSQL || !Command.starts(text) { return false }
+        hasOnlyQueries = hasOnlyQueries && Arguments(text).next?.isKeyword("select") == true
       }
-      return true
+      return !hasOnlyQueries || session.parameters.knownNames.isEmpty
     }
   }
 
@@ -82,7 +84,7 @@ struct SQLFile {
     func run(_ statement: StatementBuffer.Statement) throws {
       number = statement.line
       try Interruption.check()
-      if !store.dialect.beginsOrCommits(String(decoding: statement.text, as: UTF8.self)) {
+      if !store.dialect.isImpliedBySandbox(String(decoding: statement.text, as: UTF8.self)) {
         try body(statement.text)
       }
       store.restIfDue()

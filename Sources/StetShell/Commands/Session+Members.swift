@@ -12,7 +12,7 @@ extension Session {
     }
     _ = arguments.take(symbol: "=")
     guard !arguments.isEmpty else { throw arguments.misfit("the value is missing") }
-    let value = Self.json(try resolving(arguments.rest))
+    let value = try Self.json(try resolving(arguments.rest))
     var olds: [RowID: String?] = [:]
     let step = try store.changeSelection(in: table) { builder in
       var inputs = Inputs()
@@ -39,10 +39,13 @@ extension Session {
   }
 
   /// As it is if it reads as JSON, and else as a string.
-  private static func json(_ typed: [UInt8]) -> [UInt8] {
+  private static func json(_ typed: [UInt8]) throws -> [UInt8] {
     if let document = JSONDocument(typed) { return Array(document[0]) }
+    guard let text = String(validating: ValueReader.unquoted(typed) ?? typed, as: UTF8.self) else {
+      throw Refusal(.memberNotUTF8)
+    }
     var string: [UInt8] = []
-    JSONText.append(string: Word(typed: typed).text, to: &string)
+    JSONText.append(string: text, to: &string)
     return string
   }
 

@@ -43,6 +43,13 @@ extension Session {
     }
   }
 
+  /// A table that needs its application's code must not keep a record of another from being shown.
+  private func readableLinks(to row: Row, in table: Table) throws -> [Referrers] {
+    do { return try store.links(to: row, in: table) } catch let error as DatabaseError
+      where error.isAboutSQL
+    { return [] }
+  }
+
   fileprivate func show(_ row: Row, in table: Table, withReferrers: Bool = true) throws {
     guard !printsJSON else {
       return try print(json: table.fields.map { ($0.name, .value(row.record[$0.column])) })
@@ -76,7 +83,7 @@ extension Session {
       if collection.rows.count > Self.namedRows { try line("", "→ …", style: .faint) }
     }
     if withReferrers && terminal?.width != nil && table.isPlain {
-      for link in try store.links(to: row, in: table) {
+      for link in try readableLinks(to: row, in: table) {
         try say(
           "\(store.depth == 0 ? "" : "  ")← \(counted(link.count, "row")) of \(link.table), by \(link.fields)",
           style: .faint)

@@ -9,6 +9,7 @@ enum MemberProblem: Cause {
   case pastTheEnd(path: String, count: Int)
   case repeatedName(path: String)
   case expressionForMember(field: String)
+  case memberNotUTF8
   case severalRows(count: Int)
 
   var description: String {
@@ -25,6 +26,8 @@ enum MemberProblem: Cause {
       "\(path) is there twice, and programs differ on which counts; mend that with editor"
     case .expressionForMember(let field):
       "a member takes a value, and no expression; use set \(field) := json_set(…)"
+    case .memberNotUTF8:
+      "a JSON string holds only Unicode; write the character, or \\u and its four digits"
     case .severalRows(let count):
       "\(count) rows are selected, and this takes one; select it with edit KEY"
     }

@@ -10,6 +10,9 @@ struct FieldText {
   /// Nil where the file has the JSON as it is stored: laid out by hand, in a way that no rule repeats.
   private var storedLayout: JSONLayout?
 
+  /// Whether the file has the value's own bytes, and not its shown form.
+  private var isVerbatim: Bool = true
+
   init(_ field: Field, of row: Row) {
     (self.field, value) = (field, row.record[field.column])
     document = JSONDocument(in: value, as: field.form)
@@ -21,10 +24,12 @@ struct FieldText {
         storedLayout == nil ? document.text : JSONLayout.forPeople.text(of: 0, in: document) + [10]
       return
     }
-    switch (value, field.isFreeText) {
-    case (.null, _): text = []
-    case (.text(let bytes), true), (.blob(let bytes), true): text = bytes
-    default: text = Array(ValueText.text(value, as: field.form).utf8) + [10]
+    switch value {
+    case .text(let bytes) where field.isFreeText,
+      .blob(let bytes) where field.isFreeText && !field.holdsJSON:
+      text = bytes
+    case .null: (text, isVerbatim) = ([], field.isFreeText)
+    default: (text, isVerbatim) = (Array(ValueText.text(value, as: field.form).utf8) + [10], false)
     }
   }
 
@@ -33,7 +38,7 @@ struct FieldText {
   /// Nil for no change. `read` gives the value of what is typed as for `set`.
   func value(in file: [UInt8], read: ([UInt8]) throws -> Value) throws -> Value? {
     var edited = file
-    if case .blob = value, document == nil, field.isFreeText {
+    if case .blob = value, document == nil, isVerbatim {
       return edited == text ? nil : .blob(edited)
     }
     // Editors add these unasked.
@@ -51,7 +56,7 @@ struct FieldText {
     }
     guard let document else {
       return try read(
-        field.isFreeText
+        isVerbatim
           ? Array(Spelling.quoted(edited).utf8)
           : edited.withUnsafeBufferPointer { Array($0.withoutPadding) })
     }

@@ -61,11 +61,15 @@ final class RowPrinter {
   func finish() throws {
     guard memberPrefixes == nil, !fields.isEmpty else { return }
     if grid == nil { try printFirstRows(mayGrow: false) }
-    let hidden = fields.dropFirst(grid?.columns.count ?? 0).map(\.name)
+    let hidden = fields.dropFirst(grid?.columns.count ?? fields.count).map(\.name)
     if !hidden.isEmpty, let width = session.terminal?.width {
-      let text = "\(counted(hidden.count, "field")) did not fit (\(remedy)): "
-      try session.say(
-        DisplayWidth.shortened(text + hidden.commaSeparated, to: width - 1), style: .faint)
+      let lines = wrapped(
+        "\(counted(hidden.count, "field")) did not fit (\(remedy)): \(hidden.commaSeparated)",
+        to: width - 1)
+      for line in lines.prefix(2) + [lines.dropFirst(2).joined(separator: " ")] where !line.isEmpty
+      {
+        try session.say(DisplayWidth.shortened(line, to: width - 1), style: .faint)
+      }
     }
     guard !holdsLabels, count == 0 || session.terminal?.width != nil else { return }
     try session.say(count == 0 ? "no rows" : counted(count, "row"), style: .faint)
@@ -110,12 +114,35 @@ final class RowPrinter {
     let grid = Grid(
       fields, rows: [headers] + firstRows.map(\.cells),
       window: session.terminal?.width.map { $0 - (showsStates ? 2 : 0) }, mayGrow: mayGrow)
+    if !mayGrow, firstRows.count == 1, grid.columns.count < fields.count,
+      let width = session.terminal?.width
+    {
+      return try printUpright(firstRows[0], headers: headers, width: width)
+    }
     self.grid = grid
     try print(in: grid, mark: " ", style: .heading) { $1 += headers[$0] }
     for row in firstRows {
       try print(in: grid, mark: row.state.mark, style: row.state.style) { $1 += row.cells[$0] }
     }
     firstRows = []
+  }
+
+  /// One row that is too wide has room for all its fields, a line each.
+  private func printUpright(
+    _ row: (cells: [[UInt8]], state: ListedRow.State), headers: [[UInt8]], width: Int
+  ) throws {
+    let names = headers.map {
+      DisplayWidth.shortened(String(decoding: $0, as: UTF8.self), to: width / 3)
+    }
+    let indent = (names.map(DisplayWidth.of).max() ?? 0) + 2
+    for (name, cell) in zip(names, row.cells) {
+      let label =
+        (showsStates ? "\(row.state.mark) " : "") + name
+        + String(repeating: " ", count: indent - DisplayWidth.of(name))
+      try session.say(
+        DisplayWidth.shortened(label + String(decoding: cell, as: UTF8.self), to: width - 1),
+        style: row.state.style)
+    }
   }
 
   @inline(__always)

@@ -33,7 +33,8 @@ struct FindingTests {
   }
 
   @Test(arguments: [
-    ("list customer (nme)", "did you mean name?"), ("list customer (id, id)", "twice"),
+    ("list customer (nme)", "did you mean name?"), ("count customer (email)", "takes no fields"),
+    ("list customer (id, id)", "twice"),
     ("list visit of customer 1", "declare adds a reference"),
     ("list orders of customer 9", "there is no customer 9"),
     ("find", "the text is missing"), ("find ada in visits", "did you mean visit?"),

@@ -128,6 +128,23 @@ struct WholeRecordTests {
       ) == ["1|1|1", "2|0|1"])
   }
 
+  @Test func aChildWhoseKeyIsItsParentsIsCopiedWithIt() throws {
+    let shop = try Workbench.shop(
+      "CREATE TABLE extra(id INTEGER PRIMARY KEY REFERENCES tag, v); INSERT INTO extra VALUES (2, 'x')"
+    )
+    #expect(try shop.refuse("clone extra 2", "done").contains("must be unique"))
+    try shop.accept("clone tag 2 with extra", "done")
+    #expect(try shop.rows("SELECT * FROM extra") == ["2|x", "4|x"])
+  }
+
+  @Test func rowsWithKeysOfTheirOwnAreNoRepeats() throws {
+    let shop = try Workbench.shop(
+      "CREATE TABLE vote(id INTEGER PRIMARY KEY, a REFERENCES customer, b REFERENCES tag); INSERT INTO vote VALUES (1, 1, 3), (2, 3, 3)"
+    )
+    try shop.accept("merge customer 1 into 3", "done")
+    #expect(try shop.rows("SELECT * FROM vote") == ["1|3|3", "2|3|3"])
+  }
+
   @Test func linksAndUnlinksEverySelectedRow() throws {
     let shop = try Workbench.shop()
     try shop.accept(

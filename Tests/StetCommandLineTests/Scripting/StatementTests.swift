@@ -6,7 +6,7 @@ struct StatementTests {
   private let shop: Workbench
   private static let file: String = """
     -- it's for ticket 7;
-    BEGIN TRANSACTION;
+    PRAGMA foreign_keys = ON; BEGIN TRANSACTION;
     INSERT INTO tag(word) VALUES ('a;
     # b'); /* ;
     */ UPDATE tag
@@ -53,7 +53,7 @@ struct StatementTests {
   }
 
   @Test func aFileTakesParametersAndMayOnlyAsk() throws {
-    let path = try shop.folder.write("ask.sql", "SELECT word\nFROM tag WHERE id = :id;")
+    let path = try shop.folder.write("ask.sql", "SELECT word FROM tag WHERE id = :id;")
     #expect(
       try shop.accept(
         "source \(path) with id=2", "source \(path)", "status", flags: ["--set", "id=3"])

@@ -57,6 +57,16 @@ struct LongValueTests {
     #expect(try !shop.accept("show customer 1").contains("←"))
   }
 
+  @Test func aWideTableNamesWhatItHidesAndOneRowStandsUpright() throws {
+    let columns = (1...30).map { "column_\($0) DEFAULT 'value \($0)'" }.joined(separator: ", ")
+    let bench = try Workbench(
+      "CREATE TABLE t(\(columns)); INSERT INTO t DEFAULT VALUES; INSERT INTO t DEFAULT VALUES")
+    let terminal = try bench.terminal()
+    #expect(try terminal.enter("list", until: "t> ").contains("column_30\n2 rows"))
+    #expect(
+      try terminal.enter("list limit 1", until: "t> ").contains("\ncolumn_30  value 30\n1 row"))
+  }
+
   @Test func aSlowSearchShowsMatchesAndProgressAndStopsAtCtrlC() throws {
     let bench = try Workbench(
       "CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT iif(i = 5, 'needle', 'hay') AS v FROM n"

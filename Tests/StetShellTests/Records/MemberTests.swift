@@ -72,6 +72,8 @@ struct MemberTests {
   @Test func keepsBrokenJSONForAnotherTry() throws {
     let errors = try result(of: "editor v", on: #"'{"a":1}'"#, editor: "sed -i 's/1/1,/'")
     #expect(errors.contains("takes JSON") && errors.contains("value.json"))
-    #expect(try result(of: "editor v", on: "5", type: "INTEGER", editor: "sed -i s/5/6/") == "6")
+    for type in ["INTEGER", "", "STRING"] {
+      #expect(try result(of: "editor v", on: "5", type: type, editor: "sed -i s/5/6/") == "6")
+    }
   }
 }
