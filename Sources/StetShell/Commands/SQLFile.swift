@@ -85,7 +85,7 @@ struct SQLFile {
       number = statement.line
       try Interruption.check()
       if !store.dialect.isImpliedBySandbox(String(decoding: statement.text, as: UTF8.self)) {
-        try body(statement.text)
+        try Session.namingInvisibleCause(in: statement.text) { try body(statement.text) }
       }
       store.restIfDue()
       number = nil

@@ -10,7 +10,7 @@ extension Session {
     }
     guard !isInStatement else {
       defer { store.restIfDue() }
-      try continueStatement(with: line)
+      try Self.namingInvisibleCause(in: line) { try continueStatement(with: line) }
       return output.hasBacklog ? try settle() : ()
     }
     guard let text = Self.command(in: line) else {
@@ -21,10 +21,11 @@ extension Session {
     guard text.withUnsafeBufferPointer(\.isValidUTF8) else {
       throw Refusal(.lineNotUTF8)
     }
-    do { try run(command: text, allowing: only) } catch {
-      guard let cause = Self.invisibleCause(in: text, of: error) else { throw error }
-      throw cause
-    }
+    try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
+  }
+
+  static func namingInvisibleCause(in text: [UInt8], _ body: () throws -> Void) throws {
+    do { try body() } catch { throw invisibleCause(in: text, of: error) ?? error }
   }
 
   private func run(command text: [UInt8], allowing only: Command?) throws {

@@ -42,7 +42,8 @@ struct StatementTests {
     ("DELETE FROM visit; DELETE FROM tag WHERE word = 'a;", "not closed"),
     ("DELETE FROM visit /* WHERE id = 2;", "not closed"),
     ("DELETE FROM visit -- one\rWHERE id = 2;\r", "carriage returns"),
-    ("DELETE FROM visit;\u{0}", "UTF-8"), ("DELETE FROM visit WHERE id = :id;", "parameter"),
+    ("DELETE FROM visit;\u{0}", "UTF-8"), ("DELETE\u{A0}FROM visit;", "no-break space"),
+    ("DELETE FROM visit WHERE id = :id;", "parameter"),
   ])
   func aFileThatFailsStagesNothing(text: String, advice: String) throws {
     let path = try shop.folder.write("fix.sql", text)
