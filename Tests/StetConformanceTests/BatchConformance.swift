@@ -55,7 +55,7 @@ import Testing
     }
     try store.undo()
     try count("merge") { try store.merge(first, into: second, in: maker) }
-    try count("erase") { try store.erase(second, in: maker) }
+    try count("erase") { try store.erase([second], in: maker) }
     #expect(try store.count(store.table(named: "part")) == 0)
     return calls
   }

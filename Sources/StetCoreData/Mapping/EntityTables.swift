@@ -127,6 +127,8 @@ extension Field {
       affinity: attribute.holder.stored.columns[attribute.column].affinity)
     isRequired = !model.isOptional
     defaultText = preset.map(model.type.spelling)
+    copying =
+      model.isDerived ? .nothing : model.allowsExternalStorage ? .valueStarting(with: 1) : .value
     restriction = model.restriction.map { Restriction($0, advice: "leave it to the app") }
   }
 }

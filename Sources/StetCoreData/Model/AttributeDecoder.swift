@@ -35,6 +35,7 @@ extension ObjectModel.Attribute {
       attribute.restriction = "is transformable, and stet cannot encode it"
     } else if try object.integer("NSFlagsKey") & externalStorageFlags != 0 {
       attribute.restriction = "may be kept in a file outside the store"
+      attribute.allowsExternalStorage = true
     } else {
       // An app's `= UUID()` reaches the model as one fixed value, which every new record would share.
       attribute.defaultValue = type == .uuid ? .null : try object.constant("NSDefaultValue")

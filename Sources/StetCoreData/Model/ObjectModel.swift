@@ -25,6 +25,7 @@ struct ObjectModel: Equatable, Sendable {
     /// Why only the app can write it, to follow its name.
     var restriction: String?
     var isDerived: Bool = false
+    var allowsExternalStorage: Bool = false
   }
 
   enum AttributeType: Int64, Sendable {

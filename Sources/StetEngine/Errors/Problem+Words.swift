@@ -102,6 +102,8 @@ extension Problem {
     case .patchRestsOnTriggers:
       "a value was worked out from rows that an earlier change's triggers may alter, which no "
         + "script can repeat; make a patch for each part"
+    case .patchOfRestrictedField(let name, let restriction):
+      "no script can set \(name), which \(restriction.cause); save this here, or hand over the commands themselves"
     case .inexpressiblePatch:
       "no script of commands gives these changes; refresh and try again, or hand over diff all sql"
     case .noSuchSave(let number): "there is no save #\(number); log lists them"
@@ -134,6 +136,14 @@ extension Problem {
       "the values are no longer listed, but their bytes may still be in \(history) (\(cause.map(Self.words) ?? "another process is using it")); run the same forget again"
     case .draftUnprotected(let history, let cause):
       "the draft would not survive a crash: \(history) cannot be written (\(Self.words(for: cause))); keep it with patch"
+    }
+  }
+
+  package var hint: String? {
+    switch self {
+    case .notSaved(let cause): cause.hint
+    case .restricted(_, let restriction) where restriction.needsCode: Restriction.loadHint
+    default: nil
     }
   }
 

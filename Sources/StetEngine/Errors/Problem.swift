@@ -71,6 +71,7 @@ package enum Problem: Cause {
 
   // Patches
   case patchRestsOnTriggers
+  case patchOfRestrictedField(name: String, Restriction)
   case inexpressiblePatch
 
   // The history

@@ -7,6 +7,8 @@ package enum RelationProblem: Cause {
   case mergeIntoItself(row: String)
   case nothingToReferTo(row: String, field: String, table: String)
   case notAChild(table: String, parent: String, between: String?)
+  case keptInFile(row: String, field: String)
+  case dependantsWouldMix(row: String, other: String, table: String)
   case linkInModel
   case noJunction(table: String, name: String, choices: [String])
   case severalJunctions(name: String, choices: [String])
@@ -26,6 +28,10 @@ package enum RelationProblem: Cause {
     case .notAChild(let table, let parent, let between):
       "\(table) does not refer to \(parent), or to a table that is copied with it; "
         + (between.map { "name \($0), which joins them" } ?? "links shows what does")
+    case .keptInFile(let row, let field):
+      "\(field) of \(row) is kept in a file outside the store, which a copy would share; copy it in its app"
+    case .dependantsWouldMix(let row, let other, let table):
+      "\(row) would get the key of \(other), and nothing would tell their rows of \(table) apart; merge, erase or renumber one of those two first"
     case .linkInModel:
       "this store's relationships to many cannot be changed; where the other end is to one, set that"
     case .noJunction(let table, let name, []):

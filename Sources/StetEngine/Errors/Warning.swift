@@ -7,7 +7,8 @@ package enum Warning: CustomStringConvertible {
   case overruled(field: String)
   case cascadeMissed(table: String, example: String, count: Int)
   case cascadeUnforeseen(table: String, tally: Tally)
-  case refersToItself(row: String, fields: String)
+  case refersToItself(row: String, fields: String, through: Int)
+  case repeats(count: Int, table: String)
   case unconfirmed(history: String, cause: any Error)
   case alreadyReverted(save: Int, by: Int)
   case leftovers(count: Int, table: String, save: Int, fields: String?)
@@ -24,7 +25,11 @@ package enum Warning: CustomStringConvertible {
         + (count == 1 ? "\(example) ends" : "\(example) and \(count - 1) more end") + " otherwise"
     case .cascadeUnforeseen(let table, let tally):
       "the cascade in \(table) reaches rows that the sandbox did not show: \(tally)"
-    case .refersToItself(let row, let fields): "\(row) now refers to itself, by \(fields)"
+    case .refersToItself(let row, let fields, let others):
+      "\(row) now refers to itself, by \(fields)"
+        + (others > 0 ? ", through \(counted(others, "other row"))" : "")
+    case .repeats(let count, let table):
+      "\(counted(count, "row")) of \(table) now join\(count == 1 ? "s" : "") what another does; they may be separate events, so all are kept"
     case .unconfirmed(let history, let cause):
       "the save is done, but \(history) could not confirm it: \(cause)"
     case .alreadyReverted(let save, let later):

@@ -17,8 +17,18 @@ public struct Field: Sendable {
   package var defaultText: String?
   /// Why it cannot be set.
   package var restriction: Restriction?
+  /// What a copy of its row gets.
+  package var copying: Copying = .value
   /// Whether it is a key that a save assigns, or a foreign key, and so may hold `new1`.
   package var takesUnsavedKey: Bool = false
+
+  package enum Copying: Sendable {
+    case value
+    /// The store works it out at the save.
+    case nothing
+    /// A value that does not start with this byte names a file, which two rows must not share.
+    case valueStarting(with: UInt8)
+  }
 
   package init(name: String, column: Int, typeName: String, form: Form, affinity: Affinity) {
     self.name = name

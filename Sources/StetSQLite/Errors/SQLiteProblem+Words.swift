@@ -71,7 +71,7 @@ extension SQLiteProblem {
     case .foreignEscape(let letter):
       "\\\(letter) has no meaning there in a POSIX pattern; write a class such as [0-9] or [[:alpha:]], or the character itself"
     case .patternTooLarge(let limit):
-      "the pattern, with its repeats written out, is past the limit of \(limit) parts or 100 levels; use * or a shorter one"
+      "the pattern, with its repeats and ranges written out, is past the limit of \(limit) parts or 100 levels; use * or a shorter one"
     case .aggregate: "an aggregate gives one value for all rows; put it in a subquery"
     case .pendingChangesUncounted(let function):
       "\(function)() does not count pending changes; status and diff do"
@@ -117,6 +117,13 @@ extension SQLiteProblem {
     }
   }
 
+  package var hint: String? {
+    switch self {
+    case .missingCode, .indexNeedsCollation: Restriction.loadHint
+    default: nil
+    }
+  }
+
   private static let otherBuild: String = "install another build of libsqlite3, such as Debian's"
   private static let useShell: String = "use the sqlite3 shell for that"
 }
@@ -157,9 +164,11 @@ extension Restriction {
   }
 
   static func ordered(byCollation name: String) -> Restriction {
-    Restriction(
+    var restriction = Restriction(
       "is ordered by the collation \(name), which only its application has", advice: "edit it there"
     )
+    restriction.needsCode = true
+    return restriction
   }
 
   static func generated(from expression: String) -> Restriction {

@@ -40,13 +40,9 @@ private final class RegularExpression {
   private let compiled: UnsafeMutablePointer<regex_t> = .allocate(capacity: 1)
   private var isCompiled: Bool = false
 
-  /// The C library writes out each repeat, and recurses over the result.
-  private static let sizeLimit: Int = 4000
-
   init(_ pattern: [UInt8]) throws {
     self.pattern = pattern
-    try Self.vet(pattern)
-    let code = stet_regex_compile(compiled, String(decoding: pattern, as: UTF8.self))
+    let code = stet_regex_compile(compiled, String(try PatternText(pattern).text))
     guard code == 0 else { throw failure(code) }
     isCompiled = true
   }
@@ -73,50 +69,6 @@ private final class RegularExpression {
     return Refusal(.badPattern(cause: words.lowercased()))
   }
 
-  /// Refuses what other dialects mean by a backslash, which would silently match the letter.
-  private static func vet(_ pattern: [UInt8]) throws {
-    guard !pattern.contains(0) else { throw Refusal(.badPattern(cause: "it holds a NUL byte")) }
-    var (rest, sizes, last) = (pattern[...], [0], 0)
-    func refuseEscape(_ letter: UInt8?, allowing known: String) throws {
-      guard let letter, letter &- 48 < 10 || (letter | 0x20) &- 97 < 26,
-        !known.utf8.contains(letter)
-      else { return }
-      throw Refusal(.foreignEscape(letter: Unicode.Scalar(letter)))
-    }
-    while let byte = rest.popFirst() {
-      var size = 1
-      switch Unicode.Scalar(byte) {
-      case "\\": try refuseEscape(rest.popFirst(), allowing: "wWsSbB")
-      case "[":
-        if rest.first == UInt8(ascii: "^") { rest.removeFirst() }
-        var (inside, isInClass) = (rest.popFirst(), false)
-        while let current = inside {
-          if current == UInt8(ascii: "\\"), rest.first.map("dDwWsS".utf8.contains) == true {
-            try refuseEscape(rest.first, allowing: "")
-          }
-          if current == UInt8(ascii: "[") && rest.first == UInt8(ascii: ":") { isInClass = true }
-          inside = rest.popFirst()
-          if inside == UInt8(ascii: "]") { (inside, isInClass) = (isInClass ? inside : nil, false) }
-        }
-      case "(": sizes.append(0)
-      case ")" where sizes.count > 1: size = sizes.removeLast()
-      case "+": size = last
-      case "{":
-        let bounds = rest.prefix { $0 &- 48 < 10 || $0 == UInt8(ascii: ",") }
-        let counts = bounds.split(separator: UInt8(ascii: ",")).map {
-          Int(String(decoding: $0, as: UTF8.self)) ?? .max
-        }
-        rest = rest.dropFirst(bounds.count + 1)
-        size = last * min(max(counts.max() ?? 1, 1), sizeLimit + 1)
-      default: break
-      }
-      sizes[sizes.count - 1] += size
-      last = "+{*?".utf8.contains(byte) ? last + size : size
-      guard sizes.count <= 100, sizes.reduce(0, +) <= sizeLimit else {
-        throw Refusal(.patternTooLarge(limit: sizeLimit))
-      }
-    }
-  }
 }
 
 extension Value {

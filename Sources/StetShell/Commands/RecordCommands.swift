@@ -9,13 +9,16 @@ extension Command {
         "erase [TABLE] KEY",
         "Delete a record and all that cannot exist without it. An ON DELETE action is followed. Otherwise a "
           + "required reference deletes its row, and an optional one becomes null. Outside a sandbox this opens one."
-      )
-    ],
-    example: ["erase person 2", "diff", "done"]
+      ),
+      Syntax("erase [TABLE] where EXPR", "The same for all the records that match."),
+    ], example: ["erase person 2", "diff", "done"]
   ) { session, arguments in
-    let (table, row) = try session.row(&arguments)
+    let (table, rows) =
+      try session.filter(&arguments).map {
+        ($0.table, try session.store.rows(in: $0.table, RowQuery(where: $0.condition)))
+      } ?? { ($0.table, [$0.row]) }(session.row(&arguments))
     try session.printTally(
-      of: session.staging(in: table) { try session.store.erase(row, in: table) })
+      of: session.staging(in: table) { try session.store.erase(rows, in: table) })
   }
 
   static let merge: Command = Command(
@@ -43,7 +46,8 @@ extension Command {
       try session.store.merge(source, into: target, in: table)
     }
     if !step.violations.isEmpty {
-      step.warnings.append("some rows now clash; mend them, or undo, settle them and merge again")
+      step.warnings.append(
+        "some rows now clash; edit or delete each by the key that is named here, or undo")
     }
     try session.printTally(of: step)
   }
@@ -67,7 +71,10 @@ extension Command {
         guard let name = try arguments.keyPart() else {
           throw arguments.misfit("a table is missing")
         }
-        children.append(try session.table(name))
+        let relationship = try session.store.collections(of: row, in: table).first {
+          $0.name.lowercased() == name.text.lowercased()
+        }
+        children.append(try relationship?.table ?? session.table(name))
       } while arguments.take(symbol: ",")
     }
     try arguments.end()

@@ -75,13 +75,19 @@ final class CandidateSource {
     -> [Candidate]?
   {
     guard let (parent, key) = try? store.parent(of: field, in: table) else { return nil }
+    return named(in: parent) { $0[key.column].isNull ? nil : spelled($0[key.column]) }
+  }
+
+  func namedKeys(of table: Table) -> [Candidate] {
+    named(in: table) { Spelling.key(of: $0, in: table) }
+  }
+
+  private func named(in parent: Table, spelled: (Record) -> String?) -> [Candidate] {
     let first =
       (try? store.rows(in: parent, RowQuery(limit: Self.mostParents)))?.map(\.record) ?? []
     return (first + (first.count < Self.mostParents ? [] : sample(of: parent))).compactMap {
       record in
-      guard !record[key.column].isNull, let spelled = spelled(record[key.column]) else {
-        return nil
-      }
+      guard let spelled = spelled(record) else { return nil }
       var candidate = Candidate(spelled: spelled, isKey: true)
       let names = parent.namingFields(of: record).prefix(2).map {
         DisplayWidth.shortened(ValueText.text(record[$0.column], as: $0.form), to: 30)

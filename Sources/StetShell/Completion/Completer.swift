@@ -89,7 +89,8 @@ private final class Completer {
       return offer(source.members(typed: text(from: start)), at: start)
     case .linked:
       offer(source.neighbours(of: source.selectedTable, \.linked), at: start)
-      context.table = next.flatMap { source.target(ofLink: $0.word.text) }
+      guard let next, let table = source.target(ofLink: next.word.text) else { return }
+      return offer(source.namedKeys(of: table), at: offset(of: next.rest))
     case .children:
       let last = line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
       offer(source.neighbours(of: context.table, \.children), at: last)

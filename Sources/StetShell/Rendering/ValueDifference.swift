@@ -99,7 +99,9 @@ struct ValueDifference {
     )
     for (gone, come) in Self.hunks(before, after) {
       lines.append("\(name), line \(come.lowerBound + 1):")
-      var texts = (before[gone] + after[come]).map(Self.printable)
+      var texts = (before[gone] + after[come]).map {
+        $0.last == 32 ? Spelling.quoted(Array($0)) : Self.printable($0)
+      }
       if gone.count == 1 && come.count == 1 {
         texts = Excerpt.ofDifference(among: texts, width: max(width - 8, 24))
       }

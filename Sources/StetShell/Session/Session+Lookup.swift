@@ -78,7 +78,10 @@ extension Session {
     }
     do {
       let table = try table(name)
-      guard let row = try lookUp(key, in: table) else {
+      guard
+        let row = try lookUp(key, in: table)
+          ?? store.clashingRow(in: table, formerKey: values(ofKey: key, in: table))
+      else {
         throw Refusal(.noSuchKey(table: table.name, key: key.text))
       }
       return (table, row)

@@ -200,6 +200,12 @@ struct PatchPlanner {
       : table.fields.map(\.column).filter {
         current[$0].unsavedNumber == nil && current[$0] != table.presets[$0] ?? .null
       }
+    if goal.origin.retraction == nil,
+      let field = needed.compactMap(table.field(at:)).first(where: { $0.restriction != nil }),
+      let restriction = field.restriction
+    {
+      throw Refusal(.patchOfRestrictedField(name: "\(table.name).\(field.name)", restriction))
+    }
     guard Set(needed).isSubset(of: fields.map(\.column)) else { throw Refusal(.inexpressiblePatch) }
     return fields
   }

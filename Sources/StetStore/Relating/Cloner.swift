@@ -77,7 +77,9 @@ struct Cloner {
     let isReference = { (column: Int) in keys.contains { $0.childColumns.contains(column) } }
     for place in places {
       let table = try catalog.table(showing: copies[place].original, in: stored)
-      if !table.isPlain { copies[place].record = table.withoutBookkeeping(copies[place].original) }
+      if !table.isPlain {
+        copies[place].record = try table.withoutBookkeeping(copies[place].original)
+      }
       for key in keys where key.isOneToOne { set(key.childColumns[0], to: .null, at: place) }
       if let column = stored.rowidColumn, !isReference(column) {
         set(column, to: .unsavedKey(number(at: place)), at: place)
@@ -162,8 +164,17 @@ struct Cloner {
 
 extension Table {
   /// Its fields as they are, and all other columns as a new row has them.
-  fileprivate func withoutBookkeeping(_ record: Record) -> Record {
-    let shown = ColumnSet(fields.map(\.column))
+  fileprivate func withoutBookkeeping(_ record: Record) throws -> Record {
+    var shown = ColumnSet()
+    for field in fields {
+      if case .nothing = field.copying { continue }
+      if case (.valueStarting(let mark), .blob(let bytes)) = (field.copying, record[field.column]),
+        bytes.first ?? mark != mark
+      {
+        throw Refusal(.keptInFile(row: mention(record), field: field.name))
+      }
+      shown.insert(field.column)
+    }
     return Record(
       stored.columns.indices.map { shown.contains($0) ? record[$0] : presets[$0] ?? .null })
   }

@@ -1,7 +1,7 @@
 import StetDrafts
 import StetEngine
 
-/// Deletes a row and all that cannot exist without it. The dependants go first, as they would by hand,
+/// Deletes rows and all that cannot exist without them. The dependants go first, as they would by hand,
 /// so that a trigger which guards or tidies up after a parent finds none left.
 struct Eraser {
   private typealias Family = (table: StoredTable, rows: [Row])
@@ -14,9 +14,9 @@ struct Eraser {
     series = CommandSeries(in: view)
   }
 
-  mutating func erase(_ row: Row, in table: StoredTable) throws {
-    doomed.insert(RowAddress(table.id, row.id))
-    var roots: [Family] = [(table, [row])]
+  mutating func erase(_ rows: [Row], in table: StoredTable) throws {
+    doomed.formUnion(rows.map { RowAddress(table.id, $0.id) })
+    var roots: [Family] = [(table, rows)]
     // A mapping's delete rules also run from a row to the one that it refers to.
     while !roots.isEmpty {
       let unforeseen = try erase(roots).filter { $0.isDelete && doomed.insert($0.address).inserted }

@@ -3,25 +3,25 @@ import StetEngine
 
 /// A table whose rows join rows of others, and are known by just that.
 struct Junction {
-  let table: Table
   /// The columns that tell one of its rows from another.
   let identity: [KeyPattern]
+  /// Whether a rule keeps two of its rows from joining the same.
+  let isUnique: Bool
   /// What it says beyond that.
-  private let extras: [Field]
+  let extras: [Field]
 
-  /// Nil unless a unique key spans two references, or the table has two references and not even a key.
+  /// Nil unless a unique key spans two references, or the table has just two, a key and time stamps.
   init?(_ stored: StoredTable, in catalog: Catalog) throws {
     let keys = try catalog.foreignKeys(from: stored)
     guard keys.count >= 2 else { return nil }
-    table = try catalog.table(showing: nil, in: stored)
     let spanning = stored.uniqueKeys.first { pattern in
       pattern.columns != nil
         && keys.count { $0.childColumns.allSatisfy(pattern.inputs.contains) } >= 2
     }
-    identity = spanning.map { [$0] } ?? keys.map(\.childKey)
-    extras = table.extraFields(beside: identity)
-
-    guard spanning != nil || (keys.count == 2 && extras.isEmpty && stored.primaryKey.isEmpty) else {
+    (identity, isUnique) = (spanning.map { [$0] } ?? keys.map(\.childKey), spanning != nil)
+    extras = try catalog.table(showing: nil, in: stored).extraFields(beside: identity)
+    let sharesKey = keys.contains { Set($0.childColumns) == Set(stored.keyColumns) }
+    guard isUnique || (keys.count == 2 && extras.allSatisfy(\.isTimeStamp) && !sharesKey) else {
       return nil
     }
   }
@@ -78,7 +78,7 @@ extension Table {
 
 extension Field {
   /// A date that tells when the row was written, and nothing of its subject.
-  fileprivate var isTimeStamp: Bool {
+  var isTimeStamp: Bool {
     form.date != nil
       && ["creat", "updat", "modif", "insert", "added"].contains(where: name.lowercased().holds)
   }

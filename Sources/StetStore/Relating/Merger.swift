@@ -11,6 +11,7 @@ struct Merger {
   }
 
   private(set) var series: CommandSeries
+  private(set) var warnings: [Warning] = []
   private var view: StackView { series.view }
   private var catalog: Catalog { view.catalog }
 
@@ -26,6 +27,7 @@ struct Merger {
       }
       return Move(key: key, rows: rows, parent: target.record)
     }
+    let moved = Set(moves.filter { $0.key.child === table }.flatMap(\.rows).map(\.id))
     var changes = try self.changes(by: moves)
     for group in try catalog.groups(of: changes) {
       let doubles = try doubles(in: group, joining: target, in: table)
@@ -34,12 +36,62 @@ struct Merger {
     // A reference may be part of its row's key, to which other rows refer in turn.
     changes = try self.changes(by: moves)
     while !changes.isEmpty {
+      try requireDependantsApart(after: changes)
       moves = try followers(of: changes) { $0.onUpdate != .cascade }
       let cascades = try series.stage(changes).filter(\.origin.isCascade)
       moves += try followers(of: cascades) { $0.onUpdate == .noAction }
       changes = try self.changes(by: moves)
     }
     try series.stage([source], of: table) { _ in nil }
+    try warnOfCycles(through: target.id, in: table, movedRows: moved)
+  }
+
+  /// Two rows with one key are a violation to mend, but their dependants could not be sorted out again.
+  private func requireDependantsApart(after changes: [RowChange]) throws {
+    for group in try catalog.groups(of: changes) where group.mayLeaveOrphans {
+      for key in try catalog.foreignKeys(to: group.table) {
+        let moves = try view.keysVacated(by: group, of: key)
+        let arrivals = try view.keys(of: moves.map(\.change.current), in: key.parentKey)
+        var holders: [Record: Record] = [:]
+        var clashes: [Record] = []
+        for (move, (arrival, rival)) in zip(
+          moves, zip(arrivals, try view.rows(withKeys: arrivals, in: key.parentKey)))
+        {
+          guard let arrival,
+            let other = rival?.record ?? holders.updateValue(move.old, forKey: arrival)
+          else { continue }
+          clashes += [move.old, other]
+        }
+        guard !clashes.isEmpty,
+          let place = try view.children(of: clashes, by: key).firstIndex(where: { !$0.isEmpty })
+        else { continue }
+        let table = try catalog.table(showing: clashes[place], in: group.table)
+        throw Refusal(
+          .dependantsWouldMix(
+            row: table.mention(clashes[place & ~1]), other: table.mention(clashes[place | 1]),
+            table: try catalog.table(showing: nil, in: key.child).name))
+      }
+    }
+  }
+
+  /// Merging a row into one below it closes a tree into a ring.
+  private mutating func warnOfCycles(
+    through target: RowID, in table: StoredTable, movedRows: Set<RowID>
+  ) throws {
+    guard !movedRows.isEmpty, let start = try view.record(target, in: table) else { return }
+    for key in try catalog.foreignKeys(from: table) where key.parent === table {
+      var (record, path): (Record, Set<RowID>) = (start, [])
+      while let parent = try view.parents(of: [record], by: key)[0], path.insert(parent.id).inserted
+      { record = parent.record }
+      guard path.contains(target), !path.isDisjoint(with: movedRows),
+        !key.isOneToOne || path.count == 1
+      else { continue }
+      let shown = try catalog.table(showing: start, in: table)
+      warnings.append(
+        .refersToItself(
+          row: shown.mention(start), fields: shown.mention(columns: key.childColumns),
+          through: path.count - 1))
+    }
   }
 
   /// One for each row, however many of its references move.
@@ -96,15 +148,18 @@ struct Merger {
   }
 
   /// The rows of a junction that would repeat another, and whose loss would lose nothing.
-  private func doubles(in group: ChangeGroup, joining target: Row, in table: StoredTable) throws
+  private mutating func doubles(in group: ChangeGroup, joining target: Row, in table: StoredTable)
+    throws
     -> [Row]
   {
     guard let junction = try Junction(group.table, in: catalog) else { return [] }
     let moving = Set(group.changes.map(\.address.id))
     var kept: [[Record]: Record] = [:]
+    var earlier = group.changes.compactMap(\.baseline)
     for key in try catalog.foreignKeys(to: table) where key.child === group.table {
       for row in try view.children(of: [target.record], by: key)[0] where !moving.contains(row.id) {
         try junction.key(of: row.record, in: view).map { kept[$0] = row.record }
+        earlier.append(row.record)
       }
     }
     var doubles: [Row] = []
@@ -117,6 +172,14 @@ struct Merger {
         continue
       }
       if junction.adds(nothing: new, to: other) { doubles.append(Row(change.address.id, old)) }
+    }
+    // With no rule against repeats, time stamps or earlier repeats say that each row counts.
+    let keys = try earlier.compactMap { try junction.key(of: $0, in: view) }
+    if !junction.isUnique && !doubles.isEmpty
+      && (!junction.extras.isEmpty || Set(keys).count < keys.count)
+    {
+      warnings.append(.repeats(count: doubles.count, table: group.table.name))
+      return []
     }
     for key in try catalog.foreignKeys(to: group.table) where !doubles.isEmpty {
       let children = try view.children(of: doubles.map(\.record), by: key)

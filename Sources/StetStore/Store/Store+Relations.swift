@@ -149,6 +149,12 @@ extension Store {
             values[column] = record[source]
           }
         }
+        for field in link.junction.fields
+        where field.isRequired && field.defaultText == nil && field.isTimeStamp {
+          values[field.column] = field.form.date.flatMap {
+            $0.value(for: $0.isLocal ? now.localWallTime : now)
+          }
+        }
         let columns = values.keys.sorted()
         try builder.insert(Record(columns.compactMap { values[$0] }), into: columns)
       }

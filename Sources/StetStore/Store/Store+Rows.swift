@@ -50,6 +50,20 @@ extension Store {
     }
   }
 
+  /// The row that was saved with a key, while it shares its new one with another row. Messages name it so.
+  package func clashingRow(in table: Table, formerKey key: @autoclosure () throws -> [Value]) throws
+    -> Row?
+  {
+    guard view.stack.holdsRows(of: table.id), let key = try? key() else { return nil }
+    return try reading(table) { table in
+      guard let saved = try view.branch().row(in: table.stored, key: key),
+        let record = try view.record(saved.id, in: table.stored),
+        table.contains(record), try view.sharesKey(Row(saved.id, record), in: table.stored)
+      else { return nil }
+      return Row(saved.id, record)
+    }
+  }
+
   /// For each record, every row that has its values in some fields. None of them is NULL.
   package func rows(in table: Table, having values: [Record], in fields: [Field]) throws -> [[Row]]
   {

@@ -3,10 +3,10 @@ import StetEngine
 
 /// Changes to a record and to the rows around it, each as one step.
 extension Store {
-  package func erase(_ row: Row, in table: Table) throws -> Step {
+  package func erase(_ rows: [Row], in table: Table) throws -> Step {
     try wholeRecordStep(in: table) { stored in
       var eraser = Eraser(in: view)
-      try eraser.erase(row, in: stored)
+      try eraser.erase(rows, in: stored)
       return eraser.series
     }
   }
@@ -14,16 +14,12 @@ extension Store {
   package func merge(_ source: Row, into target: Row, in table: Table) throws -> Step {
     let name = table.mention(target.record)
     guard source.id != target.id else { throw Refusal(.mergeIntoItself(row: name)) }
+    var merger = Merger(in: view)
     var step = try wholeRecordStep(in: table) { stored in
-      var merger = Merger(in: view)
       try merger.merge(source, into: target, in: stored)
       return merger.series
     }
-    let own = step.changes.first { $0.address == RowAddress(table.id, target.id) }
-    if let columns = own?.changedColumns.ascending, !columns.isEmpty {
-      step.warnings.append(
-        Warning.refersToItself(row: name, fields: table.mention(columns: columns)).description)
-    }
+    step.warnings += merger.warnings.map(\.description)
     return step
   }
 

@@ -48,6 +48,18 @@ struct WholeEntityTests {
         == "3|4|2048|Rex")
   }
 
+  @Test func aCopyNeverSharesAFileAndAPatchNamesWhatItCannotSet() throws {
+    let club = try Club(then: "UPDATE ZPERSON SET ZPHOTO = x'0241' WHERE Z_PK = 3")
+    let patch = club.folder.path("p")
+    #expect(try club.refusal("clone Person 3").contains("photo of Person 3 is kept in a file"))
+    #expect(
+      try club.refusal("clone Person 1", "patch \(patch)").contains(
+        "no script can set Person.avatar"))
+    try club.run(
+      "clone Person 2 with pets", "set team 2", "patch \(patch)", "cancel", "source \(patch)")
+    #expect(try club.select("ZNAME, ZPETCOUNT FROM ZPERSON WHERE Z_PK = 4") == "Bo|1")
+  }
+
   @Test func findsAndFollowsByTheModelsNames() throws {
     let club = try Club()
     #expect(try club.run("list pets (name) of Person 1") == "name\nRex\nTom\n")

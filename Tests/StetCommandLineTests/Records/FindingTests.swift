@@ -25,6 +25,8 @@ struct FindingTests {
     ("find 3.25", "orders 12 total: 3.25\n"), ("find %", "no field holds that\n"),
     ("find 'nail in it'", "no field holds that\n"),
     ("count customer where name regexp '^.mile$'", "1\n"),
+    ("count customer where name regexp '^[À-Ü][a-я]+$'", "1\n"),
+    ("count tag where word regexp '[]-é[:digit:]]{4}'", "2\n"),
     ("count customer where email not regexp '[[:digit:]]'", "1\n"),
     ("select sum(total regexp '\\.[0-9]{2}$') as n from orders", "n\n1\n"),
   ])

@@ -137,12 +137,48 @@ struct WholeRecordTests {
     #expect(try shop.rows("SELECT * FROM extra") == ["2|x", "4|x"])
   }
 
-  @Test func rowsWithKeysOfTheirOwnAreNoRepeats() throws {
+  @Test(arguments: [
+    ("", "(1, 3), (3, 3)", 1), ("", "(1, 3), (3, 3), (3, 3)", 3),
+    (", created_at DATETIME", "(1, 3), (3, 3)", 2),
+  ])
+  func withNoRuleARepeatIsKeptWhereEachRowMayCount(extra: String, rows: String, count: Int) throws {
     let shop = try Workbench.shop(
-      "CREATE TABLE vote(id INTEGER PRIMARY KEY, a REFERENCES customer, b REFERENCES tag); INSERT INTO vote VALUES (1, 1, 3), (2, 3, 3)"
+      "CREATE TABLE vote(id INTEGER PRIMARY KEY, a REFERENCES customer, b REFERENCES tag\(extra)); INSERT INTO vote(a, b) VALUES \(rows)"
     )
-    try shop.accept("merge customer 1 into 3", "done")
-    #expect(try shop.rows("SELECT * FROM vote") == ["1|3|3", "2|3|3"])
+    #expect(
+      try shop.run("merge customer 1 into 3", "done").errors.contains("all are kept") == (count > 1)
+    )
+    #expect(try shop.rows("SELECT count(*) FROM vote WHERE a = 3") == ["\(count)"])
+  }
+
+  @Test func aClashIsMendedByTheKeyThatNamesItUnlessDependantsWouldMix() throws {
+    let shop = try Workbench.shop()
+    #expect(try shop.run("merge orders 12 into 10").output.contains("invalid: line 12,1: "))
+
+    for parent in [10, 12] {
+      #expect(
+        try shop.refuse("edit", "add remark orders=\(parent) n=1", "merge orders 12 into 10")
+          .contains("line 12,1 would get the key of line 10,1"))
+    }
+    try shop.accept("merge orders 12 into 10", "edit line 12,1", "set n 3", "done", "done")
+    #expect(
+      try shop.rows("SELECT * FROM line ORDER BY n") == ["10|1|nail", "10|2|bolt", "10|3|nut"])
+  }
+
+  @Test func warnsOfATreeThatAMergeClosesIntoARing() throws {
+    let shop = try Workbench.shop("UPDATE customer SET referrer = 2 WHERE id = 3")
+    #expect(
+      try shop.run("merge customer 1 into 3", "cancel").errors.contains(
+        "by referrer, through 1 other row"))
+    #expect(try shop.run("merge customer 3 into 1", "cancel").errors == "")
+  }
+
+  @Test func aLinkGetsItsTimeStamp() throws {
+    let shop = try Workbench.shop(
+      "CREATE TABLE seen(a REFERENCES visit, b REFERENCES tag, last_update TIMESTAMP NOT NULL, PRIMARY KEY(a, b))"
+    )
+    try shop.accept("edit visit 1", "link tag 1", "done", flags: ["--now", "2026-03-01T14:30:00Z"])
+    #expect(try shop.rows("SELECT * FROM seen") == ["1|1|2026-03-01 14:30:00"])
   }
 
   @Test func linksAndUnlinksEverySelectedRow() throws {
@@ -177,7 +213,8 @@ struct WholeRecordTests {
   }
 
   @Test(arguments: [
-    "erase customer 1", "merge customer 1 into 3", "merge orders 10 into 11",
+    "erase customer where id < 3", "erase customer 1", "merge customer 1 into 3",
+    "merge orders 10 into 11",
     "clone orders 10 with line, remark",
   ])
   func eachIsOneStepThatPatchesAndReverts(line: String) throws {

@@ -32,7 +32,7 @@ struct RecordProperties {
           !$0.isRequired && dice.oneIn(3) ? "NULL" : "\(dice.number(1...5))"
         }
         return
-          "INSERT INTO t\(row / 5) VALUES (\((["\(row % 5 + 1)"] + values).joined(separator: ",")));"
+          "INSERT INTO t\(row / 5) VALUES (\((["\(row % 5 + 1)"] + values + ["NULL"]).joined(separator: ",")));"
       }.joined()
     }
 
@@ -48,7 +48,7 @@ struct RecordProperties {
           return
             ", r\(number) INTEGER \(reference.isRequired ? "NOT NULL" : "") REFERENCES t\(reference.parent) \(action)"
         }
-        return "CREATE TABLE t\(table)(id INTEGER PRIMARY KEY\(columns.joined()));"
+        return "CREATE TABLE t\(table)(id INTEGER PRIMARY KEY\(columns.joined()), note TEXT);"
       }.joined() + rows
     }
   }
