@@ -1,10 +1,10 @@
 import StetDrafts
-import StetStore
 
 /// Reads numbers for a field, refusing those that it would round.
-enum NumberReader {
+package enum NumberReader {
   /// Nil if `text` is no number.
-  static func value(of text: UnsafeBufferPointer<UInt8>, for field: Field) throws -> Value? {
+  package static func value(of text: UnsafeBufferPointer<UInt8>, for field: Field) throws -> Value?
+  {
     func refusal(_ loss: ValueProblem.Loss) -> Refusal {
       Refusal(.inexact(field: field.name, text: ValueText.excerpt(text), loss: loss))
     }
@@ -46,7 +46,7 @@ enum NumberReader {
   }
 
   /// A number in the storage class that a column of this affinity would keep.
-  static func stored(_ number: Value, _ affinity: Affinity) -> Value {
+  package static func stored(_ number: Value, _ affinity: Affinity) -> Value {
     switch (number, affinity) {
     case (.integer(let whole), .real): .real(Double(whole))
     case (.real(let real), .real) where real == 0: .real(0)

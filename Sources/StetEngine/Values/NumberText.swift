@@ -1,14 +1,14 @@
 import StetDrafts
 
 /// Writes numbers so that they read back exactly.
-enum NumberText {
-  static func append(_ number: Int64, to bytes: inout [UInt8]) {
+package enum NumberText {
+  package static func append(_ number: Int64, to bytes: inout [UInt8]) {
     if number < 0 { bytes.append(UInt8(ascii: "-")) }
     append(number.magnitude, decimals: 0, to: &bytes)
   }
 
   /// The shortest form, which always has a point or an exponent, or `Inf` or `-Inf`.
-  static func append(_ number: Double, to bytes: inout [UInt8]) {
+  package static func append(_ number: Double, to bytes: inout [UInt8]) {
     let size = abs(number)
     let scaled = (size * 10_000 + 0.5).rounded(.towardZero)
     guard size < 1e10, scaled / 10_000 == size else {
@@ -48,7 +48,7 @@ enum NumberText {
 }
 
 /// A decimal number, in the syntax that SQLite's numeric affinity converts.
-enum Numeral {
+package enum Numeral {
   case integer(Int64)
   /// A whole number written with a point, such as `2.0`.
   case wholeDecimal(Int64)
@@ -58,7 +58,7 @@ enum Numeral {
   /// Too large or too small for a real.
   case outOfRange
 
-  init?(_ text: UnsafeBufferPointer<UInt8>) {
+  package init?(_ text: UnsafeBufferPointer<UInt8>) {
     guard let first = text.first else { return nil }
     let isNegative = first == UInt8(ascii: "-")
     var index = isNegative || first == UInt8(ascii: "+") ? 1 : 0
@@ -112,7 +112,7 @@ enum Numeral {
   }
 
   /// The number that is printed exactly as `text`, if there is one.
-  static func canonical(_ text: UnsafeBufferPointer<UInt8>) -> Value? {
+  package static func canonical(_ text: UnsafeBufferPointer<UInt8>) -> Value? {
     guard let first = text.first, text.count <= 24,
       first &- 48 < 10 || first == UInt8(ascii: "-") || first == UInt8(ascii: "I")
     else { return nil }
@@ -134,7 +134,7 @@ enum Numeral {
     return printed.elementsEqual(text) ? .real(real) : nil
   }
 
-  static func infinity(_ text: UnsafeBufferPointer<UInt8>) -> Double? {
+  package static func infinity(_ text: UnsafeBufferPointer<UInt8>) -> Double? {
     if text.isWord("inf") || text.isWord("+inf") || text.isWord("infinity") { return .infinity }
     return text.isWord("-inf") || text.isWord("-infinity") ? -.infinity : nil
   }

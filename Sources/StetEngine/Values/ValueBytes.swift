@@ -1,6 +1,6 @@
 extension UnsafeBufferPointer<UInt8> {
   /// Whether this is the lower-case ASCII `word`, in any letter case.
-  @inline(__always) func isWord(_ word: StaticString) -> Bool {
+  @inlinable @inline(__always) package func isWord(_ word: StaticString) -> Bool {
     guard count == word.utf8CodeUnitCount else { return false }
     for index in 0..<count {
       let byte = self[index]
@@ -9,12 +9,12 @@ extension UnsafeBufferPointer<UInt8> {
     return true
   }
 
-  func part(_ range: Range<Int>) -> UnsafeBufferPointer<UInt8> {
+  @inlinable package func part(_ range: Range<Int>) -> UnsafeBufferPointer<UInt8> {
     UnsafeBufferPointer(rebasing: self[range])
   }
 
   /// Without the ASCII white space at either end.
-  var withoutPadding: UnsafeBufferPointer<UInt8> {
+  @inlinable package var withoutPadding: UnsafeBufferPointer<UInt8> {
     var start = 0
     var end = count
     while start < end, self[start] == 32 || self[start] &- 9 < 5 { start += 1 }
@@ -23,7 +23,7 @@ extension UnsafeBufferPointer<UInt8> {
   }
 
   /// The character whose UTF-8 starts at `index`, or nil if the bytes there are not UTF-8.
-  func scalar(at index: Int) -> Unicode.Scalar? {
+  package func scalar(at index: Int) -> Unicode.Scalar? {
     var parser = Unicode.UTF8.ForwardParser()
     var rest = part(index..<count).makeIterator()
     guard case .valid(let encoded) = parser.parseScalar(from: &rest) else { return nil }
@@ -31,7 +31,7 @@ extension UnsafeBufferPointer<UInt8> {
   }
 
   /// Whether every byte is printable ASCII, which most text is. It looks at eight at a time.
-  @inline(__always) var isPlainASCII: Bool {
+  @inlinable @inline(__always) package var isPlainASCII: Bool {
     guard count >= 8 else { return allSatisfy { $0 &- 0x20 < 0x5F } }
     let ones: UInt64 = 0x0101_0101_0101_0101
     var (flags, offset): (UInt64, Int) = (0, 0)
@@ -45,31 +45,31 @@ extension UnsafeBufferPointer<UInt8> {
     return flags & (ones &* 0x80) == 0
   }
 
-  var isValidUTF8: Bool {
+  @inlinable package var isValidUTF8: Bool {
     isPlainASCII || String(validating: self, as: UTF8.self) != nil
   }
 }
 
 /// Bytes as pairs of hexadecimal digits.
-enum HexText {
-  static func append(_ byte: UInt8, to bytes: inout [UInt8]) {
+@usableFromInline package enum HexText {
+  package static func append(_ byte: UInt8, to bytes: inout [UInt8]) {
     func digit(_ nibble: UInt8) -> UInt8 { nibble &+ (nibble < 10 ? 48 : 55) }
     bytes.append(digit(byte >> 4))
     bytes.append(digit(byte & 15))
   }
 
-  static func append(_ data: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
+  package static func append(_ data: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
     for byte in data { append(byte, to: &bytes) }
   }
 
   /// Appends `x'C0C1'`.
-  static func appendLiteral(_ data: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
+  package static func appendLiteral(_ data: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
     bytes += "x'".utf8
     append(data, to: &bytes)
     bytes.append(UInt8(ascii: "'"))
   }
 
-  static func bytes(_ digits: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
+  package static func bytes(_ digits: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
     guard digits.count.isMultiple(of: 2) else { return nil }
     var bytes: [UInt8] = []
     bytes.reserveCapacity(digits.count / 2)
@@ -83,8 +83,10 @@ enum HexText {
   }
 
   /// What stands between the quotes, if `text` has the shape `x'…'`.
-  @inline(__always)
-  static func digits(ofLiteral text: UnsafeBufferPointer<UInt8>) -> UnsafeBufferPointer<UInt8>? {
+  @inlinable @inline(__always)
+  package static func digits(ofLiteral text: UnsafeBufferPointer<UInt8>) -> UnsafeBufferPointer<
+    UInt8
+  >? {
     let quote = UInt8(ascii: "'")
     guard text.count >= 3, text[1] == quote, text[0] | 0x20 == UInt8(ascii: "x"), text.last == quote
     else { return nil }

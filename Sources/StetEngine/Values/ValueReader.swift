@@ -1,5 +1,4 @@
 import StetDrafts
-import StetStore
 
 /// Turns what a person typed into the value that a field would store.
 package enum ValueReader {
@@ -60,7 +59,7 @@ package enum ValueReader {
   }
 
   /// Applies the field's type to text that is no keyword. Without `now`, relative times are not.
-  static func value(
+  package static func value(
     ofText text: UnsafeBufferPointer<UInt8>, for field: Field, now: Moment?
   ) throws -> Value {
     switch field.form {
@@ -87,7 +86,7 @@ package enum ValueReader {
     }
   }
 
-  static func mismatch(
+  package static func mismatch(
     _ text: UnsafeBufferPointer<UInt8>, _ field: Field, wanted: ValueProblem.Wanted
   ) -> Refusal {
     if text.isEmpty {
@@ -97,7 +96,7 @@ package enum ValueReader {
   }
 
   /// Text as the field keeps it. A type such as STRING turns whatever looks like a number into one.
-  static func kept(_ text: UnsafeBufferPointer<UInt8>, in field: Field) throws -> Value {
+  package static func kept(_ text: UnsafeBufferPointer<UInt8>, in field: Field) throws -> Value {
     guard field.affinity.isNumeric, Numeral(text.withoutPadding) != nil else {
       return .text(Array(text))
     }

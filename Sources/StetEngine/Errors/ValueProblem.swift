@@ -1,8 +1,7 @@
 import StetDrafts
-import StetStore
 
 /// Why a field does not take a value as it was typed.
-enum ValueProblem: Cause {
+package enum ValueProblem: Cause {
   case unknownUnit(field: String)
   case tooFine(field: String, form: DateForm, text: String)
   case foreignDates(field: String, form: DateForm)
@@ -17,19 +16,19 @@ enum ValueProblem: Cause {
   case mismatch(field: String, text: String, wanted: Wanted)
   case wouldBecomeNumber(field: String, type: String, text: String)
 
-  enum Wanted {
+  package enum Wanted {
     case uuid, truth, number, date, numberInCell, dateInCell
   }
 
-  enum Loss {
+  package enum Loss {
     case rounding, range, integerRange, digits, fraction
     case decimals(kept: String)
   }
 
-  var description: String { words(allowingExpressions: true) }
+  package var description: String { words(allowingExpressions: true) }
 
   /// Advice to use `:=` is of no use in a file.
-  func words(allowingExpressions: Bool) -> String {
+  package func words(allowingExpressions: Bool) -> String {
     func expression(_ purpose: String) -> String {
       allowingExpressions ? "use := \(purpose)" : "correct it"
     }
@@ -95,7 +94,7 @@ enum ValueProblem: Cause {
 }
 
 extension Refusal {
-  init(_ problem: ValueProblem) {
+  package init(_ problem: ValueProblem) {
     self.init(cause: problem)
   }
 }

@@ -1,9 +1,8 @@
 import StetDrafts
-import StetStore
 
 /// Reads times for a date field, into the form that the field already uses.
-enum DateReader {
-  static func value(
+package enum DateReader {
+  package static func value(
     of text: UnsafeBufferPointer<UInt8>, for field: Field, form: DateForm, now: Moment?
   ) throws -> Value {
     if let written = written(text, in: form) {
@@ -25,11 +24,12 @@ enum DateReader {
   }
 
   /// A compact date is one only in a column of those.
-  static func written(_ text: UnsafeBufferPointer<UInt8>, in form: DateForm) -> WrittenDate? {
+  package static func written(_ text: UnsafeBufferPointer<UInt8>, in form: DateForm) -> WrittenDate?
+  {
     WrittenDate(text) ?? (form.style?.isCompact == true ? WrittenDate(text, isCompact: true) : nil)
   }
 
-  static func isTime(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+  package static func isTime(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
     WrittenDate(text) != nil || relative(text, now: Moment(unixMicroseconds: 0)) != nil
   }
 

@@ -1,16 +1,16 @@
 import StetDrafts
 
 /// A decimal number exactly as it is written, however many digits it has.
-struct Digits: Hashable {
+package struct Digits: Hashable {
   private let isNegative: Bool
   /// Without zeros at either end, so that equal numbers are equal here.
   private var significant: [UInt8]
   /// The number is 0.`significant` times ten to this power.
   private var exponent: Int
 
-  var count: Int { significant.count }
+  package var count: Int { significant.count }
 
-  init?(_ text: UnsafeBufferPointer<UInt8>) {
+  package init?(_ text: UnsafeBufferPointer<UInt8>) {
     guard text.count <= 400, Numeral(text) != nil else { return nil }
     let parts = text.split { $0 | 0x20 == UInt8(ascii: "e") }
     guard let power = parts.count > 1 ? Int16(String(decoding: parts[1], as: UTF8.self)) : 0 else {
@@ -26,7 +26,7 @@ struct Digits: Hashable {
   }
 
   /// Those of a number as it is shown, or of text that spells one.
-  init?(of value: Value) {
+  package init?(of value: Value) {
     var text: [UInt8] = []
     switch value {
     case .integer(let number): NumberText.append(number, to: &text)
@@ -40,14 +40,14 @@ struct Digits: Hashable {
     self = digits
   }
 
-  func truncated(to count: Int) -> Digits {
+  package func truncated(to count: Int) -> Digits {
     var result = self
     result.significant = Array(significant.prefix(count))
     result.dropTrailingZeros()
     return result
   }
 
-  func rounded(to count: Int) -> Digits {
+  package func rounded(to count: Int) -> Digits {
     guard significant.count > count, significant[count] >= 5 else { return truncated(to: count) }
     var result = self
     result.significant = Array(significant.prefix(count))

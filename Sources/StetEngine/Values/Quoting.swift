@@ -1,10 +1,10 @@
 /// Quotes and backslash escapes, in both directions.
-enum Quoting {
+@usableFromInline package enum Quoting {
   private static var backslash: UInt8 { UInt8(ascii: "\\") }
   private static var doubleQuote: UInt8 { UInt8(ascii: "\"") }
 
   /// Whether a terminal would act on the character, or reorder or break the line at it.
-  static func isControl(_ scalar: Unicode.Scalar) -> Bool {
+  package static func isControl(_ scalar: Unicode.Scalar) -> Bool {
     switch scalar.value {
     case 0..<0x20, 0x7F...0x9F, 0x61C, 0x200E, 0x200F, 0x2028...0x202E, 0x2066...0x2069, 0xFEFF:
       true
@@ -13,8 +13,12 @@ enum Quoting {
   }
 
   /// Whether `text` is UTF-8 and free of control characters.
-  @inline(__always) static func isPrintable(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
-    if text.isPlainASCII { return true }
+  @inlinable @inline(__always)
+  package static func isPrintable(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    text.isPlainASCII || isPrintable(beyondASCII: text)
+  }
+
+  @usableFromInline static func isPrintable(beyondASCII text: UnsafeBufferPointer<UInt8>) -> Bool {
     var index = 0
     while index < text.count {
       if text[index] &- 0x20 < 0x5F {
@@ -27,13 +31,13 @@ enum Quoting {
     return true
   }
 
-  static func appendQuoted(_ text: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
+  package static func appendQuoted(_ text: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
     bytes.append(doubleQuote)
     appendEscaped(text, inQuotes: true, to: &bytes)
     bytes.append(doubleQuote)
   }
 
-  static func appendEscaped(
+  package static func appendEscaped(
     _ text: UnsafeBufferPointer<UInt8>, inQuotes: Bool, to bytes: inout [UInt8]
   ) {
     var index = 0
@@ -61,7 +65,7 @@ enum Quoting {
   }
 
   /// The content, if `text` starts with a quote that closes at its very end.
-  static func content(of text: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
+  package static func content(of text: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
     guard text.count >= 2, text[0] == text[text.count - 1] else { return nil }
     let inner = text.part(1..<text.count - 1)
     if text[0] == UInt8(ascii: "'") { return inner.contains(text[0]) ? nil : Array(inner) }

@@ -1,5 +1,4 @@
 import StetDrafts
-import StetStore
 
 /// Values as `show` and `list` print them: safe on a terminal, and fit to be typed back.
 package enum ValueText {
@@ -42,7 +41,7 @@ package enum ValueText {
     return String(decoding: bytes, as: UTF8.self)
   }
 
-  static func appendEscaped(_ text: String, to bytes: inout [UInt8]) {
+  package static func appendEscaped(_ text: String, to bytes: inout [UInt8]) {
     var text = text
     text.withUTF8 { utf8 in
       if Quoting.isPrintable(utf8) { return bytes.append(contentsOf: utf8) }
@@ -51,7 +50,7 @@ package enum ValueText {
   }
 
   /// The start of some input, in quotes, for a message about it.
-  static func excerpt(_ text: UnsafeBufferPointer<UInt8>) -> String {
+  package static func excerpt(_ text: UnsafeBufferPointer<UInt8>) -> String {
     var end = min(text.count, 40)
     while end < min(text.count, 43), UTF8.isContinuation(text[end]) { end += 1 }
     var bytes: [UInt8] = []
