@@ -18,7 +18,7 @@ extension EntityMapping {
         guard let record = change.current, attribute.holder.includes(record),
           let fault = attribute.model.fault(in: record[attribute.column])
         else { continue }
-        found.append(Violation(change.address, fault))
+        found.append(Violation(change.address, fault, field: attribute.model.name))
       }
     }
     for link in toOnes where link.holder.stored === group.table {
@@ -39,7 +39,7 @@ extension ToOne {
   fileprivate func violation(in change: RowChange, in view: StackView) throws -> Violation? {
     guard let record = change.current, holder.includes(record) else { return nil }
     if record[column].isNull {
-      return isRequired ? Violation(change.address, "\(name) is required") : nil
+      return isRequired ? Violation(change.address, "\(name) is required", field: name) : nil
     }
     guard let other = try view.parent(of: record, by: key)?.record else { return nil }
     guard target.includes(other) else {

@@ -4,6 +4,8 @@ public struct Violation: Equatable, Sendable {
   /// The rule, worded by field: "name is required".
   public let message: String
   package let scope: Scope
+  /// The name of the field that it concerns, or the names of several with commas between them.
+  package let field: String?
 
   package enum Scope: Sendable {
     case row
@@ -11,7 +13,8 @@ public struct Violation: Equatable, Sendable {
     case unique, reference
   }
 
-  package init(_ address: RowAddress, _ message: String, scope: Scope = .row) {
+  package init(_ address: RowAddress, _ message: String, scope: Scope = .row, field: String? = nil) {
+    self.field = field
     self.address = address
     self.message = message
     self.scope = scope

@@ -19,6 +19,15 @@ package enum BrokenRule {
     }
   }
 
+  fileprivate var field: String? {
+    switch self {
+    case .required(let name), .wrongType(let name, _), .notUnicode(let name): name
+    case .duplicate(let names, _), .missingParent(let names, _, _): names
+    case .check(let names, _, _, _): names
+    case .remainingChildren: nil
+    }
+  }
+
   fileprivate var message: String {
     switch self {
     case .required(let field): "\(field) is required"
@@ -41,6 +50,6 @@ package enum BrokenRule {
 
 extension Violation {
   package init(_ address: RowAddress, breaking rule: BrokenRule) {
-    self.init(address, rule.message, scope: rule.scope)
+    self.init(address, rule.message, scope: rule.scope, field: rule.field)
   }
 }
