@@ -8,7 +8,7 @@ public struct Draft: Sendable {
   package private(set) var changeCount: Int = 0
 
   private(set) var rows: RowMap = RowMap()
-  private(set) var tables: [TableID] = []
+  package private(set) var tables: [TableID] = []
   private var brokenRules: [RowAddress: [Violation]] = [:]
   private var rowRuleCount: Int = 0
   private(set) var steps: UndoLog = UndoLog()
@@ -32,6 +32,9 @@ public struct Draft: Sendable {
   @inline(__always) public var changes: [RowChange] {
     changeCount == rows.entries.count ? rows.entries : rows.entries.filter(\.isChange)
   }
+
+  /// Those that were only read too.
+  package var heldRows: [RowChange] { rows.entries }
 
   /// In the order in which their rows were first touched.
   public var violations: [Violation] {

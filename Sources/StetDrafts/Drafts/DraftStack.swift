@@ -90,7 +90,7 @@ package struct DraftStack: Sendable {
   package var commands: [[RowChange]] { drafts.flatMap(\.commands) }
 
   /// Every row that a layer holds, changed or only read, from the file's state to the top draft's.
-  package var heldRows: [RowChange] { flattened.rows.entries }
+  package var heldRows: [RowChange] { flattened.heldRows }
 
   /// Every version of a table's rows that a layer holds, the hidden ones too.
   package func allVersions(in table: TableID) -> [RowChange] {
@@ -137,6 +137,14 @@ package struct DraftStack: Sendable {
     case .revert(let save): layers[top].revertedSave = save
     }
     return []
+  }
+
+  /// Puts back a draft that was taken off the top, with its baselines moved as `updates` say.
+  package mutating func lay(_ draft: Draft, rebasedBy updates: [Rebase] = []) {
+    var updates = updates
+    layers.append(draft)
+    depth += 1
+    layers[depth].rebase(&updates)
   }
 
   @discardableResult

@@ -13,7 +13,8 @@ public struct Violation: Equatable, Sendable {
     case unique, reference
   }
 
-  package init(_ address: RowAddress, _ message: String, scope: Scope = .row, field: String? = nil) {
+  package init(_ address: RowAddress, _ message: String, scope: Scope = .row, field: String? = nil)
+  {
     self.field = field
     self.address = address
     self.message = message

@@ -40,12 +40,32 @@ struct Reconciler {
     // From here on the draft must not be left half done.
     return try Interruption.deferring {
       if !updates.isEmpty { view.apply(.rebase(updates)) }
-      try regenerate(updates.map(\.address))
-      try findGrownCascades()
-      _ = try Validator(view).judge(view.stack.top.changes.map(\.address))
-      try Validator(view).review()
+      try predictAgain(after: updates)
       return incoming.filter { view.stack.top.conflicts[$0.address] == nil }
     }
+  }
+
+  /// Lays a draft over the stack, and moves its baselines to what the drafts beneath now hold.
+  func lay(_ draft: Draft) throws {
+    let updates = try draft.heldRows.compactMap { change -> Rebase? in
+      guard let beneath = view.stack.netChange(at: change.address),
+        beneath.current != change.baseline
+      else { return nil }
+      let rules = try catalog.stored(change.address.table).mergeRules(for: change.address.id)
+      return Rebase(change.address, theirs: beneath.current, rules: rules)
+    }
+    view.rebuild { $0.lay(draft, rebasedBy: updates) }
+    do { try predictAgain(after: updates) } catch {
+      view.apply(.drop)
+      throw error
+    }
+  }
+
+  private func predictAgain(after updates: [Rebase]) throws {
+    try regenerate(updates.map(\.address))
+    try findGrownCascades()
+    _ = try Validator(view).judge(view.stack.top.changes.map(\.address))
+    try Validator(view).review()
   }
 
   /// The rows that are no longer saved as they were read, each with what it is now.

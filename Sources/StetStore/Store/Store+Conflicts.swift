@@ -46,11 +46,16 @@ extension Store {
   /// Settles the innermost sandbox's conflicts, or only those in one field. Returns how many.
   @discardableResult
   public func resolve(_ side: Side, field name: String? = nil) throws -> Int {
+    try resolve(side, field: name, at: nil)
+  }
+
+  /// With a `row`, only the conflicts of that row.
+  package func resolve(_ side: Side, field name: String?, at row: RowAddress?) throws -> Int {
     try requireSandbox()
     return try reading {
       var settled: [(item: RowConflict, columns: [Int])] = []
       var marks: [(RowAddress, Conflict?)] = []
-      for item in view.conflicts {
+      for item in view.conflicts where row == nil || item.change.address == row {
         let (change, address) = (item.change, item.change.address)
         var columns = item.conflict.fields
         if let name {

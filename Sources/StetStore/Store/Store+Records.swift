@@ -1,0 +1,83 @@
+import StetDrafts
+
+/// For a program that takes rows away as values of its own, and brings them back changed.
+extension Store {
+  /// Lets the calls in `body` see the database at one moment.
+  package func inOneReading<Result>(_ body: () throws -> Result) throws -> Result {
+    try reading(body)
+  }
+
+  /// Streams one cell for each of a table's fields. Unlike a listing's, an unsaved key stays one.
+  package func forEachCells(in table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void)
+    throws
+  {
+    try reading(table) { table in
+      guard view.stack.holdsRows(of: table.id) else {
+        return try view.transaction.list(table, query, through: view, body)
+      }
+      _ = try view.transaction.rows(in: table, query, through: view) {
+        try table.withCells(of: $0.record, body)
+      }
+    }
+  }
+
+  /// Refuses a table whose records in the drafts have an older layout.
+  package func requireCurrent(_ table: Table) throws {
+    try reading(table) { _ in }
+  }
+
+  package func row(in table: Table, id: RowID) throws -> Row? {
+    try reading(table) { table in
+      try view.record(id, in: table.stored).flatMap { table.contains($0) ? Row(id, $0) : nil }
+    }
+  }
+
+  /// Whether a field can hold the keys of a table: it does, or the schema does not say that it holds
+  /// anything else.
+  package func field(_ field: Field, in table: Table, mayHoldKeysOf target: Table) throws -> Bool {
+    let keyColumns = target.stored.keyColumns
+    guard keyColumns.count == 1 else { return keyColumns.isEmpty }
+    return try reading(table) { table in
+      var (waiting, seen) = ([(table: table.stored, column: field.column)], Set<[Int]>())
+      while let (stored, column) = waiting.popLast() {
+        if stored.id == target.id && column == keyColumns[0] { return true }
+        guard seen.insert([stored.id.index, column]).inserted else { continue }
+        for key in try catalog.foreignKeys(from: stored) {
+          guard let place = key.childColumns.firstIndex(of: column) else { continue }
+          waiting.append((key.parent, key.parentColumns[place]))
+        }
+      }
+      return seen.count == 1
+    }
+  }
+
+  /// Stages a change that was made without knowing what others had done to its row, as a conflict.
+  package func stage(_ change: RowChange, against conflict: Conflict) throws -> Step {
+    try reading {
+      let step = try stage([change])
+      mark(change, as: conflict)
+      return step
+    }
+  }
+
+  /// Raises a conflict, or widens the one that the row has. The row need not have changed here.
+  package func mark(_ change: RowChange, as conflict: Conflict) {
+    if view.stack.top[change.address] == nil { view.apply(.stage([change])) }
+    var marked = view.stack.top.conflicts[change.address] ?? conflict
+    if case (.fields(let known), .fields(let added)) = (marked.kind, conflict.kind) {
+      marked.kind = .fields(Set(known + added).sorted())
+    }
+    view.apply(.mark(change.address, marked))
+  }
+}
+
+extension Table {
+  /// Calls `body` with one cell for each field.
+  package func withCells<Result>(of record: Record, _ body: (Cells) throws -> Result) rethrows
+    -> Result
+  {
+    try record.withCells { cells in
+      try fields.indices.map { cells[fields[$0].column] }.withUnsafeBufferPointer(body)
+    }
+  }
+}
