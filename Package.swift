@@ -13,6 +13,7 @@ let package = Package(
   products: [
     .executable(name: "stet", targets: ["stet"]),
     .library(name: "Stet", targets: ["StetDrafts", "StetStore"]),
+    .library(name: "StetKit", targets: ["StetKit"]),
   ],
   targets: [
     .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
@@ -27,6 +28,7 @@ let package = Package(
     .target(
       name: "StetStore",
       dependencies: ["StetDrafts", "StetEngine", "StetSQLite", "StetCoreData", "StetHistory"]),
+    .target(name: "StetKit", dependencies: ["StetDrafts", "StetStore"]),
     .target(name: "StetShell", dependencies: ["StetDrafts", "StetStore"]),
     .executableTarget(
       name: "stet",
@@ -36,8 +38,11 @@ let package = Package(
         .unsafeFlags(staticRuntime, .when(platforms: [.linux], configuration: .release))
       ]),
     .executableTarget(
-      name: "LibraryExample", dependencies: ["StetDrafts", "StetStore"], path: "Examples/Library",
+      name: "LibraryExample", dependencies: ["StetKit"], path: "Examples/Library",
       packageAccess: false),
+    .executableTarget(
+      name: "LibraryBenchmark", dependencies: ["StetKit", "CSQLite"],
+      path: "Tests/Benchmark/Library", packageAccess: false),
     .target(name: "TestSupport", dependencies: ["CSQLite", "CZlib"], path: "Tests/TestSupport"),
     .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
     .testTarget(
@@ -48,13 +53,15 @@ let package = Package(
     .testTarget(
       name: "StetConformanceTests",
       dependencies: ["StetDrafts", "StetHistory", "StetSQLite", "StetStore", "TestSupport"]),
+    .testTarget(
+      name: "StetKitTests", dependencies: ["StetKit", "stet", "LibraryExample", "TestSupport"]),
     // This and the example see only what another package would.
     .testTarget(
       name: "StetClientTests", dependencies: ["StetDrafts", "StetStore"], packageAccess: false,
       swiftSettings: [.enableUpcomingFeature("MemberImportVisibility")]),
     .testTarget(name: "StetShellTests", dependencies: ["StetShell", "StetSQLite", "TestSupport"]),
     .testTarget(
-      name: "StetCommandLineTests", dependencies: ["stet", "LibraryExample", "TestSupport"],
+      name: "StetCommandLineTests", dependencies: ["stet", "TestSupport"],
       exclude: ["Fixtures"]),
   ]
 )

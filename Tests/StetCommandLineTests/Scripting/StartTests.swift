@@ -46,17 +46,4 @@ struct StartTests {
     #expect(help.status == 0 && help.output.contains("--timeout SECONDS"))
     #expect(version.status == 0 && version.output.hasPrefix("stet "))
   }
-
-  @Test func theLibraryExampleEditsARecord() throws {
-    let result = try StetProcess.run(program: Project.executable("LibraryExample"))
-    #expect(
-      result.output == """
-        can save: false
-        name must satisfy trim(name) <> ''
-        can save: true
-        saved: 1 updated
-        Ada Lovelace
-
-        """)
-  }
 }

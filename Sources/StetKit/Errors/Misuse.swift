@@ -1,0 +1,50 @@
+/// What a program cannot ask for. It becomes the reason of `StetError.refused`.
+enum Misuse: CustomStringConvertible {
+  case notARecord(model: String)
+  case ambiguousColumn(table: String, field: String, columns: [String])
+  case idIsNotTheKey(table: String)
+  case refersElsewhere(table: String, field: String, target: String)
+  case keyless(table: String)
+  case missingKey(model: String)
+  case notAColumn(model: String)
+  case valueInQuotes
+  case unusableValue(Misfit)
+  case numberAmongText(field: String)
+  case negativeLimit
+  case notADeclaration(path: String, line: Int)
+  case rulesFailed(path: String, line: Int?, cause: String)
+  case readOnly
+  case databaseReplaced
+  case historyUnwritable(name: String, cause: String)
+
+  var description: String {
+    switch self {
+    case .notARecord(let model):
+      "\(model) does not code itself as named properties; use one keyed container"
+    case .ambiguousColumn(let table, let field, let columns):
+      "\(field) could be \(columns.joined(separator: " or ")) of \(table); say which in CodingKeys"
+    case .idIsNotTheKey(let table):
+      "the column id of \(table) is not its key; give that property the column's own type, not Key"
+    case .refersElsewhere(let table, let field, let target):
+      "\(field) of \(table) does not hold keys of \(target); correct the property's type"
+    case .keyless(let table): "\(table) has no key; fetch its records with a condition"
+    case .missingKey(let model):
+      "this \(model) has no key, so it is no record yet; add it, or get it from editor(for:)"
+    case .notAColumn(let model):
+      "that key path is not a stored, coded property of \(model); name the column in the SQL"
+    case .valueInQuotes: "an interpolation stands inside quotes; leave them out, since it is bound"
+    case .unusableValue(let misfit): "a value cannot be bound: \(misfit)"
+    case .numberAmongText(let field):
+      "\(field) holds text, which does not sort as numbers do; compare CAST(\(field) AS NUMERIC)"
+    case .negativeLimit: "the limit is negative; give nil for none"
+    case .notADeclaration(let path, let line):
+      "line \(line) of \(path) is not a declaration; correct it"
+    case .rulesFailed(let path, let line, let cause):
+      "cannot read \(line.map { "line \($0) of " } ?? "")\(path): \(cause)"
+    case .readOnly: "not saved: the context is read-only; open one that is not"
+    case .databaseReplaced: "the database has been replaced or removed; open a new context"
+    case .historyUnwritable(let name, let cause):
+      "not saved: the history cannot be written to \(name) (\(cause)); mend that, or turn keepsHistory off"
+    }
+  }
+}

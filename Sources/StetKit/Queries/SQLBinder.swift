@@ -1,0 +1,193 @@
+import Foundation
+internal import StetDrafts
+internal import StetStore
+
+/// Turns `SQL` into text with named parameters. The engine compares those in their columns' forms.
+struct SQLBinder {
+  private(set) var parameters: [String: Parameter] = [:]
+  private let workspace: Workspace
+  /// Those that the SQL is known to be about, the latest last.
+  private var tables: [Table]
+  private var text: String = ""
+  private var openQuote: UInt8?
+  /// The columns that the latest key path stood for.
+  private var lastColumns: [String] = []
+
+  init(over table: Table, in workspace: Workspace) {
+    (tables, self.workspace) = ([table], workspace)
+  }
+
+  mutating func text(of sql: SQL) throws -> String {
+    (text, openQuote) = ("", nil)
+    for piece in sql.pieces {
+      switch piece {
+      case .text(let literal): append(literal)
+      // `'\(name)'` would be the text of a parameter's name, and quietly match nothing.
+      case _ where openQuote != nil: throw StetError(.valueInQuotes)
+      case .column(let model, let property): text += try columns(of: model, property)
+      case .value(let datum): text += try spelling(of: datum, beside: comparedField())
+      case .collection(let items, let json):
+        text += try list(of: items) ?? spelling(of: json, beside: nil)
+      }
+    }
+    return text
+  }
+
+  private mutating func append(_ literal: String) {
+    text += literal
+    let bytes = Array(literal.utf8)
+    for (index, byte) in bytes.enumerated() {
+      if let closer = openQuote {
+        if byte == closer { openQuote = nil }
+      } else if "'\"`".utf8.contains(byte) {
+        openQuote = byte
+      } else if bytes[index...].starts(with: "--".utf8) {
+        openQuote = UInt8(ascii: "\n")
+      }
+    }
+  }
+
+  private mutating func columns(of model: any Model.Type, _ property: String?) throws -> String {
+    let table = try workspace.table(of: model)
+    guard let coders = try property.flatMap(table.coders(forProperty:)) else {
+      throw StetError(.notAColumn(model: "\(model)"))
+    }
+    tables.append(table.table)
+    lastColumns = coders.map { Self.quoted(table.table.name) + "." + Self.quoted($0.field.name) }
+    return Self.row(lastColumns)
+  }
+
+  /// Nil unless it follows `IN`, with or without a parenthesis.
+  private mutating func list(of items: [Datum]) throws -> String? {
+    var before = Tail(text)
+    let isOpened = before.drop("(")
+    guard before.drop(word: "in") else { return nil }
+    let field = comparedField(before: before)
+    let spelled = try items.map { try spelling(of: $0, beside: field) }
+    var list = spelled.commaSeparated
+    if items.isEmpty {
+      _ = before.drop(word: "not")
+      let width =
+        lastColumns.count > 1 && before.drop(Self.row(lastColumns)) ? lastColumns.count : 1
+      list = "SELECT \(repeatElement("NULL", count: width).commaSeparated) WHERE FALSE"
+    }
+    if case .key(let key)? = items.first, key.parts.count > 1 { list = "VALUES " + list }
+    return isOpened ? list : "(\(list))"
+  }
+
+  private mutating func spelling(of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?)
+    throws -> String
+  {
+    let value: Value
+    switch datum {
+    // Beside a column that has words for them, only these are taken for truths after IS.
+    case .truth(let truth): return truth ? " TRUE " : " FALSE "
+    case .key(let key):
+      return Self.row(try key.parts.map { try spelling(of: $0, beside: compared) })
+    case .unsaved: value = try workspace.requireUnsavedKey(datum)
+    default:
+      do { value = try Self.value(of: datum, beside: compared) } catch let misfit as Misfit {
+        throw StetError(.unusableValue(misfit))
+      }
+    }
+    let name = "stet_\(parameters.count + 1)"
+    parameters[name] = Parameter(value)
+    return " :\(name) "
+  }
+
+  private static func value(of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?)
+    throws -> Value
+  {
+    let coder = compared.map { FieldCoder($0.field, at: 0) }
+    switch datum {
+    case .integer, .real, .float, .decimal:
+      guard let coder, coder.field.form == .text, coder.field.affinity == .text else { break }
+      if compared?.isOrdered == true { throw StetError(.numberAmongText(field: coder.field.name)) }
+      return try coder.value(of: datum)
+    case .uuid:
+      // IS takes text as it is spelled, and a column of other blobs has no reading to compare by.
+      guard let coder, coder.field.form == .blob || coder.field.form.uuid?.holdsBlobs == false
+      else { break }
+      return try coder.value(of: datum)
+    default: break
+    }
+    return try datum.literal
+  }
+
+  /// The column that stands just before a comparison's operator, if one does.
+  private func comparedField(before tail: Tail? = nil) -> (field: Field, isOrdered: Bool)? {
+    var before = tail ?? Tail(text)
+    let symbol = before.dropLast { "=<>!".contains($0) }
+    let isBetween = before.drop(word: "between")
+    _ = before.drop(word: "not")
+    guard before.drop(word: "is") || isBetween || !symbol.isEmpty || tail != nil else { return nil }
+    let fields = tables.reversed().lazy.flatMap(\.fields)
+    return fields.first { before.drop(Self.quoted($0.name)) || before.drop(word: $0.name) }
+      .map { ($0, isBetween || ["<", ">", "<=", ">="].contains(symbol)) }
+  }
+
+  private static func quoted(_ name: String) -> String {
+    "\"" + name.unicodeScalars.map { $0 == "\"" ? "\"\"" : String($0) }.joined() + "\""
+  }
+
+  private static func row(_ parts: [String]) -> String {
+    parts.count == 1 ? parts[0] : "(\(parts.commaSeparated))"
+  }
+}
+
+/// The end of some SQL, taken off piece by piece with the spaces between.
+private struct Tail {
+  private var rest: Substring
+
+  init(_ text: String) {
+    rest = text[...]
+    _ = dropLast(while: \.isWhitespace)
+  }
+
+  mutating func dropLast(while isDropped: (Character) -> Bool) -> String {
+    let dropped = String(rest.reversed().prefix(while: isDropped).reversed())
+    rest.removeLast(dropped.count)
+    while rest.last?.isWhitespace == true { rest.removeLast() }
+    return dropped
+  }
+
+  mutating func drop(_ ending: String) -> Bool {
+    guard rest.suffix(ending.count).lowercased() == ending.lowercased() else { return false }
+    rest.removeLast(ending.count)
+    _ = dropLast(while: \.isWhitespace)
+    return true
+  }
+
+  mutating func drop(word: String) -> Bool {
+    let before = rest.dropLast(word.count).last
+    return !(before.map { $0.isLetter || $0.isNumber || $0 == "_" } ?? false) && drop(word)
+  }
+}
+
+extension Datum {
+  /// The value as a literal would give it, in no column's form.
+  fileprivate var literal: Value {
+    get throws {
+      switch self {
+      case .null: return .null
+      case .truth(let truth): return .integer(truth ? 1 : 0)
+      case .integer(let number): return .integer(number)
+      case .real(let number):
+        guard !number.isNaN else { throw Misfit.notANumber }
+        return .real(number)
+      case .float(let number): return try Datum.real(number.shortestDouble).literal
+      case .decimal(let number):
+        return try Int64(number.description).map(Value.integer)
+          ?? Datum.real(Double(number.description) ?? .nan).literal
+      case .text(let text), .json(let text): return Value(text)
+      case .data(let data): return .blob(Array(data))
+      case .uuid(let uuid): return Value(uuid.uuidString)
+      case .date(let date):
+        guard let moment = Moment(date) else { throw Misfit.dateOutOfRange }
+        return Value(moment.zonedText)
+      case .key, .unsaved: throw Misfit.unsavedKeyInJSON
+      case .unencodable(let reason): throw Misfit.other(reason)
+      }
+    }
+  }
+}

@@ -1,0 +1,35 @@
+internal import StetDrafts
+internal import StetStore
+
+extension Workspace {
+  func fetch<Subject: Model>(
+    _ model: Subject.Type, where condition: SQL?, orderBy order: SQL?, limit: Int?
+  ) throws -> [Subject] {
+    guard limit ?? 0 >= 0 else { throw StetError(.negativeLimit) }
+    let table = try table(of: model)
+    let decoder = RowDecoder(table, tree: tree)
+    var models: [Subject] = []
+    try binding(condition, order, over: table) { query in
+      var query = query
+      query.limit = limit
+      try store.forEachCells(in: table.table, query) {
+        models.append(try decoder.decode(model, from: $0))
+      }
+    }
+    return models
+  }
+
+  /// Calls `body` with the text of some SQL, while the store has its parameters.
+  func binding<Result>(
+    _ condition: SQL?, _ order: SQL? = nil, over table: ModelTable,
+    _ body: (RowQuery) throws -> Result
+  ) throws -> Result {
+    var binder = SQLBinder(over: table.table, in: self)
+    let query = RowQuery(
+      where: try condition.map { try binder.text(of: $0) },
+      orderBy: try order.map { try binder.text(of: $0) })
+    store.parameters = binder.parameters
+    defer { store.parameters = [:] }
+    return try body(query)
+  }
+}

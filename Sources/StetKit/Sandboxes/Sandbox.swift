@@ -1,0 +1,165 @@
+internal import StetDrafts
+internal import StetStore
+
+/// Pending changes, which only this sandbox and those inside it see.
+///
+/// ``done(note:)`` folds them into its parent, or saves them if that is the context. Dropping the last
+/// reference to a sandbox discards it, as ``cancel()`` does. Either way it is then closed, and so are
+/// the sandboxes inside it: using one throws ``StetError/closed``. A call that throws leaves it open.
+///
+/// It sees later changes of its parent, and those merge with its own as another writer's would.
+public final class Sandbox: Scope {
+  let tree: SandboxTree
+  let node: SandboxTree.Node
+  var review: Review { Review(workspace, node) }
+
+  init(in tree: SandboxTree) throws {
+    (self.tree, node) = (tree, try tree.open())
+    super.init(tree.workspace)
+  }
+
+  deinit { cancel() }
+
+  override func enter() throws {
+    try tree.use(node)
+  }
+
+  /// Opens a sandbox inside this one, which must be kept for as long as that is in use.
+  public override func sandbox() throws -> Sandbox {
+    try StetError.translating {
+      try enter()
+      return try Sandbox(in: tree)
+    }
+  }
+
+  // MARK: Changing
+
+  /// Stages a new record, and returns its key, which is unsaved if the save is to assign it.
+  ///
+  /// Columns that the model leaves out get their defaults, and so does a nil where there can be no NULL.
+  @discardableResult
+  public func add<Subject: Model>(_ model: Subject) throws -> Key<Subject> {
+    try staging { Key(raw: try $0.add(model)) }
+  }
+
+  /// Stages the properties in which an editor differs from its baseline, and no others.
+  ///
+  /// If someone else has changed one of them since, or deleted the record, the sandbox gets a conflict. If
+  /// this very sandbox has, nothing is staged and ``SaveError/conflicts(_:)`` is thrown. An editor can be
+  /// changed further and applied again.
+  public func apply<Subject: Model>(_ editor: Editor<Subject>) throws {
+    try staging { try $0.apply(editor) }
+  }
+
+  /// Stages the delete of the record with a key, and all that its foreign keys call for.
+  public func delete<Subject: Model>(_ key: Key<Subject>) throws {
+    try staging { (staging: Staging<Subject>) in
+      try staging.delete([workspace.requireRow(key.raw, in: staging.table)])
+    }
+  }
+
+  /// The same for a record that was read earlier. If it has changed since, the sandbox gets a conflict.
+  public func delete<Subject: Model>(_ model: Subject) throws {
+    try staging { try $0.delete(model) }
+  }
+
+  /// The same for the records that match now. Returns how many did.
+  @discardableResult
+  public func delete<Subject: Model>(_ model: Subject.Type, where condition: SQL) throws -> Int {
+    try staging { (staging: Staging<Subject>) in
+      let rows = try workspace.binding(condition, over: staging.table) {
+        try workspace.store.rows(in: staging.table.table, $0)
+      }
+      try staging.delete(rows)
+      return rows.count
+    }
+  }
+
+  /// Stages the inverse of a save. Later work that is in the way becomes conflicts.
+  public func revert(_ number: Int) throws {
+    try changing {
+      node.ledger.warnings += try workspace.store.revert(workspace.store.logEntry(number)).warnings
+    }
+  }
+
+  private func staging<Subject: Model, Result>(_ body: (Staging<Subject>) throws -> Result) throws
+    -> Result
+  {
+    try changing { try body(Staging(in: workspace, node)) }
+  }
+
+  private func changing<Result>(_ body: () throws -> Result) throws -> Result {
+    try using {
+      node.version += 1
+      return try body()
+    }
+  }
+
+  // MARK: Reviewing
+
+  /// Whether it can still be used.
+  public var isOpen: Bool { node.isOpen }
+
+  /// Whether it has changes of its own. False once it is closed.
+  public var hasChanges: Bool {
+    // Work that cannot be looked at just now is still there.
+    (try? enter()) == nil ? isOpen : workspace.store.stack.top.hasChanges
+  }
+
+  /// Whether it has changes, and no violation or conflict that is known so far.
+  public var canSave: Bool {
+    hasChanges && (try? conflicts().isEmpty && violations().isEmpty) == true
+  }
+
+  /// Its own changes with their cascades, in the order in which their records were first touched.
+  public func changes() throws -> [RecordChange] {
+    try using { try review.changes(workspace.store.stack.top.changes) }
+  }
+
+  /// The rules that its records break: first those of the models that staged them, then the database's.
+  public func violations() throws -> [RuleViolation] {
+    try using { try review.brokenModelRules() + review.brokenDatabaseRules(isFolding: false) }
+  }
+
+  /// The clashes that are known so far. ``done(note:)`` and ``refresh()`` find those with saves of others.
+  public func conflicts() throws -> [EditConflict] {
+    try using { try review.conflicts() }
+  }
+
+  // MARK: Other writers
+
+  /// Takes what others have saved into the records that are held here, and a changed schema too.
+  /// Returns the changes that merged. Those that did not are now ``conflicts()``.
+  @discardableResult
+  public func refresh() throws -> [RecordChange] {
+    try StetError.translating {
+      try enter()
+      for node in node.lineage { node.version += 1 }
+      let merged = try workspace.store.refresh()
+      return try review.changes(takeUnseenChanges() + merged)
+    }
+  }
+
+  /// Settles every conflict for one side.
+  public func resolve(_ side: EditConflict.Side) throws {
+    try changing {
+      guard !workspace.store.stack.top.conflicts.isEmpty else { return }
+      try workspace.store.resolve(side == .mine ? .mine : .theirs)
+    }
+  }
+
+  /// Settles one conflict for one side.
+  public func resolve(_ side: EditConflict.Side, for conflict: EditConflict) throws {
+    try changing {
+      _ = try workspace.store.resolve(
+        side == .mine ? .mine : .theirs, field: conflict.columnName, at: conflict.address)
+    }
+  }
+
+  // MARK: Closing
+
+  /// Discards its changes, and closes it. It does nothing to one that is closed, so it suits a `defer`.
+  public func cancel() {
+    tree.close(node)
+  }
+}

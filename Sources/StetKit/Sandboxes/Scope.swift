@@ -1,0 +1,77 @@
+internal import StetDrafts
+internal import StetStore
+
+/// What a ``Context`` and a ``Sandbox`` have in common: a view of the database, to read and to open
+/// sandboxes on.
+///
+/// A scope is not `Sendable`. A context and all its sandboxes stay on one actor or thread at a time, and
+/// the compiler sees to that. Models, keys, editors and errors can go anywhere.
+public class Scope {
+  let workspace: Workspace
+
+  init(_ workspace: Workspace) {
+    self.workspace = workspace
+  }
+
+  /// Makes this scope the one that the store shows.
+  func enter() throws {}
+
+  /// Runs `body` in one short transaction.
+  final func using<Result>(_ body: () throws -> Result) throws -> Result {
+    try StetError.translating {
+      try enter()
+      return try workspace.store.inOneReading(body)
+    }
+  }
+
+  /// Opens a sandbox that sees all that this scope does. Any number can be open at once.
+  public func sandbox() throws -> Sandbox {
+    try StetError.translating { try Sandbox(in: SandboxTree(beside: workspace)) }
+  }
+
+  /// The record with a key, or nil if there is none here.
+  public final func fetch<Subject: Model>(_ key: Key<Subject>) throws -> Subject? {
+    try using {
+      try workspace.row(key.raw, in: workspace.table(of: Subject.self)).map {
+        try workspace.decode(Subject.self, from: $0.record)
+      }
+    }
+  }
+
+  /// The records that match a condition, or all of them. Without an order, in that of their keys.
+  public final func fetch<Subject: Model>(
+    _ model: Subject.Type, where condition: SQL? = nil, orderBy order: SQL? = nil, limit: Int? = nil
+  ) throws -> [Subject] {
+    try using { try workspace.fetch(model, where: condition, orderBy: order, limit: limit) }
+  }
+
+  /// How many records match a condition, or how many there are.
+  public final func count(_ model: (some Model).Type, where condition: SQL? = nil) throws -> Int {
+    try using {
+      let table = try workspace.table(of: model)
+      return try workspace.binding(condition, over: table) {
+        try workspace.store.count(table.table, where: $0.condition)
+      }
+    }
+  }
+
+  /// An editor on the record with a key, as this scope sees it now.
+  public final func editor<Subject: Model>(for key: Key<Subject>) throws -> Editor<Subject> {
+    try using {
+      let table = try workspace.table(of: Subject.self)
+      let row = try workspace.requireRow(key.raw, in: table)
+      let source = SourceRow(
+        row: row, key: workspace.key(of: row.record, in: table.table),
+        definition: table.table.stored.definition, tree: workspace.tree)
+      return Editor(try workspace.decode(Subject.self, from: row.record), source: source)
+    }
+  }
+
+  /// The saves so far, oldest first.
+  public final func log() throws -> [LoggedSave] {
+    try using { try workspace.store.log().map(LoggedSave.init) }
+  }
+}
+
+@available(*, unavailable)
+extension Scope: Sendable {}

@@ -1,0 +1,26 @@
+internal import StetStore
+
+/// Each model's table, worked out once for a context and all its sandboxes.
+final class ModelTables {
+  /// The context's own. It has no sandbox, so a declaration has no rows to judge there.
+  private let store: Store
+  private var known: [ObjectIdentifier: ModelTable] = [:]
+
+  init(in store: Store) {
+    self.store = store
+  }
+
+  func table(of model: (some Model).Type, in user: Store) throws -> ModelTable {
+    let table = try user.table(named: model.table)
+    if let known = known[ObjectIdentifier(model)], known.table === table { return known }
+    // A sandbox that still has an older definition is refused by the calls that follow.
+    let made = try ModelTable(model, in: store)
+    known[ObjectIdentifier(model)] = made
+    return made
+  }
+
+  func declare(_ field: Field, in table: Table, as form: FormName) throws {
+    _ = try store.declare(field, in: table, as: form)
+    known = [:]
+  }
+}

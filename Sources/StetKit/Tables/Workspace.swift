@@ -1,0 +1,114 @@
+internal import StetDrafts
+internal import StetStore
+
+/// A store as one context or sandbox sees it, for the length of a call.
+struct Workspace {
+  let store: Store
+  let tables: ModelTables
+  /// Whether a save goes on where others changed only other fields.
+  let merges: Bool
+  /// Tells its unsaved keys from those of other outermost sandboxes. A context has none, and 0 here.
+  let tree: UInt64
+
+  func table(of model: (some Model).Type) throws -> ModelTable {
+    try tables.table(of: model, in: store)
+  }
+
+  func decode<Subject: Model>(_ model: Subject.Type, from record: Record) throws -> Subject {
+    try RowDecoder(table(of: model), tree: tree).decode(model, from: record)
+  }
+
+  // MARK: Keys
+
+  func key(of record: Record, in table: Table) -> RawKey {
+    RawKey(
+      table.keyFields.map { field in
+        record.withCell(at: field.column) { FieldCoder(field, at: 0).keyPart($0, tree: tree) }
+      })
+  }
+
+  func row(_ key: RawKey, in table: ModelTable) throws -> Row? {
+    let coders = table.keyCoders
+    guard !coders.isEmpty else { throw StetError(.keyless(table: table.table.name)) }
+    var (exact, respelled): ([Value], [Value]) = ([], [])
+    do {
+      for (coder, part) in try pairs(of: coders, key) {
+        switch part {
+        case .integer(let number): exact.append(.integer(number))
+        case .text(let text): exact.append(Value(text))
+        case .unsaved:
+          guard let value = unsavedKey(part) else { return nil }
+          exact.append(value)
+        default: exact.append(try coder.value(of: part))
+        }
+        // As in the shell, a key is found by its very spelling, or else by what that means.
+        let text = coder.field.form == .integer ? nil : exact.last?.string
+        respelled.append(text.flatMap { try? coder.value(typing: $0) } ?? exact[exact.count - 1])
+      }
+    } catch let misfit as Misfit {
+      throw StetError(.unusableValue(misfit))
+    }
+    return try store.row(in: table.table, key: exact)
+      ?? (respelled == exact ? nil : store.row(in: table.table, key: respelled))
+  }
+
+  func requireRow(_ key: RawKey, in table: ModelTable) throws -> Row {
+    guard let row = try row(key, in: table) else {
+      throw key.isUnsaved
+        ? StetError.unknownUnsavedKey(key: key.description)
+        : .notFound(table: table.table.name, key: key.description)
+    }
+    return row
+  }
+
+  /// Nil unless it is the key of a row that is pending here.
+  func unsavedKey(_ datum: Datum) -> Value? {
+    guard case .unsaved(let number, tree) = datum else { return nil }
+    let isPending = store.stack.tables.contains {
+      store.stack.netChange(at: RowAddress($0, .unsaved(number))) != nil
+    }
+    return isPending ? .unsavedKey(number) : nil
+  }
+
+  func requireUnsavedKey(_ datum: Datum) throws -> Value {
+    guard let value = unsavedKey(datum) else {
+      throw StetError.unknownUnsavedKey(key: RawKey([datum]).description)
+    }
+    return value
+  }
+
+  // MARK: Values
+
+  /// What a property's columns would store, by column.
+  func values(of entry: Snapshot.Entry, in table: ModelTable) throws -> [(column: Int, Value)] {
+    let coders = try table.coders(for: entry.name)
+    return try blaming(entry, in: table) {
+      var datum = entry.datum
+      if datum == .null { return coders.map { ($0.field.column, .null) } }
+      if let custom = entry.custom, !(custom is any RawRepresentable), coders[0].holdsOnlyJSON {
+        datum = Datum(json: custom)
+      }
+      return try pairs(of: coders, RawKey([datum])).map { coder, part in
+        if case .unsaved = part { return (coder.field.column, try requireUnsavedKey(part)) }
+        return (coder.field.column, try coder.value(of: part))
+      }
+    }
+  }
+
+  func blaming<Result>(_ entry: Snapshot.Entry, in table: ModelTable, _ body: () throws -> Result)
+    throws -> Result
+  {
+    do { return try body() } catch let misfit as Misfit {
+      throw StetError.unwritable(
+        table: table.table.name, field: entry.name.property, reason: misfit.description)
+    }
+  }
+
+  private func pairs(of coders: [FieldCoder], _ key: RawKey) throws -> [(FieldCoder, Datum)] {
+    let parts = key.parts
+    guard parts.count == coders.count else {
+      throw Misfit.keyParts(given: parts.count, wanted: coders.count)
+    }
+    return Array(zip(coders, parts))
+  }
+}

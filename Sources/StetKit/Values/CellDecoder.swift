@@ -1,0 +1,120 @@
+import Foundation
+internal import StetDrafts
+internal import StetStore
+
+/// Decodes one property from the cells of a row.
+final class CellDecoder: Decoder, SingleValueDecodingContainer {
+  /// The type asked for more than one value, so it is stored as JSON.
+  private struct NeedsJSON: Error {}
+
+  /// How a type that is not built in is read.
+  private enum Route {
+    case key, rawValue, other
+  }
+
+  /// More than one only for a composite key.
+  let coders: [FieldCoder]
+  private let coder: FieldCoder
+  private let row: RowCells
+  /// Finding a type's route costs more than decoding a row.
+  private var lastRoute: (type: Any.Type, route: Route) = (Never.self, .other)
+
+  var codingPath: [any CodingKey] { [] }
+  var userInfo: [CodingUserInfoKey: Any] { [:] }
+
+  init(_ coder: FieldCoder, among coders: [FieldCoder], in row: RowCells) {
+    (self.coder, self.coders, self.row) = (coder, coders, row)
+  }
+
+  @inline(__always) var cell: Cell { row[coder.position] }
+
+  func container<Keys: CodingKey>(keyedBy type: Keys.Type) throws -> KeyedDecodingContainer<Keys> {
+    throw NeedsJSON()
+  }
+
+  func unkeyedContainer() throws -> any UnkeyedDecodingContainer { throw NeedsJSON() }
+  func singleValueContainer() -> any SingleValueDecodingContainer { self }
+  func decodeNil() -> Bool { cell.isNull }
+
+  func key() throws -> RawKey {
+    if coders.count == 1 {
+      if case .integer(let number) = cell { return .integer(number) }
+      if cell.isNull { throw Misfit.null }
+    }
+    return row.key(by: coders)
+  }
+
+  /// Where the type is known, all but one branch compiles away.
+  @inline(__always) func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
+    if type == String.self { return try required(coder.text(cell)) }
+    if type == Int.self { return try required(coder.integer(cell).flatMap(Int.init(exactly:))) }
+    if type == Int64.self { return try required(coder.integer(cell)) }
+    if type == Double.self { return try required(coder.real(cell)) }
+    if type == Bool.self { return try required(coder.truth(cell)) }
+    if type == Date.self { return try required(coder.date(cell)) }
+    return try decode(rarer: type)
+  }
+
+  private func decode<Value: Decodable>(rarer type: Value.Type) throws -> Value {
+    if lastRoute.type != type {
+      if type == UUID.self { return try required(coder.uuid(cell)) }
+      if type == Data.self { return try required(coder.data(cell)) }
+      if type == Decimal.self { return try required(coder.decimal(cell)) }
+      if type == Float.self { return try required(coder.float(cell)) }
+      if type == URL.self { return try required(coder.text(cell).flatMap(URL.init(string:))) }
+      if let integer = type as? any FixedWidthInteger.Type {
+        let number =
+          coder.integer(cell).map { integer.init(exactly: $0) }
+          ?? coder.text(cell).flatMap { integer.init($0) }
+        guard let number = number as? Value else { throw coder.misfit(cell, type) }
+        return number
+      }
+      let isRaw = type is any RawRepresentable.Type
+      lastRoute = (type, type is any KeyType.Type ? .key : isRaw ? .rawValue : .other)
+    }
+    let route = lastRoute.route
+    if route == .key { return try Value(from: self) }
+    if route == .other, !cell.isNull {
+      if coder.holdsOnlyJSON { return try decode(json: type) }
+      // A type that takes any JSON would take its text for a string.
+      if opensContainer, let value = try? decode(json: type) { return value }
+    }
+    do { return try Value(from: self) } catch is NeedsJSON { return try decode(json: type) }
+  }
+
+  private var opensContainer: Bool {
+    switch cell {
+    case .text(let bytes), .blob(let bytes):
+      [UInt8(ascii: "{"), UInt8(ascii: "[")].contains(bytes.withoutPadding.first)
+    default: false
+    }
+  }
+
+  private func decode<Value: Decodable>(json type: Value.Type) throws -> Value {
+    guard let json = coder.json(cell) else { throw coder.misfit(cell, type) }
+    return try row.json.decode(type, from: json)
+  }
+
+  /// `Value` is `Read`, as the caller has checked.
+  @inline(__always) private func required<Read, Value>(_ read: Read?) throws -> Value {
+    guard let read else { throw coder.misfit(cell, Value.self) }
+    return unsafeBitCast(read, to: Value.self)
+  }
+}
+
+/// The row that is being decoded.
+final class RowCells {
+  /// Empty between rows, since they are borrowed.
+  var cells: Cells = Cells(start: nil, count: 0)
+  /// The tree of sandboxes that its unsaved keys belong to.
+  var tree: UInt64 = 0
+  lazy var json: JSONDecoder = JSONDecoder()
+
+  @inline(__always) subscript(position: Int) -> Cell {
+    position < cells.count ? cells[position] : .null
+  }
+
+  func key(by coders: [FieldCoder]) -> RawKey {
+    RawKey(coders.map { $0.keyPart(self[$0.position], tree: tree) })
+  }
+}

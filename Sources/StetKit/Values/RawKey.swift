@@ -1,0 +1,75 @@
+import Foundation
+internal import StetDrafts
+internal import StetStore
+
+/// A `Key`, whatever its model.
+protocol KeyType {
+  static var table: String { get }
+  var raw: RawKey { get }
+}
+
+/// The values of a row's key columns.
+enum RawKey: Hashable, Sendable, CustomStringConvertible {
+  /// Most keys, which so need no allocation.
+  case integer(Int64)
+  case other([Datum])
+
+  /// A key among the parts gives its own.
+  init(_ parts: [Datum]) {
+    let parts = parts.flatMap { if case .key(let key) = $0 { key.parts } else { [$0] } }
+    if parts.count == 1, case .integer(let number) = parts[0] {
+      self = .integer(number)
+    } else {
+      self = .other(parts)
+    }
+  }
+
+  var parts: [Datum] {
+    switch self {
+    case .integer(let number): [.integer(number)]
+    case .other(let parts): parts
+    }
+  }
+
+  var isUnsaved: Bool {
+    parts.contains { if case .unsaved = $0 { true } else { false } }
+  }
+
+  var description: String { parts.map(\.keySpelling).joined(separator: ",") }
+
+  /// Text keeps its spelling, by which its row is found, but equals the UUID that it spells.
+  private var identity: [Datum] {
+    parts.map { part in
+      guard case .text(let text) = part, let uuid = UUID(spelled: text) else { return part }
+      return .uuid(uuid)
+    }
+  }
+
+  static func == (left: RawKey, right: RawKey) -> Bool {
+    if case (.integer(let left), .integer(let right)) = (left, right) { return left == right }
+    return left.identity.elementsEqual(right.identity) { $0.isSame(as: $1) }
+  }
+
+  func hash(into hasher: inout Hasher) {
+    if case .integer(let number) = self { hasher.combine(number) } else { hasher.combine(identity) }
+  }
+}
+
+extension Datum {
+  fileprivate var keySpelling: String {
+    switch self {
+    case .null, .unencodable: "null"
+    case .truth(let truth): "\(truth)"
+    case .integer(let number): "\(number)"
+    case .real(let number): "\(number)"
+    case .float(let number): "\(number)"
+    case .decimal(let number): "\(number)"
+    case .text(let text), .json(let text): text
+    case .data(let data): "x'\(data.hexDigits)'"
+    case .date(let date): Moment(date)?.description ?? "null"
+    case .uuid(let uuid): uuid.uuidString
+    case .key(let key): key.description
+    case .unsaved(let number, _): UnsavedName.of(number)
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import Foundation
+import StetKit
+import TestSupport
+import Testing
+
+struct AppleStoreTests {
+  private struct Item: Model {
+    static let table: String = "Item"
+    var id: UUID?
+    var timestamp: Date
+    var isDone: Bool
+    var title: String?
+  }
+
+  private struct Member: Model {
+    enum CodingKeys: String, CodingKey {
+      case id, name, petCount
+      case city = "home.city"
+    }
+
+    static let table: String = "Person"
+    var id: Key<Member>?
+    var name: String
+    var city: String?
+    var petCount: Int?
+  }
+
+  private struct Cat: Model {
+    static let table: String = "Cat"
+    var id: Key<Cat>?
+    var name: String
+    var keeper: Key<Member>?
+  }
+
+  private let folder: TemporaryFolder
+  private let file: PlainDatabase
+  private let context: Context
+
+  init() throws {
+    folder = try TemporaryFolder()
+    file = try ClubStore.make(at: folder.path("club.store"))
+    context = try Context(path: folder.path("club.store"))
+  }
+
+  @Test func anEntityIsEditedWithItsBookkeeping() throws {
+    let time = Date(timeIntervalSinceReferenceDate: 800_000_000.123456789)
+    try context.save(Key<Item>(3)) { ($0.timestamp, $0.isDone) = (time, true) }
+    #expect(try file.rows("SELECT Z_OPT, ZISDONE FROM ZITEM WHERE Z_PK = 3") == ["5|1"])
+    let found = try context.fetch(Item.self, where: "\(\Item.timestamp) = \(time)")
+    #expect(found.map(\.timestamp) == [time])
+    let uuid = try #require(try context.fetch(Key<Item>(1))?.id)
+    #expect(try context.fetch(Item.self, where: "id = \(uuid)").map(\.title) == ["first"])
+    #expect(try context.add(Item(timestamp: time, isDone: false)) == Key(10))
+    #expect(try file.rows("SELECT Z_ENT, ZNUMBER FROM ZITEM WHERE Z_PK = 10") == ["4|7"])
+  }
+
+  @Test func newRecordsOfSubentitiesReferToEachOther() throws {
+    #expect(try context.fetch(Cat.self).map(\.name) == ["Tom", "Kit"])
+    #expect(try context.fetch(Key<Cat>(2)) == nil)
+    let sandbox = try context.sandbox()
+    let di = try sandbox.add(Member(name: "Di", city: "Bern"))
+    try sandbox.add(Cat(name: "Mog", keeper: di))
+    let saved = try #require(try sandbox.done()?.key(for: di))
+    #expect(try context.fetch(saved)?.petCount == 1 && context.fetch(saved)?.city == "Bern")
+  }
+
+  @Test func theStoresOwnRulesHold() throws {
+    let sandbox = try context.sandbox()
+    try sandbox.edit(Key<Item>(1)) { $0.title = "far too long a title" }
+    #expect(try sandbox.violations().map(\.field) == ["title"])
+    #expect(refusal { try sandbox.add(Cat(id: Key(9), name: "Mog")) }.contains("assigned"))
+  }
+
+  @Test(.enabled(if: Project.shared != nil)) func aPublicStoreTakesASaveAndItsRevert() throws {
+    struct User: Model, Equatable {
+      static let table: String = "User"
+      var name: String
+      var createdAt: Date
+    }
+    let original = "\(Project.shared ?? "")/databases/core-data/App-2_0_0.sqlite"
+    let context = try Context(path: folder.copy(original, as: "app.sqlite"))
+    let user = User(name: "Ada", createdAt: Date())
+    #expect(try context.fetch(context.add(user)) == user)
+    try StetProcess.run([folder.path("app.sqlite")], input: "revert 1\ndone\n")
+    #expect(try context.count(User.self) == 0)
+  }
+}
