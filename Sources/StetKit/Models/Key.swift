@@ -47,14 +47,9 @@ extension Key: KeyType {
 extension Key: Codable {
   /// Outside a database, a key is its value, or an array of its values.
   public init(from decoder: any Decoder) throws {
-    if let cells = decoder as? CellDecoder {
-      raw = try cells.key()
-    } else {
-      let container = try decoder.singleValueContainer()
-      let parts =
-        try (try? container.decode([CodedPart].self)) ?? [container.decode(CodedPart.self)]
-      raw = RawKey(parts.map(\.datum))
-    }
+    let container = try decoder.singleValueContainer()
+    let parts = try (try? container.decode([CodedPart].self)) ?? [container.decode(CodedPart.self)]
+    raw = RawKey(parts.map(\.datum))
   }
 
   /// Throws for an unsaved key, which means nothing outside its sandbox.

@@ -2,21 +2,18 @@ internal import StetDrafts
 internal import StetStore
 
 extension Workspace {
-  func fetch<Subject: Model>(
-    _ model: Subject.Type, where condition: SQL?, orderBy order: SQL?, limit: Int?
-  ) throws -> [Subject] {
+  func forEach<Subject: Model>(
+    _ model: Subject.Type, where condition: SQL?, orderBy order: SQL?, limit: Int?,
+    _ body: (consuming Subject) -> Void
+  ) throws {
     guard limit ?? 0 >= 0 else { throw StetError(.negativeLimit) }
     let table = try table(of: model)
-    let decoder = RowDecoder(table, tree: tree)
-    var models: [Subject] = []
     try binding(condition, order, over: table) { query in
       var query = query
       query.limit = limit
-      try store.forEachCells(in: table.table, query) {
-        models.append(try decoder.decode(model, from: $0))
-      }
+      let decoder = RowDecoder(table, tree: tree)
+      try store.forEachCells(in: table.table, query) { body(try decoder.decode(model, from: $0)) }
     }
-    return models
   }
 
   /// Calls `body` with the text of some SQL, while the store has its parameters.

@@ -39,10 +39,20 @@ public class Scope {
   }
 
   /// The records that match a condition, or all of them. Without an order, in that of their keys.
-  public final func fetch<Subject: Model>(
+  @inlinable public final func fetch<Subject: Model>(
     _ model: Subject.Type, where condition: SQL? = nil, orderBy order: SQL? = nil, limit: Int? = nil
   ) throws -> [Subject] {
-    try using { try workspace.fetch(model, where: condition, orderBy: order, limit: limit) }
+    // An array of a type that is known here fills in half the time.
+    var models: [Subject] = []
+    try forEach(model, where: condition, orderBy: order, limit: limit) { models.append($0) }
+    return models
+  }
+
+  @usableFromInline final func forEach<Subject: Model>(
+    _ model: Subject.Type, where condition: SQL?, orderBy order: SQL?, limit: Int?,
+    _ body: (consuming Subject) -> Void
+  ) throws {
+    try using { try workspace.forEach(model, where: condition, orderBy: order, limit: limit, body) }
   }
 
   /// How many records match a condition, or how many there are.

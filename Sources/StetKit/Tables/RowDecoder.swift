@@ -1,36 +1,23 @@
 internal import StetDrafts
 internal import StetStore
 
-/// Decodes a table's rows as models, one after another.
+/// Decodes a table's rows as models, one after another. A model is `Sendable`, so it cannot keep the
+/// decoder or a container, and those need hold nothing alive.
 final class RowDecoder: Decoder {
-  /// A property, and the one that was asked for after it. Rows ask in the same order, so the next is
-  /// rarely looked up.
-  fileprivate final class Property {
-    let name: CodedName
-    let value: CellDecoder
-    unowned(unsafe) var next: Property?
-
-    init(_ name: CodedName, _ value: CellDecoder) {
-      (self.name, self.value) = (name, value)
-    }
-  }
-
   fileprivate let table: ModelTable
-  private let row: RowCells = RowCells()
-  private var properties: [String: Property] = [:]
-  private var current: Property?
+  fileprivate let row: RowCells
+  /// One for each type of coding keys, which is mostly one.
+  private var columnSets: [KeyedColumns] = []
 
   var codingPath: [any CodingKey] { [] }
   var userInfo: [CodingUserInfoKey: Any] { [:] }
 
   init(_ table: ModelTable, tree: UInt64) {
-    self.table = table
-    row.tree = tree
+    (self.table, row) = (table, RowCells(tree: tree))
   }
 
   func decode<Subject: Model>(_ model: Subject.Type, from cells: Cells) throws -> Subject {
-    row.cells = cells
-    defer { row.cells = Cells(start: nil, count: 0) }
+    row.cells.pointee = cells
     do { return try Subject(from: self) } catch { throw explained(error, decoding: model) }
   }
 
@@ -39,54 +26,111 @@ final class RowDecoder: Decoder {
   }
 
   func container<Keys: CodingKey>(keyedBy type: Keys.Type) -> KeyedDecodingContainer<Keys> {
-    KeyedDecodingContainer(RowContainer(decoder: self))
+    for columns in columnSets where columns.keys == type {
+      return columns.container.assumingMemoryBound(to: KeyedDecodingContainer<Keys>.self).pointee
+    }
+    columnSets.append(KeyedColumns(type, in: self))
+    return container(keyedBy: type)
   }
 
   func unkeyedContainer() throws -> any UnkeyedDecodingContainer { throw NotARecord() }
   func singleValueContainer() throws -> any SingleValueDecodingContainer { throw NotARecord() }
 
-  @inline(__always) fileprivate func value(for key: some CodingKey) throws -> CellDecoder {
-    guard let next = current?.next, next.name.key == key.stringValue else {
-      return try lookUp(CodedName(key))
-    }
-    current = next
-    return next.value
-  }
-
-  private func lookUp(_ name: CodedName) throws -> CellDecoder {
-    let coders = try table.coders(for: name)
-    let property =
-      properties[name.key] ?? Property(name, CellDecoder(coders[0], among: coders, in: row))
-    properties[name.key] = property
-    current?.next = property
-    current = property
-    return property.value
-  }
-
   private func explained(_ error: any Error, decoding model: Any.Type) -> any Error {
     if error is StetError || error is Refusal { return error }
     if error is NotARecord { return StetError(.notARecord(model: "\(model)")) }
+    let cause = (error as? Unreadable)?.cause ?? error
     return StetError.unreadable(
       table: table.table.name, key: row.key(by: table.keyCoders).description,
-      field: current?.name.property ?? "",
-      reason: (error as? Misfit ?? .brokenValue(error)).description)
+      field: (error as? Unreadable)?.name.property ?? "",
+      reason: (cause as? Misfit ?? .brokenValue(cause)).description)
   }
 }
 
 private struct NotARecord: Error {}
 
+private struct Unreadable: Error {
+  let name: CodedName
+  let cause: any Error
+}
+
+/// The columns of one type of coding keys. A plain enum's are found by its byte, and not by its string.
+private final class KeyedColumns {
+  /// A column that has been asked for before.
+  struct Shortcut {
+    /// Nil for a composite key.
+    let position: Int?
+    unowned(unsafe) let decoder: CellDecoder
+  }
+
+  let keys: Any.Type
+  /// The one `KeyedDecodingContainer` that serves every row.
+  let container: UnsafeMutableRawPointer
+  let table: ModelTable
+  private let row: RowCells
+  private let shortcuts: UnsafeMutableBufferPointer<Shortcut?> = .allocate(capacity: 256)
+  private var decoders: [String: CellDecoder] = [:]
+  private let releaseContainer: () -> Void
+
+  init<Keys: CodingKey>(_ keys: Keys.Type, in decoder: RowDecoder) {
+    let container = UnsafeMutablePointer<KeyedDecodingContainer<Keys>>.allocate(capacity: 1)
+    (self.keys, self.container) = (keys, UnsafeMutableRawPointer(container))
+    (table, row) = (decoder.table, decoder.row)
+    releaseContainer = { container.deinitialize(count: 1).deallocate() }
+    shortcuts.initialize(repeating: nil)
+    let own = RowContainer<Keys>(
+      columns: self, cells: row.cells,
+      shortcuts: MemoryLayout<Keys>.size == 1 ? shortcuts.baseAddress : nil)
+    container.initialize(to: KeyedDecodingContainer(own))
+  }
+
+  deinit {
+    releaseContainer()
+    shortcuts.deallocate()
+  }
+
+  func decoder<Keys: CodingKey>(for key: Keys) throws -> CellDecoder {
+    if let known = decoders[key.stringValue] { return known }
+    let coders = try table.coders(for: CodedName(key))
+    let decoder = CellDecoder(coders[0], among: coders, in: row)
+    decoders[key.stringValue] = decoder
+    if MemoryLayout<Keys>.size == 1 {
+      shortcuts[Int(unsafeBitCast(key, to: UInt8.self))] = Shortcut(
+        position: coders.count == 1 ? coders[0].position : nil, decoder: decoder)
+    }
+    return decoder
+  }
+}
+
+/// It holds no references, since counting those for each property costs a fifth of a fetch.
 private struct RowContainer<Keys: CodingKey>: KeyedDecodingContainerProtocol {
-  let decoder: RowDecoder
+  unowned(unsafe) let columns: KeyedColumns
+  let cells: UnsafePointer<Cells>
+  let shortcuts: UnsafePointer<KeyedColumns.Shortcut?>?
+
   var codingPath: [any CodingKey] { [] }
-  var allKeys: [Keys] { decoder.table.table.fields.compactMap { Keys(stringValue: $0.name) } }
+  var allKeys: [Keys] { columns.table.table.fields.compactMap { Keys(stringValue: $0.name) } }
 
-  func contains(_ key: Keys) -> Bool { decoder.table.hasColumn(for: key.stringValue) }
-  func decodeNil(forKey key: Keys) throws -> Bool { try decoder.value(for: key).decodeNil() }
+  func contains(_ key: Keys) -> Bool { columns.table.hasColumn(for: key.stringValue) }
+  func decodeNil(forKey key: Keys) throws -> Bool { try columns.decoder(for: key).decodeNil() }
 
+  /// Where the type is known, all but one branch compiles away.
   @inline(__always) func decode<Value: Decodable>(_ type: Value.Type, forKey key: Keys) throws
     -> Value
   {
-    try decoder.value(for: key).decode(type)
+    let shortcut = shortcut(for: key)
+    switch shortcut?.position.map({ cells.pointee[$0] }) {
+    case .integer(let number) where type == Int.self && Int(exactly: number) != nil:
+      return unsafeBitCast(Int(number), to: type)
+    case .real(let number) where type == Double.self: return unsafeBitCast(number, to: type)
+    case .text(let bytes) where type == String.self && bytes.isPlainASCII:
+      return unsafeBitCast(String(decoding: bytes, as: UTF8.self), to: type)
+    default:
+      let decoder = try shortcut?.decoder ?? columns.decoder(for: key)
+      do { return try decoder.decode(type) } catch {
+        throw Unreadable(name: CodedName(key), cause: error)
+      }
+    }
   }
 
   // Each of these has a default that would give nil for a property with no column.
@@ -108,18 +152,6 @@ private struct RowContainer<Keys: CodingKey>: KeyedDecodingContainerProtocol {
     try optional(key)
   }
 
-  @inline(__always) private func optional<Value: Decodable>(_ key: Keys) throws -> Value? {
-    let value = try decoder.value(for: key)
-    switch value.cell {
-    case .null where value.coders.count == 1: return nil
-    case .unsavedKey where !(Value.self is any KeyType.Type):
-      // A plain `id: Int?` is nil until the save, as it was when the record was added.
-      if decoder.table.table.isRowid(value.coders[0].field) { return nil }
-    default: break
-    }
-    return try value.decode(Value.self)
-  }
-
   func nestedContainer<Nested: CodingKey>(keyedBy type: Nested.Type, forKey key: Keys) throws
     -> KeyedDecodingContainer<Nested>
   {
@@ -132,4 +164,24 @@ private struct RowContainer<Keys: CodingKey>: KeyedDecodingContainerProtocol {
 
   func superDecoder() throws -> any Decoder { throw NotARecord() }
   func superDecoder(forKey key: Keys) throws -> any Decoder { throw NotARecord() }
+
+  @inline(__always) private func shortcut(for key: Keys) -> KeyedColumns.Shortcut? {
+    shortcuts?[Int(withUnsafeBytes(of: key) { $0[0] })]
+  }
+
+  @inline(__always) private func optional<Value: Decodable>(_ key: Keys) throws -> Value? {
+    switch shortcut(for: key)?.position.map({ cells.pointee[$0] }) {
+    case .null: return nil
+    case .unsavedKey, nil: if try isNil(key, as: Value.self) { return nil }
+    default: break
+    }
+    return try decode(Value.self, forKey: key)
+  }
+
+  /// A plain `id: Int?` is nil until the save, as it was when its record was added.
+  private func isNil(_ key: Keys, as type: Any.Type) throws -> Bool {
+    let decoder = try columns.decoder(for: key)
+    guard decoder.cell.isUnsavedKey else { return decoder.decodeNil() }
+    return !(type is any KeyType.Type) && columns.table.table.isRowid(decoder.coders[0].field)
+  }
 }

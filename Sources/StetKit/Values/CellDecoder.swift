@@ -34,9 +34,9 @@ final class CellDecoder: Decoder, SingleValueDecodingContainer {
 
   func unkeyedContainer() throws -> any UnkeyedDecodingContainer { throw NeedsJSON() }
   func singleValueContainer() -> any SingleValueDecodingContainer { self }
-  func decodeNil() -> Bool { cell.isNull }
+  func decodeNil() -> Bool { coders.count == 1 && cell.isNull }
 
-  func key() throws -> RawKey {
+  private func key() throws -> RawKey {
     if coders.count == 1 {
       if case .integer(let number) = cell { return .integer(number) }
       if cell.isNull { throw Misfit.null }
@@ -73,7 +73,8 @@ final class CellDecoder: Decoder, SingleValueDecodingContainer {
       lastRoute = (type, type is any KeyType.Type ? .key : isRaw ? .rawValue : .other)
     }
     let route = lastRoute.route
-    if route == .key { return try Value(from: self) }
+    // A `Key` is nothing but its `RawKey`, and asking its type to make one costs a tenth of a fetch.
+    if route == .key { return unsafeBitCast(try key(), to: type) }
     if route == .other, !cell.isNull {
       if coder.holdsOnlyJSON { return try decode(json: type) }
       // A type that takes any JSON would take its text for a string.
@@ -104,15 +105,20 @@ final class CellDecoder: Decoder, SingleValueDecodingContainer {
 
 /// The row that is being decoded.
 final class RowCells {
-  /// Empty between rows, since they are borrowed.
-  var cells: Cells = Cells(start: nil, count: 0)
-  /// The tree of sandboxes that its unsaved keys belong to.
-  var tree: UInt64 = 0
+  /// They are borrowed, and valid only while a model decodes itself.
+  let cells: UnsafeMutablePointer<Cells> = .allocate(capacity: 1)
   lazy var json: JSONDecoder = JSONDecoder()
+  /// The tree of sandboxes that its unsaved keys belong to.
+  private let tree: UInt64
 
-  @inline(__always) subscript(position: Int) -> Cell {
-    position < cells.count ? cells[position] : .null
+  init(tree: UInt64) {
+    self.tree = tree
+    cells.initialize(to: Cells(start: nil, count: 0))
   }
+
+  deinit { cells.deallocate() }
+
+  @inline(__always) subscript(position: Int) -> Cell { cells.pointee[position] }
 
   func key(by coders: [FieldCoder]) -> RawKey {
     RawKey(coders.map { $0.keyPart(self[$0.position], tree: tree) })
