@@ -68,11 +68,11 @@ struct EditorTests {
 
   @Test func aKeyIsItsValueInJSON() throws {
     let uuid = UUID()
-    let keys: [Key<Part>] = [Key(7), Key("7"), Key(uuid), Key(1, "en")]
+    let keys: [Key<Part>] = [Key(7), Key("07"), Key(uuid), Key(1, "en")]
     let json = try JSONEncoder().encode(keys)
-    #expect(String(decoding: json, as: UTF8.self) == #"[7,"7","\#(uuid)",[1,"en"]]"#)
+    #expect(String(decoding: json, as: UTF8.self) == #"[7,"07","\#(uuid)",[1,"en"]]"#)
     #expect(try JSONDecoder().decode([Key<Part>].self, from: json) == keys && Set(keys).count == 4)
-    #expect(Set([Key<Part>(uuid), Key(uuid.uuidString.lowercased())]).count == 1)
-    #expect(keys[0].integer == 7 && keys[1].string == "7" && keys[2].uuid == uuid)
+    #expect(Set([Key<Part>(uuid), Key(uuid.uuidString.lowercased()), Key(7), Key("7")]).count == 2)
+    #expect(keys[0].integer == 7 && keys[1].string == "07" && keys[2].uuid == uuid)
   }
 }

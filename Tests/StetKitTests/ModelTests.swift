@@ -121,6 +121,28 @@ struct ModelTests {
     #expect(refusal { try sandbox.count(Swapped.self, where: unstored) }.contains("not a stored"))
   }
 
+  @Test func aModelThatDecodesItselfGetsEveryColumnThatItAsksFor() throws {
+    struct Stock: Decodable {
+      var inStock: Int?
+    }
+    struct Flat: Model {
+      enum CodingKeys: CodingKey {
+        case name
+      }
+
+      static let table: String = "part"
+      var name: String
+      var stock: Int?
+
+      init(from decoder: any Decoder) throws {
+        name = try decoder.container(keyedBy: CodingKeys.self).decode(String.self, forKey: .name)
+        stock = name == "nut" ? try? Stock(from: decoder).inStock : nil
+      }
+    }
+    let shop = try Shop()
+    #expect(try shop.context.fetch(Flat.self).map(\.stock) == [nil, 20])
+  }
+
   @Test func theDatabaseFillsInWhatAModelCannotGive() throws {
     struct Box: Model {
       static let table: String = "box"

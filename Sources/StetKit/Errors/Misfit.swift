@@ -15,8 +15,6 @@ enum Misfit: Error, CustomStringConvertible {
   case noForm(kind: String)
   case keyParts(given: Int, wanted: Int)
   case disagreement(other: String)
-  case unsavedKeyInJSON
-  case keyInJSON
   /// Words that a module below, or the model itself, has chosen.
   case other(String)
 
@@ -44,10 +42,6 @@ enum Misfit: Error, CustomStringConvertible {
     case .keyParts(let given, let wanted):
       "the key has \(counted(given, "part")), and needs \(wanted); give one for each column"
     case .disagreement(let other): "\(other) has the same column and another value; make them agree"
-    case .unsavedKeyInJSON:
-      "an unsaved key can only go in a column of its own; save its record first"
-    case .keyInJSON:
-      "only keys of integers, text and UUIDs can be encoded; give it a column of its own"
     case .other(let words): words
     }
   }

@@ -6,6 +6,8 @@ enum Misuse: CustomStringConvertible {
   case refersElsewhere(table: String, field: String, target: String)
   case keyless(table: String)
   case missingKey(model: String)
+  case unsavedKeyEncoded
+  case keyNotEncodable
   case notAColumn(model: String)
   case valueInQuotes
   case unusableValue(Misfit)
@@ -30,6 +32,10 @@ enum Misuse: CustomStringConvertible {
     case .keyless(let table): "\(table) has no key; fetch its records with a condition"
     case .missingKey(let model):
       "this \(model) has no key, so it is no record yet; add it, or get it from editor(for:)"
+    case .unsavedKeyEncoded:
+      "an unsaved key can only go in a column of its own; save its record first"
+    case .keyNotEncodable:
+      "only keys of integers, text and UUIDs can be encoded; give it a column of its own"
     case .notAColumn(let model):
       "that key path is not a stored, coded property of \(model); name the column in the SQL"
     case .valueInQuotes: "an interpolation stands inside quotes; leave them out, since it is bound"

@@ -70,6 +70,8 @@ extension StetError {
       return try body()
     } catch let refusal as Refusal {
       throw StetError(refusal)
+    } catch let stop as SaveStop {
+      throw StetError.refused(reason: stop.description)
     } catch let error as DatabaseError {
       throw error.isLocked
         ? StetError.locked : .database(code: error.code, message: error.description)

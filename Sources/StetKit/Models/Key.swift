@@ -22,7 +22,7 @@ public struct Key<Subject: Model>: Hashable, Sendable, CustomStringConvertible {
 
   /// Its value, if that is one integer.
   public var integer: Int64? {
-    if case .integer(let number) = raw { number } else { nil }
+    raw.integer
   }
 
   /// Its value, if that is one text.
@@ -81,8 +81,8 @@ private struct CodedPart: Codable {
     case .integer(let number): try container.encode(number)
     case .text(let text): try container.encode(text)
     case .uuid(let uuid): try container.encode(uuid.uuidString)
-    case .unsaved: throw Misfit.unsavedKeyInJSON
-    default: throw Misfit.keyInJSON
+    case .unsaved: throw StetError(.unsavedKeyEncoded)
+    default: throw StetError(.keyNotEncodable)
     }
   }
 }

@@ -185,7 +185,7 @@ extension Datum {
       case .date(let date):
         guard let moment = Moment(date) else { throw Misfit.dateOutOfRange }
         return Value(moment.zonedText)
-      case .key, .unsaved: throw Misfit.unsavedKeyInJSON
+      case .key, .unsaved: throw StetError(.unsavedKeyEncoded)
       case .unencodable(let reason): throw Misfit.other(reason)
       }
     }

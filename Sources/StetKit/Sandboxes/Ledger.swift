@@ -10,8 +10,7 @@ struct Ledger {
     let original: Record
     /// That row with the editor's changes.
     let edited: Record
-    /// That row with others' changes too.
-    let merged: Record
+
   }
 
   /// The rows that were added or edited as one model, whose rules they must keep.

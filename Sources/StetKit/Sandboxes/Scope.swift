@@ -42,16 +42,17 @@ public class Scope {
   @inlinable public final func fetch<Subject: Model>(
     _ model: Subject.Type, where condition: SQL? = nil, orderBy order: SQL? = nil, limit: Int? = nil
   ) throws -> [Subject] {
-    // An array of a type that is known here fills in half the time.
+    // It is inlined, because an array of a known type fills faster.
     var models: [Subject] = []
-    try forEach(model, where: condition, orderBy: order, limit: limit) { models.append($0) }
+    while try !forEach(model, where: condition, orderBy: order, limit: limit, { models.append($0) })
+    { models = [] }
     return models
   }
 
   @usableFromInline final func forEach<Subject: Model>(
     _ model: Subject.Type, where condition: SQL?, orderBy order: SQL?, limit: Int?,
     _ body: (consuming Subject) -> Void
-  ) throws {
+  ) throws -> Bool {
     try using { try workspace.forEach(model, where: condition, orderBy: order, limit: limit, body) }
   }
 

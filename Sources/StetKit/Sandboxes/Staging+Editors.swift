@@ -33,15 +33,13 @@ extension Staging {
           ($0.field.column, original[$0.field.column])
         }
       }
-      try requireWholeJSON(baseline[entry.name], in: original)
+      if entry.datum != .null { try requireWholeJSON(baseline[entry.name], in: original) }
       return try workspace.values(of: entry, in: table)
     }.filter { sighting.seen[$0.column] != $0.value }
     let edited = edits.reduce(sighting.seen) { $0.setting($1.column, to: $1.value) }
-    let merged =
-      edits.isEmpty ? edited : try stage(edited, over: sighting, knowing: earlier?.merged)
+    if !edits.isEmpty { try stage(edited, over: sighting, isRepeat: earlier != nil) }
     node.ledger.applications[lastEdit] = Ledger.Application(
-      id: sighting.now?.id ?? sighting.id, value: value, original: original, edited: edited,
-      merged: merged)
+      id: sighting.now?.id ?? sighting.id, value: value, original: original, edited: edited)
   }
 
   func delete(_ model: Subject) throws {
@@ -95,18 +93,14 @@ extension Staging {
 
   // MARK: Merging
 
-  /// Returns the row that results. `known` is the row with the changes of others that have been told.
-  private func stage(_ edited: Record, over sighting: Sighting, knowing known: Record?) throws
-    -> Record
-  {
-    guard let now = sighting.now else {
-      try putBack(edited, sighting)
-      return edited
-    }
+  private func stage(_ edited: Record, over sighting: Sighting, isRepeat: Bool) throws {
+    guard let now = sighting.now else { return try putBack(edited, sighting) }
     let address = RowAddress(stored.id, now.id)
     let columns = edited.columns(differingFrom: sighting.seen)
     let clashes = now.record.columns(differingFrom: sighting.seen).filter(columns.contains)
-    let foreign = foreignColumns(in: now, since: known ?? sighting.seen)
+    // Since the first time, others' changes can only have come in by a call that told of them.
+    let isTold = isRepeat && store.stack.netChange(at: address) != nil
+    let foreign = isTold ? [] : foreignColumns(in: now, since: sighting.seen)
     let change = RowChange(
       address, from: now.record, to: now.record.taking(ColumnSet(columns), from: edited))
     var conflict = clashes.isEmpty ? nil : Conflict(.fields(clashes), original: sighting.seen)
@@ -126,10 +120,10 @@ extension Staging {
     if let conflict {
       store.mark(RowChange(address, from: now.record, to: now.record), as: conflict)
     } else if !foreign.isEmpty {
-      let before = now.record.taking(ColumnSet(foreign), from: known ?? sighting.seen)
+      let before = now.record.taking(ColumnSet(foreign), from: sighting.seen)
       node.ledger.unseenChanges.append(RowChange(address, from: before, to: now.record))
     }
-    return change.current ?? edited
+
   }
 
   /// Someone else has deleted the row. `resolve(.mine)` keeps it after all.

@@ -5,7 +5,7 @@ internal import StetStore
 /// A model's table, with the columns that each of its properties stands for.
 final class ModelTable {
   let table: Table
-  let keyCoders: [FieldCoder]
+
   private let names: [CodedName]
   private var coders: [FieldCoder]
   /// By coding key. Only the `id` of a composite key has more than one.
@@ -17,21 +17,30 @@ final class ModelTable {
     self.table = table
     names = CodedName.all(of: model)
     coders = table.fields.enumerated().map { FieldCoder($1, at: $0) }
-    keyCoders = table.keyFields.flatMap { [coders] key in
-      coders.filter { $0.field.column == key.column }
-    }
+
     let properties = StoredProperty.all(of: model)
-    for name in names {
-      guard let type = properties.first(where: { $0.name == name.property })?.wrappedType else {
-        continue
-      }
-      if let key = type as? any KeyType.Type {
-        try match(name, toKeysOf: store.table(named: key.table), in: store)
-      } else if let coder = try findCoder(named: name.key) {
-        let field = try store.field(coder.field, holding: type, in: table)
-        coders[coder.position] = FieldCoder(field, at: coder.position)
-      }
+    let typed = names.compactMap { name in
+      properties.first { $0.name == name.property }.map { (name, $0.wrappedType) }
     }
+    for (name, type) in typed where type == Date.self || type == Bool.self {
+      guard let coder = try findCoder(named: name.key) else { continue }
+      let field = try store.field(coder.field, holding: type, in: table)
+      coders[coder.position] = FieldCoder(field, at: coder.position)
+    }
+    for case (let name, let key as any KeyType.Type) in typed {
+      try match(name, toKeysOf: store.table(named: key.table), in: store)
+    }
+  }
+
+  var keyCoders: [FieldCoder] {
+    table.keyFields.flatMap { key in coders.filter { $0.field.column == key.column } }
+  }
+
+  /// The key's, and those that the model is known to ask for. One that decodes itself by hand may add more.
+  var usedColumns: Set<Int> {
+    // A key with no column is refused once it is asked for.
+    for name in names { _ = try? coders(for: name) }
+    return Set((keyCoders + matches.values.joined()).map(\.field.column))
   }
 
   func coders(for name: CodedName) throws -> [FieldCoder] {
@@ -91,10 +100,9 @@ final class ModelTable {
 }
 
 extension Store {
-  /// The same field, for a property of some type. Text that shows no form of its own is declared to have
+  /// The same field, for a `Date` or a `Bool`. Text that shows no form of its own is declared to have
   /// one, so that conditions compare it as it is written.
   fileprivate func field(_ field: Field, holding type: Any.Type, in table: Table) throws -> Field {
-    guard type == Date.self || type == Bool.self else { return field }
     let own = type == Date.self ? try self.field(field, takingDatesIn: table) : field
     guard field.form == .text || field.form == .untyped, field.declaredForm == nil,
       own.form.date == nil || own.form.date?.storage == .foreignText

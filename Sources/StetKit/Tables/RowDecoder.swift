@@ -6,14 +6,18 @@ internal import StetStore
 final class RowDecoder: Decoder {
   fileprivate let table: ModelTable
   fileprivate let row: RowCells
+  fileprivate let columns: Set<Int>?
   /// One for each type of coding keys, which is mostly one.
   private var columnSets: [KeyedColumns] = []
 
+  /// Whether a model has asked for a column that its rows were read without.
+  fileprivate(set) var lacksColumns: Bool = false
   var codingPath: [any CodingKey] { [] }
   var userInfo: [CodingUserInfoKey: Any] { [:] }
 
-  init(_ table: ModelTable, tree: UInt64) {
-    (self.table, row) = (table, RowCells(tree: tree))
+  /// With `columns`, rows have only those.
+  init(_ table: ModelTable, tree: UInt64, columns: Set<Int>? = nil) {
+    (self.table, row, self.columns) = (table, RowCells(tree: tree), columns)
   }
 
   func decode<Subject: Model>(_ model: Subject.Type, from cells: Cells) throws -> Subject {
@@ -66,8 +70,7 @@ private final class KeyedColumns {
   let keys: Any.Type
   /// The one `KeyedDecodingContainer` that serves every row.
   let container: UnsafeMutableRawPointer
-  let table: ModelTable
-  private let row: RowCells
+  unowned let owner: RowDecoder
   private let shortcuts: UnsafeMutableBufferPointer<Shortcut?> = .allocate(capacity: 256)
   private var decoders: [String: CellDecoder] = [:]
   private let releaseContainer: () -> Void
@@ -75,11 +78,11 @@ private final class KeyedColumns {
   init<Keys: CodingKey>(_ keys: Keys.Type, in decoder: RowDecoder) {
     let container = UnsafeMutablePointer<KeyedDecodingContainer<Keys>>.allocate(capacity: 1)
     (self.keys, self.container) = (keys, UnsafeMutableRawPointer(container))
-    (table, row) = (decoder.table, decoder.row)
+    owner = decoder
     releaseContainer = { container.deinitialize(count: 1).deallocate() }
     shortcuts.initialize(repeating: nil)
     let own = RowContainer<Keys>(
-      columns: self, cells: row.cells,
+      columns: self, cells: decoder.row.cells,
       shortcuts: MemoryLayout<Keys>.size == 1 ? shortcuts.baseAddress : nil)
     container.initialize(to: KeyedDecodingContainer(own))
   }
@@ -91,8 +94,9 @@ private final class KeyedColumns {
 
   func decoder<Keys: CodingKey>(for key: Keys) throws -> CellDecoder {
     if let known = decoders[key.stringValue] { return known }
-    let coders = try table.coders(for: CodedName(key))
-    let decoder = CellDecoder(coders[0], among: coders, in: row)
+    let coders = try owner.table.coders(for: CodedName(key))
+    if owner.columns?.contains(coders[0].field.column) == false { owner.lacksColumns = true }
+    let decoder = CellDecoder(coders[0], among: coders, in: owner.row)
     decoders[key.stringValue] = decoder
     if MemoryLayout<Keys>.size == 1 {
       shortcuts[Int(unsafeBitCast(key, to: UInt8.self))] = Shortcut(
@@ -109,9 +113,9 @@ private struct RowContainer<Keys: CodingKey>: KeyedDecodingContainerProtocol {
   let shortcuts: UnsafePointer<KeyedColumns.Shortcut?>?
 
   var codingPath: [any CodingKey] { [] }
-  var allKeys: [Keys] { columns.table.table.fields.compactMap { Keys(stringValue: $0.name) } }
+  var allKeys: [Keys] { columns.owner.table.table.fields.compactMap { Keys(stringValue: $0.name) } }
 
-  func contains(_ key: Keys) -> Bool { columns.table.hasColumn(for: key.stringValue) }
+  func contains(_ key: Keys) -> Bool { columns.owner.table.hasColumn(for: key.stringValue) }
   func decodeNil(forKey key: Keys) throws -> Bool { try columns.decoder(for: key).decodeNil() }
 
   /// Where the type is known, all but one branch compiles away.
@@ -182,6 +186,6 @@ private struct RowContainer<Keys: CodingKey>: KeyedDecodingContainerProtocol {
   private func isNil(_ key: Keys, as type: Any.Type) throws -> Bool {
     let decoder = try columns.decoder(for: key)
     guard decoder.cell.isUnsavedKey else { return decoder.decodeNil() }
-    return !(type is any KeyType.Type) && columns.table.table.isRowid(decoder.coders[0].field)
+    return !(type is any KeyType.Type) && columns.owner.table.table.isRowid(decoder.coders[0].field)
   }
 }

@@ -49,6 +49,8 @@ final class CellDecoder: Decoder, SingleValueDecodingContainer {
     if type == String.self { return try required(coder.text(cell)) }
     if type == Int.self { return try required(coder.integer(cell).flatMap(Int.init(exactly:))) }
     if type == Int64.self { return try required(coder.integer(cell)) }
+    if type == Int32.self { return try required(coder.integer(cell).flatMap(Int32.init(exactly:))) }
+    if type == Int16.self { return try required(coder.integer(cell).flatMap(Int16.init(exactly:))) }
     if type == Double.self { return try required(coder.real(cell)) }
     if type == Bool.self { return try required(coder.truth(cell)) }
     if type == Date.self { return try required(coder.date(cell)) }

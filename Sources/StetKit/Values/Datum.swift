@@ -48,8 +48,8 @@ enum Datum: Hashable, Sendable {
   init(custom value: some Encodable) {
     let encoder = ScalarEncoder()
     // JSON's encoder meets the same error, and reports it.
-    try? value.encode(to: encoder)
-    self = encoder.datum ?? Datum(json: value)
+    let scalar = (try? value.encode(to: encoder)).flatMap { encoder.datum }
+    self = scalar ?? Datum(json: value)
   }
 
   init(json value: some Encodable) {
@@ -58,7 +58,7 @@ enum Datum: Hashable, Sendable {
     do {
       self = .json(String(decoding: try encoder.encode(value), as: UTF8.self))
     } catch {
-      self = .unencodable(reason: (error as? Misfit ?? .brokenValue(error)).description)
+      self = .unencodable(reason: "\(error is StetError ? error : Misfit.brokenValue(error))")
     }
   }
 

@@ -21,7 +21,7 @@ extension FieldCoder {
     case .json(let text): field.form == .blob ? .blob(Array(text.utf8)) : try value(ofText: text)
     case .date(let date): try value(of: date)
     case .uuid(let uuid): try value(of: uuid)
-    case .key, .unsaved: throw Misfit.unsavedKeyInJSON
+    case .key, .unsaved: throw StetError(.unsavedKeyEncoded)
     case .unencodable(let reason): throw Misfit.other(reason)
     }
   }

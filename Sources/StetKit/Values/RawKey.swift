@@ -31,17 +31,25 @@ enum RawKey: Hashable, Sendable, CustomStringConvertible {
     }
   }
 
+  var integer: Int64? {
+    if case .integer(let number) = self { return number }
+    guard parts.count == 1, case .integer(let number) = identity[0] else { return nil }
+    return number
+  }
+
   var isUnsaved: Bool {
     parts.contains { if case .unsaved = $0 { true } else { false } }
   }
 
   var description: String { parts.map(\.keySpelling).joined(separator: ",") }
 
-  /// Text keeps its spelling, by which its row is found, but equals the UUID that it spells.
+  /// Text keeps its spelling, by which its row is found, but equals the UUID or the integer that it spells.
+  /// A reference may be stored in another class than its parent's key.
   private var identity: [Datum] {
     parts.map { part in
-      guard case .text(let text) = part, let uuid = UUID(spelled: text) else { return part }
-      return .uuid(uuid)
+      guard case .text(let text) = part else { return part }
+      if let number = Int64(text), "\(number)" == text { return .integer(number) }
+      return UUID(spelled: text).map(Datum.uuid) ?? part
     }
   }
 
@@ -51,7 +59,7 @@ enum RawKey: Hashable, Sendable, CustomStringConvertible {
   }
 
   func hash(into hasher: inout Hasher) {
-    if case .integer(let number) = self { hasher.combine(number) } else { hasher.combine(identity) }
+    if let integer { hasher.combine(integer) } else { hasher.combine(identity) }
   }
 }
 

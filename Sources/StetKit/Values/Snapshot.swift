@@ -7,12 +7,14 @@ struct Snapshot {
     var custom: (any Encodable)?
 
     func isSame(as other: Entry) -> Bool {
-      if datum.isSame(as: other.datum) { return true }
+      var isEqual: Bool { (custom as? any Equatable)?.equals(other.custom) == true }
+      return switch (datum, other.datum) {
+      case (.unencodable, _): isEqual
+      case _ where datum.isSame(as: other.datum): true
       // Equal sets and dictionaries may be written in different orders.
-      guard case (.json(let left), .json(let right)) = (datum, other.datum),
-        let value = custom as? any Equatable
-      else { return false }
-      return value.equals(other.custom) && left.utf8.sorted() == right.utf8.sorted()
+      case (.json(let left), .json(let right)): isEqual && left.utf8.sorted() == right.utf8.sorted()
+      default: false
+      }
     }
   }
 

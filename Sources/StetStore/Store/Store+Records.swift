@@ -7,16 +7,27 @@ extension Store {
     try reading(body)
   }
 
-  /// Streams one cell for each of a table's fields. Unlike a listing's, an unsaved key stays one.
-  package func forEachCells(in table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void)
-    throws
-  {
+  /// Streams one cell for each of a table's fields, which may be NULL outside the columns that are needed.
+  /// Unlike a listing's, an unsaved key stays one.
+  package func forEachCells(
+    in table: Table, _ query: RowQuery, needing columns: Set<Int>, _ body: (Cells) throws -> Void
+  ) throws {
     try reading(table) { table in
-      guard view.stack.holdsRows(of: table.id) else {
+      if view.stack.holdsRows(of: table.id) {
+        _ = try view.transaction.rows(in: table, query, through: view) {
+          try table.withCells(of: $0.record, body)
+        }
+        return
+      }
+      let places = table.fields.indices.filter { columns.contains(table.fields[$0].column) }
+      guard !places.isEmpty, places.count < table.fields.count else {
         return try view.transaction.list(table, query, through: view, body)
       }
-      _ = try view.transaction.rows(in: table, query, through: view) {
-        try table.withCells(of: $0.record, body)
+      var (query, cells) = (query, [Cell](repeating: .null, count: table.fields.count))
+      query.fields = places.map { table.fields[$0] }
+      try view.transaction.list(table, query, through: view) { listed in
+        for (place, cell) in zip(places, listed) { cells[place] = cell }
+        try cells.withUnsafeBufferPointer(body)
       }
     }
   }
