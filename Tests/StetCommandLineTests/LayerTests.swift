@@ -61,6 +61,8 @@ import Testing
       {
         #expect(source.path == "Store/Store+Opening.swift")
       }
+      #expect(
+        module.name == "StetKit" || !source.text.contains("import Foundation"), "\(source.path)")
       if source.text.contains("@_exported") {
         #expect(["StetStore", "StetShell", "stet"].contains(module.name))
       }

@@ -31,6 +31,50 @@ struct StaleEditorTests {
     #expect(try shop.savedBolt() == [side == .mine ? "screw|9" : "screw|7"])
   }
 
+  /// Each side changes some fields, and the other's come before or after the editor is applied.
+  @Test(arguments: 0..<40) func nothingIsLostButWhatWasResolvedAway(seed: Int) throws {
+    var random = SeededGenerator(seed: seed)
+    func coin() -> Bool { Bool.random(using: &random) }
+    let fields = [("name", "name"), ("inStock", "in_stock"), ("maker", "maker")]
+    let (mine, theirs) = (fields.map { _ in coin() }, fields.map { _ in coin() })
+    var editor = try editor(isFromModel: coin())
+    if mine[0] { editor.name = "screw" }
+    if mine[1] { editor.inStock = 9 }
+    if mine[2] { editor.maker = Key(2) }
+    let (scope, isAppliedFirst, prefersMine) = (
+      coin() ? sandbox : try sandbox.sandbox(), coin(), coin()
+    )
+    let values = (
+      original: ["bolt", "10", "1"], mine: ["screw", "9", "2"], theirs: ["'rivet'", "9", "NULL"]
+    )
+    if isAppliedFirst { try scope.apply(editor) }
+    for place in 0..<3 where theirs[place] {
+      try shop.bench.application(
+        "UPDATE part SET \(fields[place].1) = \(values.theirs[place]) WHERE id = 1")
+    }
+    try scope.apply(editor)
+    var (clashes, stops): ([String?], Int) = ([], 0)
+    for open in [scope, sandbox] {
+      while open.isOpen && stops < 3 {
+        do { try open.done() } catch SaveError.conflicts(let conflicts) {
+          (clashes, stops) = (clashes + conflicts.map(\.field), stops + 1)
+          try open.resolve(prefersMine ? .mine : .theirs)
+        } catch SaveError.changedMeanwhile { stops += 1 }
+      }
+    }
+    #expect(clashes == (0..<3).filter { mine[$0] && theirs[$0] }.map { fields[$0].0 })
+    #expect(stops == (mine.contains(true) && theirs.contains(true) ? 1 : 0))
+    let expected = (0..<3).map { place in
+      mine[place] && (prefersMine || !theirs[place])
+        ? values.mine[place]
+        : theirs[place] ? values.theirs[place].replacing("'", with: "") : values.original[place]
+    }
+    #expect(
+      try shop.bench.rows("SELECT name, in_stock, maker FROM part WHERE id = 1") == [
+        expected.joined(separator: "|")
+      ])
+  }
+
   @Test func twoDecrementsDoNotPassForOne() throws {
     var editor = try editor()
     editor.inStock -= 1

@@ -10,6 +10,7 @@ enum Misfit: Error, CustomStringConvertible {
   case notANumber
   case dateOutOfRange
   case wouldChange(stored: String)
+  case ambiguous(stored: String)
   case wouldLoseTime(form: DateForm)
   case wouldLoseMember(name: String)
   case noForm(kind: String)
@@ -33,6 +34,8 @@ enum Misfit: Error, CustomStringConvertible {
     case .dateOutOfRange: "the date is outside the years 0000 to 9999; give one within them"
     case .wouldChange(let stored):
       "the column would turn it into \(stored); give a value that it can hold"
+    case .ambiguous(let stored):
+      "its type would read \(stored) back as another value; declare the column as .json"
     case .wouldLoseTime(let form):
       "the column holds \(form), which would drop hours, minutes or seconds; round the date first"
     case .wouldLoseMember(let name):

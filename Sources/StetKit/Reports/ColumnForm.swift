@@ -52,6 +52,7 @@ public struct ColumnForm: Hashable, Sendable, CustomStringConvertible {
     description = if case .time(let unit) = name { "\(unit)" } else { name.description }
   }
 
+  /// Forms are told apart by their names.
   public func hash(into hasher: inout Hasher) {
     hasher.combine(description)
   }

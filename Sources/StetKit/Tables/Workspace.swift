@@ -90,7 +90,11 @@ struct Workspace {
       }
       return try pairs(of: coders, RawKey([datum])).map { coder, part in
         if case .unsaved = part { return (coder.field.column, try requireUnsavedKey(part)) }
-        return (coder.field.column, try coder.value(of: part))
+        let value = try coder.value(of: part)
+        if let custom = entry.custom {
+          try coder.require(value, toDecodeAs: custom, encoded: datum)
+        }
+        return (coder.field.column, value)
       }
     }
   }

@@ -126,3 +126,25 @@ final class RowCells {
     RawKey(coders.map { $0.keyPart(self[$0.position], tree: tree) })
   }
 }
+
+extension FieldCoder {
+  /// A type that codes itself in several ways, as one for any JSON does, may take its 1 for a truth.
+  func require(_ stored: Value, toDecodeAs value: any Encodable, encoded datum: Datum) throws {
+    switch datum {
+    case .truth, .integer, .real, .text: break
+    default: return
+    }
+    guard let type = type(of: value) as? any Codable.Type else { return }
+    let (row, coder) = (RowCells(tree: 0), FieldCoder(field, at: 0))
+    let decoded = try? stored.withCell { cell in
+      try [cell].withUnsafeBufferPointer { cells in
+        row.cells.pointee = cells
+        let value: any Encodable = try CellDecoder(coder, among: [coder], in: row).decode(type)
+        return Datum(value)
+      }
+    }
+    guard decoded?.isSame(as: datum) == true else {
+      throw Misfit.ambiguous(stored: Self.excerpt(stored))
+    }
+  }
+}
