@@ -156,6 +156,18 @@ struct StaleEditorTests {
     #expect(try shop.bench.rows("SELECT name FROM part") == ["bolt"])
   }
 
+  @Test func anEditorOutlastsAChangeOfColumnsOnlyUntilItIsApplied() throws {
+    var (applied, waiting) = (try editor(), try editor())
+    (applied.name, waiting.inStock) = ("screw", 5)
+    try sandbox.apply(applied)
+    try shop.bench.application("ALTER TABLE part DROP COLUMN memo")
+    try sandbox.refresh()
+    applied.name = "bolt"
+    #expect(refusal { try sandbox.apply(applied) }.contains("make a new editor"))
+    try sandbox.apply(waiting)
+    #expect(try sandbox.done() != nil && shop.savedBolt() == ["screw|5"])
+  }
+
   @Test func anEditorWithNoKeyIsNoRecord() throws {
     var editor = Editor(Maker(name: "Ace"))
     editor.name = "Best"

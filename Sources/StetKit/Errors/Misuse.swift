@@ -6,6 +6,7 @@ enum Misuse: CustomStringConvertible {
   case refersElsewhere(table: String, field: String, target: String)
   case keyless(table: String)
   case missingKey(model: String)
+  case outdatedEditor(table: String)
   case unsavedKeyEncoded
   case keyNotEncodable
   case notAColumn(model: String)
@@ -32,6 +33,8 @@ enum Misuse: CustomStringConvertible {
     case .keyless(let table): "\(table) has no key; fetch its records with a condition"
     case .missingKey(let model):
       "this \(model) has no key, so it is no record yet; add it, or get it from editor(for:)"
+    case .outdatedEditor(let table):
+      "the definition of \(table) has changed since this editor was applied; make a new editor"
     case .unsavedKeyEncoded:
       "an unsaved key can only go in a column of its own; save its record first"
     case .keyNotEncodable:

@@ -5,6 +5,8 @@ struct Ledger {
   /// An editor as it was when it was applied, so that it can be corrected and applied again.
   struct Application {
     let id: RowID
+    /// That of the table, whose layout its records have.
+    let definition: String
     let value: Snapshot
     /// The row as the editor first saw it.
     let original: Record

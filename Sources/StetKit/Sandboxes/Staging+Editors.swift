@@ -21,6 +21,9 @@ extension Staging {
     }.first
     let entries = value.entries(differingFrom: earlier?.value ?? baseline)
     guard !entries.isEmpty else { return }
+    if let earlier, earlier.definition != stored.definition {
+      throw StetError(.outdatedEditor(table: table.table.name))
+    }
     let sighting =
       try earlier.map {
         Sighting(id: $0.id, seen: $0.edited, now: try store.row(in: table.table, id: $0.id))
@@ -39,7 +42,8 @@ extension Staging {
     let edited = edits.reduce(sighting.seen) { $0.setting($1.column, to: $1.value) }
     if !edits.isEmpty { try stage(edited, over: sighting, isRepeat: earlier != nil) }
     node.ledger.applications[lastEdit] = Ledger.Application(
-      id: sighting.now?.id ?? sighting.id, value: value, original: original, edited: edited)
+      id: sighting.now?.id ?? sighting.id, definition: stored.definition, value: value,
+      original: original, edited: edited)
   }
 
   func delete(_ model: Subject) throws {
@@ -123,7 +127,6 @@ extension Staging {
       let before = now.record.taking(ColumnSet(foreign), from: sighting.seen)
       node.ledger.unseenChanges.append(RowChange(address, from: before, to: now.record))
     }
-
   }
 
   /// Someone else has deleted the row. `resolve(.mine)` keeps it after all.

@@ -5,7 +5,6 @@ internal import StetStore
 /// A model's table, with the columns that each of its properties stands for.
 final class ModelTable {
   let table: Table
-
   private let names: [CodedName]
   private var coders: [FieldCoder]
   /// By coding key. Only the `id` of a composite key has more than one.
