@@ -17,6 +17,13 @@ struct Job {
     name: "List all, piped", size: 1_000_000, stetScript: "list\n",
     sqliteScript: "select * from item;\n")
 
+  static func find(_ text: String) -> Job {
+    let likes = ["id", "name", "qty", "price", "note", "timestamp"].map { "\($0) like '%\(text)%'" }
+    return Job(
+      name: "Find \(text)", size: 1_000_000, stetScript: "find \(text)\n",
+      sqliteScript: "select * from item where \(likes.joined(separator: " or "));\n")
+  }
+
   static func bulkUpdate(_ rows: Int) -> Job {
     Job(
       name: "Update \(rows) rows at once", size: rows,

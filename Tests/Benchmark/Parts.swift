@@ -8,7 +8,7 @@ extension Workbench {
     let jobs: [Job] = [
       .showOne, .listAll, .bulkUpdate(100_000), .separateSaves(1000), .nestedEdits(10_000),
       .nestedEdits(10_000, isScattered: false),
-      .importing(100_000),
+      .importing(100_000), .find("item 77777"), .find("777777"),
     ]
     for job in jobs {
       try prepare(job)

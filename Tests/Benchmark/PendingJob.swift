@@ -23,6 +23,11 @@ struct PendingJob {
     CREATE TRIGGER keep BEFORE DELETE ON c BEGIN
       SELECT raise(ABORT, 'kept') FROM t WHERE id = old.t AND v = 9; END;
     """
+  private static let dependants: String = """
+    \(plain) CREATE TABLE c(id INTEGER PRIMARY KEY, t INTEGER NOT NULL REFERENCES t);
+    CREATE TABLE g(id INTEGER PRIMARY KEY, c INTEGER NOT NULL REFERENCES c);
+    INSERT INTO c SELECT i, 1 FROM n; INSERT INTO g SELECT i, i FROM n;
+    """
   private static let updateAll: String = "sql update t set v = 1\n"
 
   static let all: [PendingJob] =
@@ -51,5 +56,10 @@ struct PendingJob {
       PendingJob(
         name: "Patch, save and revert a cascade with no index\(suffix)", schema: schema,
         script: "sql delete from t\npatch p.stet\ndone\nrevert\ndone")
+    }
+    + ["erase t 1", "merge t 1 into 2", "clone t 1 with c,g"].map { command in
+      PendingJob(
+        name: "`\(command)`, save and revert", schema: dependants,
+        script: command + "\ndone\nrevert\ndone")
     }
 }

@@ -130,20 +130,6 @@ struct ValueTests {
     #expect(try shop.storing(Either(1)) == "'1'" && shop.reading(Either.self) == [Either(1)])
   }
 
-  @Test(arguments: ["at", "created_at"])
-  func anEmptyColumnDoesNotTakeAnotherTablesLocalClock(name: String) throws {
-    let stamp = "TEXT DEFAULT (datetime('now', 'localtime'))"
-    struct Visit: Model {
-      static let table: String = "visit"
-      var at: Date?
-      var createdAt: Date?
-    }
-    let shop = try Shop(
-      "CREATE TABLE visit(at TEXT, created_at TEXT); CREATE TABLE log(made_at \(stamp))")
-    try shop.context.add(Visit(at: Self.noon, createdAt: Self.noon))
-    #expect(try shop.bench.rows("SELECT \(name) FROM visit") == ["2026-06-01 12:00:00"])
-  }
-
   @Test func aDateLosesAtMostAFractionOfASecond() throws {
     let seconds = try Shop(column: "DATETIME", holding: "1767225600")
     #expect(try seconds.storing(Self.noon + 0.999) == "1780315200")

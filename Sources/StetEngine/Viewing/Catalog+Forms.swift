@@ -110,7 +110,13 @@ extension Catalog {
         return nil
       }
     }
-    return SiblingEvidence(of: tables.flatMap(\.ownFields))
+    // Once the column has values, nothing would lead back to another table's local clock.
+    let fields = tables.flatMap(\.ownFields).map { field in
+      var field = field
+      if let form = field.form.date { field.form = .date(DateForm(form.storage)) }
+      return field
+    }
+    return SiblingEvidence(of: fields)
   }
 }
 

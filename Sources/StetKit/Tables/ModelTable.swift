@@ -103,13 +103,10 @@ extension Store {
   /// one, so that conditions compare it as it is written.
   fileprivate func field(_ field: Field, holding type: Any.Type, in table: Table) throws -> Field {
     let own = type == Date.self ? try self.field(field, takingDatesIn: table) : field
-    // Once it has values, a column no longer follows another table's local clock, and would be misread.
-    let isBorrowed =
-      own.form.date?.isLocal == true && !table.fields.contains { $0.form.date?.isLocal == true }
     let isFormless =
       (field.form == .text || field.form == .untyped)
       && (own.form.date == nil || own.form.date?.storage == .foreignText)
-    guard isFormless || isBorrowed, field.declaredForm == nil else { return own }
+    guard isFormless, field.declaredForm == nil else { return own }
     let values = try sample(of: table).map { $0[field.column] }.filter {
       !$0.isNull && $0 != .text([])
     }

@@ -24,11 +24,11 @@ struct RulesFile {
   private func declare(_ words: inout Words, in store: Store) throws -> Bool {
     guard words.keyword() == "declare" else { return false }
     guard !words.rest.isEmpty else { return true }
-    let (table, field) = try tableAndField(words.dottedName(), in: store)
+    let (table, field) = try store.tableAndField(words.dottedName())
     switch (words.keyword(), field) {
     case ("check", nil): _ = try store.declare(table, check: String(words.rest))
     case ("references", let field?):
-      let (parent, parentField) = try tableAndField(words.dottedName(), in: store)
+      let (parent, parentField) = try store.tableAndField(words.dottedName())
       guard words.rest.isEmpty else { return false }
       _ = try store.declare(field, in: table, references: parent, parentField)
     case ("as", let field?):
@@ -39,12 +39,6 @@ struct RulesFile {
     default: return false
     }
     return true
-  }
-
-  private func tableAndField(_ parts: [String], in store: Store) throws -> (Table, Field?) {
-    let table = try store.table(named: parts[0])
-    let name = parts.dropFirst().joined(separator: ".")
-    return (table, parts.count == 1 ? nil : try table.requireField(named: name))
   }
 
   private func failing<Result>(atLine line: Int?, _ body: () throws -> Result) throws -> Result {

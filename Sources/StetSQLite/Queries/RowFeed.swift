@@ -2,8 +2,8 @@ import CSQLite
 import StetDrafts
 import StetEngine
 
-/// A SQL function that hands its arguments to Swift and is false. A scan that calls it for each row is a
-/// third quicker than one that stops at each and is asked for its columns.
+/// A SQL function that hands its arguments to Swift and is false. A scan that calls it for each row is
+/// quicker than one that stops at each and is asked for its columns.
 final class RowFeed {
   /// Random, so that nothing in a file can call it.
   static let name: String = .randomName(prefix: "feed")

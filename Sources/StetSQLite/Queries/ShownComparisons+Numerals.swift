@@ -19,6 +19,6 @@ extension ShownComparisons {
   }
 
   private func isNumeral(_ operand: Operand) -> Bool {
-    operand.span.count == 1 && tokens.parameter(at: operand.span.lowerBound)?.isNumeral == true
+    operand.span.count == 1 && tokens.parameter(at: operand.span.lowerBound)?.kind == .numeral
   }
 }

@@ -60,6 +60,7 @@ extension ComparisonFinder {
   private func kind(of span: Range<Int>) -> Operand.Kind {
     let first = span.lowerBound
     if span.count == 1 {
+      if tokens.parameter(at: first)?.kind == .truth { return .truth }
       switch tokens.parameter(at: first)?.value {
       case .null: return .null
       case .blob: return .exact

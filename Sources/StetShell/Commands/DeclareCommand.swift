@@ -69,19 +69,6 @@ extension Session {
   /// Reads `TABLE` or `TABLE.FIELD`. Either name may be in quotes, and may have dots of its own.
   private func tableAndField(_ arguments: inout Arguments) throws -> (Table, Field?) {
     guard !arguments.isEmpty else { throw arguments.misfit("a table is missing") }
-    let parts = try arguments.dottedName()
-    let known = try parts.indices.dropFirst().prefix(16).compactMap { split in
-      try store.findTable(named: parts[..<split].joined(separator: ".")).map {
-        (table: $0, name: parts[split...].joined(separator: "."))
-      }
-    }
-    let best = known.first { $0.table.field(named: $0.name) != nil }
-    if best == nil, let table = try store.findTable(named: parts.joined(separator: ".")) {
-      return (table, nil)
-    }
-    guard let (table, name) = best ?? known.first else {
-      return (try store.table(named: parts[0]), nil)
-    }
-    return (table, try table.requireField(named: name))
+    return try store.tableAndField(arguments.dottedName())
   }
 }

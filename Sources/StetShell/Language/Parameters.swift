@@ -98,7 +98,7 @@ final class Parameters {
     return typed.withUnsafeBufferPointer { text in
       if text.isWord("null") { return Parameter(.null) }
       if text.isWord("true") || text.isWord("false") {
-        return Parameter(.integer(text.count == 4 ? 1 : 0))
+        return Parameter(.integer(text.count == 4 ? 1 : 0), as: .truth)
       }
       if let blob = HexText.digits(ofLiteral: text).flatMap(HexText.bytes) {
         return Parameter(.blob(blob))
@@ -108,7 +108,7 @@ final class Parameters {
       let number = Numeral.canonical(text).flatMap {
         $0.integer != nil || (text.count <= 15 && !text.contains(UInt8(ascii: "e"))) ? $0 : nil
       }
-      return Parameter(number ?? .text(typed), isNumeral: true)
+      return Parameter(number ?? .text(typed), as: .numeral)
     }
   }
 }

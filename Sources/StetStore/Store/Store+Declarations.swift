@@ -43,6 +43,21 @@ extension Store {
     return try declare(.check(table: table.name, expression: expression))
   }
 
+  /// What the parts of `TABLE` or `TABLE.FIELD` name. Either name may have dots of its own.
+  package func tableAndField(_ parts: [String]) throws -> (Table, Field?) {
+    let known = try parts.indices.dropFirst().prefix(16).compactMap { split in
+      try findTable(named: parts[..<split].joined(separator: ".")).map {
+        (table: $0, name: parts[split...].joined(separator: "."))
+      }
+    }
+    let best = known.first { $0.table.field(named: $0.name) != nil }
+    if best == nil, let table = try findTable(named: parts.joined(separator: ".")) {
+      return (table, nil)
+    }
+    guard let (table, name) = best ?? known.first else { return (try table(named: parts[0]), nil) }
+    return (table, try table.requireField(named: name))
+  }
+
   /// The same field for when a date is typed for it, with the form that other columns suggest.
   package func field(_ field: Field, takingDatesIn table: Table) throws -> Field {
     try reading(table) { try catalog.field(field, takingDatesIn: $0) }

@@ -46,6 +46,13 @@ struct RunbookTests {
     #expect(try bench.rows("SELECT created_at FROM t") == ["1772323200000"])
   }
 
+  @Test(arguments: ["ok = :v", "ok is :v", "ok is not :w", "ok in (:v)"])
+  func aTruthIsComparedInTheColumnsWords(condition: String) throws {
+    let bench = try Workbench(
+      "CREATE TABLE t(ok BOOLEAN); INSERT INTO t VALUES ('t'), ('t'), ('f')")
+    #expect(try bench.accept("param v true", "param w FALSE", "count where \(condition)") == "2\n")
+  }
+
   @Test func keysCountsAndNotesTakeParameters() throws {
     let output = try shop.accept(
       "param a 10", "param n 2", "param both 12,1", "param note ticket 7", "erase line :a,:n",

@@ -154,6 +154,16 @@ struct DateFormTests {
     #expect(result.output == "1\n")
   }
 
+  @Test func anEmptyColumnDoesNotTakeAnotherTablesLocalClock() throws {
+    let bench = try Workbench(
+      "CREATE TABLE t(created_at TEXT, at DATETIME); CREATE TABLE log(made_at TEXT DEFAULT (datetime('now', 'localtime')))"
+    )
+    _ = try StetProcess.run(
+      Column.clock + [bench.path], input: "add t created_at=now at=now",
+      environment: ["TZ": "JST-9"])
+    #expect(try bench.rows("SELECT * FROM t") == ["2026-06-01 12:00:00|2026-06-01 12:00:00"])
+  }
+
   @Test func aTimeBeyondAUnitsReachIsRefused() throws {
     let column = try Column("at INTEGER", holding: "1700000000123456789")
     #expect(try column.shown == "2023-11-14 22:13:20.123456789")
