@@ -16,6 +16,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
     { _ = try ($0.fieldName(), $0.take(symbol: ":="), $0.take(symbol: "="), $0.adjacentValue()) },
     { _ = try ($0.keyPart(), $0.take(symbol: ",")) },
     { _ = try ($0.number(), $0.condition(), $0.end()) },
+    { _ = try ($0.nameBeforeList(), $0.fieldList()) },
   ]
   for read in readers {
     var arguments = Arguments(line)
@@ -33,5 +34,35 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   let name = String(decoding: line, as: UTF8.self)
   var arguments = Arguments(Array(Spelling.name(name).utf8))
   precondition((try? arguments.fieldName())?.text == name && arguments.isEmpty)
+  let halves = line.split(
+    separator: UInt8(ascii: "|"), maxSplits: 1, omittingEmptySubsequences: false)
+  compare(Array(halves[0]), with: Array(halves[halves.count - 1]))
   return 0
+}
+
+private let table: Table = Table(
+  name: "t", fields: [Field(name: "f", column: 0, typeName: "", form: .text, affinity: .text)],
+  stored: StoredTable(TableEntry(name: "t", kind: .table, definition: ""), id: TableID(0)))
+
+/// Takes one half as an earlier value, a pattern, a text to find and a path, and the other as the value.
+private func compare(_ first: [UInt8], with second: [UInt8]) {
+  _ = ValueDifference(of: "f", from: .text(first), to: .text(second), as: .text, width: 40)
+  _ = try? PatternText(first)
+  if let text = String(validating: first, as: UTF8.self), !text.isEmpty {
+    precondition(
+      (second + first + second).withUnsafeBufferPointer { TextSearch(text).firstOffset(in: $0) }
+        != nil)
+  }
+  var (buffer, arguments) = (StatementBuffer(SQLiteDialect()), Arguments(first))
+  for line in second.split(separator: 10) { _ = try? buffer.add(Array(line)) }
+  guard let document = JSONDocument(second) else { return }
+  for layout in [JSONLayout(of: document), .forPeople] {
+    precondition(JSONDocument(layout.text(of: 0, in: document))?.brief(0) == document.brief(0))
+  }
+  if let path = try? arguments.member(of: table)?.path,
+    let edit = try? MemberEdit(setting: path, to: [49], in: document, of: "f"),
+    path.steps.count + second.count < 900
+  {
+    precondition(JSONDocument(edit.text) != nil)
+  }
 }

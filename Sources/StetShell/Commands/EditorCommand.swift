@@ -13,7 +13,8 @@ extension Command {
     ],
     example: ["edit recipe 1", "editor"]
   ) { session, arguments in
-    let name = try arguments.word()
+    arguments.usage = "editor [FIELD]"
+let name = try arguments.word()
     try arguments.end()
     try session.requireSandbox()
     let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)

@@ -18,7 +18,7 @@ struct MemberPath: CustomStringConvertible {
       case .name(let name):
         let isBare =
           !name.isEmpty && name.allSatisfy { $0 > 32 && !".[]\"'=:\\".utf8.contains($0) }
-          && name.withUnsafeBufferPointer(Quoting.isPrintable)
+          && name.withUnsafeBufferPointer { Quoting.isPrintable($0) }
         return "." + (isBare ? String(decoding: name, as: UTF8.self) : Spelling.quoted(name))
       }
     }.joined()
