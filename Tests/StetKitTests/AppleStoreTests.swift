@@ -4,6 +4,30 @@ import TestSupport
 import Testing
 
 struct AppleStoreTests {
+  @Test func anEntityIsFoundByItsOwnIdentifier() throws {
+    struct Item: Model {
+      static let table: String = "Item"
+      var id: UUID?
+      var title: String?
+    }
+    struct Keyed: Model {
+      static let table: String = "Item"
+      var key: Key<Keyed>
+      var id: UUID?
+    }
+    let folder = try TemporaryFolder()
+    let database = try ClubStore.make(at: folder.path("club"))
+    let context = try Context(path: folder.path("club"))
+    let items = try context.fetch(Item.self)
+    var editor = Editor(items[0])
+    editor.title = "renamed"
+    try context.apply(editor)
+    #expect(try context.fetch(Key<Keyed>(#require(items[0].id)))?.key == 1)
+    #expect(try database.rows("SELECT Z_PK FROM ZITEM WHERE ZTITLE = 'renamed'") == ["1"])
+    #expect(refusal { try context.delete(items[1]) }.contains("has no key"))
+    try database.execute("UPDATE ZITEM SET ZID = (SELECT max(ZID) FROM ZITEM)")
+    #expect(refusal { try context.delete(items[0]) }.contains("several records"))
+  }
   private struct Item: Model {
     static let table: String = "Item"
     var id: UUID?

@@ -59,10 +59,11 @@ struct ManualTests {
     #expect(try saved.flatMap(context.fetch)?.tags == ["winter"] && quick.map(\.title) == ["Toast"])
 
     struct Visit: Model {
-      static let table: String = "visit"
+      static let table = "visit"
+      static var forms: [PartialKeyPath<Visit>: ColumnForm] { [\.at: .unixMilliseconds] }
+
       var at: Date
     }
-    try context.declare(\Visit.at, as: .unixMilliseconds)
     try context.add(Visit(at: Date(timeIntervalSince1970: 2)))
     #expect(try context.count(Visit.self, where: "at = 2000") == 1)
   }

@@ -37,6 +37,42 @@ struct QueryTests {
     #expect(try sandbox.fetch(Part.self, orderBy: "abs(in_stock - \(19))")[0].name == "nut")
   }
 
+  private struct Entry: Model {
+    static let table: String = "entry"
+    var id: Key<Entry>
+    var at: Date
+    var price: Decimal
+    var list: [Int]
+  }
+
+  @Test(arguments: [false, true]) func textIsOrderedAndComparedAsWhatItHolds(isPending: Bool) throws
+  {
+    let shop = try Shop(
+      """
+      CREATE TABLE entry(id INTEGER PRIMARY KEY, at DATETIME, price TEXT, list BLOB, other);
+      INSERT INTO entry VALUES (1, '2026-10-25T02:30:00+02:00', '9.50', CAST('[1]' AS BLOB), 0),
+        (2, '2026-10-25 01:10:00Z', '10', CAST('[2]' AS BLOB), 0), (3, '2026-10-25 01:10:00.5Z', '100.25', CAST('[3]' AS BLOB), 0),
+        (4, '2026-10-25 02:00:00', '2000', CAST('[]' AS BLOB), 0)
+      """)
+    let scope = try shop.context.sandbox()
+    if isPending { try scope.edit(Key<Entry>(4)) { $0.price = 3000 } }
+    let (entries, keys) = (
+      try scope.fetch(Entry.self, orderBy: \.at), [1, 2, 3, 4] as [Key<Entry>]
+    )
+    #expect(entries.map(\.id) == keys)
+    #expect(
+      try scope.fetch(Entry.self, orderBy: "other, \(\Entry.price) DESC").map(\.id)
+        == keys.reversed())
+    for (place, entry) in entries.enumerated() {
+      #expect(
+        try scope.count(
+          Entry.self, where: "\(\Entry.price) = \(entry.price) AND \(\Entry.list) = \(entry.list)")
+          == 1)
+      #expect(try scope.count(Entry.self, where: "price < \(entry.price)") == place)
+    }
+    #expect(try scope.count(Entry.self, where: "price BETWEEN \(9) AND \(101)") == 3)
+  }
+
   @Test func nilAndEmptyListsMeanWhatTheyDoInSQL() throws {
     let none: String? = nil
     #expect(try names("memo IS \(none)") == ["nut"] && names("memo IS NOT \(none)") == ["bolt"])
@@ -48,7 +84,9 @@ struct QueryTests {
   @Test func whatWouldQuietlyMatchTheWrongRecordsIsRefused() throws {
     #expect(refusal { try names("name = '\("bolt")'") }.contains("inside quotes"))
     #expect(refusal { try names("name LIKE '%\("b")%'") }.contains("inside quotes"))
-    #expect(refusal { try names("\(\Part.name) > \(9)") }.contains("CAST(name AS NUMERIC)"))
+    #expect(
+      refusal { try shop.context.fetch(Part.self, orderBy: "\("name") DESC") }.contains(
+        "orders nothing"))
     #expect(refusal { try names("in_stock > \(Double.nan)") }.contains("NaN"))
     #expect(refusal { try names("\(\Part.name.count) > 1") }.contains("not a stored"))
     #expect(refusal { try names("nam = 1") }.contains("name"))

@@ -3,6 +3,16 @@ import TestSupport
 import Testing
 
 struct StaleEditorTests {
+  @Test func anEditorThatWasSavedCannotPutAValueBackUnnoticed() throws {
+    let shop = try Shop()
+    var editor = try shop.context.editor(for: Shop.bolt)
+    editor.name = "screw"
+    try shop.context.apply(editor)
+    (editor.name, editor.inStock) = ("bolt", 3)
+    let error = #expect(throws: StetError.self) { try shop.context.apply(editor) }
+    #expect(error?.localizedDescription.hasSuffix("make a new editor") == true)
+    #expect(try shop.savedBolt() == ["screw|10"])
+  }
   private let shop: Shop
   private let sandbox: Sandbox
 

@@ -130,6 +130,20 @@ struct ValueTests {
     #expect(try shop.storing(Either(1)) == "'1'" && shop.reading(Either.self) == [Either(1)])
   }
 
+  @Test func aModelsFormsHoldInEveryContext() throws {
+    struct Visit: Model {
+      static let table: String = "visit"
+      static var forms: [PartialKeyPath<Visit>: ColumnForm] { [\.at: .appleSeconds] }
+      var at: Date
+    }
+    let (shop, date) = (
+      try Shop("CREATE TABLE visit(at REAL)"), Date(timeIntervalSinceReferenceDate: 1_011_700_000)
+    )
+    try shop.context.add(Visit(at: date))
+    #expect(try shop.bench.rows("SELECT at FROM visit") == ["1011700000.0"])
+    #expect(try Context(path: shop.bench.path).fetch(Visit.self).map(\.at) == [date])
+  }
+
   @Test func aDateLosesAtMostAFractionOfASecond() throws {
     let seconds = try Shop(column: "DATETIME", holding: "1767225600")
     #expect(try seconds.storing(Self.noon + 0.999) == "1780315200")

@@ -30,6 +30,9 @@ package protocol Dialect: Sendable {
   /// An EXPR on one line that gives exactly this value.
   func literal(_ value: Value) -> String
 
+  /// An EXPR that sorts dates in ISO 8601 text by their moments, whatever their spellings and zones.
+  func sortKey(ofDateText expression: String) -> String
+
   /// An EXPR for the rows whose `fields` hold what they hold in `record`, NULL included.
   func condition(matching record: Record, in fields: [Field]) -> String
 

@@ -26,7 +26,7 @@ enum Misfit: Error, CustomStringConvertible {
       "it holds \(found), which is no \(wanted); correct the value, or the property's type"
     case .unsavedKey: "it holds a key that the save will assign; make the property a Key"
     case .undecided(let forms):
-      "nothing tells how the column holds such values; say it with declare(_:as:), as "
+      "nothing tells how the column holds such values; declare it in the model's forms, as "
         + forms.map { ".\($0)" }.joined(separator: " or ")
     case .brokenValue(let error):
       "\(Self.words(for: error)); correct the value, or the property's type"

@@ -7,6 +7,11 @@ enum Misuse: CustomStringConvertible {
   case keyless(table: String)
   case missingKey(model: String)
   case outdatedEditor(table: String)
+  case savedEditor(field: String)
+  case ambiguousIdentifier(table: String, id: String)
+  case valueAsOrder
+  case noFile(path: String)
+  case fileExists(path: String)
   case unsavedKeyEncoded
   case keyNotEncodable
   case notAColumn(model: String)
@@ -32,9 +37,17 @@ enum Misuse: CustomStringConvertible {
       "\(field) of \(table) does not hold keys of \(target); correct the property's type"
     case .keyless(let table): "\(table) has no key; fetch its records with a condition"
     case .missingKey(let model):
-      "this \(model) has no key, so it is no record yet; add it, or get it from editor(for:)"
+      "this \(model) has no key, so its record cannot be found; give the model a property id of type Key, or add it if it is new"
     case .outdatedEditor(let table):
       "the definition of \(table) has changed since this editor was applied; make a new editor"
+    case .savedEditor(let field):
+      "this editor has been saved, so its baseline of \(field) is out of date; make a new editor"
+    case .ambiguousIdentifier(let table, let id):
+      "several records of \(table) have the id \(id); give the model a property key of type Key"
+    case .valueAsOrder: "a value is bound, and orders nothing; interpolate a key path, or other SQL"
+    case .noFile(let path):
+      "there is no file \(path); check the path, or use Context(creating:schema:)"
+    case .fileExists(let path): "\(path) exists; open it with Context(path:)"
     case .unsavedKeyEncoded:
       "an unsaved key can only go in a column of its own; save its record first"
     case .keyNotEncodable:
@@ -44,7 +57,7 @@ enum Misuse: CustomStringConvertible {
     case .valueInQuotes: "an interpolation stands inside quotes; leave them out, since it is bound"
     case .unusableValue(let misfit): "a value cannot be bound: \(misfit)"
     case .numberAmongText(let field):
-      "\(field) holds text, which does not sort as numbers do; compare CAST(\(field) AS NUMERIC)"
+      "\(field) holds text, which sorts as numbers only to 15 digits; round the value"
     case .negativeLimit: "the limit is negative; give nil for none"
     case .notADeclaration(let path, let line):
       "line \(line) of \(path) is not a declaration; correct it"

@@ -1,7 +1,8 @@
+import Foundation
 internal import StetStore
 
 /// Why a sandbox's work did not go through. The sandbox is still open, and the database is as it was.
-public enum SaveError: Error, Hashable, Sendable, CustomStringConvertible {
+public enum SaveError: LocalizedError, Hashable, Sendable, CustomStringConvertible {
   /// Records break rules. Correct them, and try again.
   case violations([RuleViolation])
   /// Others changed what you changed. Choose with ``Sandbox/resolve(_:)``.
@@ -14,6 +15,9 @@ public enum SaveError: Error, Hashable, Sendable, CustomStringConvertible {
   /// The save itself was refused, as by a trigger or in a read-only context.
   case rejected(reason: String)
 
+  /// The description, for an alert.
+  public var errorDescription: String? { description }
+
   /// One line that names the cause and, after a semicolon, the next step.
   public var description: String {
     func listing(_ items: [some CustomStringConvertible]) -> String {
@@ -22,7 +26,7 @@ public enum SaveError: Error, Hashable, Sendable, CustomStringConvertible {
     return switch self {
     case .violations(let violations): "not saved: \(listing(violations)); correct that, or cancel"
     case .conflicts(let conflicts):
-      "not saved: \(listing(conflicts)); resolve that, or edit the record afresh"
+      "not saved: \(listing(conflicts)); edit the record afresh, or resolve what conflicts() lists"
     case .changedMeanwhile(let changes):
       "not saved: others have changed \(listing(changes)); the sandbox has that too, and done() saves it"
     case .locked: "not saved: \(StetError.locked)"

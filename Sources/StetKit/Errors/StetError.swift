@@ -1,8 +1,9 @@
+import Foundation
 internal import StetDrafts
 internal import StetStore
 
 /// Why a request was turned down. Nothing was changed.
-public enum StetError: Error, Hashable, Sendable, CustomStringConvertible {
+public enum StetError: LocalizedError, Hashable, Sendable, CustomStringConvertible {
   /// The sandbox, or one that it is nested in, is done, cancelled or dropped.
   case closed
   /// The database has no table or entity of a model's name.
@@ -27,6 +28,9 @@ public enum StetError: Error, Hashable, Sendable, CustomStringConvertible {
   case database(code: Int32, message: String)
   /// Anything else that cannot be done, such as a condition that is not SQL.
   case refused(reason: String)
+
+  /// The description, for an alert.
+  public var errorDescription: String? { description }
 
   /// One line that names the cause and, after a semicolon, the next step.
   public var description: String {

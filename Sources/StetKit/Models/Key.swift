@@ -40,6 +40,11 @@ public struct Key<Subject: Model>: Hashable, Sendable, CustomStringConvertible {
   public var description: String { raw.description }
 }
 
+extension Key: ExpressibleByIntegerLiteral {
+  /// The key that is this number.
+  public init(integerLiteral number: Int64) { raw = .integer(number) }
+}
+
 extension Key: KeyType {
   static var table: String { Subject.table }
 }

@@ -1,7 +1,7 @@
 /// A record of one table, as a Codable struct.
 ///
 /// A property matches its column whatever the letter case and underscores, or by its `CodingKeys`.
-/// Columns that the model leaves out are untouched. A property `id` of type ``Key`` is the record's key,
+/// Columns that the model leaves out are untouched. A property `id` or `key` of type ``Key`` is the record's key,
 /// whichever columns that has.
 ///
 /// ```swift
@@ -17,11 +17,17 @@ public protocol Model: Codable, Sendable {
 
   /// What a record must satisfy, in an ``Editor`` and at the save. There are none by default.
   static var rules: [Rule<Self>] { get }
+
+  /// How columns store their values where those could not tell, as in `[\.at: .unixMilliseconds]`.
+  static var forms: [PartialKeyPath<Self>: ColumnForm] { get }
 }
 
 extension Model {
   /// No rules.
   public static var rules: [Rule<Self>] { [] }
+
+  /// Each column's own values tell.
+  public static var forms: [PartialKeyPath<Self>: ColumnForm] { [:] }
 }
 
 /// Something that must hold of one property of a model. For a rule about several, give `\.self`.

@@ -10,7 +10,7 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
   enum Piece: Sendable {
     case text(String)
     /// With no property, the key path was not one.
-    case column(model: any Model.Type, property: String?)
+    case column(model: any Model.Type, property: String?, isNumber: Bool)
     case value(Datum)
     /// A list after IN, and JSON anywhere else.
     case collection([Datum], json: Datum)
@@ -58,7 +58,10 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
     public mutating func appendInterpolation<Subject: Model, Value>(
       _ property: KeyPath<Subject, Value>
     ) {
-      pieces.append(.column(model: Subject.self, property: StoredProperty.name(of: property)))
+      let name = StoredProperty.name(of: property)
+      let type = StoredProperty.all(of: Subject.self).first { $0.name == name }?.wrappedType
+      pieces.append(
+        .column(model: Subject.self, property: name, isNumber: type is any Numeric.Type))
     }
 
     /// Other SQL, with its own values.

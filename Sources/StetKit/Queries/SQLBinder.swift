@@ -1,4 +1,3 @@
-import Foundation
 internal import StetDrafts
 internal import StetStore
 
@@ -12,22 +11,37 @@ struct SQLBinder {
   private var openQuote: UInt8?
   /// The columns that the latest key path stood for.
   private var lastColumns: [String] = []
+  /// The field before a BETWEEN, and where the lower bound ends.
+  private var range: (field: Field, end: Int)?
 
   init(over table: Table, in workspace: Workspace) {
     (tables, self.workspace) = ([table], workspace)
   }
 
-  mutating func text(of sql: SQL) throws -> String {
-    (text, openQuote) = ("", nil)
-    for piece in sql.pieces {
+  mutating func text(of sql: SQL, isOrder: Bool = false) throws -> String {
+    (text, openQuote, range) = ("", nil, nil)
+    for (place, piece) in sql.pieces.enumerated() {
+      let isTerm =
+        isOrder && OrderTerm.starts(after: text)
+        && OrderTerm.ends(before: sql.pieces[(place + 1)...])
       switch piece {
       case .text(let literal): append(literal)
       // `'\(name)'` would be the text of a parameter's name, and quietly match nothing.
       case _ where openQuote != nil: throw StetError(.valueInQuotes)
-      case .column(let model, let property): text += try columns(of: model, property)
-      case .value(let datum): text += try spelling(of: datum, beside: comparedField())
+      case .column(let model, let property, let isNumber):
+        let spelled = try columns(of: model, property)
+        text +=
+          isTerm
+          ? try OrderTerm.sortKey(spelled, of: model, property, isNumber: isNumber, in: workspace)
+          : spelled
+      case _ where isTerm: throw StetError(.valueAsOrder)
+      case .value(let datum):
+        let compared = comparedField()
+        var before = Tail(text)
+        text += try spelling(of: datum, beside: compared)
+        range = before.drop(word: "between") ? compared.map { ($0.field, text.utf8.count) } : nil
       case .collection(let items, let json):
-        text += try list(of: items) ?? spelling(of: json, beside: nil)
+        text += try list(of: items) ?? spelling(of: json, beside: comparedField())
       }
     }
     return text
@@ -63,7 +77,7 @@ struct SQLBinder {
     let isOpened = before.drop("(")
     guard before.drop(word: "in") else { return nil }
     let field = comparedField(before: before)
-    let spelled = try items.map { try spelling(of: $0, beside: field) }
+    let spelled = try items.map { try spelling(of: $0, beside: field, isInList: true) }
     var list = spelled.commaSeparated
     if items.isEmpty {
       _ = before.drop(word: "not")
@@ -75,9 +89,15 @@ struct SQLBinder {
     return isOpened ? list : "(\(list))"
   }
 
-  private mutating func spelling(of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?)
-    throws -> String
-  {
+  private mutating func spelling(
+    of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?, isInList: Bool = false
+  ) throws -> String {
+    // The cast has SQL read the column's text as numbers, so that 9.50 is 9.5 and less than 10.
+    if let compared, !isInList, compared.field.form == .text, compared.field.affinity == .text,
+      datum.isComparedAsNumber(inOrder: compared.isOrdered)
+    {
+      return " CAST(\(try spelling(of: datum, beside: nil)) AS NUMERIC) "
+    }
     let value: Value
     switch datum {
     // Beside a column that has words for them, only these are taken for truths after IS.
@@ -104,6 +124,8 @@ struct SQLBinder {
       guard let coder, coder.field.form == .text, coder.field.affinity == .text else { break }
       if compared?.isOrdered == true { throw StetError(.numberAmongText(field: coder.field.name)) }
       return try coder.value(of: datum)
+    case .json:
+      if let coder, coder.field.form == .blob { return try coder.value(of: datum) }
     case .uuid:
       // IS takes text as it is spelled, and a column of other blobs has no reading to compare by.
       guard let coder, coder.field.form == .blob || coder.field.form.uuid?.holdsBlobs == false
@@ -116,6 +138,11 @@ struct SQLBinder {
 
   /// The column that stands just before a comparison's operator, if one does.
   private func comparedField(before tail: Tail? = nil) -> (field: Field, isOrdered: Bool)? {
+    if let range,
+      text.utf8.dropFirst(range.end).filter({ $0 > 32 }).map(\.asciiLowercased) == Array("and".utf8)
+    {
+      return (range.field, true)
+    }
     var before = tail ?? Tail(text)
     let symbol = before.dropLast { "=<>!".contains($0) }
     let isBetween = before.drop(word: "between")
@@ -132,62 +159,5 @@ struct SQLBinder {
 
   private static func row(_ parts: [String]) -> String {
     parts.count == 1 ? parts[0] : "(\(parts.commaSeparated))"
-  }
-}
-
-/// The end of some SQL, taken off piece by piece with the spaces between.
-private struct Tail {
-  private var rest: Substring
-
-  init(_ text: String) {
-    rest = text[...]
-    _ = dropLast(while: \.isWhitespace)
-  }
-
-  mutating func dropLast(while isDropped: (Character) -> Bool) -> String {
-    let dropped = String(rest.reversed().prefix(while: isDropped).reversed())
-    rest.removeLast(dropped.count)
-    while rest.last?.isWhitespace == true { rest.removeLast() }
-    return dropped
-  }
-
-  mutating func drop(_ ending: String) -> Bool {
-    guard rest.suffix(ending.count).lowercased() == ending.lowercased() else { return false }
-    rest.removeLast(ending.count)
-    _ = dropLast(while: \.isWhitespace)
-    return true
-  }
-
-  mutating func drop(word: String) -> Bool {
-    let before = rest.dropLast(word.count).last
-    return !(before.map { $0.isLetter || $0.isNumber || $0 == "_" } ?? false) && drop(word)
-  }
-}
-
-extension Datum {
-  /// The value as a literal would give it, in no column's form.
-  fileprivate var literal: Value {
-    get throws {
-      switch self {
-      case .null: return .null
-      case .truth(let truth): return .integer(truth ? 1 : 0)
-      case .integer(let number): return .integer(number)
-      case .real(let number):
-        guard !number.isNaN else { throw Misfit.notANumber }
-        return .real(number)
-      case .float(let number): return try Datum.real(number.shortestDouble).literal
-      case .decimal(let number):
-        return try Int64(number.description).map(Value.integer)
-          ?? Datum.real(Double(number.description) ?? .nan).literal
-      case .text(let text), .json(let text): return Value(text)
-      case .data(let data): return .blob(Array(data))
-      case .uuid(let uuid): return Value(uuid.uuidString)
-      case .date(let date):
-        guard let moment = Moment(date) else { throw Misfit.dateOutOfRange }
-        return Value(moment.zonedText)
-      case .key, .unsaved: throw StetError(.unsavedKeyEncoded)
-      case .unencodable(let reason): throw Misfit.other(reason)
-      }
-    }
   }
 }

@@ -36,7 +36,7 @@ extension Workspace {
     var binder = SQLBinder(over: table.table, in: self)
     let query = RowQuery(
       where: try condition.map { try binder.text(of: $0) },
-      orderBy: try order.map { try binder.text(of: $0) })
+      orderBy: try order.map { try binder.text(of: $0, isOrder: true) })
     store.parameters = binder.parameters
     defer { store.parameters = [:] }
     return try body(query)

@@ -20,9 +20,11 @@ struct StoredProperty {
   }
 
   /// The name of the property that is all of a key path.
-  static func name<Root, Value>(of path: KeyPath<Root, Value>) -> String? {
+  static func name<Root>(of path: PartialKeyPath<Root>) -> String? {
     guard let offset = MemoryLayout<Root>.offset(of: path) else { return nil }
-    let matches = all(of: Root.self).filter { $0.offset == offset && $0.type == Value.self }
+    let matches = all(of: Root.self).filter {
+      $0.offset == offset && $0.type == Swift.type(of: path).valueType
+    }
     return matches.count == 1 ? matches[0].name : nil
   }
 

@@ -1,6 +1,6 @@
 internal import StetStore
 
-/// A way in which a column stores its values, for ``Context/declare(_:as:)``.
+/// A way in which a column stores its values, for ``Model/forms`` and ``Context/declare(_:as:)``.
 public struct ColumnForm: Hashable, Sendable, CustomStringConvertible {
   /// The name of the constant.
   public let description: String

@@ -1,3 +1,4 @@
+import Foundation
 internal import StetDrafts
 internal import StetStore
 
@@ -30,13 +31,22 @@ public final class Context: Scope {
 
   /// Opens an existing database, with the declarations in `FILE-rules` if there is one beside it.
   public convenience init(path: String, options: Options = Options()) throws {
-    try self.init(options, path: path) { try Store(path: path, options: $0) }
+    try self.init(options, path: path) {
+      do { return try Store(path: path, options: $0) } catch is Refusal
+        where !FileManager.default.fileExists(atPath: path)
+      {
+        throw StetError(.noFile(path: path))
+      }
+    }
   }
 
   /// Makes a file, which must not exist, from SQL.
   public convenience init(creating path: String, schema: String, options: Options = Options())
     throws
   {
+    guard !FileManager.default.fileExists(atPath: path) else {
+      throw StetError(.fileExists(path: path))
+    }
     try self.init(options, path: path) { try Store(creating: path, schema: schema, options: $0) }
   }
 
@@ -66,10 +76,7 @@ public final class Context: Scope {
   ) throws {
     try using {
       let table = try workspace.table(of: Subject.self)
-      guard let coders = try StoredProperty.name(of: property).flatMap(table.coders(forProperty:)),
-        coders.count == 1
-      else { throw StetError(.notAColumn(model: "\(Subject.self)")) }
-      try workspace.tables.declare(coders[0].field, in: table.table, as: form.name)
+      try workspace.tables.declare(table.field(of: property), in: table.table, as: form.name)
     }
   }
 
@@ -79,6 +86,11 @@ public final class Context: Scope {
     let sandbox = try sandbox()
     let key = try sandbox.add(model)
     return try sandbox.done()?.key(for: key) ?? key
+  }
+
+  /// Applies an editor and saves at once.
+  public func apply(_ editor: Editor<some Model>) throws {
+    try saving { try $0.apply(editor) }
   }
 
   /// Deletes the record with a key and saves at once.

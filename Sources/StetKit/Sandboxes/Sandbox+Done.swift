@@ -65,6 +65,7 @@ extension Sandbox {
     do {
       guard let report = try store.done(note: note), report.number != nil || report.tally.total > 0
       else { return nil }
+      tree.savedEdits.note(node.ledger)
       return Save(report, warnings: node.ledger.warnings, in: workspace)
     } catch let stop as SaveStop {
       throw try error(for: stop)

@@ -48,7 +48,7 @@ public final class Sandbox: Scope {
   /// this very sandbox has, nothing is staged and ``SaveError/conflicts(_:)`` is thrown. An editor can be
   /// changed further and applied again.
   public func apply<Subject: Model>(_ editor: Editor<Subject>) throws {
-    try staging { try $0.apply(editor) }
+    try staging { try $0.apply(editor, after: tree.savedEdits) }
   }
 
   /// Stages the delete of the record with a key, and all that its foreign keys call for.

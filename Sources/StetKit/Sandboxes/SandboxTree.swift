@@ -24,10 +24,12 @@ final class SandboxTree {
   }
 
   let workspace: Workspace
+  let savedEdits: SavedEdits
   private var path: [Node] = []
   private var store: Store { workspace.store }
 
-  init(beside context: Workspace) {
+  init(beside context: Workspace, savedEdits: SavedEdits) {
+    self.savedEdits = savedEdits
     workspace = Workspace(
       store: context.store.sibling(), tables: context.tables, merges: context.merges,
       tree: .random(in: 1 ... .max))

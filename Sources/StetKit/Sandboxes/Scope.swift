@@ -8,6 +8,7 @@ internal import StetStore
 /// the compiler sees to that. Models, keys, editors and errors can go anywhere.
 public class Scope {
   let workspace: Workspace
+  private lazy var savedEdits: SavedEdits = SavedEdits()
 
   init(_ workspace: Workspace) {
     self.workspace = workspace
@@ -26,7 +27,9 @@ public class Scope {
 
   /// Opens a sandbox that sees all that this scope does. Any number can be open at once.
   public func sandbox() throws -> Sandbox {
-    try StetError.translating { try Sandbox(in: SandboxTree(beside: workspace)) }
+    try StetError.translating {
+      try Sandbox(in: SandboxTree(beside: workspace, savedEdits: savedEdits))
+    }
   }
 
   /// The record with a key, or nil if there is none here.
@@ -54,6 +57,14 @@ public class Scope {
     _ body: (consuming Subject) -> Void
   ) throws -> Bool {
     try using { try workspace.forEach(model, where: condition, orderBy: order, limit: limit, body) }
+  }
+
+  /// The same, in the order of one property.
+  public final func fetch<Subject: Model, Value>(
+    _ model: Subject.Type, where condition: SQL? = nil, orderBy property: KeyPath<Subject, Value>,
+    limit: Int? = nil
+  ) throws -> [Subject] {
+    try fetch(model, where: condition, orderBy: "\(property)", limit: limit)
   }
 
   /// How many records match a condition, or how many there are.

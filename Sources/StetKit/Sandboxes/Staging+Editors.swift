@@ -13,12 +13,20 @@ extension Staging {
     let now: Row?
   }
 
-  func apply(_ editor: Editor<Subject>) throws {
+  func apply(_ editor: Editor<Subject>, after savedEdits: SavedEdits) throws {
     guard let lastEdit = editor.edits.last else { return }
     let (baseline, value) = (try Snapshot(editor.baseline), try Snapshot(editor.value))
     let earlier = editor.edits.reversed().lazy.compactMap { edit in
       node.lineage.lazy.compactMap { $0.ledger.applications[edit] }.first { _ in true }
     }.first
+    if earlier == nil,
+      let saved = editor.edits.reversed().lazy.compactMap({ savedEdits[$0] }).first,
+      let putBack = value.entries(differingFrom: saved).first(where: {
+        $0.isSame(as: baseline[$0.name])
+      })
+    {
+      throw StetError(.savedEditor(field: putBack.name.property))
+    }
     let entries = value.entries(differingFrom: earlier?.value ?? baseline)
     guard !entries.isEmpty else { return }
     if let earlier, earlier.definition != stored.definition {
@@ -89,6 +97,11 @@ extension Staging {
       }
     }
     let found = stored.keyColumns.compactMap { parts[$0] }
+    if found.isEmpty, table.ownIdentifier != nil,
+      let id = model.entries.first(where: { $0.name.key == "id" })?.datum, id != .null
+    {
+      return RawKey([id])
+    }
     guard found.count == stored.keyColumns.count else {
       throw StetError(.missingKey(model: "\(Subject.self)"))
     }

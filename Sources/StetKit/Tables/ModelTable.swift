@@ -59,6 +59,18 @@ final class ModelTable {
     try names.first { $0.property == property }.map(coders)
   }
 
+  func field<Subject>(of property: PartialKeyPath<Subject>) throws -> Field {
+    guard let coders = try StoredProperty.name(of: property).flatMap(coders(forProperty:)),
+      coders.count == 1
+    else { throw StetError(.notAColumn(model: "\(Subject.self)")) }
+    return coders[0].field
+  }
+
+  /// An entity's own attribute `id`, by which its app knows a record.
+  var ownIdentifier: FieldCoder? {
+    table.isPlain ? nil : coders.first { $0.field.name == "id" && $0.field.form != .integer }
+  }
+
   func hasColumn(for key: String) -> Bool {
     matches[key] != nil || (try? findCoder(named: key)) != nil
   }
@@ -83,7 +95,9 @@ final class ModelTable {
   /// A `Key` that held anything but its model's keys would fetch the wrong record.
   private func match(_ name: CodedName, toKeysOf target: Table, in store: Store) throws {
     let named = try findCoder(named: name.key)?.field
-    if name.key == "id", target.id == table.id, !keyCoders.isEmpty {
+    if name.key == "id" || (name.key == "key" && named == nil), target.id == table.id,
+      !keyCoders.isEmpty
+    {
       // An entity's key is never an attribute, and one called id is mostly a UUID.
       if let named, keyCoders.map(\.field.column) != [named.column],
         table.isPlain || named.form == .integer

@@ -14,9 +14,19 @@ final class ModelTables {
     let table = try user.table(named: model.table)
     if let known = known[ObjectIdentifier(model)], known.table === table { return known }
     // A sandbox that still has an older definition is refused by the calls that follow.
+    try declareForms(of: model)
     let made = try ModelTable(model, in: store)
     known[ObjectIdentifier(model)] = made
     return made
+  }
+
+  private func declareForms<Subject: Model>(of model: Subject.Type) throws {
+    guard !model.forms.isEmpty else { return }
+    let table = try ModelTable(model, in: store)
+    for (property, form) in model.forms {
+      let field = try table.field(of: property)
+      if field.declaredForm != form.name { try declare(field, in: table.table, as: form.name) }
+    }
   }
 
   func declare(_ field: Field, in table: Table, as form: FormName) throws {

@@ -30,6 +30,9 @@ struct Workspace {
   func row(_ key: RawKey, in table: ModelTable) throws -> Row? {
     let coders = table.keyCoders
     guard !coders.isEmpty else { throw StetError(.keyless(table: table.table.name)) }
+    if let coder = table.ownIdentifier, key.integer == nil, !key.isUnsaved, key.parts.count == 1 {
+      return try row(identifiedBy: key, as: coder, in: table.table)
+    }
     var (exact, respelled): ([Value], [Value]) = ([], [])
     do {
       for (coder, part) in try pairs(of: coders, key) {
@@ -50,6 +53,19 @@ struct Workspace {
     }
     return try store.row(in: table.table, key: exact)
       ?? (respelled == exact ? nil : store.row(in: table.table, key: respelled))
+  }
+
+  private func row(identifiedBy key: RawKey, as coder: FieldCoder, in table: Table) throws -> Row? {
+    do {
+      let rows = try store.rows(
+        in: table, having: [Record([coder.value(of: key.parts[0])])], in: [coder.field])[0]
+      guard rows.count < 2 else {
+        throw StetError(.ambiguousIdentifier(table: table.name, id: key.description))
+      }
+      return rows.first
+    } catch let misfit as Misfit {
+      throw StetError(.unusableValue(misfit))
+    }
   }
 
   func requireRow(_ key: RawKey, in table: ModelTable) throws -> Row {

@@ -23,6 +23,11 @@ struct SQLiteDialect: Dialect {
   func spelling(ofName name: String) -> String { name.asReadableName }
   func literal(_ value: Value) -> String { value.sqlLiteral }
 
+  /// SQLite reads to the millisecond, and the text itself settles the rest.
+  func sortKey(ofDateText expression: String) -> String {
+    "(coalesce(strftime('%Y-%m-%d %H:%M:%f', \(expression)), '') || \(expression))"
+  }
+
   func condition(matching record: Record, in fields: [Field]) -> String {
     fields.map { field in
       let value = record[field.column]

@@ -14,7 +14,7 @@ extension Command {
     example: ["edit recipe 1", "editor"]
   ) { session, arguments in
     arguments.usage = "editor [FIELD]"
-let name = try arguments.word()
+    let name = try arguments.word()
     try arguments.end()
     try session.requireSandbox()
     let (table, rows) = (try session.store.selectedTable(), session.store.selectedRows)
