@@ -53,7 +53,8 @@ private func compare(_ first: [UInt8], with second: [UInt8]) {
       (second + first + second).withUnsafeBufferPointer { TextSearch(text).firstOffset(in: $0) }
         != nil)
   }
-  var (buffer, arguments) = (StatementBuffer(SQLiteDialect()), Arguments(first))
+  let buffer = StatementBuffer(SQLiteDialect())
+  var arguments = Arguments(first)
   for line in second.split(separator: 10) { _ = try? buffer.add(Array(line)) }
   guard let document = JSONDocument(second) else { return }
   for layout in [JSONLayout(of: document), .forPeople] {

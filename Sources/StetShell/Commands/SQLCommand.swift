@@ -23,7 +23,7 @@ extension Command {
     guard text.isEmpty || session.upcomingLine != nil else {
       return try session.run(statement: text)
     }
-    session.openStatement = (StatementBuffer(session.store.dialect), needsSemicolon: text.isEmpty)
+    session.openStatement = StatementBuffer(session.store.dialect, needsSemicolon: text.isEmpty)
     guard text.isEmpty else { return try session.continueStatement(with: text) }
     if session.terminal?.width != nil && session.scriptDepth == 0 && session.upcomingLine == nil {
       try session.say(verbatim: "end the statement with ; or give it up with Ctrl-C", style: .faint)
@@ -38,18 +38,17 @@ extension Command {
 
 extension Session {
   func continueStatement(with line: [UInt8]) throws {
-    // Taken out, so that an error ends it and its text is not copied for each line.
-    guard var open = openStatement.take() else { return }
-    let ended = try open.buffer.add(line)
-    let buffer = open.buffer
+    // Taken out, so that an error ends it.
+    guard let buffer = openStatement.take() else { return }
+    let ended = try buffer.add(line)
     // What follows the semicolon goes along, to be refused if it is more than a comment.
     if !ended.isEmpty { return try run(statement: ended.flatMap(\.text) + buffer.rest.text) }
     // A paste may go on with stet's own commands, and SET or SELECT can only follow an unfinished statement.
     guard
-      open.needsSemicolon || buffer.isEnclosed || upcomingLine.map(Command.starts) == false
+      buffer.needsSemicolon || buffer.isEnclosed || upcomingLine.map(Command.starts) == false
         || store.dialect.isUnfinished(String(decoding: buffer.rest.text, as: UTF8.self))
     else { return try run(statement: buffer.rest.text) }
-    openStatement = open
+    openStatement = buffer
   }
 
   /// For when no more lines will come.

@@ -40,7 +40,7 @@ struct SQLFile {
 
   /// At top level the sandbox stays open, unless the file only holds queries.
   func stage() throws {
-    guard bytes.withUnsafeBufferPointer(\.isValidUTF8), !bytes.contains(0) else {
+    guard bytes.withUnsafeBufferPointer({ $0.isValidUTF8 }), !bytes.contains(0) else {
       throw Refusal(.notUTF8File(name: name))
     }
     guard bytes.contains(10) || !bytes.holdsLineEndInside else { throw Refusal(.carriageReturns) }
@@ -78,7 +78,7 @@ struct SQLFile {
   }
 
   private func forEachStatement(_ body: ([UInt8]) throws -> Void) throws {
-    var buffer = StatementBuffer(store.dialect)
+    let buffer = StatementBuffer(store.dialect)
     let lines = lines
     var number: Int?
     func run(_ statement: StatementBuffer.Statement) throws {

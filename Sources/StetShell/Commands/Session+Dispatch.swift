@@ -18,7 +18,7 @@ extension Session {
       if line.holdsLineEndInside { throw Refusal(.carriageReturns) }
       return
     }
-    guard text.withUnsafeBufferPointer(\.isValidUTF8) else {
+    guard text.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
       throw Refusal(.lineNotUTF8)
     }
     try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }

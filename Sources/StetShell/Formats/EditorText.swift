@@ -61,7 +61,7 @@ struct EditorText {
     for (index, bytes) in text.split(separator: 10, omittingEmptySubsequences: false).enumerated() {
       guard let line = Session.command(in: Array(bytes)) else { continue }
       do {
-        guard line.withUnsafeBufferPointer(\.isValidUTF8) else {
+        guard line.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
           throw Refusal(.editorTextNotUTF8)
         }
         if line.first == UInt8(ascii: "[") {

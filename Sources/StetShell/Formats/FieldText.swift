@@ -50,7 +50,8 @@ struct FieldText {
     }
     guard edited != text else { return nil }
     guard
-      edited.withUnsafeBufferPointer(\.isValidUTF8) || !text.withUnsafeBufferPointer(\.isValidUTF8)
+      edited.withUnsafeBufferPointer({ $0.isValidUTF8 })
+        || !text.withUnsafeBufferPointer(\.isValidUTF8)
     else {
       throw Refusal(.editorTextNotUTF8)
     }

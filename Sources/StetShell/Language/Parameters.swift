@@ -34,7 +34,7 @@ final class Parameters {
     guard let name = name(typed) else {
       throw Refusal(.badName(typed.withUnsafeBufferPointer(ValueText.excerpt)))
     }
-    guard value.withUnsafeBufferPointer(\.isValidUTF8) else {
+    guard value.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
       throw Refusal(.valueNotUTF8(name: name))
     }
     // What is no value as it stands can only be meant as text.

@@ -2,28 +2,30 @@ import StetDrafts
 import StetStore
 
 /// Gathers lines of SQL into statements.
-struct StatementBuffer {
+final class StatementBuffer {
   struct Statement {
     var text: [UInt8] = []
     /// Where its first word stands, counting the lines that were added. Nil while it has none.
     var line: Int?
   }
 
+  /// False for a paste, which may also end a statement by going on with a command.
+  let needsSemicolon: Bool
   private let dialect: any Dialect
   /// What follows the last semicolon.
   private(set) var rest: Statement = Statement()
   private var leftOpen: [UInt8] = []
   private var lineCount: Int = 0
 
-  init(_ dialect: any Dialect) {
-    self.dialect = dialect
+  init(_ dialect: any Dialect, needsSemicolon: Bool = true) {
+    (self.dialect, self.needsSemicolon) = (dialect, needsSemicolon)
   }
 
   /// Whether it ends inside a quote or a comment.
   var isEnclosed: Bool { !leftOpen.isEmpty }
 
   /// Returns the statements that this line ends.
-  mutating func add(_ line: [UInt8]) throws -> [Statement] {
+  func add(_ line: [UInt8]) throws -> [Statement] {
     lineCount += 1
     var ended: [Statement] = []
     for piece in dialect.pieces(

@@ -41,7 +41,7 @@ package final class Session {
     didSet { store.parameters = parameters.bound }
   }
   /// SQL that the next line goes on with.
-  var openStatement: (buffer: StatementBuffer, needsSemicolon: Bool)?
+  var openStatement: StatementBuffer?
   /// The next line of a paste that is neither blank nor a comment.
   var upcomingLine: [UInt8]?
 

@@ -70,7 +70,7 @@ struct DelimitedReader {
       guard try scanner.advance() else {
         throw Refusal(.noHeader(names: matcher.names))
       }
-      guard scanner.content.withUnsafeBufferPointer(\.isValidUTF8) else {
+      guard scanner.content.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
         throw Refusal(line: scanner.line, .textNotUTF8)
       }
       if isBlank { continue }

@@ -62,7 +62,7 @@ struct JSONScanner {
       if stop == UInt8(ascii: "\"") { break }
       bytes += try readEscape().utf8
     }
-    guard bytes.withUnsafeBufferPointer(\.isValidUTF8) else {
+    guard bytes.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
       throw Refusal(line: line, .textNotUTF8)
     }
   }
