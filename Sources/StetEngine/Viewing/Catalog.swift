@@ -202,19 +202,29 @@ package final class Catalog {
     return try touchesKeys(group)
   }
 
-  /// The tables whose assigned keys a column holds: as their rowid, or through references to it.
-  package func keySources(of column: Int, in table: StoredTable) throws -> Set<TableID> {
-    var (sources, seen): (Set<TableID>, Set<[Int]>) = ([], [])
-    var waiting = [(table: table, column: column)]
-    while let (table, column) = waiting.popLast() {
-      guard seen.insert([table.id.index, column]).inserted else { continue }
-      if column == table.rowidColumn { sources.insert(table.id) }
+  /// A column, and then each one whose values it holds through references, once.
+  package func sources(of column: Int, in table: StoredTable) throws
+    -> [(table: StoredTable, column: Int)]
+  {
+    var (sources, next) = ([(table: table, column: column)], 0)
+    while next < sources.count {
+      let (table, column) = sources[next]
+      next += 1
       for key in try foreignKeys(from: table) {
-        guard let place = key.childColumns.firstIndex(of: column) else { continue }
-        waiting.append((key.parent, key.parentColumns[place]))
+        guard let place = key.childColumns.firstIndex(of: column),
+          !sources.contains(where: {
+            $0.table.id == key.parent.id && $0.column == key.parentColumns[place]
+          })
+        else { continue }
+        sources.append((key.parent, key.parentColumns[place]))
       }
     }
     return sources
+  }
+
+  /// The tables whose assigned keys a column holds: as their rowid, or through references to it.
+  package func keySources(of column: Int, in table: StoredTable) throws -> Set<TableID> {
+    Set(try sources(of: column, in: table).filter { $1 == $0.rowidColumn }.map(\.table.id))
   }
 
   /// Whether the text `new1`, from a program or a file, names the key of that row of `source` and

@@ -115,10 +115,8 @@ private final class Finder {
         try session.store.table(
           showing: RowChange(RowAddress(table.id, row.id), from: nil, to: row.record)) === table
       else { return }
-      try Record(row.record.values).withCells { cells in
-        try table.fields.map { cells[$0.column] }.withUnsafeBufferPointer { cells in
-          try scan.forEachMatch(in: cells) { try print(cells, at: $0, in: table) }
-        }
+      try table.withCells(of: Record(row.record.values)) { cells in
+        try scan.forEachMatch(in: cells) { try print(cells, at: $0, in: table) }
       }
     }
   }

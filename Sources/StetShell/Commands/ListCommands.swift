@@ -84,7 +84,7 @@ extension Session {
       let second =
         arguments.startsClause || arguments.next?.typed.first == UInt8(ascii: "(")
         ? nil : try arguments.word()
-      let (parent, row) = try row(second ?? first, in: second == nil ? nil : first)
+      let (parent, row) = try row(first, second)
       (table, query) = try store.rows(named: name.text, of: row, in: parent)
       names = try names ?? arguments.fieldList()
     } else {

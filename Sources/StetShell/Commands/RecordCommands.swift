@@ -13,10 +13,14 @@ extension Command {
       Syntax("erase [TABLE] where EXPR", "The same for all the records that match."),
     ], example: ["erase person 2", "diff", "done"]
   ) { session, arguments in
-    let (table, rows) =
-      try session.filter(&arguments).map {
-        ($0.table, try session.store.rows(in: $0.table, RowQuery(where: $0.condition)))
-      } ?? { ($0.table, [$0.row]) }(session.row(&arguments))
+    let (table, rows): (Table, [Row])
+    if let filter = try session.filter(&arguments) {
+      table = filter.table
+      rows = try session.store.rows(in: table, RowQuery(where: filter.condition))
+    } else {
+      let found = try session.row(&arguments)
+      (table, rows) = (found.table, [found.row])
+    }
     try session.printTally(
       of: session.staging(in: table) { try session.store.erase(rows, in: table) })
   }
@@ -64,16 +68,15 @@ extension Command {
   ) { session, arguments in
     let first = try arguments.require("the key")
     let second = arguments.next?.isKeyword("with") == true ? nil : try arguments.word()
-    let (table, row) = try session.row(second ?? first, in: second == nil ? nil : first)
+    let (table, row) = try session.row(first, second)
     var children: [Table] = []
     if arguments.take(keyword: "with") {
+      let relationships = try session.store.collections(of: row, in: table)
       repeat {
         guard let name = try arguments.keyPart() else {
           throw arguments.misfit("a table is missing")
         }
-        let relationship = try session.store.collections(of: row, in: table).first {
-          $0.name.lowercased() == name.text.lowercased()
-        }
+        let relationship = relationships.first { $0.name.lowercased() == name.text.lowercased() }
         children.append(try relationship?.table ?? session.table(name))
       } while arguments.take(symbol: ",")
     }

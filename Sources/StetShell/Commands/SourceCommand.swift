@@ -42,11 +42,8 @@ extension Command {
     }
     let typed = word.typed.dropFirst(word.typed.first == UInt8(ascii: ":") ? 1 : 0)
     _ = arguments.take(symbol: "=")
-    var fallback: [String: [UInt8]] = [:]
-    try Parameters.give(Array(typed), session.resolving(arguments.rest), to: &fallback)
-    for (name, value) in fallback {
-      try session.declareParameter(name, default: arguments.isEmpty ? nil : value)
-    }
+    let (name, value) = try Parameters.checked(Array(typed), session.resolving(arguments.rest))
+    try session.declareParameter(name, default: arguments.isEmpty ? nil : value)
   }
 }
 

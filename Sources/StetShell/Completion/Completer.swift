@@ -73,9 +73,7 @@ private final class Completer {
       context.field = next.flatMap { context.table?.field(named: $0.word.text) }
       guard context.field != nil else { return }
     case .qualifiedField: offer(source.qualifiedFields(typed: text(from: start)), at: start)
-    case .fields:
-      let last = line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
-      offer(source.settableFields(of: context.table), at: last)
+    case .fields: offer(source.settableFields(of: context.table), at: lastItem(from: start))
     case .fieldList:
       guard rest.rest(startsWithAnyOf: "(") else { return }
       var rest = rest
@@ -92,8 +90,7 @@ private final class Completer {
       guard let next, let table = source.target(ofLink: next.word.text) else { return }
       return offer(source.namedKeys(of: table), at: offset(of: next.rest))
     case .children:
-      let last = line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
-      offer(source.neighbours(of: context.table, \.children), at: last)
+      offer(source.neighbours(of: context.table, \.children), at: lastItem(from: start))
     case .value:
       var rest = rest
       guard !rest.take(symbol: ":=") else { return }
@@ -176,6 +173,11 @@ private final class Completer {
       offset(of: arguments) + word.typed.count < line.count
     else { return nil }
     return (word, rest)
+  }
+
+  /// Where the last item of a list with commas starts.
+  private func lastItem(from start: Int) -> Int {
+    line[start...].lastIndex(of: UInt8(ascii: ",")).map { $0 + 1 } ?? start
   }
 
   private func offer(_ candidates: [Candidate], at start: Int) {

@@ -23,8 +23,6 @@ struct MemberPath: CustomStringConvertible {
       }
     }.joined()
   }
-
-  func appending(_ step: Step) -> MemberPath { MemberPath(steps: steps + [step]) }
 }
 
 extension Arguments {

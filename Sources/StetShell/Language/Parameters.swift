@@ -31,6 +31,14 @@ final class Parameters {
 
   /// Adds `NAME=VALUE` to the values that are being given.
   static func give(_ typed: [UInt8], _ value: [UInt8], to given: inout [String: [UInt8]]) throws {
+    let (name, value) = try checked(typed, value)
+    guard given.updateValue(value, forKey: name) == nil else {
+      throw Refusal(.repeatedField(name: name))
+    }
+  }
+
+  /// A name and a value as they are kept.
+  static func checked(_ typed: [UInt8], _ value: [UInt8]) throws -> (name: String, value: [UInt8]) {
     guard let name = name(typed) else {
       throw Refusal(.badName(typed.withUnsafeBufferPointer(ValueText.excerpt)))
     }
@@ -41,11 +49,7 @@ final class Parameters {
     let isText = value.withUnsafeBufferPointer {
       $0.isEmpty || HexText.digits(ofLiteral: $0).map { HexText.bytes($0) == nil } == true
     }
-    guard
-      given.updateValue(isText ? Array(Spelling.quoted(value).utf8) : value, forKey: name) == nil
-    else {
-      throw Refusal(.repeatedField(name: name))
-    }
+    return (name, isText ? Array(Spelling.quoted(value).utf8) : value)
   }
 
   /// A given value wins over the default, and that over an outer script's own.

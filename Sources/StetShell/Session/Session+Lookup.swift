@@ -60,7 +60,12 @@ extension Session {
     guard arguments.isEmpty else {
       throw arguments.misfit("too many words (a key with spaces goes in quotes)")
     }
-    return try row(second ?? first, in: second == nil ? nil : first)
+    return try row(first, second)
+  }
+
+  /// The words of `[TABLE] KEY`.
+  func row(_ first: Word, _ second: Word?) throws -> (table: Table, row: Row) {
+    try row(second ?? first, in: second == nil ? nil : first)
   }
 
   func row(_ typed: Word, of table: Table) throws -> Row {

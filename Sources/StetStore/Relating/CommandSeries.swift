@@ -11,6 +11,11 @@ struct CommandSeries {
     self.view = view
   }
 
+  /// A row that was read earlier in the step, as it is by now. Nil if it has gone.
+  func current(_ row: Row, at address: RowAddress) -> Record? {
+    view.stack.netChange(at: address).map(\.current) ?? row.record
+  }
+
   /// Stages what `edit` makes of each row as it is by now, or with nil deletes it. Rows that have gone
   /// meanwhile are left out. Returns all that changed.
   @discardableResult
@@ -20,9 +25,7 @@ struct CommandSeries {
     try stage(
       rows.compactMap { row in
         let address = RowAddress(table.id, row.id)
-        guard let now = view.stack.netChange(at: address).map(\.current) ?? row.record else {
-          return nil
-        }
+        guard let now = current(row, at: address) else { return nil }
         return RowChange(address, from: now, to: try edit(Row(row.id, now)))
       })
   }

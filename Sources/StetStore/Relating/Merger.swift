@@ -101,9 +101,7 @@ struct Merger {
       let (child, values) = (move.key.child, try values(for: move))
       for row in move.rows {
         let address = RowAddress(child.id, row.id)
-        guard let now = view.stack.netChange(at: address).map(\.current) ?? row.record else {
-          continue
-        }
+        guard let now = series.current(row, at: address) else { continue }
         let place = places[address] ?? changes.count
         if places.updateValue(place, forKey: address) == nil {
           changes.append(RowChange(address, from: now, to: now))

@@ -49,16 +49,8 @@ extension Store {
     let keyColumns = target.stored.keyColumns
     guard keyColumns.count == 1 else { return keyColumns.isEmpty }
     return try reading(table) { table in
-      var (waiting, seen) = ([(table: table.stored, column: field.column)], Set<[Int]>())
-      while let (stored, column) = waiting.popLast() {
-        if stored.id == target.id && column == keyColumns[0] { return true }
-        guard seen.insert([stored.id.index, column]).inserted else { continue }
-        for key in try catalog.foreignKeys(from: stored) {
-          guard let place = key.childColumns.firstIndex(of: column) else { continue }
-          waiting.append((key.parent, key.parentColumns[place]))
-        }
-      }
-      return seen.count == 1
+      let sources = try catalog.sources(of: field.column, in: table.stored)
+      return sources.count == 1 || sources.contains { $0.id == target.id && $1 == keyColumns[0] }
     }
   }
 

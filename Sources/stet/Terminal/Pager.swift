@@ -24,10 +24,10 @@ final class Pager: OutputSink {
 
   /// Up to a windowful. What comes after that is paged as usual.
   func offerEarly(_ bytes: UnsafeBufferPointer<UInt8>) throws -> Int {
-    let lines = bytes.indices.lazy.filter { bytes[$0] == UInt8(ascii: "\n") }.prefix(
-      max(Screen.size.rows - 2 - earlyLines, 0))
-    guard heldBack.isEmpty, let end = Array(lines).last else { return 0 }
-    earlyLines += Array(lines).count
+    let room = max(Screen.size.rows - 2 - earlyLines, 0)
+    let lineEnds = Array(bytes.indices.lazy.filter { bytes[$0] == UInt8(ascii: "\n") }.prefix(room))
+    guard heldBack.isEmpty, let end = lineEnds.last else { return 0 }
+    earlyLines += lineEnds.count
     return try ProgressLine.erased {
       try DescriptorSink(STDOUT_FILENO).offer(UnsafeBufferPointer(rebasing: bytes[...end]))
     }
