@@ -21,13 +21,17 @@ let package = Package(
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
     .target(name: "StetDrafts"),
     .target(name: "StetEngine", dependencies: ["StetDrafts"]),
-    .target(name: "StetSQLite", dependencies: ["StetDrafts", "StetEngine", "CSQLite"]),
+    .target(name: "StetSQL", dependencies: ["StetDrafts", "StetEngine"]),
+    .target(name: "StetSQLite", dependencies: ["StetDrafts", "StetEngine", "StetSQL", "CSQLite"]),
+    .target(name: "StetPostgres", dependencies: ["StetDrafts", "StetEngine", "StetSQL"]),
     .target(
       name: "StetCoreData", dependencies: ["StetDrafts", "StetEngine", "StetSQLite", "CZlib"]),
     .target(name: "StetHistory", dependencies: ["StetDrafts", "StetEngine", "StetSQLite"]),
     .target(
       name: "StetStore",
-      dependencies: ["StetDrafts", "StetEngine", "StetSQLite", "StetCoreData", "StetHistory"]),
+      dependencies: [
+        "StetDrafts", "StetEngine", "StetSQLite", "StetPostgres", "StetCoreData", "StetHistory",
+      ]),
     .target(name: "StetKit", dependencies: ["StetDrafts", "StetStore"]),
     .target(name: "StetShell", dependencies: ["StetDrafts", "StetStore"]),
     .executableTarget(
@@ -52,7 +56,9 @@ let package = Package(
     .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
     .testTarget(
       name: "StetConformanceTests",
-      dependencies: ["StetDrafts", "StetHistory", "StetSQLite", "StetStore", "TestSupport"]),
+      dependencies: [
+        "StetDrafts", "StetHistory", "StetPostgres", "StetSQLite", "StetStore", "TestSupport",
+      ]),
     .testTarget(
       name: "StetKitTests", dependencies: ["StetKit", "stet", "LibraryExample", "TestSupport"]),
     // This and the example see only what another package would.

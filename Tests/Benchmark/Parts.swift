@@ -13,12 +13,9 @@ extension Workbench {
     for job in jobs {
       try prepare(job)
       let pairs = try (0..<(job.size == 1 ? 201 : 21)).map { _ in
-        (stet: try time(job, withStet: true), sqlite: try time(job, withStet: false))
+        (stet: try time(job, withStet: true), other: try time(job, withStet: false))
       }
-      row(
-        job.name, duration(median(pairs.map(\.stet))), duration(median(pairs.map(\.sqlite))),
-        ratio(median(pairs.map { $0.stet / $0.sqlite })), String(format: "%.0f MB", try memory(job))
-      )
+      row(job.name, pairs, memory: try memory(job))
     }
   }
 
@@ -142,7 +139,13 @@ extension Workbench {
     return state.withLock(\.held) / .seconds(1)
   }
 
-  private func heading(_ titles: String...) {
+  func row(_ name: String, _ pairs: [(stet: Double, other: Double)], memory: Double) {
+    row(
+      name, duration(median(pairs.map(\.stet))), duration(median(pairs.map(\.other))),
+      ratio(median(pairs.map { $0.stet / $0.other })), String(format: "%.0f MB", memory))
+  }
+
+  func heading(_ titles: String...) {
     print("\n| \(titles.joined(separator: " | ")) |\n|\(titles.map { _ in "---|" }.joined())")
   }
 

@@ -66,7 +66,12 @@ final class Workbench {
 
   /// stet's peak resident memory, in MB.
   func memory(_ job: Job) throws -> Double {
-    _ = try time(job, withStet: true, under: ["time", "--format=%M", "--output=memory"])
+    try peakMemory { try time(job, withStet: true, under: $0) }
+  }
+
+  /// `body` runs a program under the command that it is given.
+  func peakMemory(_ body: ([String]) throws -> Double) throws -> Double {
+    _ = try body(["time", "--format=%M", "--output=memory"])
     return (Double(try folder.read("memory").dropLast()) ?? .nan) * 1024 / 1e6
   }
 

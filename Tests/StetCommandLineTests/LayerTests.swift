@@ -57,7 +57,7 @@ import Testing
       }
       #expect(Set(imports).subtracting(module.imports) == [], "\(source.path)")
       if module.name == "StetStore"
-        && imports.contains(where: ["StetSQLite", "StetCoreData"].contains)
+        && imports.contains(where: ["StetSQLite", "StetPostgres", "StetCoreData"].contains)
       {
         #expect(source.path == "Store/Store+Opening.swift")
       }

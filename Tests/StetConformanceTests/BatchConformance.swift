@@ -7,7 +7,7 @@ import Testing
   @Test(arguments: Backend.allCases)
   func aCommandsCallsDoNotGrowWithItsRows(backend: Backend) throws {
     let (few, many) = (try calls(on: backend, rows: 200), try calls(on: backend, rows: 2000))
-    #expect(few.count == 12)
+    #expect(few.count == 15)
     for (command, count) in few {
       // Defaults come in batches that double, and an engine may write many rows in another way.
       #expect(
@@ -29,6 +29,7 @@ import Testing
     try count("insert") {
       try store.run("INSERT INTO item(maker, title) SELECT id, name FROM maker")
     }
+    try count("patch of inserts") { try store.patch() }
     try count("save") { try store.done() }
     try count("keys") {
       try store.rows(
@@ -36,9 +37,13 @@ import Testing
     }
     try store.edit(store.table(named: "item"), where: "qty = 0")
     try count("set") { try store.set("title", toExpression: "title || '!'") }
+    try store.set("qty", toExpression: "id")
+    try count("patch of updates") { try store.patch() }
+    try store.undo()
     try shop.database.execute("UPDATE item SET qty = qty + 1")
     try count("refresh") { try store.refresh() }
     try count("delete") { try store.run("DELETE FROM maker WHERE id > 2") }
+    try count("patch of deletes") { try store.patch() }
     try count("save with cascades") { try store.done() }
     try count("revert") { try store.revertLastSave() }
     try count("save of a revert") { try store.done() }

@@ -64,8 +64,11 @@ package final class StetProcess {
     try pump(for: "the process to take its input") { inputPipe.unsent.isEmpty }
   }
 
-  /// Reads standard output until `text` appears after whatever was last waited for.
-  package func wait(for text: String) throws {
+  /// Reads standard output until `text` appears after whatever was last waited for, and returns what
+  /// came in between.
+  @discardableResult
+  package func wait(for text: String) throws -> String {
+    let start = searchedOutput
     try pump(for: "\(text.debugDescription) in the output") {
       if let found = outputPipe.received[searchedOutput...].firstRange(of: text.utf8) {
         searchedOutput = found.upperBound
@@ -76,6 +79,8 @@ package final class StetProcess {
       }
       return false
     }
+    return String(
+      decoding: outputPipe.received[start..<searchedOutput - text.utf8.count], as: UTF8.self)
   }
 
   /// Stops listening, as `head` does.

@@ -27,7 +27,7 @@ extension Draft {
   }
 
   /// Whether `changes` is all that `commands` would tell.
-  var isOneCommand: Bool {
+  package var isOneCommand: Bool {
     guard steps.opening.isEmpty, steps.done.count == 1, steps.done[0].count == changeCount else {
       return false
     }

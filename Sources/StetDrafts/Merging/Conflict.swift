@@ -15,6 +15,8 @@ package struct Conflict: Equatable, Sendable {
     case cascadeGrew
     /// A crash during a save left it unknown whether this change is in the file.
     case uncertain
+    /// So did a connection that was lost.
+    case unanswered
   }
 
   package init(_ kind: Kind, original: Record?) {

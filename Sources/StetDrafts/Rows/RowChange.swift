@@ -85,6 +85,12 @@ public struct Tally: Equatable, Sendable {
 
   public var total: Int { inserted + updated + deleted }
 
+  package mutating func add(_ other: Tally, times factor: Int = 1) {
+    inserted += other.inserted * factor
+    updated += other.updated * factor
+    deleted += other.deleted * factor
+  }
+
   @inline(__always) package mutating func add(_ change: RowChange) {
     if change.isInsert {
       inserted += 1

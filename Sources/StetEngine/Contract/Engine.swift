@@ -7,6 +7,8 @@ import StetDrafts
 package protocol Engine: AnyObject {
   var dialect: any Dialect { get }
 
+  /// Whether nothing of it outlasts the process.
+  var isInMemory: Bool { get }
   /// Whether the database that was opened has since been replaced or removed.
   var isReplaced: Bool { get }
 

@@ -11,6 +11,8 @@ public struct RowQuery: Sendable {
   package var keepsOrder: Bool = false
   /// False where any order will do.
   package var needsOrder: Bool = true
+  /// For each character of a text, its spellings. An engine may leave out the rows that do not hold it.
+  package var soughtText: [[[UInt8]]]?
   /// The only fields to list.
   package var fields: [Field]?
 

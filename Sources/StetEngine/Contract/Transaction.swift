@@ -28,6 +28,9 @@ package protocol Transaction: AnyObject {
 
   // MARK: The schema's own expressions
 
+  /// What some columns of a typed table store for the values in each record. Throws `UnfitValue`.
+  func stored(_ records: [Record], in columns: [Int], of table: StoredTable) throws -> [Record]
+
   /// The defaults of some columns, evaluated afresh for each of `count` rows.
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record]
 
@@ -41,6 +44,8 @@ package protocol Transaction: AnyObject {
   /// The rules that one row can break by itself, in the columns that its change writes.
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation]
 
+  /// The table's `exclusions` that these rows break, with any other that the view has.
+  func brokenExclusions(in group: ChangeGroup, through view: StackView) throws -> [Violation]
   /// Why no row can be inserted here, if that is so although rows can be deleted.
   func obstacle(toInsertingInto table: StoredTable) throws -> Refusal?
 
@@ -81,6 +86,9 @@ package protocol Transaction: AnyObject {
 
   // MARK: Saving
 
+  /// Keeps other writers from the rows that a draft changes, until the transaction ends.
+  func lock(rowsOf draft: Draft, in catalog: Catalog) throws
+
   /// Makes a draft's commands in their order, lets the database run its own actions and triggers, and
   /// tells what happened. `pretended` are a dry run's earlier saves, and `saved` has no drafts.
   func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
@@ -91,10 +99,16 @@ package protocol Transaction: AnyObject {
     throws
 
   /// Once this returns, the save survives a power cut.
-  func commit() throws
+  func commit() throws -> [Warning]
+  /// What became of the save that had this `WrittenChanges.receipt`.
+  func fate(ofSave receipt: Int64) throws -> SaveFate
 
   /// Takes back what was not committed, and lets go of every lock.
   func end()
+}
+
+package enum SaveFate {
+  case committed, aborted, underWay, unknown
 }
 
 /// The values of one row, valid only inside the closure that receives them.

@@ -21,5 +21,10 @@ package struct WrittenChanges {
   /// The rowid that was inserted last.
   package var lastRowid: Int64 = 0
 
+  /// The tables in which the engine changed rows that it could count, but not see.
+  package var unrecorded: [(table: String, tally: Tally)] = []
+  /// By which the engine can tell later whether the commit went through.
+  package var receipt: Int64?
+
   package init() {}
 }

@@ -11,17 +11,21 @@ public struct DatabaseError: Error, CustomStringConvertible {
     case missingCode(Refusal)
     /// The file holds something that cannot be read.
     case damage
+    /// The answer to a commit did not arrive, and the database cannot say whether it went through.
+    case unanswered
     case other
   }
 
-  /// SQLite's extended result code.
+  /// SQLite's extended result code, or 0 for PostgreSQL.
   public let code: Int32
   public let message: String
+  /// PostgreSQL's code of five characters, such as `23505`.
+  public package(set) var sqlState: String?
   /// The SQL that failed, if any did.
   public let statement: String?
   package let kind: Kind
   /// The engine's words for it, where `message` names no next step.
-  private let explanation: (any Cause)?
+  package let explanation: (any Cause)?
 
   package init(
     _ kind: Kind, code: Int32, message: String, statement: String? = nil,
@@ -46,6 +50,6 @@ public struct DatabaseError: Error, CustomStringConvertible {
   }
 
   public var description: String {
-    isLocked ? "\(Problem.locked)" : explanation?.description ?? message
+    explanation?.description ?? (isLocked ? "\(Problem.locked)" : message)
   }
 }

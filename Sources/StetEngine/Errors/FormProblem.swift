@@ -5,6 +5,8 @@ package enum FormProblem: Cause {
   case undecidedUnit(table: String, field: String, Readings)
   case undecidedOrder(table: String, field: String, uuid: [UInt8])
 
+  case undecidedZone(table: String, field: String, zone: String)
+
   private static let usualUnits: [TimeUnit] = [.unixSeconds, .unixMilliseconds, .appleSeconds]
 
   package var description: String {
@@ -22,6 +24,11 @@ package enum FormProblem: Cause {
       return "\(field) holds numbers such as \(example.mention), which "
         + (readings.units.isEmpty ? "is a likely time in no unit, but " : "")
         + "could be \(dates.joined(separator: " or ")); say which with \(lines([]))"
+    case .undecidedZone(let table, let field, let zone):
+      return
+        "\(field) has no time zone, so its times could be in UTC or in the connection's \(zone); "
+        + "write the time out with no zone, use := now() at time zone \(zone.enclosed(in: "'")), "
+        + "or for UTC \(Self.lines(declaring: table, field, as: [.iso]))"
     case .undecidedOrder(let table, let field, let uuid):
       let blobs = [UUIDForm.rfc, .guid].compactMap { $0.value(for: uuid)?.mention }
       return "nothing tells in which byte order \(field) holds UUIDs, so this one could be "

@@ -115,6 +115,10 @@ extension Problem {
     case .resumeAfterDryRun: "a dry run has changed rows; resume first"
     case .damagedHistory: "the history file is damaged; move it away to start a new one"
     case .damagedHistoryFile(let name): "\(name) is damaged; move it away to start a new history"
+    case .historyIsDatabase:
+      "the history cannot be the database itself; give --history another path"
+    case .noStateFolder:
+      "neither XDG_STATE_HOME nor HOME says where to keep the history; set one, or give --history PATH"
     case .foreignHistory(let name): "\(name) is not a history of stet's; move it away"
     case .newerHistory(let name, let format):
       "\(name) has format \(format), which is newer than this stet knows; use a newer stet"

@@ -83,6 +83,8 @@ package enum Problem: Cause {
   case damagedHistory
   case damagedHistoryFile(name: String)
   case foreignHistory(name: String)
+  case historyIsDatabase
+  case noStateFolder
   case newerHistory(name: String, format: Int64)
   case lastSaveIsAnothers(number: Int, user: String)
   case lastSaveIsRevert(number: Int)

@@ -12,5 +12,9 @@ package struct Restriction: Sendable, CustomStringConvertible {
     (self.cause, self.advice) = (cause, advice)
   }
 
+  package static func generated(from expression: String) -> Restriction {
+    Restriction("is generated from \(expression.flattened)", advice: "set the fields that it uses")
+  }
+
   package var description: String { "\(cause); \(advice)" }
 }

@@ -93,6 +93,18 @@ package enum ValueProblem: Cause {
   }
 }
 
+/// One of many records holds a value that its column does not take.
+package struct UnfitValue: Cause {
+  package let position: Int
+  package let cause: any Cause
+
+  package init(at position: Int, _ cause: any Cause) {
+    (self.position, self.cause) = (position, cause)
+  }
+
+  package var description: String { cause.description }
+}
+
 extension Refusal {
   package init(_ problem: ValueProblem) {
     self.init(cause: problem)

@@ -11,6 +11,10 @@ package enum Warning: CustomStringConvertible {
   case repeats(count: Int, table: String)
   case unconfirmed(history: String, cause: any Error)
   case alreadyReverted(save: Int, by: Int)
+  case unrecorded(tables: [String])
+  case uncounted
+  case aheadOfSequence(field: String, key: Int64)
+  case committedUnanswered
   case leftovers(count: Int, table: String, save: Int, fields: String?)
 
   package var description: String {
@@ -32,6 +36,14 @@ package enum Warning: CustomStringConvertible {
       "\(counted(count, "row")) of \(table) now join\(count == 1 ? "s" : "") what another does; they may be separate events, so all are kept"
     case .unconfirmed(let history, let cause):
       "the save is done, but \(history) could not confirm it: \(cause)"
+    case .unrecorded(let tables):
+      "triggers or cascades change rows of \(tables.commaSeparated) that stet cannot record, so revert will not restore those"
+    case .uncounted:
+      "triggers may change rows that stet cannot record, and with track_counts off the server does not say where"
+    case .aheadOfSequence(let field, let key):
+      "\(field) has \(key), which its sequence is yet to hand out; move that on with setval, or a later insert will clash"
+    case .committedUnanswered:
+      "the connection was lost during the commit; the server has since confirmed the save"
     case .alreadyReverted(let save, let later):
       "#\(save) was already reverted by #\(later); see diff"
     case .leftovers(let count, let table, let save, let fields):

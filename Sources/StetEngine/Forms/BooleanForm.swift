@@ -10,6 +10,8 @@ package struct BooleanForm: Equatable, Sendable, CustomStringConvertible {
 
   package static let numbers: BooleanForm = BooleanForm(spelling: 0, isCertain: true)
 
+  package static let letters: BooleanForm = BooleanForm(spelling: 3, isCertain: true)
+
   private static let spellings: [(truth: Value, falsehood: Value)] =
     [(.integer(1), .integer(0)), (.integer(-1), .integer(0))]
     + [

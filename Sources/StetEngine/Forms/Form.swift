@@ -7,6 +7,7 @@ package enum Form: Equatable, Sendable {
   case uuid(UUIDForm)
   case json(JSONForm)
   case date(DateForm)
+  case native(NativeForm)
 
   package var date: DateForm? {
     if case .date(let form) = self { form } else { nil }
@@ -30,6 +31,15 @@ package enum Form: Equatable, Sendable {
     default: self
     }
   }
+}
+
+/// A type that the engine reads and writes itself, so that its text is the value.
+package enum NativeForm: Equatable, Sendable {
+  /// A decimal or a float, with just the digits that it has.
+  case number
+  /// A blob, written `\xc0c1`.
+  case bytes
+  case other
 }
 
 /// What `declare … as` can say.

@@ -50,6 +50,7 @@ package struct UUIDLayout: Hashable, Sendable {
   package var hasBraces: Bool = false
   package var isUppercase: Bool = false
 
+  package static let lowercase: UUIDLayout = UUIDLayout()
   package static let shown: UUIDLayout = UUIDLayout(isUppercase: true)
 
   package func text(of bytes: [UInt8]) -> [UInt8] {

@@ -32,6 +32,11 @@ package struct Reach {
   }
 }
 
+extension TableID {
+  /// Stands for every table, in the reach of a trigger that cannot be seen through.
+  package static let any: TableID = TableID(-2)
+}
+
 /// Works out reaches, each only once.
 package final class ReachFinder {
   private struct Happening: Hashable {
@@ -106,6 +111,7 @@ package final class ReachFinder {
       }
       reach.firesTriggers = true
       var touched = try tables(behind: trigger.reads)
+      if trigger.isOpaque { touched.insert(.any) }
       for write in trigger.writes {
         guard let target = try usableTable(named: write.table) else { continue }
         let event = event(write.event, in: target)

@@ -10,7 +10,7 @@ package struct WriteOrder {
 
   package let changes: [RowChange]
   /// For each row, those that must first give up a key that it takes.
-  private var blockers: [Int: [(index: Int, pattern: KeyPattern)]] = [:]
+  package private(set) var blockers: [Int: [(index: Int, pattern: KeyPattern)]] = [:]
 
   /// Keeps the given order as far as it can.
   package init(_ changes: [RowChange], in view: StackView) throws {

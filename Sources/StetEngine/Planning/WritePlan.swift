@@ -111,6 +111,7 @@ package struct WritePlan {
     guard change.isChange else { return }
     func raise(_ last: inout Int) { last = max(last, position) }
     raise(&lastWritten[change.address.table, default: -1])
+    raise(&lastWritten[.any, default: -1])
     if try touchesUniqueKey(change) { raise(&lastKeyed[change.address.table, default: -1]) }
     if change.isInsert, case .unsaved(let number) = change.address.id {
       insertPositions[number] = position
@@ -178,7 +179,7 @@ package struct WritePlan {
       last[table, default: -1] > position
     }
     func isReached(_ table: TableID) -> Bool {
-      isLater(lastTriggered, table) || isLater(lastActedOn, table)
+      isLater(lastTriggered, table) || isLater(lastTriggered, .any) || isLater(lastActedOn, table)
     }
     let (table, reach) = (edit.address.table, try finder.reach(of: edit))
     if isReached(table) || reach.triggerTables.contains(where: { isLater(lastWritten, $0) }) {
@@ -195,7 +196,18 @@ package struct WritePlan {
     {
       return false
     }
+    if try relatives(checkedBy: edit).contains(where: { isLater(lastWritten, $0) }) { return false }
     return try !isLater(lastKeyed, table) || !touchesUniqueKey(edit)
+  }
+
+  /// The tables at the other ends of the references that the engine checks as it makes a change.
+  private func relatives(checkedBy edit: RowChange) throws -> [TableID] {
+    let table = try catalog.stored(edit.address.table)
+    guard table.checksReferencesAtOnce else { return [] }
+    let columns = edit.changedColumns
+    let touches = { (key: KeyPattern) in columns.isEmpty || key.inputs.intersects(columns) }
+    return try catalog.foreignKeys(from: table).filter { touches($0.childKey) }.map(\.parent.id)
+      + catalog.foreignKeys(to: table).filter { touches($0.parentKey) }.map(\.child.id)
   }
 
   /// Children that a first change of key set to NULL stay so, even if a second brings the key back.
@@ -224,9 +236,9 @@ package struct WritePlan {
   }
 
   private func touchesUniqueKey(_ change: RowChange) throws -> Bool {
-    let columns = change.changedColumns
-    return try columns.isEmpty
-      || catalog.stored(change.address.table).uniqueKeys.contains { $0.inputs.intersects(columns) }
+    let (columns, table) = (change.changedColumns, try catalog.stored(change.address.table))
+    return columns.isEmpty || table.uniqueKeys.contains { $0.inputs.intersects(columns) }
+      || table.exclusions.contains { $0.inputs.intersects(columns) }
   }
 }
 

@@ -38,6 +38,8 @@ package struct Reference {
   package let parentColumns: [String]?
   package var onDelete: ForeignKey.Action = .noAction
   package var onUpdate: ForeignKey.Action = .noAction
+  /// The columns that ON DELETE SET NULL or SET DEFAULT leaves alone.
+  package var keptOnDelete: ColumnSet = ColumnSet()
 
   package init(columns: [Int], parent: String, parentColumns: [String]?) {
     (self.columns, self.parent, self.parentColumns) = (columns, parent, parentColumns)

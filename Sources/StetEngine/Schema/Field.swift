@@ -12,6 +12,10 @@ public struct Field: Sendable {
   package var isBlank: Bool = false
   package internal(set) var tableName: String = ""
   package var affinity: Affinity
+  /// Whether the engine has the last word on what it stores for a value.
+  package var isTyped: Bool = false
+  /// For times without a zone: the connection's zone, unless that is UTC. They could be in either.
+  package var rivalZone: String?
   package var isRequired: Bool = false
   /// The default as `describe` shows it.
   package var defaultText: String?

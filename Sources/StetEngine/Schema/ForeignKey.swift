@@ -21,6 +21,7 @@ package final class ForeignKey {
   package let onUpdate: Action
   /// Whether the schema has it, so that the engine runs its actions. Otherwise only stet knows it.
   package var isInSchema: Bool = false
+  package var keptOnDelete: ColumnSet = ColumnSet()
   /// What only a mapping's model says of it.
   package var isRequired: Bool = false
   package var isOneToOne: Bool = false

@@ -5,6 +5,9 @@ package struct TableEntry {
   package enum Kind: String {
     case table, view
     case virtualTable = "virtual table"
+    case partition
+    case materializedView = "materialized view"
+    case foreignTable = "foreign table"
   }
 
   package let name: String
@@ -24,6 +27,12 @@ package final class StoredTable {
   package let name: String
   package let kind: TableEntry.Kind
   package let definition: String
+  /// With its schema, so that it means the same under any search path. Nil where there are no schemas.
+  package var fullName: String?
+  /// Without its schema, which is how its own conditions call it.
+  package var ownName: String?
+  /// As SQL for people has it, where that is not just `name` in quotes.
+  package var spelling: String?
   package var columns: [Column] = []
   /// The declared primary key, which may be empty.
   package var primaryKey: [Int] = []
@@ -37,11 +46,17 @@ package final class StoredTable {
   package var hasHiddenRowid: Bool = false
   /// Whether each value must have its column's type.
   package var isStrict: Bool = false
+  /// Whether its columns have types of the engine's own, which alone can tell what they store for a value.
+  package var isTyped: Bool = false
+  /// Whether its references must hold after each write, and not only at the commit.
+  package var checksReferencesAtOnce: Bool = false
   /// Whether the engine keeps count of the rowids that it has given.
   package var autoincrements: Bool = false
   package var checks: [CheckRule] = []
   /// The primary key, if there is one, and then the other unique indexes.
   package var uniqueKeys: [KeyPattern] = []
+  /// The rules that keep two rows from clashing in another way than by being equal.
+  package var exclusions: [CheckRule] = []
   package var references: [Reference] = []
   package var triggers: [Trigger] = []
   /// Generated columns with their inputs, each after those that it depends on.
@@ -63,7 +78,12 @@ package final class StoredTable {
   package var hasTriggers: Bool { !triggers.isEmpty }
 
   package var hasIdentity: Bool { !primaryKey.isEmpty || rowidColumn != nil }
-  package var isKeyedByRowid: Bool { rowidColumn != nil && (primaryKey.isEmpty || !hasHiddenRowid) }
+  package var isKeyedByRowid: Bool {
+    rowidColumn != nil
+      && (primaryKey.isEmpty || (primaryKey.count == 1 && primaryKey[0] == rowidColumn))
+  }
+  /// The name under which the history knows it.
+  package var lastingName: String { fullName ?? name }
   /// What users give as a KEY.
   package var keyColumns: [Int] { primaryKey.isEmpty ? rowidColumn.map { [$0] } ?? [] : primaryKey }
 

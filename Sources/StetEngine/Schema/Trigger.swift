@@ -27,6 +27,9 @@ package struct Trigger {
   /// The names that follow `old.`, in its WHEN clause too, folded.
   package var oldColumns: Set<[UInt8]> = []
 
+  /// Whether it runs code that may read and write any table.
+  package var isOpaque: Bool = false
+
   package init(name: String) {
     self.name = name
   }

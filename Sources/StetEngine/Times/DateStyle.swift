@@ -26,6 +26,9 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
   /// Without hyphens and colons, as in `20260301143000`. A separator of 0 is none.
   package var isCompact: Bool = false
 
+  /// As an engine with a date type writes it: no zeros end a fraction, and some times have no ISO form.
+  package var isNative: Bool = false
+
   package init(precision: Precision) {
     self.precision = precision
   }
@@ -94,6 +97,8 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
         bytes.append(UInt8(48 + rest / 100_000_000))
         rest = rest % 100_000_000 * 10
       }
+      while isNative && bytes.last == 48 { bytes.removeLast() }
+      if bytes.last == UInt8(ascii: ".") { bytes.removeLast() }
     }
     bytes += suffix
   }

@@ -5,6 +5,7 @@ package enum DateReader {
   package static func value(
     of text: UnsafeBufferPointer<UInt8>, for field: Field, form: DateForm, now: Moment?
   ) throws -> Value {
+    try requireOneZone(for: text, in: field, now: now)
     if let written = written(text, in: form) {
       if form.storage == .foreignText || form.style == written.style { return .text(Array(text)) }
       return try value(of: form.moment(of: written), text: text, for: field, form: form)
@@ -13,6 +14,7 @@ package enum DateReader {
       // The clock may be finer than the column, and nobody typed those digits.
       return try stored(moment, in: field, form: form)
     }
+    if let style = form.style, isBeyondISO(text, in: style) { return .text(Array(text)) }
     let isDigits = !form.holdsNumbers && form.unit != nil && Numeral(text) != nil
     if form.storage == .foreignText || isDigits || (text.isEmpty && field.affinity == .text) {
       return try ValueReader.kept(text, in: field)
@@ -21,6 +23,26 @@ package enum DateReader {
       return number
     }
     throw ValueReader.mismatch(text, field, wanted: .date)
+  }
+
+  /// `infinity`, a year before 1 or after 9999, or a time in a named zone. The engine reads those.
+  package static func isBeyondISO(_ text: UnsafeBufferPointer<UInt8>, in style: DateStyle) -> Bool {
+    guard style.isNative else { return false }
+    let year = text.prefix { $0 &- 48 < 10 }.count
+    guard year >= 4, text[year...].first == UInt8(ascii: "-") else {
+      return text.isWord("infinity") || text.isWord("-infinity")
+    }
+    return year > 4 || text.suffix(3).elementsEqual(" BC".utf8)
+      || (!style.suffix.isEmpty && text.suffix(2).allSatisfy { ($0 | 0x20) &- 97 < 26 })
+  }
+
+  private static func requireOneZone(
+    for text: UnsafeBufferPointer<UInt8>, in field: Field, now: Moment?
+  ) throws {
+    guard let zone = field.rivalZone, field.declaredForm == nil,
+      WrittenDate(text).map({ !$0.style.suffix.isEmpty }) ?? (now != nil && isTime(text))
+    else { return }
+    throw Refusal(.undecidedZone(table: field.tableName, field: field.name, zone: zone))
   }
 
   /// A compact date is one only in a column of those.

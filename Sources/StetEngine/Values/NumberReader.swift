@@ -8,6 +8,12 @@ package enum NumberReader {
     func refusal(_ loss: ValueProblem.Loss) -> Refusal {
       Refusal(.inexact(field: field.name, text: ValueText.excerpt(text), loss: loss))
     }
+    if field.form == .native(.number) {
+      let digits = text.withoutPadding
+      let isNumber =
+        Numeral(digits) != nil || Numeral.infinity(digits) != nil || digits.isWord("nan")
+      return isNumber ? .text(Array(digits)) : nil
+    }
     let real: Double
     switch Numeral(text.withoutPadding) {
     case .integer(let number), .wholeDecimal(let number):

@@ -65,6 +65,7 @@ package enum ValueReader {
     switch field.form {
     case .text, .untyped, .blob: return try kept(text, in: field)
     case .date(let form): return try DateReader.value(of: text, for: field, form: form, now: now)
+    case .native(let form): return try value(ofNative: text, for: field, form: form)
     case .uuid(let form): return try value(ofUUID: text, for: field, form: form)
     case .boolean(let form): return try value(ofTruth: text, for: field, form: form)
     case .json(let form):
@@ -81,7 +82,9 @@ package enum ValueReader {
     case .integer, .real, .numeric:
       if let number = try NumberReader.value(of: text, for: field) { return number }
       if field.form == .integer, let truth = truth(text) { return truth }
-      if now != nil, DateReader.isTime(text) { throw Refusal(.unknownUnit(field: field.name)) }
+      if now != nil, !field.isTyped, DateReader.isTime(text) {
+        throw Refusal(.unknownUnit(field: field.name))
+      }
       throw mismatch(text, field, wanted: .number)
     }
   }
@@ -105,6 +108,22 @@ package enum ValueReader {
     }
     throw Refusal(
       .wouldBecomeNumber(field: field.name, type: field.typeName, text: ValueText.excerpt(text)))
+  }
+
+  private static func value(
+    ofNative text: UnsafeBufferPointer<UInt8>, for field: Field, form: NativeForm
+  ) throws -> Value {
+    switch form {
+    case .number:
+      guard let number = try NumberReader.value(of: text, for: field) else {
+        throw mismatch(text, field, wanted: .number)
+      }
+      return number
+    case .bytes:
+      let digits = text.starts(with: "\\x".utf8) ? text.part(2..<text.count) : nil
+      return digits.flatMap(HexText.bytes).map(Value.blob) ?? .text(Array(text))
+    case .other: return .text(Array(text))
+    }
   }
 
   private static func value(

@@ -20,6 +20,11 @@ package enum ValueText {
         bytes += UUIDLayout.shown.text(of: uuid)
       } else if case .json(let json) = form, let text = json.text(of: data) {
         text.withUnsafeBufferPointer { append($0, as: form, to: &bytes) }
+      } else if case .native = form {
+        bytes += "\\x".utf8
+        let start = bytes.count
+        HexText.append(data, to: &bytes)
+        for index in start..<bytes.count { bytes[index] |= 0x20 }
       } else {
         HexText.appendLiteral(data, to: &bytes)
       }
@@ -81,10 +86,11 @@ package enum ValueText {
       return false
     }
     switch form {
-    case .text, .json, .uuid(.text): break
+    case .text, .json, .uuid(.text), .native: break
     case .boolean(let form) where !form.holdsNumbers: break
     case .untyped, .blob, .uuid(.undecided): if Numeral.canonical(text) != nil { return false }
-    case .date(let form): return form.holdsNumbers ? false : first &- 48 < 10
+    case .date(let form):
+      return form.holdsNumbers ? false : first &- 48 < 10 || form.style?.isNative == true
     case .integer, .real, .numeric, .boolean, .uuid:
       return text.count > 3 && text.starts(with: "new".utf8)
         && text[3...].allSatisfy { $0 &- 48 < 10 }

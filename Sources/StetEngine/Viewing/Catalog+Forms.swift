@@ -14,7 +14,7 @@ extension Catalog {
         fields[index].takesUnsavedKey = true
       }
     }
-    if table.isPlain {
+    if table.isPlain && !table.stored.isTyped {
       for index in fields.indices where fields[index].declaredForm == nil {
         try inherit(&fields[index], in: table, among: fields)
       }
@@ -26,7 +26,9 @@ extension Catalog {
   /// The same field for when a date is typed for it or compared with it. That is evidence too, and worth
   /// a look at other tables.
   package func field(_ field: Field, takingDatesIn table: Table) throws -> Field {
-    guard table.isPlain, field.declaredForm == nil, field.mayTakeDates else { return field }
+    guard table.isPlain, !field.isTyped, field.declaredForm == nil, field.mayTakeDates else {
+      return field
+    }
     if let known = datedFields[[table.id.index, field.column]] { return known }
     var dated = field
     let (evidence, own) = (ColumnEvidence(field), field.form.date)

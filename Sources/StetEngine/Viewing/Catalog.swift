@@ -40,7 +40,13 @@ package final class Catalog {
   // MARK: Stored tables
 
   package func stored(named name: String) throws -> StoredTable? {
-    if let old = outdatedTables.first(where: { $0.name.folded == name.folded }) { return old }
+    if !outdatedTables.isEmpty {
+      let listed = schema.entry(named: name)?.name ?? name
+      let old = outdatedTables.first {
+        $0.fullName == nil ? $0.name.folded == name.folded : $0.name == listed
+      }
+      if let old { return old }
+    }
     let table = try schema.table(named: name)
     table.map(register)
     return table
@@ -184,11 +190,13 @@ package final class Catalog {
     guard let entry = schema.entry(named: reference.parent), entry.kind != .virtualTable,
       let parent = try stored(named: entry.name)
     else { return nil }
-    return ForeignKey(
+    let key = ForeignKey(
       from: child, reference.columns, to: parent,
       reference.parentColumns?.compactMap(parent.column(named:)) ?? parent.primaryKey,
       onDelete: reference.onDelete, onUpdate: reference.onUpdate,
       namesParentColumns: reference.parentColumns != nil)
+    key?.keptOnDelete = reference.keptOnDelete
+    return key
   }
 
   /// Whether a group could break or mend a rule that spans rows.
@@ -198,7 +206,9 @@ package final class Catalog {
     while keyInputs.count <= place { keyInputs.append(nil) }
     if let inputs = keyInputs[place] { return inputs.intersects(group.updatedColumns) }
     let patterns = try group.table.uniqueKeys + foreignKeys(from: group.table).map(\.childKey)
-    keyInputs[place] = patterns.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
+    keyInputs[place] = (patterns.map(\.inputs) + group.table.exclusions.map(\.inputs)).reduce(
+      into: ColumnSet()
+    ) { $0.formUnion($1) }
     return try touchesKeys(group)
   }
 

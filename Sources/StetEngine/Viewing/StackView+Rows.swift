@@ -4,14 +4,21 @@ import StetDrafts
 extension StackView {
   /// The rows as they are saved, whatever the drafts say.
   package func savedRecords(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
-    try ids.map { $0.isUnsaved ? nil : $0 }.answering { try transaction.records($0, in: table) }
+    try ids.map { $0.isUnsaved ? nil : $0 }.answering { try fetch($0, in: table) }
+  }
+
+  private func fetch(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
+    try memo?.records[table.id, default: [:]].answers(to: ids) {
+      try transaction.records($0.map { ids[$0] }, in: table)
+    }
+      ?? transaction.records(ids, in: table)
   }
 
   package func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
     guard stack.holdsRows(of: table.id) else { return try savedRecords(ids, in: table) }
     let held = ids.map { stack.netChange(at: RowAddress(table.id, $0)) }
     let saved = try zip(ids, held).map { $1 != nil || $0.isUnsaved ? nil : $0 }.answering {
-      try transaction.records($0, in: table)
+      try fetch($0, in: table)
     }
     return zip(held, saved).map { $0?.current ?? $1 }
   }
@@ -23,8 +30,11 @@ extension StackView {
 
   /// For each key, the saved rows that have it.
   package func savedRecords(withKeys keys: [Record?], in pattern: KeyPattern) throws -> [[Record]] {
-    try keys.map { $0?.holdsUnsavedKey == false ? $0 : nil }.answering {
-      try transaction.records(withKeys: $0, in: pattern, of: catalog.stored(pattern.table))
+    try keys.map { $0?.holdsUnsavedKey == false ? $0 : nil }.answering { keys in
+      let table = try catalog.stored(pattern.table)
+      return try memo?.matches[ObjectIdentifier(pattern), default: [:]].answers(to: keys) {
+        try transaction.records(withKeys: $0.map { keys[$0] }, in: pattern, of: table)
+      } ?? transaction.records(withKeys: keys, in: pattern, of: table)
     }.map { $0 ?? [] }
   }
 
@@ -121,7 +131,7 @@ extension StackView {
   /// For each of `parents`, the rows that refer to its key.
   package func children(of parents: [Record], by key: ForeignKey) throws -> [[Row]] {
     var saved: [Record: [Row]] = [:]
-    for record in try transaction.records(referringTo: parents, by: key) {
+    for record in try savedRecords(referringTo: parents, by: key) {
       let id = key.child.id(of: record)
       guard stack.netChange(at: RowAddress(key.child.id, id)) == nil,
         let reference = try self.key(of: record, in: key.childKey)
@@ -133,6 +143,23 @@ extension StackView {
       return try (saved[reference] ?? [])
         + heldRows(withKey: reference, in: key.childKey).reversed()
     }
+  }
+
+  private func savedRecords(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
+    guard let memo else { return try transaction.records(referringTo: parents, by: key) }
+    var seen: Set<Record> = []
+    let wanted = zip(try keys(of: parents, in: key.parentKey), parents).compactMap {
+      reference, parent in
+      reference.flatMap { seen.insert($0).inserted ? (reference: $0, parent: parent) : nil }
+    }
+    let families = try memo.matches[ObjectIdentifier(key), default: [:]].answers(
+      to: wanted.map(\.reference)
+    ) { places in
+      let records = try transaction.records(referringTo: places.map { wanted[$0].parent }, by: key)
+      let byParent = try Dictionary(grouping: records) { try self.key(of: $0, in: key.childKey) }
+      return places.map { byParent[wanted[$0].reference] ?? [] }
+    }
+    return Array(families.joined())
   }
 
   /// The keys that rows of a group had, that others may refer to, and that they have no longer.

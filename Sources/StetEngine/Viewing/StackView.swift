@@ -22,6 +22,8 @@ package final class StackView {
   /// Supplies `readfile()`.
   package var readFile: ((_ path: String) throws -> [UInt8])?
 
+  package var memo: Memo?
+
   private var indexes: [ObjectIdentifier: PendingIndex] = [:]
   private let builder: RecordBuilder = RecordBuilder()
 
@@ -109,8 +111,16 @@ package final class StackView {
       })
     else { return group }
     var changes = group.changes
-    let records = try changes.map(\.current).answering {
-      try transaction.generatingColumns(of: $0, in: table)
+    let records = try changes.map(\.current).answering { records in
+      guard let memo else { return try transaction.generatingColumns(of: records, in: table) }
+      let generated = ColumnSet(table.generated.map(\.column))
+      let sources = table.withSources(of: generated).ascending.filter { !generated.contains($0) }
+      let models = try memo.generated[table.id, default: [:]].answers(
+        to: records.map { $0.projected(onto: sources) }
+      ) {
+        try transaction.generatingColumns(of: $0.map { records[$0] }, in: table)
+      }
+      return zip(records, models).map { $0.taking(generated, from: $1) }
     }
     for (position, record) in records.enumerated() { changes[position].current = record }
     return ChangeGroup(table: table, changes: changes)

@@ -16,6 +16,17 @@ extension String {
   /// On one line, for a message.
   package var flattened: String { split(whereSeparator: \.isWhitespace).joined(separator: " ") }
 
+  /// Between quotes as SQL has them, where one inside is doubled.
+  package func enclosed(in quote: Unicode.Scalar) -> String {
+    var scalars = String.UnicodeScalarView([quote])
+    for scalar in unicodeScalars {
+      scalars.append(scalar)
+      if scalar == quote { scalars.append(quote) }
+    }
+    scalars.append(quote)
+    return String(scalars)
+  }
+
   /// Whether `part` occurs in this text, byte for byte.
   package func holds(_ part: String) -> Bool {
     utf8.indices.contains { utf8[$0...].starts(with: part.utf8) }

@@ -84,7 +84,7 @@ package struct EventDecoder {
       let (name, original) = try (text(), storedRecord(in: map))
       let kinds: [Conflict.Kind] = [
         .fields(rest.compactMap(\.integer).map(Int.init)), .gone, .changedWhileDeleting,
-        .changedWithoutKey, .keyTaken, .cascadeGrew, .uncertain,
+        .changedWithoutKey, .keyTaken, .cascadeGrew, .uncertain, .unanswered,
       ]
       guard let kind = kinds.first(where: { $0.name == name }) else {
         throw Refusal(.damagedHistory)

@@ -129,6 +129,7 @@ extension Conflict.Kind {
     case .keyTaken: "taken"
     case .cascadeGrew: "grew"
     case .uncertain: "uncertain"
+    case .unanswered: "unanswered"
     }
   }
 }

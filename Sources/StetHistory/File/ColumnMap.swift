@@ -13,7 +13,10 @@ package struct ColumnMap {
     (self.layout, self.table) = (layout, table)
     let names = layout.columns.map(\.folded)
     guard layout.hasKey(of: table) else { throw Refusal(.keyChanged(table: table.name)) }
-    let sources = table.columns.map { names.firstIndex(of: $0.name.folded) }
+    let sources = table.columns.map {
+      layout.columns.firstIndex(of: $0.name)
+        ?? (table.isTyped ? nil : names.firstIndex(of: $0.name.folded))
+    }
     let added = sources.indices.filter { sources[$0] == nil }
     let values =
       added.isEmpty ? [] : try view.transaction.defaults(of: added, in: table, count: 1)[0].values

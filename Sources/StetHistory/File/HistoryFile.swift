@@ -8,7 +8,7 @@ import StetSQLite
   import Glibc
 #endif
 
-/// `FILE-stet`, the SQLite file that holds saves and unfinished drafts. It is opened when needed.
+/// The SQLite file that holds saves and unfinished drafts, usually `FILE-stet`. It is opened when needed.
 package final class HistoryFile {
   static let suffix: String = "-stet"
   static let version: Int64 = 2
@@ -31,18 +31,20 @@ package final class HistoryFile {
     PRAGMA user_version = \(version);
     """
 
-  let database: DatabaseFile?
+  /// Nil for one in memory.
+  package let path: String?
+  /// The file whose owner and permissions it gets. Without one it is the user's alone.
+  private let database: DatabaseFile?
   private let timeout: Double
   private var opened: (connection: Connection, file: DatabaseFile?)?
   private var isOlderFormat: Bool = false
 
-  package init(beside database: DatabaseFile?, timeout: Double) {
-    self.database = database
+  package init(beside database: DatabaseFile?, at path: String? = nil, timeout: Double) {
+    (self.database, self.path) = (database, path ?? database.map { $0.path + Self.suffix })
     // Its own transactions are short, so even `--timeout 0` can afford to wait for one.
     self.timeout = max(timeout, 5)
   }
 
-  package var path: String? { database.map { $0.path + Self.suffix } }
   package var name: String { path?.split(separator: "/").last.map(String.init) ?? "the history" }
 
   package func ownsFile(at other: String) -> Bool {
@@ -142,6 +144,7 @@ package final class HistoryFile {
 
   /// A new file with the database's owner and permissions, or nil if it exists.
   func create(_ path: String) throws -> Int32? {
+    if let folder = StateFolder.path, path.hasPrefix(folder + "/") { StateFolder.make(at: folder) }
     let descriptor = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0o600)
     guard descriptor >= 0 else {
       if errno == EEXIST { return nil }

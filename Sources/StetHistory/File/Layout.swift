@@ -8,7 +8,7 @@ package struct Layout: Equatable {
   package let keyColumns: [Int]
 
   package init(_ table: StoredTable) {
-    (name, columns, keyColumns) = (table.name, table.columns.map(\.name), table.keyColumns)
+    (name, columns, keyColumns) = (table.lastingName, table.columns.map(\.name), table.keyColumns)
   }
 
   func hasKey(of table: StoredTable) -> Bool {

@@ -20,7 +20,7 @@ public struct LogEntry: Sendable {
   public let tally: Tally
   /// The token of the draft that it came from.
   let draft: Int64?
-  /// Tells it from a later save that got its number.
+  /// Tells it from a later save that got its number. It is the engine's receipt, if there is one.
   var token: Int64 = .random(in: 1...Int64.max)
   var state: State = .pending
   /// Whether its values have been removed, so that it cannot be reverted.

@@ -16,6 +16,7 @@ package struct SaveLog {
 
   /// Numbers the entry and stores it durably.
   package func append(_ entry: inout LogEntry, _ written: WrittenChanges) throws {
+    entry.token = written.receipt ?? entry.token
     let number = { (count: Int?) in count.map { Value.integer(Int64($0)) } ?? .null }
     let values = [
       .integer(entry.token), Value(entry.state.rawValue), .integer(entry.time.unixMicroseconds),
@@ -37,7 +38,8 @@ package struct SaveLog {
           try connection.run(
             "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?)",
             [
-              .integer(save), .integer(position), Value(group.table.name), .blob(layout.bytes),
+              .integer(save), .integer(position), Value(group.table.lastingName),
+              .blob(layout.bytes),
               .blob(chunk.bytes),
             ])
         }
@@ -73,14 +75,17 @@ package struct SaveLog {
     }
   }
 
-  /// Only under the database's write lock and before writing, when no save can be under way.
-  /// Every save does this first, so only the last can be pending.
-  package func settlePendingSave() throws {
-    let sql = "SELECT number, state FROM save ORDER BY number DESC LIMIT 1"
-    guard let last = try history.rows(sql).first, last[1] == Value(LogEntry.State.pending.rawValue),
-      let entry = try stored(where: "number = ? AND state = 'pending'", [last[0]]).first
-    else { return }
-    if let judged = try judged(entry) { _ = try update(judged) } else { try withdraw(entry) }
+  /// Only in a save's transaction, before it writes. Every save does this first, so a pending one is
+  /// among the last: on a server, as many can be under way as there are writers.
+  package func settlePendingSaves() throws {
+    let sql =
+      "SELECT number FROM save WHERE number > (SELECT max(number) FROM save) - 16 AND state = 'pending'"
+    for row in try history.rows(sql) {
+      for entry in try stored(where: "number = ? AND state = 'pending'", row)
+      where try view.transaction.fate(ofSave: entry.token) != .underWay {
+        if let judged = try judged(entry) { _ = try update(judged) } else { try withdraw(entry) }
+      }
+    }
   }
 
   // MARK: Reading
@@ -156,6 +161,8 @@ package struct SaveLog {
   /// Compares a pending save with the database. Nil if it did not happen.
   private func judged(_ entry: LogEntry) throws -> LogEntry? {
     guard entry.state == .pending else { return entry }
+    let fate = try view.transaction.fate(ofSave: entry.token)
+    guard fate != .aborted else { return nil }
     var (isAllOld, isAllNew) = (true, true)
     for saved in try rows(of: entry) {
       guard let (map, rows) = try saved.convertedIfPossible(in: view) else {
@@ -165,9 +172,12 @@ package struct SaveLog {
       isAllOld = try isAllOld && holds(rows, \.before, without: \.after, in: map)
       isAllNew = try isAllNew && holds(rows, \.after, without: \.before, in: map)
     }
-    if isAllOld && !isAllNew { return nil }
+    let seemsUnsaved = isAllOld && !isAllNew
+    if seemsUnsaved && fate == .unknown { return nil }
     var judged = entry
-    judged.state = isAllNew ? .saved : .uncertain
+    // A server that crashed may have given the receipt's number to another transaction.
+    let isSaved = fate == .committed ? !seemsUnsaved : isAllNew && fate != .underWay
+    judged.state = isSaved ? .saved : .uncertain
     return judged
   }
 

@@ -67,7 +67,9 @@ struct SQLBinder {
       throw StetError(.notAColumn(model: "\(model)"))
     }
     tables.append(table.table)
-    lastColumns = coders.map { Self.quoted(table.table.name) + "." + Self.quoted($0.field.name) }
+    lastColumns = coders.map {
+      Self.quoted(table.table.stored.ownName ?? table.table.name) + "." + Self.quoted($0.field.name)
+    }
     return Self.row(lastColumns)
   }
 
@@ -93,7 +95,8 @@ struct SQLBinder {
     of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?, isInList: Bool = false
   ) throws -> String {
     // The cast has SQL read the column's text as numbers, so that 9.50 is 9.5 and less than 10.
-    if let compared, !isInList, compared.field.form == .text, compared.field.affinity == .text,
+    if let compared, !isInList, !compared.field.isTyped, compared.field.form == .text,
+      compared.field.affinity == .text,
       datum.isComparedAsNumber(inOrder: compared.isOrdered)
     {
       return " CAST(\(try spelling(of: datum, beside: nil)) AS NUMERIC) "
@@ -121,6 +124,8 @@ struct SQLBinder {
     let coder = compared.map { FieldCoder($0.field, at: 0) }
     switch datum {
     case .integer, .real, .float, .decimal:
+      // The server reads the digits in the column's own type.
+      if let coder, coder.field.form == .native(.number) { return try coder.value(of: datum) }
       guard let coder, coder.field.form == .text, coder.field.affinity == .text else { break }
       if compared?.isOrdered == true { throw StetError(.numberAmongText(field: coder.field.name)) }
       return try coder.value(of: datum)
@@ -154,7 +159,7 @@ struct SQLBinder {
   }
 
   private static func quoted(_ name: String) -> String {
-    "\"" + name.unicodeScalars.map { $0 == "\"" ? "\"\"" : String($0) }.joined() + "\""
+    name.enclosed(in: "\"")
   }
 
   private static func row(_ parts: [String]) -> String {

@@ -16,26 +16,30 @@ public final class Context: Scope {
     public var timeout: Double
     /// Whether saves are recorded beside the database, so that they can be reverted.
     public var keepsHistory: Bool
+    /// Where they are recorded instead. For a server the default is the shell's, in `$XDG_STATE_HOME/stet`.
+    public var historyPath: String?
     /// Treats a SwiftData or Core Data store as ordinary tables.
     public var isPlain: Bool
 
     /// The shell's defaults, but for those that are given.
     public init(
       isReadOnly: Bool = false, merges: Bool = false, timeout: Double = 5,
-      keepsHistory: Bool = true, isPlain: Bool = false
+      keepsHistory: Bool = true, isPlain: Bool = false, historyPath: String? = nil
     ) {
+      self.historyPath = historyPath
       (self.isReadOnly, self.merges, self.timeout) = (isReadOnly, merges, timeout)
       (self.keepsHistory, self.isPlain) = (keepsHistory, isPlain)
     }
   }
 
-  /// Opens an existing database, with the declarations in `FILE-rules` if there is one beside it.
+  /// Opens an existing file, with the declarations in `FILE-rules` if there is one beside it, or the
+  /// PostgreSQL database that a `postgres://` URI names.
   public convenience init(path: String, options: Options = Options()) throws {
     try self.init(options, path: path) {
       do { return try Store(path: path, options: $0) } catch is Refusal
-        where !FileManager.default.fileExists(atPath: path)
+        where !Store.isServer(path) && !FileManager.default.fileExists(atPath: path)
       {
-        throw StetError(.noFile(path: path))
+        throw StetError(.noFile(path: path.mayHoldPassword ? "that path" : path))
       }
     }
   }
@@ -59,9 +63,10 @@ public final class Context: Scope {
     var own = Store.Options()
     (own.isReadOnly, own.timeout) = (options.isReadOnly, options.timeout)
     (own.keepsHistory, own.isPlain) = (options.keepsHistory, options.isPlain)
+    own.historyPath = options.historyPath
     let store = try StetError.translating {
       let store = try open(own)
-      if let path { try RulesFile(path: path + "-rules").declare(in: store) }
+      if let path, !Store.isServer(path) { try RulesFile(path: path + "-rules").declare(in: store) }
       return store
     }
     super.init(

@@ -84,7 +84,7 @@ struct Review {
     let table = try store.table(showing: shown)
     let kind: EditConflict.Kind =
       switch conflict.kind {
-      case .fields, .changedWhileDeleting, .changedWithoutKey, .uncertain: .changed
+      case .fields, .changedWhileDeleting, .changedWithoutKey, .uncertain, .unanswered: .changed
       case .gone: .deleted
       case .keyTaken: .keyTaken
       case .cascadeGrew: .cascadeGrew

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSQL
 
 struct SQLiteDialect: Dialect {
   func converting(_ value: Value, to affinity: Affinity) throws -> Value {
@@ -18,8 +19,10 @@ struct SQLiteDialect: Dialect {
     }
   }
 
-  func query(parsing text: String) throws -> RowQuery { try RowQuery(parsing: text) }
-  func lookalike(_ typed: [UInt8], in table: Table) -> Lookalike? { table.lookalike(typed) }
+  func query(parsing text: String) throws -> RowQuery { try RowQuery(parsing: text, in: .sqlite) }
+  func lookalike(_ typed: [UInt8], in table: Table) -> Lookalike? {
+    table.lookalike(typed, in: .sqlite)
+  }
   func spelling(ofName name: String) -> String { name.asReadableName }
   func literal(_ value: Value) -> String { value.sqlLiteral }
 

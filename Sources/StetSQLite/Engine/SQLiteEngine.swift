@@ -55,6 +55,7 @@ package final class SQLiteEngine: Engine {
     functions.define(on: connection)
   }
 
+  package var isInMemory: Bool { file == nil }
   package var isReplaced: Bool { file?.isStillInPlace == false }
 
   package func begin(_ purpose: Purpose) throws -> any Transaction {

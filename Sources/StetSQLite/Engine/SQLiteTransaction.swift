@@ -46,6 +46,9 @@ final class SQLiteTransaction: Transaction {
 
   // MARK: The schema's own expressions
 
+  /// No table is typed.
+  func stored(_ records: [Record], in columns: [Int], of table: StoredTable) -> [Record] { records }
+
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
     try tables[table].expressions.defaults(of: columns, count: count)
   }
@@ -63,6 +66,9 @@ final class SQLiteTransaction: Transaction {
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
     try RowRules(group, in: tables[group.table], of: catalog).violations()
   }
+
+  /// No table has any.
+  func brokenExclusions(in group: ChangeGroup, through view: StackView) -> [Violation] { [] }
 
   /// An INSERT trigger may need a function that a DELETE does not.
   func obstacle(toInsertingInto table: StoredTable) throws -> Refusal? {
@@ -135,6 +141,9 @@ final class SQLiteTransaction: Transaction {
 
   // MARK: Saving
 
+  /// The transaction has the whole file locked.
+  func lock(rowsOf draft: Draft, in catalog: Catalog) {}
+
   func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
     -> WrittenChanges
   {
@@ -155,9 +164,12 @@ final class SQLiteTransaction: Transaction {
     try WriteTarget(saved: view.branch(), tables: tables).statements(for: changes, of: view, body)
   }
 
-  func commit() throws {
+  func commit() throws -> [Warning] {
     try engine.watch.commit()
+    return []
   }
+
+  func fate(ofSave receipt: Int64) -> SaveFate { .unknown }
 
   func end() {
     guard !hasEnded else { return }

@@ -43,19 +43,7 @@ extension SQLiteProblem {
     case .cannotLoadExtensions: "this SQLite cannot load extensions; \(Self.otherBuild)"
     case .extensionFailed(let path, let cause):
       "the extension \(path) cannot be loaded (\(cause)); give the path of a SQLite extension for this machine"
-    case .unfinishedClause(let keywords):
-      "nothing follows \(keywords); finish the clause or leave it out"
-    case .badLimit(let text):
-      "limit \(text) is not a number of rows; end the line with limit 10, say"
-    case .notAFilter(let text): "cannot read \(text); a filter starts with where"
-    case .badSQL(let cause): "\(cause); correct the SQL"
-    case .severalStatements: "only one statement fits on a line; put the rest on the next"
-    case .emptySQL: "the SQL is empty; type a statement"
     case .bareClock(let name, let form): "\(name) is not a word in SQL; write \(form)"
-    case .doubleQuotedText(let name, let literal):
-      "in SQL \"\(name)\" names a field, and there is none; " + "for text, write \(literal)"
-    case .comparisonWithNull:
-      "in SQL nothing equals null or differs from it; write is null, or is not null"
     case .blobAmongUUIDs(let operand):
       "\(operand) is a blob, which equals no text; compare the field itself, or write x'…'"
     case .notADate(let operand, let value):
@@ -63,33 +51,21 @@ extension SQLiteProblem {
         + "compare a table's own field, and declare its form if it is not shown as a date"
     case .shownValueInRow(let field):
       "in a row value, \(field) would be compared as it is stored; compare it on its own"
-    case .parameter(let text):
-      "\(text) marks a parameter, which has no value; "
-        + "write the value, with text and times in single quotes"
     case .badPattern(let cause):
       "REGEXP cannot read the pattern (\(cause)); write a POSIX extended one"
     case .foreignEscape(let letter):
       "\\\(letter) has no meaning there in a POSIX pattern; write a class such as [0-9] or [[:alpha:]], or the character itself"
     case .patternTooLarge(let limit):
       "the pattern, with its repeats and ranges written out, is past the limit of \(limit) parts or 100 levels; use * or a shorter one"
-    case .aggregate: "an aggregate gives one value for all rows; put it in a subquery"
     case .pendingChangesUncounted(let function):
       "\(function)() does not count pending changes; status and diff do"
-    case .readfileArguments: "readfile takes one path in single quotes"
     case .unquotedDot(let quoted): "in SQL a name with a dot goes in quotes; write \(quoted)"
-    case .noSuchColumn(let name, let nearest, let literal):
-      "there is no field \(name); "
-        + (nearest.map { "did you mean \($0)?" } ?? "for text, write \(literal)")
     case .missingCode(let name):
       "this needs the \(name), which SQLite does not have; if it is the application's own, do this there"
     case .dateComparison(let field, let form, let advice):
       "\(field) holds \(form), which SQL cannot compare with that; \(advice)"
-    case .bareDate(let text, let padded):
-      "\(text) is a subtraction in SQL; for the date, write '\(padded)'"
     case .notStageable:
       "only INSERT, UPDATE and DELETE of a table's rows can be staged; use the sqlite3 shell for that"
-    case .returning: "a staged statement returns no rows; leave that out, and see diff"
-    case .upsert: "ON CONFLICT cannot be staged; use UPDATE and then INSERT, or import"
     case .conflictClause:
       "OR REPLACE, OR IGNORE and their like cannot be staged; use UPDATE, or INSERT … WHERE NOT EXISTS"
     case .savedTable(let name):
@@ -102,7 +78,6 @@ extension SQLiteProblem {
     case .foreignKeysPragma: "stet always keeps foreign keys; check shows what a draft breaks"
     case .writingPragma(let name):
       "pragma \(name) could change the file or the connection; \(Self.useShell)"
-    case .transactionControl: "sandboxes stand in for transactions; use edit, done and cancel"
     case .attach: "stet works on one file; \(Self.useShell)"
     case .schemaChange: "a change to the schema cannot be staged; \(Self.useShell)"
     case .indexNeedsCollation(let name):
@@ -171,7 +146,4 @@ extension Restriction {
     return restriction
   }
 
-  static func generated(from expression: String) -> Restriction {
-    Restriction("is generated from \(expression.flattened)", advice: "set the fields that it uses")
-  }
 }

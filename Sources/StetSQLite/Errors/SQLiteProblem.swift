@@ -31,35 +31,20 @@ package enum SQLiteProblem: Cause {
   case extensionFailed(path: String, cause: String)
 
   // Reading SQL
-  case unfinishedClause(keywords: String)
-  case badLimit(text: String)
-  case notAFilter(text: String)
-  case badSQL(cause: String)
-  case severalStatements
-  case emptySQL
   case bareClock(name: String, form: String)
-  case doubleQuotedText(name: String, literal: String)
-  case comparisonWithNull
   case blobAmongUUIDs(operand: String)
   case notADate(operand: String, value: String)
   case shownValueInRow(field: String)
-  case parameter(text: String)
   case badPattern(cause: String)
   case foreignEscape(letter: Unicode.Scalar)
   case patternTooLarge(limit: Int)
-  case aggregate
   case pendingChangesUncounted(function: String)
-  case readfileArguments
   case unquotedDot(quoted: String)
-  case noSuchColumn(name: String, nearest: String?, literal: String)
   case missingCode(name: String)
   case dateComparison(field: String, form: DateForm, advice: DateAdvice)
-  case bareDate(text: String, padded: String)
 
   // Staging SQL
   case notStageable
-  case returning
-  case upsert
   case conflictClause
   case savedTable(name: String)
   case lastRowidOfManyRows
@@ -67,7 +52,6 @@ package enum SQLiteProblem: Cause {
   case functionWithEffects(name: String)
   case foreignKeysPragma
   case writingPragma(name: String)
-  case transactionControl
   case attach
   case schemaChange
 

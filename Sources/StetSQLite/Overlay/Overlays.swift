@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// What SQL needs to see the tables of one view.
 final class Overlays {

@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// The columns that the names in some SQL stand for, as SQLite's authorizer tells them.
 struct OperandColumns {

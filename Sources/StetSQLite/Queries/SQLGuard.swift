@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// Asks SQLite's authorizer what users' SQL does, and refuses all but reading and changing rows.
 final class SQLGuard {
@@ -58,7 +59,8 @@ final class SQLGuard {
         || (request.detail == nil && Self.reportingPragmas.contains(name))
         || refuse(.writingPragma(name: name))
     case SQLITE_TRANSACTION, SQLITE_SAVEPOINT:
-      return refuse(.transactionControl)
+      refusal = refusal ?? Refusal(.transactionControl)
+      return false
     case SQLITE_ATTACH, SQLITE_DETACH: return refuse(.attach)
     default: return refuse(.schemaChange)
     }

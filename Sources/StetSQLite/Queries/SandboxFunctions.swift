@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// SQL functions whose results depend on the sandbox that calls them.
 final class SandboxFunctions {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// What SQL gave for one row: new values, or nil to delete it. An insert has no row.
 struct ComputedRow {

@@ -1,4 +1,5 @@
 import StetEngine
+import StetSQL
 
 /// A parameter such as `007` or `9.50` may be meant as text or as a number. A column's affinity settles
 /// that. Beside anything else SQLite would convert neither side, so the other side's type settles it.

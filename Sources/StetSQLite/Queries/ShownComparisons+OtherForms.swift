@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// Comparisons of UUIDs, truths and JSON.
 extension ShownComparisons {

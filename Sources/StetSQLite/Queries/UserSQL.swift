@@ -1,18 +1,6 @@
 import StetDrafts
 import StetEngine
-
-extension SQLTokens {
-  /// Refuses text that could reach outside the clause or the statement that it is put in.
-  init(typed text: String, parameters: [String: Parameter] = [:]) throws {
-    self.init(text, parameters: parameters)
-    if let fault { throw Refusal(.badSQL(cause: fault)) }
-    guard let end = indices.first(where: { has(";", at: $0) }) else { return }
-    guard (end..<count).allSatisfy({ has(";", at: $0) }) else {
-      throw Refusal(.severalStatements)
-    }
-    try self.init(typed: self.text(0..<end), parameters: parameters)
-  }
-}
+import StetSQL
 
 /// SQL that a user typed, made ready for SQLite, with the slips that SQLite would accept caught.
 struct UserSQL {
@@ -43,7 +31,7 @@ struct UserSQL {
   private let doubleQuoted: [String]
 
   init(_ typed: String, over table: Table?, in context: Context) throws {
-    let tokens = try SQLTokens(typed: typed, parameters: context.parameters)
+    let tokens = try SQLTokens(typed: typed, in: .sqlite, parameters: context.parameters)
     try tokens.refuseSlips()
     var replacements: [Int: String] = [:]
     var (words, doubleQuoted): ([String], [String]) = ([], [])

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// One row of `sqlite_schema`.
 struct SchemaEntry {

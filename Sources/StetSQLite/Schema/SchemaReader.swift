@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// Reads one table's definition.
 struct SchemaReader {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// Lets SQLite evaluate a table's own defaults, generated columns and index terms for pending records.
 final class SchemaExpressions {

@@ -1,4 +1,6 @@
 /// The calls whose arguments are compared, though no operator stands beside them.
+import StetSQL
+
 extension ComparisonFinder {
   /// The arguments that SQLite's date functions take for a time, unless a modifier says how to read it.
   var timeArguments: [Range<Int>] {

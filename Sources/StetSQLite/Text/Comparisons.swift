@@ -1,4 +1,5 @@
 import StetEngine
+import StetSQL
 
 /// Some operands that SQL compares, as spans of tokens.
 struct Comparison {

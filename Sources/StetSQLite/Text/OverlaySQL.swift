@@ -1,4 +1,5 @@
 import StetEngine
+import StetSQL
 
 /// Rewordings that keep the meaning of SQL while its tables are overlays.
 extension SQLTokens {

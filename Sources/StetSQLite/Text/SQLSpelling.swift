@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetSQL
 
 extension String {
   /// Quoted as a name. Unlike double quotes, backticks can never be taken for text.
@@ -20,14 +21,11 @@ extension String {
     return isBare ? self : enclosed(in: "\"")
   }
 
-  func enclosed(in quote: Unicode.Scalar) -> String {
-    var scalars = String.UnicodeScalarView([quote])
-    for scalar in unicodeScalars {
-      scalars.append(scalar)
-      if scalar == quote { scalars.append(quote) }
-    }
-    scalars.append(quote)
-    return String(scalars)
+}
+
+extension SQLTokens {
+  init(_ sql: String, parameters: [String: Parameter] = [:]) {
+    self.init(bytes: Array(sql.utf8), in: .sqlite, parameters: parameters)
   }
 }
 

@@ -1,4 +1,5 @@
 import StetEngine
+import StetSQL
 
 /// What only the text of a CREATE TABLE tells.
 struct TableText {

@@ -1,4 +1,5 @@
 import StetEngine
+import StetSQL
 
 extension Trigger {
   /// What the text of a CREATE TRIGGER tells.

@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetSQL
 
 /// The owner of one prepared statement. It must not be used after its connection has gone.
 package final class Statement {

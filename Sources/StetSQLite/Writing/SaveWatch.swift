@@ -6,7 +6,7 @@ import StetEngine
 ///
 /// The pre-update hook only says which row. Its values are read with a SELECT, because the hook's
 /// own are wrong for columns that were added later or that follow a virtual generated one.
-final class SaveWatch {
+final class SaveWatch: SaveObserver {
   struct Entry {
     let table: StoredTable
     let before: Record?
@@ -20,7 +20,7 @@ final class SaveWatch {
   }
 
   let target: WriteTarget
-  private var catalog: Catalog { target.catalog }
+  var catalog: Catalog { target.catalog }
   private(set) var entries: [Entry] = []
   /// While it is not nil, it collects what actions and triggers change: entries, with what they held.
   var indirectChanges: [(index: Int, before: Record?)]?
@@ -60,6 +60,18 @@ final class SaveWatch {
   /// Nil for a row that the save has not touched so far.
   func entry(at address: RowAddress) -> Entry? {
     known[address].map { entries[$0] }
+  }
+
+  func row(at address: RowAddress) throws -> ObservedRow? {
+    try entry(at: address).map(observed)
+  }
+
+  func forEachRow(except known: (RowAddress) -> Bool, _ body: (ObservedRow) throws -> Void) throws {
+    for entry in entries where entry.address.map(known) != true { try body(observed(entry)) }
+  }
+
+  private func observed(_ entry: Entry) throws -> ObservedRow {
+    ObservedRow(in: entry.table, before: entry.before, after: try record(of: entry))
   }
 
   private func note(_ operation: Int32, in name: String, _ oldRowid: Int64, _ newRowid: Int64)

@@ -29,7 +29,9 @@ extension Field {
     if table.keyFields.contains(where: { $0.column == column }) { notes.append("key") }
     if isRequired { notes.append("required") }
     if let defaultText { notes.append("default \(defaultText)") }
-    if let words = form.words, isForPerson || declaredForm != nil || !isTypeEnough {
+    if let words = form.words, !isTyped || declaredForm != nil,
+      isForPerson || declaredForm != nil || !isTypeEnough
+    {
       notes.append(words)
     }
     if let declaredForm { notes.append("declared as \(declaredForm)") }
@@ -56,7 +58,7 @@ extension Form {
     case .boolean(let form): "true or false (as \(form))"
     case .uuid(let form): form.description
     case .json(let form): form.description
-    case .integer, .real, .numeric, .text, .blob, .untyped: nil
+    case .integer, .real, .numeric, .text, .blob, .untyped, .native: nil
     }
   }
 }

@@ -10,7 +10,7 @@ extension Command {
         "Change a field of the selected rows. The rest of the line is read by the field's type; "
           + "null, \"\", x'C0C1', true, now, today, now+3d and 2026-03-01 14:30 are values too."),
       Syntax(
-        "set FIELD := EXPR", "Set it to a SQLite expression, evaluated for each selected row."),
+        "set FIELD := EXPR", "Set it to a SQL expression, evaluated for each selected row."),
       Syntax(
         "set FIELD.PATH VALUE",
         "Change one member of a JSON value, as in settings.theme.size or tags[0]. The value is JSON if it reads as JSON, and else a string."
@@ -134,7 +134,9 @@ extension Session {
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if field.form != .integer, let lookalike = store.dialect.lookalike(typed, in: table) {
+    } else if field.form != .integer, !field.isTyped || field.form == .text,
+      let lookalike = store.dialect.lookalike(typed, in: table)
+    {
       let advice =
         lookalike == .expression
         ? "for an expression, undo and use set \(Spelling.name(field.name)) := …"
@@ -165,11 +167,16 @@ extension Session {
     guard !rows.isEmpty else {
       throw Refusal(.expectOnDeletedRows)
     }
+    var settled: [Value: Value] = [:]
     func compare(_ row: Row, _ value: Value) throws {
-      let (found, wanted) = (
-        row.record[field.column], try store.dialect.stored(value, as: field.affinity)
-      )
-      guard found != value && found != wanted else { return }
+      let found = row.record[field.column]
+      guard found != value else { return }
+      let wanted =
+        try settled[value]
+        ?? store.stored(
+          [Record([store.dialect.stored(value, as: field.affinity)])], in: [field], of: table)[0][0]
+      settled[value] = wanted
+      guard found != wanted else { return }
       let texts = [wanted, found].map {
         DisplayWidth.shortened(ValueText.text($0, as: field.form), to: 60)
       }

@@ -84,9 +84,10 @@ private final class Finder {
     (search, self.session) = (TextSearch(text), session)
   }
 
-  /// A view only repeats its tables, and may cost any amount to read.
+  /// A view or a partition only repeats its tables, and may cost any amount to read.
   func searchAllTables() throws {
-    for summary in try session.store.tableSummaries() where summary.kind != "view" {
+    for summary in try session.store.tableSummaries()
+    where ["table", "virtual table", "entity"].contains(summary.kind) {
       do {
         try search(session.store.table(named: summary.name), withRelatives: false)
       } catch let refusal as Refusal where !(refusal.cause is FileProblem) {
@@ -101,7 +102,7 @@ private final class Finder {
     let scan = Scan(table, for: search)
     guard !withRelatives, table.membership?.values.count ?? 0 > 1 else {
       var query = RowQuery()
-      query.needsOrder = false
+      (query.needsOrder, query.soughtText) = (false, search.spellings)
       var rowCount = 0
       return try session.store.list(table, query) { row in
         if rowCount % Self.rowsBetweenReports == 0 { try report(rowCount, in: table) }

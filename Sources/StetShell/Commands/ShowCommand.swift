@@ -21,7 +21,7 @@ extension Command {
         return try session.show(session.store.rows(in: table, session.query(ahead)), in: table)
       }
       let (table, row) = try session.row(&arguments)
-      return try session.show(row, in: table)
+      return try session.show([row], in: table)
     }
     guard session.store.stack.selection != nil else {
       throw arguments.misfit("no record is selected")
@@ -35,11 +35,16 @@ extension Command {
 extension Session {
   fileprivate func show(_ rows: [Row], in table: Table) throws {
     if rows.isEmpty && !printsJSON { try say("no rows", style: .faint) }
-    for (index, row) in rows.enumerated() {
-      try Interruption.check()
-      if index > 0 && !printsJSON { try say("") }
-      // Counting may read whole tables, which is too much for each of many records.
-      try show(row, in: table, withReferrers: rows.count <= Self.namedRows)
+    for batch in rows.batches {
+      let references = printsJSON ? nil : try store.references(of: Array(batch), in: table)
+      for (index, row) in zip(batch.indices, batch) {
+        try Interruption.check()
+        if index > 0 && !printsJSON { try say("") }
+        // Counting may read whole tables, which is too much for each of many records.
+        try show(
+          row, in: table, referringTo: references?[index - batch.startIndex] ?? [],
+          withReferrers: rows.count <= Self.namedRows)
+      }
     }
   }
 
@@ -50,12 +55,13 @@ extension Session {
     { return [] }
   }
 
-  fileprivate func show(_ row: Row, in table: Table, withReferrers: Bool = true) throws {
+  private func show(
+    _ row: Row, in table: Table, referringTo references: [ReferencedRow], withReferrers: Bool
+  ) throws {
     guard !printsJSON else {
       return try print(json: table.fields.map { ($0.name, .value(row.record[$0.column])) })
     }
     let address = RowAddress(table.id, row.id)
-    let references = try store.references(of: row, in: table)
     let collections = try store.collections(of: row, in: table)
     let names = table.fields.map(\.name) + collections.map(\.name)
     let width = names.map { DisplayWidth.of(ValueText.escaped($0)) }.max() ?? 0

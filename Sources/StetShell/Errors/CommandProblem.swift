@@ -31,6 +31,7 @@ enum CommandProblem: Cause {
   case notTranscript
   case inTranscript(path: String, cause: any Error)
   case transcriptWithoutShell
+  case transcriptOutsideCopy
   case unexpectedMatches(wanted: Int, table: String, condition: String, found: Int)
   case unexpectedSelection(wanted: Int, found: Int)
   case unfinishedInput
@@ -109,6 +110,8 @@ enum CommandProblem: Cause {
       "the script ends with pending changes, which are dropped; end it with done"
     case .inTranscript(let path, let cause): "\(path): \(cause)"
     case .notTranscript: "this is not a transcript; its first line must start with $ stet"
+    case .transcriptOutsideCopy:
+      "a transcript is replayed on a copy of a file, and so takes no server and no --history; compare piped output instead"
     case .transcriptWithoutShell: "its first line must start a shell; leave out that option"
     case .unexpectedMatches(let wanted, let table, let condition, let found):
       "expected \(counted(wanted, "row")) in \(table) where \(condition), but found \(found); look at them before going on"

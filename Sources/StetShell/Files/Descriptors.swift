@@ -34,12 +34,6 @@ func widenPipe(_ descriptor: Int32) -> Int? {
   #endif
 }
 
-/// An environment variable, unless it is unset or empty.
-package func setting(_ name: String) -> String? {
-  guard let value = getenv(name), value.pointee != 0 else { return nil }
-  return String(cString: value)
-}
-
 /// The owner of a file that is open for reading.
 package final class InputFile {
   let name: String

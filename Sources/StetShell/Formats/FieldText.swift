@@ -77,5 +77,7 @@ extension Field {
     if case .json = form { true } else { false }
   }
 
-  fileprivate var isFreeText: Bool { [.text, .untyped, .blob].contains(form) || holdsJSON }
+  fileprivate var isFreeText: Bool {
+    [.text, .untyped, .blob, .native(.bytes), .native(.other)].contains(form) || holdsJSON
+  }
 }

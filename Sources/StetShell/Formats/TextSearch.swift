@@ -25,7 +25,7 @@ final class TextSearch {
   private static var ones: UInt64 { 0x0101_0101_0101_0101 }
 
   /// For each character, its UTF-8 in every letter case.
-  private let spellings: [[[UInt8]]]
+  let spellings: [[[UInt8]]]
   private let shortest: Int
 
   private let probes: (first: Probe, last: Probe)

@@ -63,6 +63,7 @@ struct Importer {
         ?? Refusal(.invalidImport(violation: broken.message))
     }
     var step = try session.store.change(table, vet: vet) { builder in
+      builder.holdsStoredValues = true
       lines.reserveCapacity(file.rows.count)
       // Without an index, each look-up by other fields is a scan.
       let batches = request.by == nil ? file.rows.batches : [file.rows[...]]
@@ -87,8 +88,11 @@ struct Importer {
     var rows: [Incoming] = []
     rows.reserveCapacity(batch.count)
     var fault: Refusal?
+    let values = table.stored.isTyped ? try storedValues(of: batch) : nil
     for index in batch.indices where fault == nil {
-      do { rows.append(try incoming(at: index)) } catch let refusal as Refusal {
+      do {
+        rows.append(try incoming(at: index, values: values?[index - batch.startIndex]))
+      } catch let refusal as Refusal {
         // It waits for its turn, so that the first line that has a fault is named.
         fault = Refusal(line: batch[index].line, cause: refusal.cause)
       }
@@ -113,12 +117,35 @@ struct Importer {
     return lines
   }
 
-  private mutating func incoming(at index: Int) throws -> Incoming {
+  /// As the engine would store them, so that another spelling of a value is no edit.
+  private func storedValues(of batch: ArraySlice<ImportedRows.Row>) throws -> [Record] {
+    var values = batch.map(\.values)
+    for (shape, indices) in Dictionary(grouping: batch.indices, by: { batch[$0].shape }).sorted(
+      by: { $0.key < $1.key })
+    {
+      var line = 0
+      do {
+        let given = try indices.map { index in
+          line = batch[index].line
+          return try resolvingReferences(in: batch[index].values, shapes[shape])
+        }
+        let stored = try session.store.stored(given, in: shapes[shape].fields, of: table)
+        for (index, record) in zip(indices, stored) { values[index - batch.startIndex] = record }
+      } catch let refusal as Refusal {
+        if let unfit = refusal.cause as? UnfitValue { line = batch[indices[unfit.position]].line }
+        throw Refusal(line: line, cause: refusal.cause)
+      }
+    }
+    return values
+  }
+
+  private mutating func incoming(at index: Int, values: Record?) throws -> Incoming {
     let (row, own) = (file.rows[index], remarks.prefix { $0.row == index })
     remarks = remarks.dropFirst(own.count)
     let shape = shapes[row.shape]
     var incoming = Incoming(
-      row: row, shape: shape, remarks: own, values: try resolvingReferences(in: row.values, shape))
+      row: row, shape: shape, remarks: own,
+      values: try values ?? resolvingReferences(in: row.values, shape))
     if !shape.match.isEmpty { incoming.key = incoming.values.projected(onto: shape.match) }
     if request.by == nil, table.isKeyedByRowid, incoming.key?.holdsNull == true, own.isEmpty {
       incoming.key = nil
@@ -147,7 +174,9 @@ struct Importer {
   {
     let (shape, line) = (incoming.shape, incoming.row.line)
     let existing = try match(&incoming)
-    let before = earlier?.values(ofRowWith: incoming.row.values.projected(onto: shape.match))
+    let before = earlier?.values(
+      ofRowWith: (table.stored.isTyped ? incoming.values : incoming.row.values).projected(
+        onto: shape.match))
     var values = incoming.values
     if let existing {
       // An export spells out a copy of a key too, and bringing that back is no edit.

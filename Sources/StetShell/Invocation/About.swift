@@ -2,8 +2,8 @@
 package enum About {
   package static let version: String = "0.1.0"
   package static let usages: [String] = [
-    "stet [OPTIONS] [FILE]", "stet --verify|--record TRANSCRIPT…",
+    "stet [OPTIONS] [FILE|URI]", "stet --verify|--record TRANSCRIPT…",
   ]
   package static let purpose: String =
-    "Edit a SQLite database in sandboxes that can be reviewed, nested and thrown away."
+    "Edit a SQLite or PostgreSQL database in sandboxes that can be reviewed, nested and thrown away."
 }

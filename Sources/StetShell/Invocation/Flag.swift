@@ -77,7 +77,13 @@ package struct Flag: Sendable {
       }
       options.store.timeout = seconds
     },
-    Flag("--no-history", "Neither create nor write FILE-stet.") { $0.store.keepsHistory = false },
+    Flag(
+      "--history", "PATH",
+      "Keep the history in PATH, in place of FILE-stet or a server's file in $XDG_STATE_HOME/stet."
+    ) {
+      $0.store.historyPath = String(decoding: $1, as: UTF8.self)
+    },
+    Flag("--no-history", "Neither create nor write the history.") { $0.store.keepsHistory = false },
     Flag("--plain", "Treat a SwiftData or Core Data store as ordinary tables.") {
       $0.store.isPlain = true
     },

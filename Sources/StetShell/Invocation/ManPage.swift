@@ -11,7 +11,7 @@ enum ManPage {
     let sections: [[String]] = [
       head, Array(usages), description, [".SH OPTIONS"], items(flags), [".SH COMMANDS"], commands,
       [".SH EXIT STATUS"], items(exitCodes), [".SH ENVIRONMENT"], items(environment),
-      [".SH FILES"], items(files), [".SH SEE ALSO", "sqlite3(1), editrc(5)"],
+      [".SH FILES"], items(files), [".SH SEE ALSO", "sqlite3(1), psql(1), editrc(5)"],
     ]
     return sections.flatMap(\.self)
   }
@@ -31,12 +31,14 @@ enum ManPage {
   private static let environment: [(String, String)] = [
     ("PAGER", "Shows output that is taller than the window. The default is less, or else more."),
     ("VISUAL, EDITOR", "The program for the editor command. The default is vi."),
+    ("PGHOST, PGPASSFILE, …", "libpq's own, for what a postgres:// URI leaves out."),
     ("NO_COLOR", "Any value turns colour off."),
     ("TERM", "dumb turns off colour, the pager and the progress line."),
   ]
 
   private static let files: [(String, String)] = [
     ("FILE-stet", "The saves made to FILE, with their old values, and unfinished drafts."),
+    ("$XDG_STATE_HOME/stet/postgres-*", "The same for each PostgreSQL database."),
     ("$XDG_STATE_HOME/stet/history", "The lines typed. The default place is ~/.local/state."),
     ("~/.editrc", "Key bindings."),
   ]

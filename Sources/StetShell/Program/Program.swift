@@ -11,7 +11,10 @@ package enum Program {
     -> ExitCode
   {
     let output = Output(to: DescriptorSink(STDOUT_FILENO))
-    let errors = ErrorStream(printsJSON: arguments.contains(Array("--json".utf8)))
+    let secrets = arguments.map { String(decoding: $0, as: UTF8.self) }.filter {
+      $0.utf8.count > 8 && $0.utf8.contains { $0 == 64 || $0 == 61 } && $0.mayHoldPassword
+    }
+    let errors = ErrorStream(printsJSON: arguments.contains(Array("--json".utf8)), secrets: secrets)
     do {
       let options = try Options(arguments)
       switch options.task {

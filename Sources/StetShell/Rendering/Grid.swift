@@ -26,7 +26,7 @@ struct Grid {
       let width = rows.map { $0[position].withUnsafeBufferPointer(DisplayWidth.of) }.max() ?? 0
       let values = rows.dropFirst().map { $0[position] }.filter { !$0.elementsEqual("null".utf8) }
       let isNumeric =
-        [.integer, .real, .numeric].contains(fields[position].form)
+        [.integer, .real, .numeric, .native(.number)].contains(fields[position].form)
         || (fields[position].form == .untyped && !values.isEmpty
           && values.allSatisfy { $0.withUnsafeBufferPointer { Numeral($0) } != nil })
       return Track(

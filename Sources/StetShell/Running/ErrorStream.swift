@@ -13,6 +13,8 @@ package enum ExitCode: Int32 {
 /// Standard error.
 struct ErrorStream {
   let printsJSON: Bool
+  /// Arguments that a message must not repeat.
+  var secrets: [String] = []
 
   /// Whether standard output goes to the same place, where a message would then stand twice.
   var isAlsoTheOutput: Bool {
@@ -24,11 +26,25 @@ struct ErrorStream {
   func report(_ failure: Failure, line: Int?) {
     let details: JSON.Members =
       failure.details.isEmpty ? [] : [("details", .list(failure.details.map(JSON.init)))]
-    write("error", failure.message, line: line, before: failure.details, members: details)
+    write(
+      "error", withoutSecrets(failure.message), line: line, before: failure.details,
+      members: details)
   }
 
   func warn(_ message: String, line: Int?) {
     write("warning", message, line: line, before: [], members: [])
+  }
+
+  private func withoutSecrets(_ message: String) -> String {
+    secrets.reduce(message) { message, secret in
+      guard
+        let start = message.utf8.indices.first(where: {
+          message.utf8[$0...].starts(with: secret.utf8)
+        })
+      else { return message }
+      return message[..<start] + "…"
+        + withoutSecrets(String(message[message.utf8.index(start, offsetBy: secret.utf8.count)...]))
+    }
   }
 
   private func write(

@@ -34,6 +34,11 @@ extension Session {
     let schema = try options.schemaPath.map {
       try InputFile(path: paths.forReading($0), name: $0).text(limit: Self.schemaBytes)
     }
+    var options = options
+    let isServer = file.map(Store.isServer) == true
+    if isatty(STDIN_FILENO) == 1 {
+      options.store.askPassword = { getpass("Password: ").map { String(cString: $0) } }
+    }
     let store: Store
     do {
       store =
@@ -45,7 +50,9 @@ extension Session {
         }
     } catch {
       var failure = Failure(
-        Refusal(.cannotOpen(name: options.paths.first ?? "the store", cause: error)))
+        Refusal(
+          .cannotOpen(
+            name: isServer ? "the database" : options.paths.first ?? "the store", cause: error)))
       failure.isContention = (error as? DatabaseError)?.isLocked == true
       throw failure
     }
@@ -54,7 +61,7 @@ extension Session {
       store: store, output: output, printsJSON: options.printsJSON, paths: paths,
       table: isSample ? "item" : store.onlyTableName)
     parameters = Parameters(given: options.values)
-    let usual = file == nil ? nil : options.paths.first.map { $0 + "-rules" }
+    let usual = file == nil || isServer ? nil : options.paths.first.map { $0 + "-rules" }
     // One that is there but cannot be read must not pass for none.
     var status = stat()
     let found = usual.flatMap { lstat(paths.forReading($0), &status) == 0 ? $0 : nil }

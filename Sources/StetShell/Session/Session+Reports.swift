@@ -168,6 +168,7 @@ extension Conflict.Kind {
     case .changedWithoutKey:
       "it has changed meanwhile, and with no primary key it may be another row"
     case .keyTaken: "another row has its key now"
+    case .unanswered: "it is unknown whether the last done saved this"
     case .cascadeGrew: "its cascade now reaches other rows, which diff shows"
     case .uncertain: "the shell died while saving it, and it is unknown whether that happened"
     }

@@ -71,6 +71,9 @@ struct Transcript {
     var words: [[UInt8]] = []
     while let word = try header.word() { words.append(Array(word.text.utf8)) }
     let options = try Options(words)
+    guard options.store.historyPath == nil, !options.paths.contains(where: Store.isServer) else {
+      throw Refusal(.transcriptOutsideCopy)
+    }
     guard options.task == .run else {
       throw Refusal(.transcriptWithoutShell)
     }

@@ -7,7 +7,7 @@ extension Step {
   func warningOfMisfits(in fields: [Field]) -> Step {
     var step = self
     for field in fields {
-      guard let expected = field.form.expectation else { continue }
+      guard !field.isTyped, let expected = field.form.expectation else { continue }
       let misfit = changes.indices.first {
         changes[$0].current?.withCell(at: field.column, field.form.fits) == false
           && changes[$0].current?[field.column] != changes[$0].baseline?[field.column]
@@ -28,7 +28,7 @@ extension Form {
     case .integer, .real, .numeric, .boolean: "numbers"
     case .uuid(let form): form == .rfc || form == .guid ? "\(form)" : nil
     case .json(let form): form == .apparent ? nil : "\(form)"
-    case .text, .blob, .untyped: nil
+    case .text, .blob, .untyped, .native: nil
     }
   }
 

@@ -58,16 +58,20 @@ extension Dialect {
 
   /// An UPDATE of this row, or with no assignments a DELETE.
   package func statement(for visit: Patch.Visit, _ assignments: [Patch.Assignment]) -> String {
-    let name = spelling(ofName: visit.table.name)
+    let name = spelling(of: visit.table)
     let terms = assignments.map { "\(spelling(ofName: $0.field.name)) = \(literal($0.value))" }
     return (terms.isEmpty ? "delete from \(name)" : "update \(name) set \(terms.commaSeparated)")
       + " where \(condition(for: visit))"
   }
 
+  private func spelling(of table: Table) -> String {
+    table.stored.spelling ?? spelling(ofName: table.name)
+  }
+
   /// For values that only SQL can spell.
   package func statement(inserting assignments: [Patch.Assignment], into table: Table) -> String {
     let names = assignments.map { spelling(ofName: $0.field.name) }
-    return "insert into \(spelling(ofName: table.name)) (\(names.commaSeparated)) "
+    return "insert into \(spelling(of: table)) (\(names.commaSeparated)) "
       + "values (\(assignments.map { literal($0.value) }.commaSeparated))"
   }
 }

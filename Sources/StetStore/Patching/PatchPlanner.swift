@@ -13,6 +13,8 @@ struct PatchPlanner {
   /// The table of each unsaved row, from `new1` on.
   private var unsavedTables: [TableID] = []
   var checked: Set<RowAddress> = []
+  /// Whether a row in some state breaks a rule of its own.
+  var verdicts: [RowState: Bool] = [:]
   /// What must hold before the first change.
   var checks: [Patch.Instruction] = []
   var instructions: [Patch.Instruction] = []
@@ -78,6 +80,8 @@ struct PatchPlanner {
   }
 
   mutating func plan() throws -> [Patch.Instruction] {
+    try askAhead(about: goals)
+    if let order, order.isReplay { try askAhead(about: order.writes) }
     try checkReferrers()
     for write in order?.writes ?? [] {
       try Interruption.check()
@@ -166,9 +170,7 @@ struct PatchPlanner {
     let groups = try catalog.groups(of: trial.stack.netChanges(at: touched).filter(\.isChange))
     guard
       try movesKeyAtOnce
-        || groups.contains(where: {
-          try !trial.transaction.brokenRowRules(in: $0, of: catalog).isEmpty
-        })
+        || groups.contains(where: { try breaksRowRules($0) })
     else {
       return instructions.append(assignments.isEmpty ? .delete(visit) : .update(visit, assignments))
     }
@@ -193,7 +195,17 @@ struct PatchPlanner {
   private func settableFields(of table: Table, for goal: RowChange) throws -> [Field] {
     guard let current = goal.current else { return [] }
     let fields = table.fields.filter { $0.restriction == nil }
-    guard !table.isPlain else { return fields }
+    guard !table.isPlain else {
+      // A key that only the engine may give, and that a revert puts back.
+      for field in table.fields
+      where field.isTyped && table.stored.columns[field.column].generator == nil {
+        guard let restriction = field.restriction, case let value = current[field.column],
+          value.integer != nil, value != goal.baseline?[field.column]
+        else { continue }
+        throw Refusal(.patchOfRestrictedField(name: "\(table.name).\(field.name)", restriction))
+      }
+      return fields
+    }
     let needed =
       goal.baseline != nil
       ? goal.changedColumns.ascending

@@ -80,6 +80,9 @@ struct Cloner {
       if !table.isPlain {
         copies[place].record = try table.withoutBookkeeping(copies[place].original)
       }
+      for field in table.fields where table.isPlain {
+        if case .nothing = field.copying { set(field.column, to: .null, at: place) }
+      }
       for key in keys where key.isOneToOne { set(key.childColumns[0], to: .null, at: place) }
       if let column = stored.rowidColumn, !isReference(column) {
         set(column, to: .unsavedKey(number(at: place)), at: place)

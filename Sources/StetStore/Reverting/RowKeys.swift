@@ -15,8 +15,8 @@ struct RowKeys {
     let values = try zip(columns, key).map {
       try $0.collation.fold(dialect.stored($1, as: $0.affinity))
     }
-    collations[table.name.folded] = columns.map(\.collation)
-    keys[table.name.folded] = [Record(values)]
+    collations[table.lastingName.folded] = columns.map(\.collation)
+    keys[table.lastingName.folded] = [Record(values)]
   }
 
   var isEmpty: Bool { keys.isEmpty }

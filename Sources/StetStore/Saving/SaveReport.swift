@@ -21,6 +21,14 @@ public struct SaveReport: Sendable {
   public internal(set) var warnings: [String] = []
 
   package init() {}
+
+  mutating func addTriggers(_ tally: Tally, in table: String) {
+    var sum = triggers.first { $0.table == table }?.tally ?? Tally()
+    sum.add(tally)
+    triggers = (triggers.filter { $0.table != table } + [Effect(table: table, tally: sum)]).sorted {
+      $0.table < $1.table
+    }
+  }
 }
 
 extension Catalog {

@@ -4,6 +4,8 @@ import StetDrafts
 package final class ChangeBuilder {
   package private(set) var changes: [RowChange] = []
   private(set) var conflicts: [(RowAddress, Conflict)] = []
+  /// Set where the engine itself has given the values, or has already said what it stores for them.
+  package var holdsStoredValues: Bool = false
   private var origin: Origin = .direct
   private var choice: Inputs = Inputs()
 
@@ -122,6 +124,24 @@ package final class ChangeBuilder {
 
   package func delete(_ row: Row) throws {
     try append(row.id, from: row.record, to: nil)
+  }
+
+  /// Has the engine say what a typed table stores for the values, and drops what is then no change.
+  func settleValues() throws {
+    guard stored.isTyped, !holdsStoredValues else { return }
+    let group = ChangeGroup(table: stored, changes: changes)
+    let columns = group.hasInserts ? stored.writableColumns : group.updatedColumns.ascending
+    let places = changes.indices.filter { changes[$0].current != nil }
+    let given = places.compactMap { changes[$0].current?.projected(onto: columns) }
+    let settled = try view.transaction.stored(given, in: columns, of: stored)
+    for (place, (given, settled)) in zip(places, zip(given, settled)) where given != settled {
+      for position in settled.columns(differingFrom: given)
+      where changes[place].baseline?[columns[position]] != given[position] {
+        changes[place].current = changes[place].current?.setting(
+          columns[position], to: settled[position])
+      }
+    }
+    changes.removeAll { !$0.isChange }
   }
 
   @discardableResult

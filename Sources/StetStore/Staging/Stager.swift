@@ -40,6 +40,9 @@ struct Stager {
     var followed: [RowChange] = []
     var queue = groups[...]
     func add(_ changes: [RowChange]) throws {
+      if let first = changes.first, try !view.catalog.stored(first.address.table).hasIdentity {
+        try view.catalog.table(showing: first).requireWritable()
+      }
       let staged = try stage(changes.filter(\.isChange))
       queue += staged
       followed += staged.flatMap(\.changes)
@@ -123,7 +126,8 @@ struct Stager {
     case .setNull, .noAction: values = key.childColumns.map { _ in .null }
     }
     return try zip(key.childColumns, values).reduce(child) { record, pair in
-      record.setting(
+      if change.isDelete && key.keptOnDelete.contains(pair.0) { return record }
+      return record.setting(
         pair.0, to: try view.dialect.stored(pair.1, as: key.child.columns[pair.0].affinity))
     }
   }

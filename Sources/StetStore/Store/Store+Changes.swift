@@ -33,6 +33,7 @@ extension Store {
   {
     try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
+      builder.holdsStoredValues = true
       try evaluate(expression, for: field, over: rows, in: table) {
         builder.workOut(from: $0)
       } _: {
@@ -56,6 +57,7 @@ extension Store {
   /// Stages the rows of an INSERT, UPDATE or DELETE.
   package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
     try change(table) { builder in
+      builder.holdsStoredValues = true
       try view.transaction.edits(by: typed.text, in: builder.table, through: view) { edit in
         if builder.changes.isEmpty { builder.workOut(from: edit.inputs) }
         switch (edit.row, edit.values) {
@@ -118,6 +120,7 @@ extension Store {
       try table.requireWritable()
       let builder = ChangeBuilder(table, in: view)
       try build(builder)
+      try builder.settleValues()
       let step = try stage(builder.changes, isUndoable: isUndoable, vet: vet)
       for (address, conflict) in builder.conflicts { view.apply(.mark(address, conflict)) }
       return step

@@ -17,7 +17,7 @@ extension Store {
     guard depth == 0 else { throw Refusal(.forgetInSandbox) }
     guard options.keepsHistory, !options.isReadOnly else { throw Refusal(.historyOffLimits) }
     if !options.isDryRun, try reading(saveLog.hasPendingSave) {
-      try writing { try saveLog.settlePendingSave() }
+      try writing { try saveLog.settlePendingSaves() }
     }
     let abandoned = try abandonedDrafts()
     let (saves, numbers) = try reading { try find(memories) }
@@ -47,9 +47,9 @@ extension Store {
       )
     case .save(let number): saves = [try logEntry(number)].filter { !$0.isForgotten }
     case .row(let table, let key):
-      rows = try RowKeys(key, of: table.stored, by: dialect)
-      saves = try saveLog.entries(changing: table.stored.name).filter { entry in
-        try saveLog.rows(of: entry, in: table.stored.name).contains { saved in
+      rows = try RowKeys(storedKey(key, in: table) ?? key, of: table.stored, by: dialect)
+      saves = try saveLog.entries(changing: table.stored.lastingName).filter { entry in
+        try saveLog.rows(of: entry, in: table.stored.lastingName).contains { saved in
           saved.rows.contains { rows.has($0, in: saved.layout) }
         }
       }
@@ -61,7 +61,7 @@ extension Store {
       do {
         return try !rows.isEmpty
           && draft.holds(in: history, of: view) {
-            rows.has($1, named: $0.name, keyedBy: $0.keyColumns)
+            rows.has($1, named: $0.lastingName, keyedBy: $0.keyColumns)
           }
       } catch let refusal as Refusal {
         throw Refusal(.unreadableDraft(number: draft.number, cause: refusal))

@@ -30,9 +30,10 @@ extension Store {
   /// The saves that changed a table. Of an entity's, those that are forgotten may be its relatives'.
   package func log(of table: Table) throws -> [LogEntry] {
     try reading(table) { table in
-      try saveLog.entries(changing: table.stored.name).filter { entry in
+      try saveLog.entries(changing: table.stored.lastingName).filter { entry in
         try table.membership == nil || entry.isForgotten
-          || saveLog.rows(of: entry, in: table.stored.name).flatMap(shown).contains { group in
+          || saveLog.rows(of: entry, in: table.stored.lastingName).flatMap(shown).contains {
+            group in
             group.changes.contains { ($0.current ?? $0.baseline).map(table.contains) == true }
           }
       }
@@ -43,9 +44,9 @@ extension Store {
   package func log(of table: Table, key: [Value]) throws -> [(LogEntry, [LoggedChanges])] {
     try reading(table) { table in
       let stored = table.stored
-      let wanted = try RowKeys(key, of: stored, by: dialect)
-      return try saveLog.entries(changing: stored.name).compactMap { entry in
-        let changes = try saveLog.rows(of: entry, in: stored.name).flatMap { saved in
+      let wanted = try RowKeys(storedKey(key, in: table) ?? key, of: stored, by: dialect)
+      return try saveLog.entries(changing: stored.lastingName).compactMap { entry in
+        let changes = try saveLog.rows(of: entry, in: stored.lastingName).flatMap { saved in
           var own = saved
           own.rows.removeAll { !wanted.has($0, in: saved.layout) }
           return try shown(own)

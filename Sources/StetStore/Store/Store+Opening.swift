@@ -1,11 +1,18 @@
 import StetCoreData
+import StetDrafts
+import StetEngine
 import StetHistory
+import StetPostgres
 import StetSQLite
 
 /// The only code that knows which engine a store has.
 extension Store {
-  /// Opens an existing file.
+  /// Opens an existing file, or the PostgreSQL database that a `postgres://` URI names.
   public convenience init(path: String, options: Options = Options()) throws {
+    guard !Self.isServer(path) else {
+      try self.init(uri: path, options: options)
+      return
+    }
     try self.init(
       SQLiteEngine(
         path: path, timeout: options.timeout, time: options.fixedTime,
@@ -23,6 +30,7 @@ extension Store {
   public convenience init(creating path: String, schema: String, options: Options = Options())
     throws
   {
+    guard !Self.isServer(path) else { throw Refusal(.onlyForFiles("--create")) }
     try SQLiteEngine.create(
       path, schema: schema, time: options.fixedTime, extensions: options.extensions)
     try self.init(path: path, options: options)
@@ -34,12 +42,33 @@ extension Store {
   }
 
   private convenience init(_ engine: SQLiteEngine, options: Options) throws {
-    let history = HistoryFile(beside: engine.file, timeout: options.timeout)
+    if options.historyPath.map(engine.ownsFile) == true { throw Refusal(.historyIsDatabase) }
+    let history = HistoryFile(
+      beside: engine.file, at: engine.file == nil ? nil : options.historyPath,
+      timeout: options.timeout)
     let database = try Database(engine, history: history) {
       options.isPlain ? nil : try AppleStore.mapping(for: $0, on: engine.connection)
     }
     self.init(on: database, options: options)
   }
+
+  private convenience init(uri: String, options: Options) throws {
+    guard options.extensions.isEmpty else { throw Refusal(.onlyForFiles("--load")) }
+    let engine = try PostgresEngine(
+      uri: uri, timeout: options.timeout, askPassword: options.askPassword)
+    let usual = StateFolder.path.flatMap { folder in
+      engine.identity.map { "\(folder)/postgres-\($0)" }
+    }
+    let path = options.historyPath ?? usual
+    guard path != nil || !options.keepsHistory || options.isReadOnly else {
+      throw engine.identity == nil ? Refusal(.nameless) : Refusal(.noStateFolder)
+    }
+    let history = HistoryFile(beside: nil, at: path, timeout: options.timeout)
+    try self.init(engine: engine, history: history, options: options)
+
+  }
+
+  package static func isServer(_ path: String) -> Bool { PostgresEngine.opens(path) }
 
   /// Copies a database as it is at one moment, into a file that must not exist.
   package static func copy(_ source: String, to target: String) throws {

@@ -21,7 +21,26 @@ extension Store {
       {
         return table.contains(record) ? Row(.rowid(rowid), record) : nil
       }
-      return try rows(in: table, keys: [Record(key)])[0]
+      return try storedKey(key, in: table).flatMap { try rows(in: table, keys: [Record($0)])[0] }
+    }
+  }
+
+  /// What some fields would store for the values in each record. Throws an `UnfitValue`.
+  package func stored(_ records: [Record], in fields: [Field], of table: Table) throws -> [Record] {
+    guard table.stored.isTyped else { return records }
+    return try reading(table) {
+      try view.transaction.stored(records, in: fields.map(\.column), of: $0.stored)
+    }
+  }
+
+  /// Nil for a key that no row could have.
+  func storedKey(_ key: [Value], in table: Table) throws -> [Value]? {
+    guard table.stored.isTyped else { return key }
+    let named = try view.resolvingNames(in: key, for: table.stored.keyColumns, of: table.stored)
+    do {
+      return try stored([Record(named)], in: table.keyFields, of: table)[0].exactValues
+    } catch let refusal as Refusal where refusal.cause is UnfitValue {
+      return nil
     }
   }
 
@@ -132,22 +151,29 @@ extension Store {
       }
   }
 
-  package func references(of row: Row, in table: Table) throws -> [ReferencedRow] {
+  /// For each row, those that it refers to.
+  package func references(of rows: [Row], in table: Table) throws -> [[ReferencedRow]] {
     try reading(table) { table in
       // A row that is listed among its relatives also points to itself as what it really is.
-      let own = try catalog.table(showing: row.record, in: table.stored)
-      let itself = (own.name == table.name ? [] : table.keyFields).map {
-        ReferencedRow(column: $0.column, table: own, record: row.record)
-      }
-      return try itself
-        + catalog.foreignKeys(from: table.stored).compactMap { key in
-          guard let column = key.childColumns.min(),
-            !key.childColumns.contains(where: { row.record[$0].isNull })
-          else { return nil }
-          let record = try view.parents(of: [row.record], by: key)[0]?.record
-          let parent = try catalog.table(showing: record, in: key.parent)
-          return ReferencedRow(column: column, table: parent, record: record)
+      var found = try rows.map { row in
+        let own = try catalog.table(showing: row.record, in: table.stored)
+        return (own.name == table.name ? [] : table.keyFields).map {
+          ReferencedRow(column: $0.column, table: own, record: row.record)
         }
+      }
+      for key in try catalog.foreignKeys(from: table.stored) {
+        let places = rows.indices.filter { place in
+          !key.childColumns.contains { rows[place].record[$0].isNull }
+        }
+        guard let column = key.childColumns.min(), !places.isEmpty else { continue }
+        for (place, parent) in zip(
+          places, try view.parents(of: places.map { rows[$0].record }, by: key))
+        {
+          let shown = try catalog.table(showing: parent?.record, in: key.parent)
+          found[place].append(ReferencedRow(column: column, table: shown, record: parent?.record))
+        }
+      }
+      return found
     }
   }
 

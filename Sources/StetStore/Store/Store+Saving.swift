@@ -29,7 +29,7 @@ extension Store {
       } else if options.keepsHistory {
         try commit(written, note: note, report: &report)
       } else {
-        try view.transaction.commit()
+        report.warnings += try commitTransaction()
       }
       view.lastSavedRowid = written.lastRowid
     }
@@ -57,7 +57,9 @@ extension Store {
       time: now, user: userName, note: note, reverts: view.stack.top.revertedSave,
       tally: report.tally, draft: recovery?.token)
     try usingHistory { try log.append(&entry, written) }
-    do { try view.transaction.commit() } catch {
+    do { report.warnings += try commitTransaction() } catch
+      where (error as? DatabaseError)?.kind != .unanswered
+    {
       view.transaction.end()
       // If this fails too, the next look at the history finds that the save did not happen.
       try? log.withdraw(entry)
@@ -67,6 +69,18 @@ extension Store {
       report.warnings.append(Warning.unconfirmed(history: history.name, cause: error).description)
     }
     report.number = entry.number
+  }
+
+  /// A draft that may have been saved must not be saved again without a look, or its rows could double.
+  private func commitTransaction() throws -> [String] {
+    do { return try view.transaction.commit().map(\.description) } catch let error as DatabaseError
+      where error.kind == .unanswered
+    {
+      for change in view.stack.top.changes {
+        view.apply(.mark(change.address, Conflict(.unanswered, original: change.baseline)))
+      }
+      throw error
+    }
   }
 
   private func usingHistory(_ body: () throws -> Void) throws {
@@ -91,12 +105,13 @@ extension Store {
         // A trial was branched off in an earlier transaction.
         if isTrial { (view.transaction, view.catalog) = (self.view.transaction, catalog) }
         var report = SaveReport()
+        try view.transaction.lock(rowsOf: view.stack.top, in: catalog)
         if mayBeStale {
           report.merged = try Reconciler(view).prepareSave(
             merging: options.merges, isTrial: isTrial)
         }
         if options.keepsHistory && !options.isDryRun && !isTrial {
-          try usingHistory(saveLog.settlePendingSave)
+          try usingHistory(saveLog.settlePendingSaves)
         }
         guard view.stack.top.hasChanges else { return report }
         let saved = view.branch()
@@ -124,15 +139,17 @@ extension Store {
     report.tally = Tally(written.staged)
     report.cascades = try catalog.effects(of: written.staged.filter(\.origin.isCascade))
     report.triggers = try catalog.effects(of: written.triggerEffects)
+    for (table, tally) in written.unrecorded { report.addTriggers(tally, in: table) }
     report.warnings = written.warnings.map(\.description)
     guard report.tally.inserted > 0 else { return }
     report.inserted = written.staged.filter { $0.baseline == nil && !$0.origin.isBookkeeping }
   }
 
   private static func explain(_ error: DatabaseError, timeout: Double) -> any Error {
-    if error.isInterrupted { return error }
+    if error.isInterrupted || error.kind == .unanswered { return error }
     if error.isLocked {
-      return SaveStop(problem: .lockOutlasted(seconds: timeout), isContention: true)
+      let problem = error.explanation.map(Problem.notSaved) ?? .lockOutlasted(seconds: timeout)
+      return SaveStop(problem: problem, isContention: true)
     }
     return Refusal(error.missingCode.map { .notSaved($0.cause) } ?? .writeFailed(error))
   }

@@ -98,11 +98,12 @@ extension Store {
       rules.uniqueKeys = keys.filter { table.isPlain || $0.inputs.intersects(shown) }.map { key in
         table.mention(key) + (key.predicate.map { " where \($0.flattened)" } ?? "")
       }
-      rules.others = table.ruleLines
+      rules.others = table.ruleLines + stored.exclusions.map(\.expression)
       guard table.isPlain else { return rules }
       rules.references = try catalog.foreignKeys(from: stored).map(reference)
       rules.referrers = try catalog.foreignKeys(to: stored).map(reference)
-      rules.triggers = stored.triggers.map(\.name)
+      var seen: Set<String> = []
+      rules.triggers = stored.triggers.map(\.name).filter { seen.insert($0).inserted }
       return rules
     }
   }

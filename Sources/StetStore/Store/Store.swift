@@ -16,12 +16,15 @@ public final class Store {
     public var timeout: Double = 5
     /// Whether saves are recorded in `FILE-stet`.
     public var keepsHistory: Bool = true
+    /// Where they are recorded in its place. For a server the default is a file in `$XDG_STATE_HOME/stet`.
+    public var historyPath: String?
     /// Treats a SwiftData or Core Data store as ordinary tables.
     public var isPlain: Bool = false
     /// The paths of SQLite extensions that supply the application's own functions and collations.
     public var extensions: [String] = []
     package var fixedTime: Moment?
     package var user: String?
+    package var askPassword: (@Sendable () -> String?)?
 
     public init() {}
   }
@@ -53,7 +56,7 @@ public final class Store {
 
   package var dialect: any Dialect { view.dialect }
   package var now: Moment { options.fixedTime ?? .now }
-  package var isInMemory: Bool { history.path == nil }
+  package var isInMemory: Bool { database.engine.isInMemory }
 
   /// What a person should be told once about this kind of database.
   package var notice: String? { catalog.mapping?.notice }

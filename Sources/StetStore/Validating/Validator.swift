@@ -53,6 +53,9 @@ struct Validator {
       if try catalog.touchesKeys(group) {
         let spanning = SpanningRules(group, in: view)
         try add(spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true))
+        if !group.table.exclusions.isEmpty {
+          try add(view.transaction.brokenExclusions(in: group, through: view))
+        }
       }
       if !catalog.declarations.all.isEmpty { try add(DeclaredChecks(group, in: view).violations()) }
       if let mapping = catalog.mapping { try add(mapping.violations(in: group, in: view)) }

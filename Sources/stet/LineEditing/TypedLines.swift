@@ -12,11 +12,8 @@ struct TypedLines {
   private var path: String { folder + "/history" }
 
   init?() {
-    // The specification has a relative path ignored.
-    let chosen = setting("XDG_STATE_HOME").flatMap { $0.hasPrefix("/") ? $0 : nil }
-    guard let state = chosen ?? setting("HOME").map({ $0 + "/.local/state" })
-    else { return nil }
-    folder = state + "/stet"
+    guard let path = StateFolder.path else { return nil }
+    folder = path
   }
 
   /// The latest lines, oldest first. Older ones are dropped from the file once it has doubled.
@@ -37,9 +34,8 @@ struct TypedLines {
     guard line.utf8.count <= Self.longestLine, !line.utf8.contains(UInt8(ascii: "\n")) else {
       return
     }
-    for end in folder.indices.filter({ folder[$0] == "/" }) + [folder.endIndex] {
-      mkdir(String(folder[..<end]), 0o700)
-    }
+    guard !line.mayHoldPassword else { return }
+    StateFolder.make(at: folder)
     locked { _ = write([line], to: path, O_APPEND) }
   }
 

@@ -1,16 +1,22 @@
 import StetHistory
+import StetPostgres
 import StetSQLite
 import StetStore
 import TestSupport
 
 /// The engines that must keep the promises. A new one adds a case here, and a `TestDatabase`.
 enum Backend: CaseIterable {
-  case sqlite, sqliteWithLog
+  case sqlite, sqliteWithLog, postgres
+
+  static var allCases: [Backend] {
+    [.sqlite, .sqliteWithLog] + (PostgresDatabase.isAvailable ? [.postgres] : [])
+  }
 
   /// In `schema`, `KEY` stands for an integer primary key that the database assigns.
   func makeDatabase(_ schema: String) throws -> any TestDatabase {
     switch self {
     case .sqlite: try SQLiteDatabase(schema, journal: .rollback)
+    case .postgres: try ServerDatabase(schema)
     case .sqliteWithLog: try SQLiteDatabase(schema, journal: .wal)
     }
   }
@@ -31,6 +37,29 @@ protocol TestDatabase {
 
   /// Keeps every other writer out while `body` runs.
   func locking(_ body: () throws -> Void) throws
+}
+
+private struct ServerDatabase: TestDatabase {
+  private let database: PostgresDatabase
+
+  init(_ schema: String) throws {
+    database = try PostgresDatabase(schema.replacing("id KEY", with: "id serial PRIMARY KEY"))
+  }
+
+  func connect() throws -> (engine: any Engine, history: HistoryFile) {
+    (
+      try PostgresEngine(uri: database.uri(), timeout: 0),
+      HistoryFile(beside: nil, at: database.folder.path("history"), timeout: 0)
+    )
+  }
+
+  func execute(_ sql: String) throws { try database.rows(sql) }
+  func rows(_ sql: String) throws -> [String] { try database.rows(sql) }
+  func addTrigger(_ event: String, _ body: String) throws { try database.addTrigger(event, body) }
+
+  func locking(_ body: () throws -> Void) throws {
+    try withExtendedLifetime(database.session("BEGIN; SELECT FROM item FOR UPDATE"), body)
+  }
 }
 
 private struct SQLiteDatabase: TestDatabase {

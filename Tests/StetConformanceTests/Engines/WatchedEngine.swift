@@ -15,6 +15,7 @@ final class WatchedEngine: Engine {
 
   var isInTransaction: Bool { latest?.isOpen == true }
   var dialect: any Dialect { engine.dialect }
+  var isInMemory: Bool { engine.isInMemory }
   var isReplaced: Bool { engine.isReplaced }
 
   func begin(_ purpose: Purpose) throws -> any Transaction {
@@ -142,9 +143,19 @@ private final class WatchedTransaction: Transaction {
     try asking().statements(for: changes, of: view, body)
   }
 
-  func commit() throws {
-    try asking().commit()
+  func stored(_ records: [Record], in columns: [Int], of table: StoredTable) throws -> [Record] {
+    try asking().stored(records, in: columns, of: table)
   }
+
+  func brokenExclusions(in group: ChangeGroup, through view: StackView) throws -> [Violation] {
+    try asking().brokenExclusions(in: group, through: view)
+  }
+
+  func lock(rowsOf draft: Draft, in catalog: Catalog) throws {
+    try asking().lock(rowsOf: draft, in: catalog)
+  }
+  func fate(ofSave receipt: Int64) throws -> SaveFate { try asking().fate(ofSave: receipt) }
+  func commit() throws -> [Warning] { try asking().commit() }
 
   func end() { transaction.end() }
 }

@@ -1,8 +1,16 @@
+import Foundation
 import TestSupport
 
 /// Seeded choices that every part of one trial draws from.
 final class Dice {
   private var generator: SeededGenerator
+
+  /// `STET_SEEDS` raises their number, and `STET_FIRST_SEED` moves them.
+  static func seeds(count: Int) -> Range<Int> {
+    let number = { ProcessInfo.processInfo.environment[$0].flatMap(Int.init) }
+    let first = number("STET_FIRST_SEED") ?? 0
+    return first..<first + (number("STET_SEEDS") ?? count)
+  }
 
   init(seed: Int) {
     generator = SeededGenerator(seed: seed)

@@ -8,12 +8,7 @@ import Testing
 /// Runs random scripts through stet and through SQLite. Every way to the same save is compared: `done`,
 /// `check`, a patch on a twin, and a draft that is resumed. Then the save is reverted.
 @Suite struct DifferentialTests {
-  /// `STET_SEEDS` raises it, and `STET_FIRST_SEED` moves it.
-  private static let seeds: Range<Int> = {
-    let number = { ProcessInfo.processInfo.environment[$0].flatMap(Int.init) }
-    let first = number("STET_FIRST_SEED") ?? 0
-    return first..<first + (number("STET_SEEDS") ?? 100)
-  }()
+  private static let seeds: Range<Int> = Dice.seeds(count: 100)
 
   @Test(arguments: World.Triggers.allCases)
   func stetGivesWhatSQLiteGivesOrSavesNothing(triggers: World.Triggers) throws {
@@ -36,9 +31,6 @@ import Testing
 }
 
 private struct Trial {
-  private struct Mismatch: Error, CustomStringConvertible {
-    let description: String
-  }
 
   private(set) var isRefused: Bool = false
   private(set) var hasPatch: Bool = false
@@ -122,10 +114,15 @@ private struct Trial {
     try PlainDatabase(folder.path(file)).contents()
   }
 
-  private func require(_ found: [String], _ expected: [String], _ subject: String) throws {
-    guard found != expected else { return }
-    throw Mismatch(
-      description: "\(subject): only stet has \(found.filter { !expected.contains($0) }), "
-        + "and only SQLite \(expected.filter { !found.contains($0) })")
-  }
+}
+
+struct Mismatch: Error, CustomStringConvertible {
+  let description: String
+}
+
+func require(_ found: [String], _ expected: [String], _ subject: String) throws {
+  guard found != expected else { return }
+  throw Mismatch(
+    description: "\(subject): only stet has \(found.filter { !expected.contains($0) }), "
+      + "and only the engine \(expected.filter { !found.contains($0) })")
 }

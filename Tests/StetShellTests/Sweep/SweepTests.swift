@@ -169,7 +169,7 @@ private struct Sweep {
     switch field.form {
     case .integer, .real, .numeric:
       return start + "\(isKey ? serial : isSecond ? 2 + serial % 50 : 1)"
-    case .text, .untyped: return start + "sweep \(serial)"
+    case .text, .untyped, .native: return start + "sweep \(serial)"
     case .json: return start + "[\(serial)]"
     case .boolean: return start + "\(isSecond)"
     case .date: return start + (isSecond ? "now+1d" : "now")

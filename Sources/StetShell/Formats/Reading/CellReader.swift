@@ -31,6 +31,11 @@ final class CellReader {
     case .text:
       if text.isEmpty && style == .bare && !field.isRequired { return .borrowed(.null) }
       return try literal(text)
+    case .native(.other), .native(.bytes):
+      guard style != .bare || !(text.isEmpty || CellEscapes.spellsNull(text)) else {
+        return .borrowed(.null)
+      }
+      return .value(try ValueReader.value(ofText: text, for: field, now: nil))
     case .untyped, .blob:
       if text.isEmpty && style == .bare && !field.isRequired { return .borrowed(.null) }
       let mayBeNumber = style == .bare || style == .alwaysQuoted
@@ -59,7 +64,9 @@ final class CellReader {
       return .value(number)
     }
     // Quotes that were not needed ask for the text as it is, and so does a table with no other to follow.
-    if (style == .quoted && !isJSON) || (field.isBlank && field.form.boolean != nil) {
+    if (style == .quoted && !isJSON)
+      || (field.isBlank && !field.isTyped && field.form.boolean != nil)
+    {
       return try literal(text)
     }
     return .value(try ValueReader.value(ofText: text, for: field, now: nil))
@@ -94,7 +101,8 @@ final class CellReader {
   {
     let text = cell.withoutPadding
     if text.isEmpty || (style != .quoted && (text.isWord("null") || text.isWord("\\n"))) {
-      let isRequiredText = field.isRequired && field.affinity == .text && text.isEmpty
+      let isRequiredText =
+        field.isRequired && field.affinity == .text && !field.isTyped && text.isEmpty
       return .borrowed(isRequiredText ? .text(text) : .null)
     }
     if style != .jsonString && text[0] == UInt8(ascii: "'") {
@@ -144,6 +152,7 @@ final class CellReader {
       }
       return .value(try value(ofISO: text, form: form))
     }
+    if let dateStyle, DateReader.isBeyondISO(text, in: dateStyle) { return .borrowed(.text(text)) }
     if let date = SpelledDate(text) {
       guard let order = date.evidentOrder else { return .either(.dayFirst, .monthFirst) }
       return .value(try value(of: date, order: order, text: text, form: form), shows: order)

@@ -157,7 +157,7 @@ struct RowCollector {
         return remark(alternative: number)
       }
       // Text has been turned into JSONB or the bytes of a UUID.
-      if case .blob = value, HexText.digits(ofLiteral: text.withoutPadding) == nil {
+      if case .blob = value, !field.isTyped, HexText.digits(ofLiteral: text.withoutPadding) == nil {
         return remark(alternative: Self.asWritten(text, in: field))
       }
       let isSpelled = Self.hasExponent(text) || (field.form.date != nil && Numeral(text) == nil)
@@ -167,8 +167,11 @@ struct RowCollector {
     if style == .bare, CellEscapes.spellsNull(text.withoutPadding) {
       return remark(alternative: .null)
     }
-    guard !kept.elementsEqual(text) else { return }
-    remark(alternative: Self.asWritten(text, in: field), spelling: text)
+    guard !kept.elementsEqual(text) else {
+      if field.form == .native(.number) && Self.hasExponent(text) { remark(spelling: text) }
+      return
+    }
+    remark(alternative: field.isTyped ? nil : Self.asWritten(text, in: field), spelling: text)
   }
 
   /// What the field would hold if the cell were put in with no regard for its form.

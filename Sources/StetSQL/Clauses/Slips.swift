@@ -1,22 +1,33 @@
 import StetDrafts
 import StetEngine
 
-/// Mistakes that SQLite would accept, and answer with all rows or none. Each is refused with the
+/// Mistakes that an engine would accept, and answer with all rows or none. Each is refused with the
 /// right form.
 extension SQLTokens {
-  func refuseSlips() throws {
+  package func refuseSlips() throws {
     try indices.forEach(refuseBareDate)
     try indices.forEach(refuseParameter)
   }
 
-  /// Nothing binds it, so SQLite would take it for NULL.
+  /// Nothing binds it, and SQLite would take it for NULL. In PostgreSQL most such marks are operators.
   private func refuseParameter(at index: Int) throws {
-    guard "?:@$".utf8.contains(bytes[self[index].range.lowerBound]), parameter(at: index) == nil
+    guard mayMarkParameter(at: index), parameter(at: index) == nil
     else { return }
     if !parameters.isEmpty, has(":", at: index), let name = name(at: index + 1) {
       throw Refusal(.noSuchParameter(name: name))
     }
     throw Refusal(.parameter(text: text(index..<index + 1)))
+  }
+
+  private func mayMarkParameter(at index: Int) -> Bool {
+    guard lexicon == .postgres else {
+      return "?:@$".utf8.contains(bytes[self[index].range.lowerBound])
+    }
+    guard has(":", at: index) else {
+      return self[index].kind == .word && bytes[self[index].range.lowerBound] == UInt8(ascii: "$")
+    }
+    let opener = (0..<index).last { self[$0].depth < self[index].depth }
+    return !has("=", at: index + 1) && opener.map { has("[", at: $0) } != true
   }
 
   private func refuseBareDate(at index: Int) throws {
@@ -32,9 +43,9 @@ extension SQLTokens {
 }
 
 extension Table {
-  func lookalike(_ typed: [UInt8]) -> Lookalike? {
+  package func lookalike(_ typed: [UInt8], in lexicon: Lexicon) -> Lookalike? {
     guard typed.count < 1000, typed.contains(where: "(|+*=;".utf8.contains) else { return nil }
-    let tokens = SQLTokens(String(decoding: typed, as: UTF8.self))
+    let tokens = SQLTokens(bytes: typed, in: lexicon)
     let named = tokens.indices.filter {
       tokens[$0].kind == .word && tokens.name(at: $0).flatMap(field(named:)) != nil
     }

@@ -3,9 +3,9 @@ import StetEngine
 
 extension RowQuery {
   /// Reads `[where EXPR] [order by …] [limit N]`.
-  init(parsing text: String) throws {
+  package init(parsing text: String, in lexicon: Lexicon) throws {
     self.init()
-    let tokens = try SQLTokens(typed: text)
+    let tokens = try SQLTokens(typed: text, in: lexicon)
     var rest = tokens.indices
     func cut(at start: Int?, _ keywords: String, words: Int = 1) throws -> String? {
       guard let start, rest.contains(start) else { return nil }

@@ -1,13 +1,32 @@
 import StetDrafts
-import StetEngine
+
+/// One row before a save and after it, as the engine found it.
+package struct ObservedRow {
+  let table: StoredTable
+  package let before: Record?
+  package let after: Record?
+
+  package init(in table: StoredTable, before: Record?, after: Record?) {
+    (self.table, self.before, self.after) = (table, before, after)
+  }
+}
+
+/// What an engine has seen of a save.
+package protocol SaveObserver {
+  var catalog: Catalog { get }
+  /// Nil for a row of the draft that the save has not touched.
+  func row(at address: RowAddress) throws -> ObservedRow?
+  /// The rows that changed, but for those whose addresses are `known`.
+  func forEachRow(except known: (RowAddress) -> Bool, _ body: (ObservedRow) throws -> Void) throws
+}
 
 /// Sets what a save did beside what its draft showed.
-struct Outcome {
-  private(set) var written: WrittenChanges = WrittenChanges()
+package struct Outcome {
+  package private(set) var written: WrittenChanges = WrittenChanges()
 
-  private let watch: SaveWatch
+  private let watch: any SaveObserver
   private let firesTriggers: Bool
-  private var catalog: Catalog { watch.target.catalog }
+  private var catalog: Catalog { watch.catalog }
   /// The draft's rows as they came out, and the other rows that changed.
   private var own: [RowAddress: RowChange] = [:]
   private var others: [RowChange] = []
@@ -16,7 +35,9 @@ struct Outcome {
   private var missed: [RowChange] = []
   private var unforeseen: [RowChange] = []
 
-  init(of watch: SaveWatch, expecting groups: [ChangeGroup], firesTriggers: Bool) throws {
+  package init(of watch: any SaveObserver, expecting groups: [ChangeGroup], firesTriggers: Bool)
+    throws
+  {
     (self.watch, self.firesTriggers) = (watch, firesTriggers)
     for expected in groups.lazy.flatMap(\.changes) { try compare(expected) }
     try addOthers()
@@ -37,7 +58,7 @@ struct Outcome {
 
   private mutating func compare(_ expected: RowChange) throws {
     let table = try catalog.stored(expected.address.table)
-    guard let entry = watch.entry(at: expected.address) else {
+    guard let entry = try watch.row(at: expected.address) else {
       if expected.origin.isCascade {
         missed.append(expected)
       } else {
@@ -45,7 +66,7 @@ struct Outcome {
       }
       return
     }
-    let after = try watch.record(of: entry)
+    let after = entry.after
     let effect = RowChange(expected.address, from: expected.current, to: after, origin: .trigger)
     let intended = expected.changedColumns
     let columns = effect.changedColumns.ascending.filter { table.columns[$0].generator == nil }
@@ -71,13 +92,12 @@ struct Outcome {
   private mutating func addOthers() throws {
     let rescued = Set(missed.map(\.address))
     var deleted: [RowAddress: Int] = [:]
-    for entry in watch.entries where entry.address.flatMap({ own[$0] }) == nil {
-      let after = try watch.record(of: entry)
-      guard let record = entry.before ?? after else { continue }
+    try watch.forEachRow(except: { [own] in own[$0] != nil }) { entry in
+      let after = entry.after
+      guard let record = entry.before ?? after else { return }
       let address = entry.table.address(of: record)
       if entry.before == nil, let replaced = deleted.removeValue(forKey: address) {
-        others[replaced].current = after
-        continue
+        return others[replaced].current = after
       }
       if after == nil { deleted[address] = others.count }
       let origin: Origin = firesTriggers ? .trigger : .cascade(from: address)

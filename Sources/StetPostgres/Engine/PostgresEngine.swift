@@ -1,0 +1,43 @@
+import StetDrafts
+import StetEngine
+
+/// A PostgreSQL database, in which stet makes nothing of its own.
+package final class PostgresEngine: Engine {
+  package let dialect: any Dialect = PostgresDialect()
+  private let server: Server
+  private var schema: PostgresSchema?
+  private var transactionCount: Int = 0
+
+  package static func opens(_ name: String) -> Bool {
+    name.hasPrefix("postgres://") || name.hasPrefix("postgresql://")
+  }
+
+  /// `askPassword` is called if the server wants one and libpq has found none.
+  package init(uri: String, timeout: Double, askPassword: (() -> String?)? = nil) throws {
+    server = try Server(uri: uri, timeout: timeout, askPassword: askPassword)
+  }
+
+  /// The same for one database however its URI is spelled, and fit for a file's name.
+  package var identity: String? { server.identity }
+
+  package var isInMemory: Bool { false }
+  package var isReplaced: Bool { server.isReplaced }
+
+  package func begin(_ purpose: Purpose) throws -> any Transaction {
+    let current: PostgresSchema
+    do { current = try schema?.current() ?? PostgresSchema(on: server) } catch
+      where purpose == .readingForDraft && server.isLost
+    {
+      // What needs only the draft works without the server.
+      guard let schema else { throw error }
+      current = schema
+    }
+    if purpose == .writing { try server.beginWriting() }
+    (schema, transactionCount) = (current, transactionCount + 1)
+    return PostgresTransaction(in: current, version: transactionCount)
+  }
+
+  package func idle() {}
+
+  package func ownsFile(at path: String) -> Bool { false }
+}

@@ -1,0 +1,164 @@
+import StetDrafts
+import StetEngine
+
+/// Hands each of the contract's calls to the part that does the work. Only a save's is a transaction on
+/// the server too.
+final class PostgresTransaction: Transaction {
+  /// Others may always have committed, so no two are the same.
+  let version: Int
+  private(set) var isOpen: Bool = true
+  private let postgresSchema: PostgresSchema
+  private var locks: RowLocks = RowLocks()
+  private var written: WrittenChanges = WrittenChanges()
+  private var server: Server { postgresSchema.server }
+
+  init(in schema: PostgresSchema, version: Int) {
+    (postgresSchema, self.version) = (schema, version)
+  }
+
+  var schema: any Schema { postgresSchema }
+
+  // MARK: Saved rows
+
+  private func reader(_ table: StoredTable) throws -> TableReader {
+    TableReader(relation: try postgresSchema.relation(of: table), server: server)
+  }
+
+  func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
+    try locks.records(ids, in: table, read: reader(table).records)
+  }
+
+  func records(withKeys keys: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Record]]
+  {
+    try reader(table).records(withKeys: keys, in: pattern)
+  }
+
+  func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
+    try reader(key.child).records(referringTo: parents, by: key)
+  }
+
+  func count(referringTo parent: Record, by key: ForeignKey) throws -> Int {
+    try reader(key.child).count(referringTo: parent, by: key)
+  }
+
+  // MARK: The schema's own expressions
+
+  private func expressions(_ table: StoredTable) throws -> SchemaExpressions {
+    SchemaExpressions(of: try postgresSchema.relation(of: table), on: server)
+  }
+
+  func stored(_ records: [Record], in columns: [Int], of table: StoredTable) throws -> [Record] {
+    try ValueCaster(relation: postgresSchema.relation(of: table), server: server).stored(
+      records, in: columns)
+  }
+
+  func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
+    try expressions(table).defaults(of: columns, count: count)
+  }
+
+  func generatingColumns(of records: [Record], in table: StoredTable) throws -> [Record] {
+    try expressions(table).generatingColumns(of: records)
+  }
+
+  func terms(of records: [Record], in pattern: KeyPattern, of table: StoredTable) throws
+    -> [[Value]?]
+  {
+    try expressions(table).terms(of: records, in: pattern)
+  }
+
+  func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
+    try RowRules(group: group, expressions: expressions(group.table)).violations()
+  }
+
+  func brokenExclusions(in group: ChangeGroup, through view: StackView) throws -> [Violation] {
+    try sql(through: view).brokenExclusions(in: group)
+  }
+
+  func obstacle(toInsertingInto table: StoredTable) -> Refusal? { nil }
+
+  // MARK: Users' SQL
+
+  private func sql(through view: StackView) throws -> SandboxSQL {
+    try SandboxSQL(through: view, in: postgresSchema)
+  }
+
+  func rows(
+    in table: Table, _ query: RowQuery, through view: StackView, _ body: (Row) throws -> Void
+  ) throws -> Inputs {
+    try sql(through: view).rows(in: table, query, body)
+  }
+
+  func list(
+    _ table: Table, _ query: RowQuery, through view: StackView, _ body: (Cells) throws -> Void
+  ) throws {
+    try sql(through: view).list(table, query, body)
+  }
+
+  func count(_ table: Table, where condition: String?, through view: StackView) throws -> Int {
+    try sql(through: view).count(table, where: condition)
+  }
+
+  func evaluate(
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    through view: StackView, start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
+  ) throws {
+    try sql(through: view).evaluate(
+      expression, for: field, over: rows, in: table, start: start, body)
+  }
+
+  func target(of statement: String, through view: StackView) throws -> String? {
+    try sql(through: view).target(of: statement)
+  }
+
+  func query(
+    _ statement: String, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try sql(through: view).query(statement, start: start, body)
+  }
+
+  func edits(
+    by statement: String, in table: Table, through view: StackView,
+    _ body: @escaping (RowEdit) throws -> Void
+  ) throws {
+    try sql(through: view).edits(by: statement, in: table, body)
+  }
+
+  // MARK: Saving
+
+  func lock(rowsOf draft: Draft, in catalog: Catalog) throws {
+    locks = try RowLocks(catalog.groups(of: draft.changes), in: postgresSchema)
+  }
+
+  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
+    -> WrittenChanges
+  {
+    locks = RowLocks()
+    let writer = DraftWriter(saved: saved, schema: postgresSchema)
+    do { if !pretended.isEmpty { try writer.restore(pretended) } } catch let rejection as Rejection
+    { throw rejection.refusal }
+    written = try writer.write(draft)
+    return written
+  }
+
+  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
+    throws
+  {
+    try ShownStatements(view: view, schema: postgresSchema).forEach(of: changes, body)
+  }
+
+  func commit() throws -> [Warning] {
+    try Commit(written: written, schema: postgresSchema).run()
+  }
+
+  func fate(ofSave receipt: Int64) throws -> SaveFate {
+    try Commit.fate(of: receipt, on: server)
+  }
+
+  func end() {
+    guard isOpen else { return }
+    (isOpen, locks, written) = (false, RowLocks(), WrittenChanges())
+    server.endWriting()
+  }
+}

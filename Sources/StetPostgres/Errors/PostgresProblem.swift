@@ -1,0 +1,154 @@
+import StetDrafts
+import StetEngine
+
+/// What can stand in the way only on PostgreSQL.
+package enum PostgresProblem: Cause {
+  // The library and the connection
+  case noLibrary(cause: String)
+  case oldLibrary
+  case oldServer(version: String)
+  /// With no cause where libpq's words could quote a password.
+  case badURI(cause: String?)
+  case unreachable(cause: String?)
+  case lost
+  case otherDatabase
+  case nameless
+  case unanswered(receipt: Int64)
+  case rolledBack
+  case onlyForFiles(String)
+
+  // What the server reports
+  case denied(message: String)
+  case readOnly(message: String)
+  case deadlock
+  case reported(message: String)
+
+  // Values
+  case unfit(field: String, type: String, text: String, cause: String?)
+  case outOfRange(field: String, type: String, text: String)
+  case tooLong(field: String, type: String, text: String)
+  case wouldChange(field: String, type: String, text: String, stored: String)
+  case blob(field: String, type: String)
+
+  // Users' SQL
+  case unreadable(table: String)
+  case notStageable(verb: String)
+  case malformed(wanted: String)
+  case writes(message: String)
+  case functionWithEffects(name: String)
+  case partOfField(name: String)
+  case valueCount(given: Int, wanted: Int)
+  case matchedTwice(row: String)
+  case ungrouped(message: String)
+  case hidesPendingRows(name: String, table: String)
+  case inheritors(table: String)
+
+  // Saving
+  case skipped(rows: String, hasRowSecurity: Bool)
+  case lostTrack(table: String)
+  case changedUnlocked(row: String)
+  case swap(table: String, isSeenByTrigger: Bool)
+  case keyOutOfReach(number: Int)
+  case strayCascade(table: String)
+
+  package var description: String {
+    switch self {
+    case .noLibrary(let cause):
+      "PostgreSQL needs its client library, libpq (\(cause)); install it, as with apt install libpq5"
+    case .oldLibrary: "this libpq is older than 14; install a newer one"
+    case .oldServer(let version):
+      "stet needs PostgreSQL 13 or later, and the server is \(version); use psql there"
+    case .badURI(let cause):
+      "the URI cannot be read\(cause.map { " (\($0))" } ?? ""); write postgres://USER@HOST:PORT/DATABASE, \(Self.escapes)"
+    case .unreachable(let cause?): "\(cause); check the URI and the server"
+    case .unreachable(nil): "the connection failed; check the URI and the server, \(Self.escapes)"
+    case .lost: "the connection to the server was lost; try again, which reconnects"
+    case .otherDatabase:
+      "the URI now leads to another database; keep any changes with diff sql, and start stet again"
+    case .nameless:
+      "this role may not call pg_control_system(), by which stet finds a database's history; give --history PATH or --no-history"
+    case .unanswered(let receipt):
+      "the connection was lost during the commit, and it is not known whether that went through; "
+        + "once the server is back, log tells, and so does select pg_xact_status('\(receipt)')"
+    case .rolledBack:
+      "the connection was lost during the commit, and the server says that nothing was saved; done tries again"
+    case .onlyForFiles(let what): "\(what) is for SQLite files; leave it out for a server"
+
+    case .denied(let message): "\(message); connect as a role that may, or hand over a patch"
+    case .readOnly(let message):
+      "the role or the server is read-only (\(message)); keep the changes with patch, or cancel"
+    case .deadlock: "the server broke off a deadlock with another writer; try again"
+    case .reported(let message): "\(message); mend that, and try again"
+
+    case .unfit(let field, let type, let text, let cause):
+      "\(field) takes \(type), not \(text)\(cause.map { " (\($0))" } ?? ""); write it as PostgreSQL does"
+    case .outOfRange(let field, let type, let text):
+      "\(field) cannot hold \(text): it is past the range of \(type); give a smaller number"
+    case .tooLong(let field, let type, let text):
+      "\(text) is too long for \(field), which is \(type); shorten it"
+    case .wouldChange(let field, let type, let text, let stored):
+      "\(field) is \(type), which would keep \(text) as \(stored); give a value that fits"
+    case .blob(let field, let type): "\(field) takes \(type), not a blob; put text in double quotes"
+
+    case .unreadable(let table): "this role may not read \(table); connect as one that may"
+    case .notStageable(let verb):
+      "\(verb.uppercased()) cannot be staged, as only INSERT, UPDATE and DELETE can; use psql for that"
+    case .malformed(let wanted): "the statement needs \(wanted); correct the SQL"
+    case .writes(let message):
+      "that would write outside the sandbox (\(message)); stage one plain statement, and leave a sequence to its field's default"
+    case .functionWithEffects(let name):
+      "\(name)() has effects outside the sandbox; use psql for that"
+    case .partOfField(let name):
+      "a part of \(name) cannot be set alone; give the whole value, as with jsonb_set() or array_replace()"
+    case .valueCount(let given, let wanted):
+      "there \(given == 1 ? "is" : "are") \(counted(given, "value")) for \(counted(wanted, "field")); correct the SQL"
+    case .matchedTwice(let row):
+      "the statement gives \(row) two different values, of which PostgreSQL would pick one by chance; narrow the join"
+    case .ungrouped(let message):
+      "\(message); where a table has pending rows, GROUP BY must name each field, and not just the key"
+    case .hidesPendingRows(let name, let table):
+      "\(name) would not show the pending changes to \(table); read \(table) itself, or save first"
+    case .inheritors(let table):
+      "that would also change the tables that inherit from \(table); write ONLY \(table), and a statement for each of those"
+
+    case .skipped(let rows, let hasRowSecurity):
+      "not saved: \(hasRowSecurity ? "row security or " : "")a trigger or a rule skipped the change to \(rows); take that change back"
+    case .changedUnlocked(let row):
+      "\(row), which this role may not lock, has changed meanwhile; try again"
+    case .lostTrack(let table):
+      "not saved: stet cannot follow what triggers do to the keys of \(table); use psql for this change"
+    case .swap(let table, let isSeenByTrigger):
+      "not saved: rows of \(table) exchange unique values, and "
+        + (isSeenByTrigger
+          ? "a trigger would see the temporary value that this needs" : "no temporary value fits")
+        + "; save it in two steps"
+    case .keyOutOfReach(let number):
+      "not saved: the key of new\(number) is needed before that row can be inserted, and this role may not draw it from its sequence; save it in two steps"
+    case .strayCascade(let table):
+      "not saved: a key passes from one row to another, and its cascade would reach rows of \(table) that are to stay; save it in two steps"
+    }
+  }
+
+  private static let escapes: String = "and in a password write @ as %40, / as %2F and & as %26"
+}
+
+extension Refusal {
+  package init(_ problem: PostgresProblem) {
+    self.init(cause: problem)
+  }
+}
+
+extension Restriction {
+  static let view: Restriction = Restriction("is a view", advice: "edit the tables that it reads")
+  static let foreignTable: Restriction = Restriction(
+    "is a foreign table", advice: "edit it on its own server")
+  static let keyless: Restriction = Restriction(
+    "has no key that this role can read and that tells its rows apart",
+    advice: "give it a primary key, or use psql")
+  static let identity: Restriction = Restriction(
+    "is always given by the database", advice: "leave it out")
+
+  static func partition(of root: String) -> Restriction {
+    Restriction("is a partition of \(root)", advice: "edit that")
+  }
+}

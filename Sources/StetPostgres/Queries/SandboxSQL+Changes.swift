@@ -1,0 +1,84 @@
+import StetDrafts
+import StetEngine
+import StetSQL
+
+/// What an expression or a statement would store. Each is turned into a query, so it locks no row,
+/// fires no trigger, and needs only the privilege to read.
+extension SandboxSQL {
+  /// A field that is no column, such as a rule's verdict, takes an integer.
+  func evaluate(
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
+  ) throws {
+    let (relation, sql) = (try schema.relation(of: table.stored), try userSQL(expression))
+    let (name, type) = (
+      relation.listed.ownName,
+      field.isTyped ? relation.types[field.column] : ColumnType(id: TypeID.int4, name: "integer")
+    )
+    let columns =
+      sql.readsWholeRow(of: name)
+      ? relation.readableColumns
+      : relation.inputs(of: sql.tokens).filter(relation.readableColumns.contains)
+    let results = try settling([field.column], of: relation, isTyped: field.isTyped) {
+      try running([sql]) {
+        let source = shadows.source(rows, of: relation, columns: columns, as: name.asName)
+        let query =
+          "SELECT \(type.assigning(try text(of: sql, over: relation))), \(source.items[source.items.count - 1]) FROM \(source.sql)"
+        var results = rows.map { ComputedRow(row: $0) }
+        var (count, size) = (0, 0)
+        try server.stream(shadows.request(query)) { row in
+          let values = row.record(0..<1)
+          (count, size) = (count + 1, size + values.bytes.count)
+          try Memory.admit(size)
+          row.number(at: 1).map { results[$0].values = values }
+        }
+        guard count == rows.count, results.allSatisfy({ $0.values != nil }) else {
+          throw Refusal(.badSQL(cause: "the expression must give one value for each row"))
+        }
+        return results
+      }
+    }
+    start(sql.inputs(of: relation, in: schema.listing))
+    for (row, result) in zip(rows, results) {
+      try result.values?.withCell(at: 0) { try body(row, $0) }
+    }
+  }
+
+  func target(of typed: String) throws -> String? {
+    guard let mention = try WriteStatement(userSQL(typed).tokens)?.target else { return nil }
+    guard let listed = schema.listing[mention] else {
+      let name = [mention.schema, mention.name].compactMap(\.self).joined(separator: ".")
+      throw Refusal(
+        .noSuchTable(name: name, nearest: nearest(to: name, among: schema.listing.all.map(\.name))))
+    }
+    return listed.fullName
+  }
+
+  func edits(by typed: String, in table: Table, _ body: (RowEdit) throws -> Void) throws {
+    var sql = try userSQL(typed)
+    guard let statement = try WriteStatement(sql.tokens) else { throw Refusal(.schemaChanged) }
+    sql.leaveOut(statement.target)
+    try statement.condition.map(sql.refuseComparisonWithNull)
+    let staged = try StagedStatement(statement, sql: sql, on: table, in: self)
+    let inputs = sql.inputs(
+      of: staged.relation, in: schema.listing, among: statement.rowExpressions)
+    try staged.forEachEdit { try body(RowEdit(row: $0, values: $1, columns: $2, inputs: inputs)) }
+  }
+
+  /// The rows that `run` gives, with unsaved keys back in place, and nothing too long for its column.
+  func settling(
+    _ columns: [Int], of relation: Relation, isTyped: Bool = true, _ run: () throws -> [ComputedRow]
+  ) throws -> [ComputedRow] {
+    guard isTyped else { return try run() }
+    var results = try standIns.settling(
+      name: { relation.table.columns[columns[min($0, columns.count - 1)]].name }, run)
+    for (position, column) in columns.enumerated() where relation.types[column].cutsInCasts {
+      let given = results.map { $0.values?.projected(onto: [position]) ?? Record([.null]) }
+      let stored = try ValueCaster(relation: relation, server: server).stored(given, in: [column])
+      for place in results.indices where stored[place] != given[place] {
+        results[place].values = results[place].values?.setting(position, to: stored[place][0])
+      }
+    }
+    return results
+  }
+}

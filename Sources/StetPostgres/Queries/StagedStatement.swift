@@ -1,0 +1,200 @@
+import StetDrafts
+import StetEngine
+import StetSQL
+
+/// One INSERT, UPDATE or DELETE, run as the query that gives its rows.
+struct StagedStatement {
+  typealias Edit = (Row?, _ values: Record?, _ columns: [Int]) throws -> Void
+
+  let relation: Relation
+  private let statement: WriteStatement
+  private let sql: UserSQL
+  private let table: Table
+  private let runner: SandboxSQL
+  private var tokens: SQLTokens { sql.tokens }
+
+  init(_ statement: WriteStatement, sql: UserSQL, on table: Table, in runner: SandboxSQL) throws {
+    (self.statement, self.sql, self.table, self.runner) = (statement, sql, table, runner)
+    relation = try runner.schema.relation(of: table.stored)
+  }
+
+  func forEachEdit(_ body: Edit) throws {
+    switch statement.action {
+    case .insert(let names, .values(let rows)): try insert(rows, into: names, body)
+    case .insert(let names, .query(let span)): try insert(query: span, into: names, body)
+    case .delete: for result in try choose([], columns: []) { try body(result.row, nil, []) }
+    case .update(let assignments):
+      let columns = try columns(named: assignments.flatMap(\.names))
+      for result in try choose(assignments, columns: columns) {
+        try body(result.row, result.values, columns)
+      }
+    }
+  }
+
+  private func choose(_ assignments: [WriteStatement.Assignment], columns: [Int]) throws
+    -> [ComputedRow]
+  {
+    guard relation.inheritors.isEmpty || statement.target.isOnly else {
+      throw Refusal(.inheritors(table: table.name))
+    }
+    let width = relation.table.columns.count
+    return try runner.settling(columns, of: relation) {
+      var pending: [Row] = []
+      let results = try results { text in
+        let source = try runner.shadows.source(relation, as: statement.alias.asName)
+        pending = source.pending
+        var (sources, values): ([String], [String]) = (
+          [source.sql] + (statement.others.map { [text($0)] } ?? []), []
+        )
+        for assignment in assignments {
+          guard assignment.names.count > 1 else {
+            values.append(try value(assignment.value, for: columns[values.count], text))
+            continue
+          }
+          // As a subquery it is NULL without a row, and an error with several.
+          let names = assignment.names.indices.map(RowSource.name)
+          values += names.map {
+            "(SELECT \($0) FROM \(text(assignment.value)) s(\(names.commaSeparated)))"
+          }
+        }
+        let items = source.items + zip(columns, values).map { relation.types[$0].assigning($1) }
+        sources[0] = "SELECT \(items.commaSeparated) FROM \(sources[0])"
+        return sources.commaSeparated + (statement.condition.map { " WHERE " + text($0) } ?? "")
+      } row: { row in
+        let own = row.number(at: width).map { pending[$0] } ?? saved(row.record(0..<width))
+        return ComputedRow(
+          row: own, values: columns.isEmpty ? nil : row.record(width + 1..<row.cells.count))
+      }
+      return try eachOnce(results)
+    }
+  }
+
+  private func saved(_ record: Record) -> Row { Row(relation.table.id(of: record), record) }
+
+  /// In a steady order, whatever plan the server chose. A join can give a row several times.
+  private func eachOnce(_ results: [ComputedRow]) throws -> [ComputedRow] {
+    let address = { (result: ComputedRow) in RowAddress(table.id, result.row?.id ?? .rowid(0)) }
+    let isAscending = zip(results, results.dropFirst()).allSatisfy {
+      address($0).precedes(address($1))
+    }
+    guard !isAscending else { return results }
+    return try results.sorted { address($0).precedes(address($1)) }.reduce(into: []) {
+      kept, result in
+      guard let last = kept.last, let row = last.row, row.id == result.row?.id else {
+        return kept.append(result)
+      }
+      guard last.values == result.values else {
+        throw Refusal(.matchedTwice(row: table.mention(row.record)))
+      }
+    }
+  }
+
+  private func value(_ span: Range<Int>, for column: Int, _ text: (Range<Int>) -> String) throws
+    -> String
+  {
+    isDefault(span) ? relation.table.columns[column].defaultExpression ?? "NULL" : text(span)
+  }
+
+  private func isDefault(_ span: Range<Int>) -> Bool {
+    span.count == 1 && tokens.has("default", at: span.lowerBound)
+  }
+
+  // MARK: Inserts
+
+  private func insert(_ rows: [[Range<Int>]], into names: [String]?, _ body: Edit) throws {
+    let columns = try columns(named: names, count: rows[0].count) { position in
+      rows.allSatisfy { $0.dropFirst(position).first.map(isDefault) != false }
+    }
+    if let odd = rows.first(where: { $0.count != columns.count }) {
+      throw Refusal(.valueCount(given: odd.count, wanted: columns.count))
+    }
+    guard !columns.isEmpty else { return try body(nil, Record([]), []) }
+    let results = try runner.settling(columns, of: relation) {
+      try self.results { text in
+        let lists = rows.map { row in
+          zip(columns, row).map { relation.types[$0].assigning(isDefault($1) ? "NULL" : text($1)) }
+        }
+        return "VALUES " + lists.map { "(\($0.commaSeparated))" }.commaSeparated
+      } row: {
+        ComputedRow(row: nil, values: $0.record(columns.indices))
+      }
+    }
+    for (row, result) in zip(rows, results) {
+      let given = row.indices.filter { !isDefault(row[$0]) }
+      try body(nil, result.values?.projected(onto: given), given.map { columns[$0] })
+    }
+  }
+
+  private func insert(query span: Range<Int>, into names: [String]?, _ body: Edit) throws {
+    var count = 0
+    try run({ "SELECT * FROM (\($0(span))) s LIMIT 0" }, start: { count = $0.columns.count }) { _ in
+    }
+    let columns = try columns(named: names, count: count)
+    guard count == columns.count, count > 0 else {
+      throw Refusal(.valueCount(given: count, wanted: columns.count))
+    }
+    let slots = columns.indices.map(RowSource.name)
+    let items = zip(columns, slots).map { relation.types[$0].assigning($1) }
+    let results = try runner.settling(columns, of: relation) {
+      try self.results {
+        "SELECT \(items.commaSeparated) FROM (\($0(span))) s(\(slots.commaSeparated))"
+      } row: {
+        ComputedRow(row: nil, values: $0.record(columns.indices))
+      }
+    }
+    for result in results { try body(nil, result.values, columns) }
+  }
+
+  /// With no names, the first `count`. `isDefaulted` tells the positions that are given no value.
+  private func columns(
+    named names: [String]?, count: Int = 0, isDefaulted: (Int) -> Bool = { _ in false }
+  ) throws -> [Int] {
+    let all = names ?? relation.table.columns.prefix(count).map(\.name)
+    return try all.enumerated().map { position, name in
+      guard let field = table.fields.first(where: { $0.name == name }) else {
+        throw Refusal(
+          .noSuchField(
+            table: table.name, name: name,
+            nearest: nearest(to: name, among: table.fields.map(\.name))?.asReadableName))
+      }
+      guard !all[..<position].contains(name) else {
+        throw Refusal(.badSQL(cause: "\(name) is given twice"))
+      }
+      let isOverridden =
+        statement.overridesIdentity && relation.identityColumns.contains(field.column)
+      if !isOverridden && !isDefaulted(position) { try field.requireWritable() }
+      return field.column
+    }
+  }
+
+  // MARK: Running
+
+  private func results(
+    _ query: (_ text: (Range<Int>) -> String) throws -> String, row read: (RowReader) -> ComputedRow
+  ) throws -> [ComputedRow] {
+    var (results, size): ([ComputedRow], Int) = ([], 0)
+    try run(query) { row in
+      let result = read(row)
+      size += (result.row?.record.bytes.count ?? 0) + (result.values?.bytes.count ?? 0)
+      try Memory.admit(size)
+      guard results.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
+      results.append(result)
+    }
+    return results
+  }
+
+  /// `query` puts the SQL together from the text of the statement's parts.
+  private func run(
+    _ query: (_ text: (Range<Int>) -> String) throws -> String, start: (Reply) -> Void = { _ in },
+    _ body: (RowReader) throws -> Void
+  ) throws {
+    try runner.running([sql]) {
+      let replacements = try runner.replacements(for: sql, over: relation)
+      let text = { tokens.text($0, replacing: replacements) }
+      let own = try query(text)
+      let whole =
+        statement.preamble.isEmpty ? own : "SELECT * FROM (\(text(statement.preamble)) \(own)) s"
+      try runner.server.stream(runner.shadows.request(whole), start: start, body)
+    }
+  }
+}

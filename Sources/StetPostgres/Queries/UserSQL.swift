@@ -1,0 +1,133 @@
+import StetDrafts
+import StetEngine
+import StetSQL
+
+/// SQL that a user typed, with the slips that the server would accept caught.
+struct UserSQL {
+  let tokens: SQLTokens
+  private(set) var mentions: [TableMention]
+
+  /// A read-only transaction that is rolled back does not stop these.
+  private static let prefixesWithEffects: [String] = [
+    "pg_advisory_lock", "pg_try_advisory_lock", "pg_terminate_backend", "pg_cancel_backend",
+    "pg_reload_conf",
+    "pg_stat_reset", "pg_stat_statements_reset", "pg_switch_wal", "pg_promote", "pg_create_",
+    "pg_drop_", "pg_logical_",
+    "pg_replication_slot_advance", "pg_rotate_logfile", "pg_wal_replay_", "pg_backup_", "lo_export",
+    "dblink", "set_config",
+  ]
+
+  init(_ typed: String, parameters: [String: Parameter]) throws {
+    tokens = try SQLTokens(typed: typed, in: .postgres, parameters: parameters)
+    mentions = tokens.tableMentions
+    try tokens.refuseSlips()
+    for index in tokens.indices where tokens.has("(", at: index + 1) {
+      guard let name = tokens.identifier(at: index),
+        Self.prefixesWithEffects.contains(where: name.hasPrefix)
+      else { continue }
+      throw Refusal(.functionWithEffects(name: name))
+    }
+  }
+
+  /// The table that a statement changes is not one that it reads.
+  mutating func leaveOut(_ target: TableMention) {
+    mentions.removeAll { $0.span == target.span }
+  }
+
+  /// EXPLAIN tells of the saved tables.
+  var withoutMentions: UserSQL {
+    var copy = self
+    copy.mentions = []
+    return copy
+  }
+
+  /// In a condition, `= null` is never true.
+  func refuseComparisonWithNull(in span: Range<Int>) throws {
+    for index in span where tokens.has("null", at: index) && !tokens.has("::", at: index + 1) {
+      let isCompared =
+        tokens.has("=", at: index - 1)
+        || (tokens.has(">", at: index - 1) && tokens.has("<", at: index - 2))
+      if isCompared { throw Refusal(.comparisonWithNull) }
+    }
+  }
+
+  var hasNumerals: Bool {
+    tokens.indices.contains { tokens.parameter(at: $0)?.value.isNumber == true }
+  }
+
+  /// Whether it may read every column, by a `*` or by the table's name alone.
+  func readsWholeRow(of alias: String) -> Bool {
+    tokens.indices.contains { index in
+      tokens.identifier(at: index) == alias
+        && (!tokens.has(".", at: index + 1) || tokens.has("*", at: index + 2))
+    }
+  }
+
+  /// `spans` are the parts that can read the row itself.
+  func inputs(of relation: Relation, in listing: Listing, among spans: [Range<Int>]? = nil)
+    -> Inputs
+  {
+    var inputs = Inputs()
+    inputs.row = Set((spans ?? [tokens.indices]).joined().compactMap(tokens.identifier))
+      .intersection(relation.table.columns.map(\.name))
+    let names = tokens.identifiers.union(
+      tokens.indices.contains { tokens.has("*", at: $0) } ? ["*"] : [])
+    for mention in mentions { inputs.tables[listing[mention]?.name ?? mention.name] = names }
+    return inputs
+  }
+
+  /// The spellings that the server needs in place of stet's own: of parameters, `new1`, REGEXP and `readfile`.
+  func replacements(
+    in view: StackView, over relation: Relation?, _ bindings: Bindings, standIns: StandIns,
+    typesNumbers: Bool
+  ) throws -> [Int: String] {
+    func spelling(_ value: Value, isTruth: Bool = false) throws -> String {
+      if let number = value.unsavedNumber {
+        return standIns.value(of: number).map(String.init) ?? "NULL"
+      }
+      switch value {
+      case .null: return bindings.add(text: [UInt8]?.none)
+      case .blob(let bytes): return bindings.add(binary: bytes, as: TypeID.bytea)
+      case .text(let bytes):
+        guard !bytes.contains(0) else { throw Refusal(.badSQL(cause: "a value holds a NUL byte")) }
+        return bindings.add(text: bytes)
+      case .integer(let number) where isTruth:
+        return bindings.add(
+          text: (number == 1 ? "true" : "false").utf8,
+          as: typesNumbers ? TypeID.bool : TypeID.unknown)
+      case .integer, .real:
+        let type =
+          value.integer.map { Int32(exactly: $0) == nil ? TypeID.int8 : TypeID.int4 }
+          ?? TypeID.numeric
+        return bindings.add(
+          text: ValueText.text(value, as: .numeric).utf8, as: typesNumbers ? type : TypeID.unknown)
+      }
+    }
+    var replacements: [Int: String] = [:]
+    for index in tokens.indices where replacements[index] == nil {
+      if let parameter = tokens.parameter(at: index) {
+        replacements[index] =
+          " " + (try spelling(parameter.value, isTruth: parameter.kind == .truth)) + " "
+      }
+      guard let word = tokens.keyword(at: index),
+        relation?.table.columns.contains(where: { $0.name == word }) != true
+      else { continue }
+      if word == "regexp", index > 0, index + 1 < tokens.count,
+        tokens[index + 1].kind != .symbol || tokens.has("(", at: index + 1),
+        tokens.keyword(at: index + 1)?.isReserved != true
+      {
+        let isNegated = tokens.has("not", at: index - 1)
+        if isNegated { replacements[index - 1] = "" }
+        replacements[index] = isNegated ? " !~ " : " ~ "
+      } else if word == "readfile", tokens.has("(", at: index + 1) {
+        guard tokens.has(")", at: index + 3), tokens[index + 2].kind == .string,
+          let path = tokens.name(at: index + 2), let read = view.readFile
+        else { throw Refusal(.readfileArguments) }
+        (replacements[index], replacements[index + 2]) = ("", try spelling(.blob(read(path))))
+      } else if let key = try view.reference(to: word, from: nil, in: nil) {
+        replacements[index] = try spelling(key)
+      }
+    }
+    return replacements
+  }
+}

@@ -1,0 +1,129 @@
+import StetDrafts
+import StetEngine
+
+/// A database's definitions at one time. Each table is read when first asked for.
+final class PostgresSchema: Schema {
+  /// What outlasts one schema: each name's number, and the tables that drafts may still hold rows of.
+  final class Memory {
+    fileprivate var ids: [String: TableID] = [:]
+    fileprivate var relations: [ObjectIdentifier: Relation] = [:]
+  }
+
+  let listing: Listing
+  let server: Server
+  private let memory: Memory
+  private var relations: [Int: Relation] = [:]
+  private var children: [TableID: [String]] = [:]
+
+  init(on server: Server, memory: Memory = Memory()) throws {
+    (self.server, self.memory, listing) = (server, memory, try Listing(on: server))
+  }
+
+  /// This one, or its successor if anything that has been read of it has changed.
+  func current() throws -> PostgresSchema {
+    let ids = relations.keys.map(String.init).commaSeparated
+    let stamps = Request(
+      "SELECT id, \(RelationReader.stamp(of: "id")) FROM unnest('{\(ids)}'::oid[]) id")
+    let replies = try server.read([Listing.stampRequest] + (relations.isEmpty ? [] : [stamps]))
+    let isSame = replies.dropFirst().flatMap(\.lines).allSatisfy {
+      relations[$0.number(0)]?.stamp == $0[1]
+    }
+    guard !isSame || replies[0].lines.first?.number(0) != listing.stamp else { return self }
+    let next = try PostgresSchema(on: server, memory: memory)
+    // Drafts must be able to tell from the entries alone whether their tables are the same.
+    for known in relations.values { _ = try next.table(named: known.listed.fullName) }
+    return next
+  }
+
+  var entries: [TableEntry] { listing.all.map(entry) }
+
+  func entry(named name: String) -> TableEntry? { listing[name: name].map(entry) }
+
+  private func entry(of listed: Listed) -> TableEntry {
+    TableEntry(
+      name: listed.name, kind: listed.kind, definition: relations[listed.id]?.table.definition ?? ""
+    )
+  }
+
+  func table(named name: String) throws -> StoredTable? {
+    try listing[name: name].map(relation)?.table
+  }
+
+  func relation(_ listed: Listed) throws -> Relation {
+    if let known = relations[listed.id] { return known }
+    let id = memory.ids[listed.fullName] ?? TableID(memory.ids.count)
+    memory.ids[listed.fullName] = id
+    let relation = try RelationReader(listed: listed, listing: listing, server: server).read(as: id)
+    // One row must not be in a draft under two names.
+    if let root = try keyedRoot(of: listed) {
+      relation.table.restriction = .partition(of: root.name)
+    }
+    (relations[listed.id], memory.relations[ObjectIdentifier(relation.table)]) = (
+      relation, relation
+    )
+    return relation
+  }
+
+  func relation(of table: StoredTable) throws -> Relation {
+    guard let relation = memory.relations[ObjectIdentifier(table)] else {
+      throw Refusal(.schemaChanged)
+    }
+    return relation
+  }
+
+  /// The table under whose name a partition's rows are edited, unless that has no key.
+  func keyedRoot(of listed: Listed) throws -> Listed? {
+    guard let root = listed.root.flatMap({ listing[id: $0] }) else { return nil }
+    return try relation(root).table.hasIdentity ? root : nil
+  }
+
+  func refusal(ofAbsentTable name: String) -> Refusal? {
+    let hidden = listing.all.filter { $0.ownName == name.lowercased() }.map(\.name).sorted()
+    return hidden.first.map { Refusal(.noSuchTable(name: name, nearest: $0)) }
+  }
+
+  func referrers(to table: StoredTable) throws -> [String] {
+    if let known = children[table.id] { return known }
+    let id = try relation(of: table).listed.id
+    let family = ([id] + listing.all.filter { $0.root == id }.map(\.id)).map(String.init)
+      .commaSeparated
+    let sql =
+      "SELECT DISTINCT conrelid FROM pg_constraint WHERE confrelid IN (\(family)) ORDER BY 1"
+    var names: [String] = []
+    for case let listed? in try server.read(Request(sql)).lines.map({ listing[id: $0.number(0)] }) {
+      let child = try keyedRoot(of: listed) ?? listed
+      // The partitions of a table with no key stand for themselves.
+      guard try !child.isPartitioned || relation(child).table.hasIdentity,
+        !names.contains(child.fullName)
+      else { continue }
+      names.append(child.fullName)
+    }
+    children[table.id] = names
+    return names
+  }
+
+  func fields(of table: StoredTable) -> [Field] {
+    if let relation = memory.relations[ObjectIdentifier(table)] {
+      return relation.fields(rivalZone: server.ownZone)
+    }
+    // A table that only the history knows.
+    return table.columns.enumerated().map {
+      Field(name: $1.name, column: $0, typeName: "", form: .native(.other), affinity: .text)
+    }
+  }
+
+  func sample(of table: StoredTable) throws -> [Record] {
+    guard table.hasIdentity, entry(named: table.lastingName)?.definition == table.definition else {
+      return []
+    }
+    let relation = try relation(of: table)
+    let requests = ["", " DESC"].map { direction in
+      let order = table.primaryKey.map { "t." + relation.name($0) + direction }.commaSeparated
+      return Request(
+        "SELECT \(relation.selectList(of: "t")) FROM \(relation.listed.ownRowsSQL) t ORDER BY \(order) LIMIT 32"
+      )
+    }
+    let ends = try server.read(requests).map(\.records)
+    return ends[0] + ends[1].reversed().filter { !ends[0].contains($0) }
+  }
+}

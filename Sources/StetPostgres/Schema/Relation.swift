@@ -1,0 +1,98 @@
+import StetDrafts
+import StetEngine
+import StetSQL
+
+/// No two rows that meet the predicate may have all these comparisons true.
+struct Exclusion {
+  let terms: [(sql: String, comparison: String)]
+  let predicate: String?
+}
+
+/// What only this engine knows of a table, beside the description that all share.
+final class Relation {
+  let table: StoredTable
+  let listed: Listed
+  var types: [ColumnType] = []
+  /// Changes whenever anything in the catalog that it was read from does.
+  var stamp: String = ""
+
+  var identityColumns: ColumnSet = ColumnSet()
+  /// Those that are GENERATED ALWAYS.
+  var closedIdentityColumns: ColumnSet = ColumnSet()
+  /// By column, the sequence that numbers it, if the role may draw from that.
+  var sequences: [Int: String] = [:]
+  /// By column, whether its default has turned out to write.
+  var writingDefaults: [Int: Bool] = [:]
+  /// The columns to which BEFORE triggers give values.
+  var setOnInsert: ColumnSet = ColumnSet()
+  var setOnUpdate: ColumnSet = ColumnSet()
+
+  /// By unique index, the types of its terms.
+  var termTypes: [ObjectIdentifier: [ColumnType]] = [:]
+  var deferrableKeys: Set<ObjectIdentifier> = []
+  /// In the order of the table's.
+  var exclusions: [Exclusion] = []
+  /// Locking a row takes the privilege to update it.
+  var mayLock: Bool = false
+  var hasRowSecurity: Bool = false
+  var hasRules: Bool = false
+  /// The tables that inherit from it, at any depth.
+  var inheritors: [Int] = []
+  var viewDefinition: String?
+
+  init(_ table: StoredTable, listed: Listed) {
+    (self.table, self.listed) = (table, listed)
+  }
+
+  var readableColumns: [Int] { table.columns.indices.filter { table.columns[$0].isReadable } }
+  var hasOpaqueTriggers: Bool { table.triggers.contains(where: \.isOpaque) }
+
+  func name(_ column: Int) -> String { table.columns[column].name.asName }
+
+  /// A whole record, from the table under `alias`.
+  func selectList(of alias: String) -> String {
+    table.columns.indices.map { table.columns[$0].isReadable ? "\(alias).\(name($0))" : "NULL" }
+      .commaSeparated
+  }
+
+  /// The columns that some SQL may read.
+  func inputs(of tokens: SQLTokens) -> [Int] {
+    let names = tokens.identifiers
+    return table.columns.indices.filter { names.contains(table.columns[$0].name) }
+  }
+
+  func inputs(of expression: String) -> [Int] { inputs(of: SQLTokens(expression)) }
+
+  func requireReadable() throws {
+    guard table.columns.contains(where: \.isReadable) else {
+      throw Refusal(.unreadable(table: table.name))
+    }
+  }
+
+  func fields(rivalZone: String?) -> [Field] {
+    let referring = ColumnSet(table.references.flatMap(\.columns))
+    return readableColumns.map { position in
+      let (column, isRowid) = (table.columns[position], position == table.rowidColumn)
+      var field = Field(
+        name: column.name, column: position, typeName: column.declaredType,
+        form: types[position].form, affinity: column.affinity)
+      field.isTyped = true
+      field.isRequired = column.isNotNull && !isRowid && !identityColumns.contains(position)
+      field.defaultText = column.defaultExpression?.flattened
+      field.takesUnsavedKey = isRowid || referring.contains(position)
+      field.restriction =
+        column.generator.map(Restriction.generated)
+        ?? (closedIdentityColumns.contains(position) ? .identity : nil)
+      if !isRowid && !referring.contains(position) && drawsFromSequence(position) {
+        field.copying = .nothing
+      }
+      if types[position].id == TypeID.timestamp { field.rivalZone = rivalZone }
+      return field
+    }
+  }
+
+  func drawsFromSequence(_ column: Int) -> Bool {
+    identityColumns.contains(column)
+      || table.columns[column].defaultExpression?.holds("nextval(") == true
+  }
+}

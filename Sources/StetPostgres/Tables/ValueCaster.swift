@@ -1,0 +1,100 @@
+import StetDrafts
+import StetEngine
+
+/// Gives the values that columns would store, as the server would write them. What a column would cut
+/// or round is refused.
+struct ValueCaster {
+  let relation: Relation
+  let server: Server
+
+  /// Each record has one value for each of `columns`. It takes a round trip for each column in doubt.
+  func stored(_ records: [Record], in columns: [Int]) throws -> [Record] {
+    let spellings = columns.map {
+      StoredSpelling(of: relation.types[$0], holdsUTF8: server.holdsUTF8)
+    }
+    var doubts = [[Int]](repeating: [], count: columns.count)
+    for (place, record) in records.enumerated() {
+      record.forEachCell { position, cell in
+        if !spellings[position].keeps(cell) { doubts[position].append(place) }
+      }
+    }
+    var records = records
+    for (position, places) in doubts.enumerated() where !places.isEmpty {
+      let given = places.map { records[$0][position] }
+      let values = try stored(given, in: columns[position]) {
+        Refusal(cause: UnfitValue(at: places[$0], $1))
+      }
+      for (place, (old, new)) in zip(places, zip(given, values)) where old != new {
+        records[place] = records[place].setting(position, to: new)
+      }
+    }
+    return records
+  }
+
+  private func stored(_ given: [Value], in column: Int, refusal: (Int, PostgresProblem) -> Refusal)
+    throws -> [Value]
+  {
+    let (type, field, typeName) = (
+      relation.types[column], relation.table.columns[column].name,
+      relation.table.columns[column].declaredType
+    )
+    var values = given.map(type.affinity.converting)
+    let excerpt = { (value: Value) in
+      Array(value.spelled.string?.utf8 ?? value.mention.utf8).withUnsafeBufferPointer(
+        ValueText.excerpt)
+    }
+    for (place, value) in values.enumerated() {
+      switch value {
+      case .blob: throw refusal(place, .blob(field: field, type: typeName))
+      case .text where type.range == nil: continue
+      case .integer(let number) where type.range?.contains(number) == true: continue
+      case .integer where type.range != nil:
+        throw refusal(place, .outOfRange(field: field, type: typeName, text: value.mention))
+      default:
+        throw refusal(place, .unfit(field: field, type: typeName, text: excerpt(value), cause: nil))
+      }
+    }
+    guard type.range == nil else { return values }
+
+    let (typed, slot) = (values, RowSource.name(0))
+    let cast = "CAST(\(slot) AS \(type.name))"
+    let isChanged =
+      type.modifier >= 0 && type.id < TypeID.firstOwn
+      ? "\(cast) <> CAST(\(slot) AS \(type.bareName))" : "false"
+    let failures = try typed.indices.failures(atMost: 1) { part in
+      let bindings = Bindings()
+      let source = RowSource([
+        RowSource.Slot(position: 0, type: ColumnType(id: TypeID.text), name: slot, isCast: false)
+      ])
+      .sql(typed[part].map { Record([$0]) }, bindings)
+      let sql =
+        "SELECT \(RowSource.place), \(cast), CAST(\(isChanged) AS integer) FROM (\(source)) v"
+      try server.read(Request(sql, bindings)).forEachRow { row in
+        let place = part.lowerBound + (row.number(at: 0) ?? 0)
+        values[place] = Value(row.cells[1])
+        guard row.number(at: 2) == 1 || Self.rounds(typed[place], to: values[place], in: type)
+        else { return }
+        let text = excerpt(typed[place])
+        throw refusal(
+          place,
+          type.length != nil
+            ? .tooLong(field: field, type: typeName, text: text)
+            : .wouldChange(field: field, type: typeName, text: text, stored: excerpt(values[place]))
+        )
+      }
+    }
+    guard let (place, error) = failures.first else { return values }
+    // The server's words for bad syntax only repeat the value, which may be long.
+    let cause = error.message.utf8.count > 200 || error.sqlState == "22P02" ? nil : error.message
+    throw refusal(
+      place, .unfit(field: field, type: typeName, text: excerpt(typed[place]), cause: cause))
+  }
+
+  /// A float is approximate by its nature, but a whole number is meant to the last digit.
+  private static func rounds(_ typed: Value, to stored: Value, in type: ColumnType) -> Bool {
+    guard type.id == TypeID.float4 || type.id == TypeID.float8, let text = typed.string,
+      text.allSatisfy({ $0.isNumber || $0 == "-" })
+    else { return false }
+    return Digits(of: typed) != Digits(of: stored)
+  }
+}

@@ -1,0 +1,79 @@
+import StetDrafts
+import StetEngine
+
+/// A column's type, seen through any domains.
+struct ColumnType {
+  let id: UInt32
+  /// Its length or precision as the catalog packs it, or -1.
+  var modifier: Int = -1
+  /// As SQL spells it, with that and without.
+  var name: String = "text"
+  var bareName: String = "text"
+  var isDomain: Bool = false
+  /// As SQL spells it. Nil for the database's own.
+  var collation: String?
+
+  var range: ClosedRange<Int64>? {
+    switch id {
+    case TypeID.int2: Int64(Int16.min)...Int64(Int16.max)
+    case TypeID.int4: Int64(Int32.min)...Int64(Int32.max)
+    case TypeID.int8: Int64.min...Int64.max
+    default: nil
+    }
+  }
+
+  var isText: Bool { [TypeID.text, TypeID.varchar, TypeID.bpchar].contains(id) || ignoresCase }
+  private var ignoresCase: Bool { id >= TypeID.firstOwn && bareName.hasSuffix("citext") }
+  /// The most characters that it holds.
+  var length: Int? { isText && modifier >= 4 ? modifier - 4 : nil }
+  var cutsInCasts: Bool { modifier >= 0 && TypeID.cutting.contains(id) }
+
+  var affinity: Affinity { range != nil ? .integer : id == TypeID.bytea ? .blob : .text }
+  /// The type of the array's elements in which its values travel.
+  var carrier: UInt32 { range != nil ? TypeID.int8 : id == TypeID.bytea ? id : TypeID.text }
+
+  var form: Form {
+    switch id {
+    case TypeID.int2, TypeID.int4, TypeID.int8: .integer
+    case TypeID.numeric, TypeID.float4, TypeID.float8: .native(.number)
+    case TypeID.bytea: .native(.bytes)
+    case TypeID.bool: .boolean(.letters)
+    case TypeID.uuid: .uuid(.text(UUIDLayout.lowercase))
+    case TypeID.json, TypeID.jsonb: .json(.text)
+    default: dateStyle.map { .date(DateForm(.text($0))) } ?? (isText ? .text : .native(.other))
+    }
+  }
+
+  var dateStyle: DateStyle? {
+    guard [TypeID.date, TypeID.timestamp, TypeID.timestamptz].contains(id) else { return nil }
+    let digits = modifier < 0 ? 6 : modifier
+    var style = DateStyle(
+      precision: id == TypeID.date ? .day : digits == 0 ? .second : .fraction(digits: digits))
+    style.isNative = true
+    if id == TypeID.timestamptz { style.suffix = Array("+00".utf8) }
+    return style
+  }
+
+  /// Which texts of it `=` takes for the same, so that pending keys are matched as the server would.
+  var keyCollation: Collation {
+    func folding(_ fold: @escaping (String) -> String) -> Collation {
+      .loaded(
+        LoadedCollation(name: bareName) {
+          $0.string.map { Value(fold($0)) } ?? $0
+        } precedes: {
+          Collation.binary.precedes($0, $1)
+        })
+    }
+    if ignoresCase { return folding { $0.lowercased() } }
+    guard id == TypeID.numeric else { return id == TypeID.bpchar ? .rtrim : .binary }
+    return folding { text in
+      guard text.contains("."), let end = text.lastIndex(where: { $0 != "0" }) else { return text }
+      return String(text[end] == "." ? text[..<end] : text[...end])
+    }
+  }
+
+  /// An expression's value as an assignment would convert it, but never cut.
+  func assigning(_ expression: String) -> String {
+    "CAST((\(expression)) AS \(cutsInCasts ? bareName : name))"
+  }
+}

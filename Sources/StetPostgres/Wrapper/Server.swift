@@ -1,0 +1,175 @@
+import StetDrafts
+import StetEngine
+
+/// One database, over a connection that is made again when it is lost.
+///
+/// Each read is a transaction of its own, sent whole in one round trip. So nothing is held between two
+/// reads, and a pooler may give each to another backend. For the same reason every setting is local.
+final class Server {
+  /// The cluster's identifier and the database's number. Nil if the role may not read those.
+  private(set) var identity: String?
+  private(set) var isReplaced: Bool = false
+  private(set) var isWriting: Bool = false
+  /// The zone that the role's other connections have, unless that is UTC.
+  let ownZone: String?
+  let holdsUTF8: Bool
+  let timeout: Double
+
+  private let library: Library
+  private let address: Address
+  private var connection: Connection
+  private let settings: Request
+
+  private static let namesOfUTC: [String] = ["UTC", "UCT", "GMT", "GMT0", "Universal", "Zulu"]
+  static let switchToUTC: Request = Request("SET LOCAL TimeZone = 'UTC'")
+  static let switchToOwnZone: Request = Request("SET LOCAL TimeZone TO DEFAULT")
+
+  init(uri: String, timeout: Double, askPassword: (() -> String?)?) throws {
+    library = try Library.shared.get()
+    var address = try Address(uri, with: library)
+    do { connection = try Connection(to: address, with: library) } catch let need
+      as Connection.NeedsPassword
+    {
+      guard let password = askPassword?(), !password.isEmpty else { throw need.refusal }
+      address.password = password
+      connection = try Connection(to: address, with: library)
+    }
+    (self.address, self.timeout, settings) = (address, timeout, Self.settings(timeout: timeout))
+    let zone = connection.setting("TimeZone")
+    ownZone = Self.namesOfUTC.contains { zone == $0 || zone == "Etc/" + $0 } ? nil : zone
+    holdsUTF8 = connection.setting("server_encoding") == "UTF8"
+    identity = try Self.identity(on: connection)
+  }
+
+  /// A role's own could round floats, or write times that read back as others.
+  private static func settings(timeout: Double) -> Request {
+    // For the server 0 is for ever.
+    let wait = max(Int(min(timeout * 1000, Double(Int32.max))), 1)
+    let values: KeyValuePairs = [
+      "DateStyle": "ISO, YMD", "IntervalStyle": "postgres", "TimeZone": "UTC",
+      "extra_float_digits": "1", "bytea_output": "hex", "standard_conforming_strings": "on",
+      "array_nulls": "on", "xmloption": "content", "jit": "off", "lock_timeout": "\(wait)",
+    ]
+    return Request("SELECT " + values.map { "set_config('\($0)', '\($1)', true)" }.commaSeparated)
+  }
+
+  private static func identity(on connection: Connection) throws -> String? {
+    let sql =
+      "SELECT system_identifier, oid FROM pg_control_system(), pg_database WHERE datname = current_database()"
+    do {
+      return try connection.exchange([Request(sql)]).get().first?.lines.first.map {
+        "\($0[0])-\($0[1])"
+      }
+    } catch let error as DatabaseError where error.isAboutPrivileges || error.isAboutSQL {
+      return nil
+    }
+  }
+
+  var isLost: Bool { connection.isLost }
+
+  // MARK: Reading
+
+  func read(_ request: Request) throws -> Reply {
+    try read([request])[0]
+  }
+
+  /// It can change nothing, and if it fails, a save's transaction goes on.
+  @discardableResult
+  func read(
+    _ requests: [Request], isStreamed: Bool = false, onRows: (Reply) throws -> Void = { _ in }
+  ) throws -> [Reply] {
+    try Interruption.check()
+    guard !isWriting else {
+      let opening = [Request("SAVEPOINT reading"), Request("SET TRANSACTION READ ONLY")]
+      let closing = [Request("ROLLBACK TO reading"), Request("RELEASE reading")]
+      return Array(
+        try connection.exchange(
+          opening + requests, then: closing, isStreamed: isStreamed, onRows: onRows
+        ).get().dropFirst(2))
+    }
+    var hasDelivered = false
+    let opening = [Request("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"), settings]
+    return try reconnecting(unless: hasDelivered) {
+      let answer = connection.exchange(
+        opening + requests, then: [Request("ROLLBACK")], isStreamed: isStreamed
+      ) {
+        hasDelivered = true
+        try onRows($0)
+      }
+      if connection.isInTransaction { connection.abandon() }
+      return Array(try answer.get().dropFirst(2))
+    }
+  }
+
+  /// Hands `body` each row as it arrives, and `start` the reply that tells the columns.
+  func stream(
+    _ request: Request, start: (Reply) throws -> Void = { _ in }, _ body: (RowReader) throws -> Void
+  ) throws {
+    var known: RowReader?
+    try read([request], isStreamed: true) { reply in
+      if known == nil { try start(reply) }
+      let reader = known ?? RowReader(for: reply)
+      known = reader
+      for row in reply.rows {
+        reader.read(reply, row: row)
+        try body(reader)
+      }
+    }
+  }
+
+  /// A connection that has lain idle is often found dead only by using it.
+  private func reconnecting<Result>(
+    unless isTooLate: @autoclosure () -> Bool = false, _ body: () throws -> Result
+  ) throws -> Result {
+    if !connection.isLost {
+      do { return try body() } catch  where connection.isLost && !isTooLate() {
+        try Interruption.check()
+      }
+    }
+    guard !isReplaced else { throw Refusal(.otherDatabase) }
+    let fresh: Connection
+    do { fresh = try Connection(to: address, with: library) } catch let need
+      as Connection.NeedsPassword
+    { throw need.refusal }
+    isReplaced = try Self.identity(on: fresh) != identity
+    guard !isReplaced else { throw Refusal(.otherDatabase) }
+    connection = fresh
+    return try body()
+  }
+
+  // MARK: Writing
+
+  func beginWriting() throws {
+    // "Saved" must survive a power cut, and no constraint is judged sooner than it has to be.
+    let durable =
+      "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
+    let opening = [
+      Request("BEGIN ISOLATION LEVEL READ COMMITTED"), settings, Request(durable),
+      Request("SET CONSTRAINTS ALL DEFERRED"),
+    ]
+    isWriting = true
+    do { _ = try reconnecting { try connection.exchange(opening).get() } } catch {
+      endWriting()
+      throw error
+    }
+  }
+
+  func write(_ requests: [Request]) -> Connection.Answer {
+    Interruption.isDue
+      ? Connection.Answer(failure: DatabaseError.interrupted) : connection.exchange(requests)
+  }
+
+  func copy(_ request: Request, fill: (([UInt8]) throws -> Void) throws -> Void)
+    -> Connection.Answer
+  {
+    connection.copy(request, fill: fill)
+  }
+
+  /// Rolls back what has not been committed.
+  func endWriting() {
+    defer { isWriting = false }
+    guard isWriting, !connection.isLost, connection.isInTransaction else { return }
+    let answer = Interruption.deferring { connection.exchange([Request("ROLLBACK")]) }
+    if answer.failure != nil { connection.abandon() }
+  }
+}

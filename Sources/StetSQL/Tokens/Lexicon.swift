@@ -1,0 +1,4 @@
+/// The ways in which engines differ in quoting and commenting.
+package enum Lexicon: Sendable {
+  case sqlite, postgres
+}
