@@ -9,14 +9,21 @@ extension Workbench {
 
   func compareOnServer() throws {
     let environment = ProcessInfo.processInfo.environment
-    guard let host = environment["STET_TEST_SERVER"], let psql = environment["STET_TEST_PSQL"] else {
+    guard let host = environment["STET_TEST_SERVER"], let psql = environment["STET_TEST_PSQL"]
+    else {
       throw ProcessFailure(description: "no server is running; start this with Tests/Benchmark/run")
     }
-    func uri(_ name: String, as role: String) -> String { "postgres:///\(name)?host=\(host)&port=5432&user=\(role)" }
-    func asOwner(_ sql: String, in name: String) throws { try run([psql, "-XAtq", "-v", "ON_ERROR_STOP=1", uri(name, as: "owner")], input: sql) }
+    func uri(_ name: String, as role: String) -> String {
+      "postgres:///\(name)?host=\(host)&port=5432&user=\(role)"
+    }
+    func asOwner(_ sql: String, in name: String) throws {
+      try run([psql, "-XAtq", "-v", "ON_ERROR_STOP=1", uri(name, as: "owner")], input: sql)
+    }
     // The copy is in the server's memory and on disk before the clock starts.
     func reset() throws {
-      try asOwner("SET client_min_messages = error; DROP DATABASE IF EXISTS work; CREATE DATABASE work TEMPLATE original STRATEGY file_copy", in: "postgres")
+      try asOwner(
+        "SET client_min_messages = error; DROP DATABASE IF EXISTS work; CREATE DATABASE work TEMPLATE original STRATEGY file_copy",
+        in: "postgres")
       try asOwner("SELECT count(note) FROM item WHERE id <= 100000", in: "work")
       try run(["sh", "-c", "rm -f history*; sync"], input: "")
     }
@@ -43,11 +50,15 @@ extension Workbench {
         let seconds = try run(command + [uri("work", as: "clerk")], input: script)
         guard let (query, result) = job.proof else { return seconds }
         try asOwner("\(query) \\g proof", in: "work")
-        guard try folder.read("proof") == result + "\n" else { throw ProcessFailure(description: "\(job.name) gave a wrong result") }
+        guard try folder.read("proof") == result + "\n" else {
+          throw ProcessFailure(description: "\(job.name) gave a wrong result")
+        }
         return seconds
       }
       let own = [stet, "--history", "history"]
-      let pairs = try (0..<(job.size == 1 ? 201 : 11)).map { _ in (stet: try time(own, job.stetScript), other: try time([psql, "-XAt"], sql + "\n")) }
+      let pairs = try (0..<(job.size == 1 ? 201 : 11)).map { _ in
+        (stet: try time(own, job.stetScript), other: try time([psql, "-XAt"], sql + "\n"))
+      }
       row(job.name, pairs, memory: try peakMemory { try time($0 + own, job.stetScript) })
     }
   }

@@ -10,12 +10,20 @@ private let schema: String = """
   CREATE TRIGGER gone AFTER DELETE ON shelf BEGIN INSERT INTO audit VALUES (old.id); END
   """
 
+extension Store {
+  fileprivate convenience init(engine: SQLiteEngine, history: HistoryFile) throws {
+    self.init(on: try Database(engine, history: history) { _ in nil }, options: Options())
+  }
+}
+
 /// Takes the input for a run of blobs: the events of a draft, or a table's name, layout and saved rows.
 /// Whatever decodes is then resumed or reverted, and tried as a save.
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   guard let parts = Record(packed: Array(UnsafeBufferPointer(start: start, count: count)))?.values,
-    let store = try? Store(schema: schema)
+    let store = try? Store(
+      engine: SQLiteEngine(schema: schema, time: nil, extensions: []),
+      history: HistoryFile(beside: nil, timeout: 0))
   else { return 0 }
   try? store.reading {
     if parts.count == 3, let name = parts[0].string {

@@ -97,6 +97,15 @@ package struct DraftStack: Sendable {
     layers.flatMap { $0.rows.entries.lazy.filter { $0.address.table == table } }
   }
 
+  /// The integers that those versions have in a column.
+  package func integers(in column: Int, of table: TableID) -> [Int64] {
+    layers.map(\.rows.entries).flatMap { entries in
+      entries.indices.compactMap {
+        entries[$0].address.table == table ? entries[$0].current?[column].integer : nil
+      }
+    }
+  }
+
   private static func flatten(_ layers: ArraySlice<Draft>) -> Draft {
     let used = layers.filter { !$0.rows.entries.isEmpty }
     guard var flat = used.first else { return Draft() }

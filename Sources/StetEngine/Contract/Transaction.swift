@@ -57,6 +57,7 @@ package protocol Transaction: AnyObject {
   ) throws -> Inputs
 
   /// The same as cells, one for each listed field. There are no candidates, and no draft holds a row of this table.
+  /// `body` asks the transaction nothing.
   func list(
     _ table: Table, _ query: RowQuery, through view: StackView, _ body: (Cells) throws -> Void)
     throws

@@ -8,6 +8,7 @@ package enum RelationProblem: Cause {
   case nothingToReferTo(row: String, field: String, table: String)
   case notAChild(table: String, parent: String, between: String?)
   case keptInFile(row: String, field: String)
+  case unreadableOriginal(field: String)
   case dependantsWouldMix(row: String, other: String, table: String)
   case linkInModel
   case noJunction(table: String, name: String, choices: [String])
@@ -28,6 +29,8 @@ package enum RelationProblem: Cause {
     case .notAChild(let table, let parent, let between):
       "\(table) does not refer to \(parent), or to a table that is copied with it; "
         + (between.map { "name \($0), which joins them" } ?? "links shows what does")
+    case .unreadableOriginal(let field):
+      "this role may not read \(field), so a copy would lack it; connect as one that may, or use add"
     case .keptInFile(let row, let field):
       "\(field) of \(row) is kept in a file outside the store, which a copy would share; copy it in its app"
     case .dependantsWouldMix(let row, let other, let table):

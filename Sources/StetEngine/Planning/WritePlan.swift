@@ -182,7 +182,14 @@ package struct WritePlan {
       isLater(lastTriggered, table) || isLater(lastTriggered, .any) || isLater(lastActedOn, table)
     }
     let (table, reach) = (edit.address.table, try finder.reach(of: edit))
-    if isReached(table) || reach.triggerTables.contains(where: { isLater(lastWritten, $0) }) {
+    // A server's triggers are mostly opaque. Those of an update that joins its row's insert never run, and
+    // a copy with children could otherwise not be given its own unique values.
+    let joinsInsert =
+      try writes[position].change.isInsert && !edit.isInsert && !edit.isDelete
+      && catalog.stored(table).isTyped
+    if isReached(table)
+      || (!joinsInsert && reach.triggerTables.contains(where: { isLater(lastWritten, $0) }))
+    {
       return false
     }
     if !actsByItself,

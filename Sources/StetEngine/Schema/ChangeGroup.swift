@@ -10,14 +10,24 @@ package struct ChangeGroup {
   /// Whether every change is an update of just `updatedColumns`, as after a `set`.
   package private(set) var isUniform: Bool = true
 
+  private var hasOnlyInserts: Bool {
+    hasInserts && !hasDeletes && updatedColumns.isEmpty && !hasIdleRows
+  }
+  private var hasIdleRows: Bool = false
+
   package init(table: StoredTable, changes: [RowChange]) {
     self.table = table
     self.changes = changes
     for position in changes.indices {
       let columns = changes[position].changedColumns
       if columns.isEmpty {
-        hasInserts = hasInserts || changes[position].isInsert
-        hasDeletes = hasDeletes || changes[position].isDelete
+        if changes[position].isInsert {
+          hasInserts = true
+        } else if changes[position].isDelete {
+          hasDeletes = true
+        } else {
+          hasIdleRows = true
+        }
         isUniform = false
       } else if columns != updatedColumns {
         isUniform = isUniform && updatedColumns.isEmpty
@@ -29,7 +39,7 @@ package struct ChangeGroup {
   /// The inserts, and the updates of any of `columns`.
   package func writing(_ columns: ColumnSet) -> [RowChange] {
     guard hasInserts || updatedColumns.intersects(columns) else { return [] }
-    if isUniform { return changes }
+    if isUniform || hasOnlyInserts { return changes }
     return changes.filter {
       $0.isInsert || $0.changedColumns.intersects(columns)
     }

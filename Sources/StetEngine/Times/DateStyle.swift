@@ -14,10 +14,11 @@ package struct DateStyle: Hashable, Sendable, CustomStringConvertible {
     get {
       packedSuffix == 0 ? [] : withUnsafeBytes(of: packedSuffix) { Array($0.prefix { $0 != 0 }) }
     }
-    set {
-      packedSuffix = 0
-      withUnsafeMutableBytes(of: &packedSuffix) { $0.copyBytes(from: newValue.prefix(8)) }
-    }
+    set { setSuffix(newValue) }
+  }
+
+  @inline(__always) mutating func setSuffix(_ bytes: some BidirectionalCollection<UInt8>) {
+    packedSuffix = bytes.prefix(8).reversed().reduce(0) { $0 << 8 | UInt64($1) }.littleEndian
   }
   /// With no array in it, a field's form is free to copy for every cell of a listing.
   private var packedSuffix: UInt64 = 0

@@ -16,6 +16,19 @@ package struct WrittenDate {
     guard readTime(&scanner), readZone(&scanner), scanner.isAtEnd else { return nil }
   }
 
+  /// Whether `text`, from which this was read, is just what a column in that style stores for it.
+  package func isSpelled(_ text: UnsafeBufferPointer<UInt8>, in wanted: DateStyle) -> Bool {
+    guard wanted.isNative else { return style == wanted }
+    guard !text.starts(with: "0000".utf8), style.precision != .minute,
+      (style.precision == .day) == (wanted.precision == .day),
+      style.resolution >= wanted.resolution, style.precision == .day || text[10] == wanted.separator
+    else { return false }
+    if case .fraction(let digits) = style.precision, text[19 + digits] == 48 { return false }
+    var own = style
+    (own.precision, own.isNative) = (wanted.precision, true)
+    return own == wanted
+  }
+
   private mutating func readTime(_ scanner: inout DateScanner) -> Bool {
     if scanner.take("T") || scanner.take("t") {
       style.separator = UInt8(ascii: "T")
@@ -49,7 +62,7 @@ package struct WrittenDate {
     if scanner.isAtEnd { return true }
     // No zone is longer than " +02:00".
     guard scanner.text.count - scanner.offset <= 7 else { return false }
-    style.suffix = Array(scanner.text[scanner.offset...])
+    style.setSuffix(scanner.text[scanner.offset...])
     _ = scanner.take(" ")
     if scanner.take("Z") || scanner.take("z") { return true }
     if scanner.take("U") { return scanner.take("T") && scanner.take("C") }

@@ -4,7 +4,8 @@ import StetDrafts
 extension StackView {
   /// The rows as they are saved, whatever the drafts say.
   package func savedRecords(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
-    try ids.map { $0.isUnsaved ? nil : $0 }.answering { try fetch($0, in: table) }
+    guard ids.isEmpty || ids.contains(where: \.isUnsaved) else { return try fetch(ids, in: table) }
+    return try ids.map { $0.isUnsaved ? nil : $0 }.answering { try fetch($0, in: table) }
   }
 
   private func fetch(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {

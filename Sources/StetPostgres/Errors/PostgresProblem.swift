@@ -50,6 +50,7 @@ package enum PostgresProblem: Cause {
   case swap(table: String, isSeenByTrigger: Bool)
   case keyOutOfReach(number: Int)
   case strayCascade(table: String)
+  case hiddenCascade(table: String)
 
   package var description: String {
     switch self {
@@ -124,6 +125,8 @@ package enum PostgresProblem: Cause {
         + "; save it in two steps"
     case .keyOutOfReach(let number):
       "not saved: the key of new\(number) is needed before that row can be inserted, and this role may not draw it from its sequence; save it in two steps"
+    case .hiddenCascade(let table):
+      "not saved: a cascade reaches rows of \(table) that this role cannot see, so revert could not restore them; connect as a role that can"
     case .strayCascade(let table):
       "not saved: a key passes from one row to another, and its cascade would reach rows of \(table) that are to stay; save it in two steps"
     }

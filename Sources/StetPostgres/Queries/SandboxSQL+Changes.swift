@@ -26,7 +26,7 @@ extension SandboxSQL {
           "SELECT \(type.assigning(try text(of: sql, over: relation))), \(source.items[source.items.count - 1]) FROM \(source.sql)"
         var results = rows.map { ComputedRow(row: $0) }
         var (count, size) = (0, 0)
-        try server.stream(shadows.request(query)) { row in
+        try server.stream(shadows.request(query), inOwnZone: true) { row in
           let values = row.record(0..<1)
           (count, size) = (count + 1, size + values.bytes.count)
           try Memory.admit(size)

@@ -28,7 +28,15 @@ final class SandboxSQL {
 
   func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
     let columns = (query.fields ?? table.fields).map(\.column)
-    try select({ items in columns.map { items[$0] }.commaSeparated }, from: table, query) {
+    let isWhole =
+      query.condition == nil && query.order == nil && query.limit == nil && query.soughtText == nil
+      && !view.stack.holdsRows(of: table.id)
+    let types =
+      isWhole && table.stored.kind != .view ? try schema.relation(of: table.stored).types : nil
+    try select(
+      { items in columns.map { items[$0] }.commaSeparated }, from: table, query,
+      copying: types.map { types in columns.map { types[$0].id } }
+    ) {
       row, _ in
       try body(UnsafeBufferPointer(row.cells))
     }
@@ -45,7 +53,7 @@ final class SandboxSQL {
   @discardableResult
   private func select(
     _ list: ([String]) -> String, from table: Table, _ query: RowQuery,
-    _ body: (RowReader, _ pending: [Row]) throws -> Void
+    copying types: [UInt32]? = nil, _ body: (RowReader, _ pending: [Row]) throws -> Void
   ) throws -> Inputs {
     let relation = try schema.relation(of: table.stored)
     let (condition, order) = (try query.condition.map(userSQL), try query.order.map(userSQL))
@@ -71,7 +79,9 @@ final class SandboxSQL {
       if !filters.isEmpty { sql += " WHERE " + filters.joined(separator: " AND ") }
       if !terms.isEmpty { sql += " ORDER BY " + terms.commaSeparated }
       if let limit = query.limit { sql += " LIMIT \(limit)" }
-      try server.stream(shadows.request(sql)) { try body($0, source.pending) }
+      if let types { return try server.copy(sql, types: types) { try body($0, []) } }
+      let isUsers = condition != nil || order != nil || table.stored.kind == .view
+      try server.stream(shadows.request(sql), inOwnZone: isUsers) { try body($0, source.pending) }
     }
     return condition?.inputs(of: relation, in: schema.listing) ?? Inputs()
   }
@@ -112,7 +122,10 @@ final class SandboxSQL {
       let isPlan = sql.tokens.has("explain", at: 0)
       let text = try text(of: isPlan ? sql.withoutMentions : sql, over: nil)
       let request = shadows.request(shadows.isEmpty ? text : "SELECT * FROM (\(text)) s")
-      try server.stream(request, start: { try start(Self.fields(of: $0)) }) { row in
+      try server.stream(
+        request, inOwnZone: !isPlan && !sql.tokens.has("show", at: 0),
+        start: { try start(Self.fields(of: $0)) }
+      ) { row in
         guard standIns.usedNumber != nil else { return try body(UnsafeBufferPointer(row.cells)) }
         let values = row.cells.map { cell in
           standIns.number(behind: cell).map { Value(UnsavedName.of($0)) } ?? Value(cell)

@@ -194,7 +194,7 @@ struct StagedStatement {
       let own = try query(text)
       let whole =
         statement.preamble.isEmpty ? own : "SELECT * FROM (\(text(statement.preamble)) \(own)) s"
-      try runner.server.stream(runner.shadows.request(whole), start: start, body)
+      try runner.server.stream(runner.shadows.request(whole), inOwnZone: true, start: start, body)
     }
   }
 }

@@ -16,11 +16,12 @@ struct KeyReader {
     """
   }
 
-  static func constraintSQL(for family: String) -> String {
+  static func constraintSQL(for family: String, on server: Server) -> String {
     """
     SELECT conrelid, conname, pg_get_expr(conbin, conrelid), confrelid, conparentid <> 0, confdeltype, confupdtype,
       CASE WHEN contype = 'f' THEN pg_get_constraintdef(oid) END
-    FROM pg_constraint WHERE conrelid IN (\(family)) AND contype IN ('c', 'f') ORDER BY oid
+    FROM pg_constraint WHERE conrelid IN (\(family)) AND contype IN ('c', 'f')
+    \(server.majorVersion >= 18 ? "AND conenforced" : "") ORDER BY oid
     """
   }
 

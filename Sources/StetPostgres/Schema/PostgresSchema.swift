@@ -35,6 +35,8 @@ final class PostgresSchema: Schema {
     return next
   }
 
+  var hasReadTables: Bool { !relations.isEmpty }
+
   var entries: [TableEntry] { listing.all.map(entry) }
 
   func entry(named name: String) -> TableEntry? { listing[name: name].map(entry) }

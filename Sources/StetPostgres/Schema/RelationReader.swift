@@ -10,13 +10,18 @@ struct RelationReader {
   let server: Server
 
   /// Any change to a catalog row gives it another xmin. A new foreign key adds triggers at both its ends.
-  static func stamp(of id: String) -> String {
-    let sources = [
-      "pg_class WHERE oid", "pg_attribute WHERE attrelid", "pg_index WHERE indrelid",
-      "pg_rewrite WHERE ev_class",
-    ].map { "ARRAY(SELECT xmin FROM \($0) = \(id))" }
-    return
-      "concat(\(sources.commaSeparated), ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id)))"
+  static func stamp(of id: String, hasRules: Bool = true, hasTriggers: Bool = true) -> String {
+    let sources =
+      ["pg_class WHERE oid", "pg_attribute WHERE attrelid", "pg_index WHERE indrelid"]
+      + (hasRules ? ["pg_rewrite WHERE ev_class"] : [])
+    let triggers =
+      "ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id))"
+    // Each catalog that is left out spares a new connection the work of opening it.
+    let parts =
+      sources.map { "ARRAY(SELECT xmin FROM \($0) = \(id))" } + (hasRules ? [] : ["'{}'"]) + [
+        hasTriggers ? triggers : "'{}'"
+      ]
+    return "concat(\(parts.commaSeparated))"
   }
 
   func read(as id: TableID) throws -> Relation {
@@ -25,7 +30,7 @@ struct RelationReader {
     let partitions = listed.isPartitioned ? listing.all.filter { $0.root == listed.id } : []
     let family = ([listed] + partitions).map { String($0.id) }.commaSeparated
     let general = """
-      SELECT \(Self.stamp(of: own)), has_any_column_privilege(\(own), 'UPDATE'), row_security_active(\(own)),
+      SELECT \(Self.stamp(of: own, hasRules: listed.mayHaveRules, hasTriggers: listed.mayHaveTriggers)), has_any_column_privilege(\(own), 'UPDATE'), row_security_active(\(own)),
         \(listed.kind == .view ? "pg_get_viewdef(\(own))" : "NULL"),
         \(listed.mayHaveRules ? "ARRAY(SELECT DISTINCT ev_type FROM pg_rewrite WHERE ev_class = \(own))" : "NULL")
       """
@@ -36,7 +41,7 @@ struct RelationReader {
     let mayHaveTriggers = ([listed] + partitions).contains(where: \.mayHaveTriggers)
     let parts: [String?] = [
       general, ColumnReader.sql(for: own), KeyReader.indexSQL(for: own),
-      KeyReader.constraintSQL(for: family),
+      KeyReader.constraintSQL(for: family, on: server),
       mayHaveTriggers ? Self.triggerSQL(for: family) : nil,
       listed.mayHaveInheritors ? inheritors : nil,
     ]

@@ -18,9 +18,11 @@ struct RowRules {
   private func missingValues() throws -> [Violation] {
     let required = ColumnSet(relation.readableColumns.filter { table.columns[$0].isNotNull })
     var violations: [Violation] = []
-    for change in group.writing(required) {
-      try change.current?.forEachCell { column, cell in
-        guard cell.isNull, required.contains(column), change.baseline?[column] != .null,
+    let changes = group.writing(required)
+    for position in changes.indices {
+      try changes[position].current?.forEachCell { column, cell in
+        guard cell.isNull, required.contains(column), case let change = changes[position],
+          change.baseline?[column] != .null,
           try !isLeftToSave(ColumnSet([column]), in: change)
         else { return }
         violations.append(

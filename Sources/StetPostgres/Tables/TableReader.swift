@@ -8,6 +8,12 @@ struct TableReader {
   private var table: StoredTable { relation.table }
 
   func records(_ ids: [RowID]) throws -> [Record?] {
+    guard !table.isKeyedByRowid else {
+      let found = try server.read(request(for: ids)).records
+      guard !found.isEmpty else { return ids.map { _ in nil } }
+      let byID = Dictionary(found.map { (table.id(of: $0), $0) }) { first, _ in first }
+      return ids.map { byID[$0] }
+    }
     let found = try records(withKeys: ids.map(Self.key))
     return zip(ids, found).map { id, record in record.flatMap { table.id(of: $0) == id ? $0 : nil }
     }
@@ -61,6 +67,32 @@ struct TableReader {
     }.filter { seen.insert($0).inserted }
   }
 
+  /// Gives each row whole, in any order unless it locks them.
+  func request(for ids: [RowID], locking lock: String? = nil) -> Request {
+    guard table.isKeyedByRowid, let column = table.rowidColumn else {
+      return request(for: ids.map(Self.key)[...], in: table.uniqueKeys[0], locking: lock)
+    }
+    let (numbers, name, bindings) = (
+      ids.compactMap(\.packed.integer), "t." + relation.name(column), Bindings()
+    )
+    var conditions = [Self.range(of: numbers, in: name)]
+    if zip(numbers, numbers.dropFirst()).contains(where: { $0 &+ 1 != $1 }) {
+      var array = ArrayArgument(of: TypeID.int8, count: numbers.count)
+      for number in numbers { array.append(.integer(number)) }
+      conditions.append("\(name) = ANY(\(array.bind(to: bindings)))")
+    }
+    let sql =
+      "SELECT \(relation.selectList(of: "t")) FROM \(relation.listed.ownRowsSQL) t WHERE \(conditions.joined(separator: " AND "))"
+    return Request(sql + (lock.map { " ORDER BY \(name) \($0)" } ?? ""), bindings)
+  }
+
+  /// It lets the planner read neighbouring rows in one sweep, and not search for each.
+  static func range(of numbers: [Int64], in column: String) -> String {
+    guard let lowest = numbers.min(), let highest = numbers.max() else { return "false" }
+    return lowest == highest
+      ? "\(column) = \(lowest)" : "\(column) BETWEEN \(lowest) AND \(highest)"
+  }
+
   /// Gives each row whole, and then the place of its key.
   func request(for keys: ArraySlice<Record>, in pattern: KeyPattern, locking lock: String? = nil)
     -> Request
@@ -82,8 +114,14 @@ struct TableReader {
     let matches = pattern.terms.enumerated().map { place, term in
       "(\(term.column.map { "t." + relation.name($0) } ?? term.expression ?? "NULL")) = k.\(RowSource.name(place))"
     }
-    let condition = (matches + (pattern.predicate.map { ["(\($0))"] } ?? [])).joined(
-      separator: " AND ")
+    let range =
+      types.count == 1 && types[0].range != nil
+      ? pattern.columns?.first.map {
+        Self.range(of: keys.compactMap { $0[0].integer }, in: "t." + relation.name($0))
+      } : nil
+    let condition = (matches + [range, pattern.predicate].compactMap { $0.map { "(\($0))" } })
+      .joined(
+        separator: " AND ")
     return
       "FROM (\(RowSource(keysOf: types).sql(keys, bindings))) k JOIN \(relation.listed.ownRowsSQL) t ON \(condition)"
   }

@@ -90,11 +90,24 @@ struct ValueCaster {
       place, .unfit(field: field, type: typeName, text: excerpt(typed[place]), cause: cause))
   }
 
-  /// A float is approximate by its nature, but a whole number is meant to the last digit.
+  /// What a type drops whatever its modifier says.
   private static func rounds(_ typed: Value, to stored: Value, in type: ColumnType) -> Bool {
-    guard type.id == TypeID.float4 || type.id == TypeID.float8, let text = typed.string,
-      text.allSatisfy({ $0.isNumber || $0 == "-" })
-    else { return false }
-    return Digits(of: typed) != Digits(of: stored)
+    guard let text = typed.string else { return false }
+    func decimals(_ text: String) -> Int {
+      text.split(separator: ".", omittingEmptySubsequences: false).dropFirst().map {
+        $0.prefix(while: \.isNumber).reversed().drop { $0 == "0" }.count
+      }.max() ?? 0
+    }
+    switch type.id {
+    case TypeID.float4, TypeID.float8:
+      // A float is approximate by its nature, but a whole number is meant to the last digit.
+      return text.allSatisfy { $0.isNumber || $0 == "-" } && Digits(of: typed) != Digits(of: stored)
+    case TypeID.char, TypeID.name: return typed != stored
+    case TypeID.money: return decimals(text) > decimals(stored.string ?? "")
+    case TypeID.time:
+      return decimals(text) > 6 || text.drop { $0 != ":" }.contains { "+-Zz".contains($0) }
+    case TypeID.interval, TypeID.timetz: return decimals(text) > 6
+    default: return false
+    }
   }
 }

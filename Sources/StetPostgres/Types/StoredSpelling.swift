@@ -62,7 +62,7 @@ struct StoredSpelling {
         $0.whole + $0.decimals <= digits && ($0.decimals == 0 || text.last != 48)
           && !text.drop { $0 == UInt8(ascii: "-") }.starts(with: "0.000".utf8)
       } == true
-    case .date(let style): return Self.isSpelled(text, in: style)
+    case .date(let style): return WrittenDate(text)?.isSpelled(text, in: style) == true
     case .truth:
       return text.count == 1 && (text[0] == UInt8(ascii: "t") || text[0] == UInt8(ascii: "f"))
     case .uuid:
@@ -83,14 +83,4 @@ struct StoredSpelling {
     return (point - start, max(text.count - point - 1, 0))
   }
 
-  private static func isSpelled(_ text: UnsafeBufferPointer<UInt8>, in style: DateStyle) -> Bool {
-    guard var written = WrittenDate(text)?.style, !text.starts(with: "0000".utf8),
-      written.precision != .minute,
-      (written.precision == .day) == (style.precision == .day),
-      written.resolution >= style.resolution
-    else { return false }
-    if case .fraction(let digits) = written.precision, text[19 + digits] == 48 { return false }
-    (written.precision, written.isNative) = (style.precision, true)
-    return written == style
-  }
 }

@@ -57,10 +57,10 @@ final class Connection {
     // libpq would print the server's notices as they are, whatever they do to a terminal.
     _ = library.setNoticeProcessor(handle, { _, _ in }, nil)
     _ = library.enterPipeline(handle)
-    guard library.serverVersion(handle) >= 130_000 else {
-      throw Refusal(.oldServer(version: setting("server_version")))
-    }
+    guard majorVersion >= 13 else { throw Refusal(.oldServer(version: setting("server_version"))) }
   }
+
+  var majorVersion: Int { Int(library.serverVersion(handle)) / 10_000 }
 
   deinit { library.finish(handle) }
 
@@ -109,24 +109,53 @@ final class Connection {
     return answer
   }
 
-  /// `COPY … FROM STDIN`, which a pipeline does not take. `fill` calls its argument with each piece.
-  func copy(_ request: Request, fill: (([UInt8]) throws -> Void) throws -> Void) -> Answer {
+  /// `COPY … FROM STDIN`. `fill` calls its argument with each piece.
+  func copy(in request: Request, fill: (([UInt8]) throws -> Void) throws -> Void) -> Answer {
+    copy(request) { _, failure in
+      do {
+        try fill {
+          try Interruption.check()
+          try require(library.putCopyData(handle, $0, Int32($0.count)))
+        }
+      } catch { failure = error }
+      try require(
+        failure == nil ? library.putCopyEnd(handle, nil) : library.putCopyEnd(handle, "given up"))
+    }
+  }
+
+  /// `COPY … TO STDOUT`.
+  func copy(out request: Request, onLine: (UnsafeMutableBufferPointer<UInt8>) throws -> Void)
+    -> Answer
+  {
+    copy(request) { own, failure in
+      var line: UnsafeMutablePointer<UInt8>?
+      while case let count = library.getCopyData(handle, &line, 1), count >= 0 {
+        guard count > 0 else {
+          try wait(for: own)
+          continue
+        }
+        defer { free(line) }
+        guard failure == nil else { continue }
+        do { try onLine(UnsafeMutableBufferPointer(start: line, count: Int(count))) } catch {
+          failure = error
+          cancel(own)
+        }
+      }
+    }
+  }
+
+  /// A pipeline does not take COPY.
+  private func copy(
+    _ request: Request, transfer: (Incoming, _ failure: inout (any Error)?) throws -> Void
+  ) -> Answer {
     var answer = Answer()
     let own = Incoming()
     do {
       try require(library.exitPipeline(handle))
       try send(request)
       let first = try next(of: own)
-      if first?.status == .copyIn {
-        do {
-          try fill {
-            try Interruption.check()
-            try require(library.putCopyData(handle, $0, Int32($0.count)))
-          }
-        } catch { answer.failure = error }
-        try require(
-          answer.failure == nil
-            ? library.putCopyEnd(handle, nil) : library.putCopyEnd(handle, "given up"))
+      if first?.status == .copyIn || first?.status == .copyOut {
+        try transfer(own, &answer.failure)
       } else {
         own.backlog = [first]
       }
@@ -134,7 +163,7 @@ final class Connection {
       try require(library.enterPipeline(handle))
     } catch {
       abandon()
-      answer.failure = error
+      answer.failure = own.cancellation == nil ? error : answer.failure ?? DatabaseError.interrupted
     }
     return answer
   }
@@ -189,20 +218,22 @@ final class Connection {
 
   /// Nil at the end of one statement's replies.
   private func read(for own: Incoming) throws -> Reply? {
-    while library.isBusy(handle) == 1 {
-      if Interruption.isDue { cancel(own) }
-      guard own.cancellation?.seconds ?? 0 < Self.secondsToHeedCancel else {
-        throw DatabaseError(.lost)
-      }
-      var wanted = pollfd(fd: library.socket(handle), events: Int16(POLLIN), revents: 0)
-      if poll(&wanted, 1, 100) > 0 { try require(library.consumeInput(handle)) }
-    }
+    while library.isBusy(handle) == 1 { try wait(for: own) }
     guard let reply = library.nextResult(handle).map({ Reply($0, of: library) }) else {
       guard !isLost else { throw DatabaseError(.lost) }
       return nil
     }
     if reply.status == .sync { own.syncsLeft -= 1 }
     return reply
+  }
+
+  private func wait(for own: Incoming) throws {
+    if Interruption.isDue { cancel(own) }
+    guard own.cancellation?.seconds ?? 0 < Self.secondsToHeedCancel else {
+      throw DatabaseError(.lost)
+    }
+    var wanted = pollfd(fd: library.socket(handle), events: Int16(POLLIN), revents: 0)
+    if poll(&wanted, 1, 100) > 0 { try require(library.consumeInput(handle)) }
   }
 
   private func cancel(_ own: Incoming) {

@@ -31,6 +31,8 @@ final class Library: Sendable {
       UnsafePointer<Int32>, UnsafePointer<Int32>, Int32
     ) -> Int32
   let putCopyData: @convention(c) (Handle, UnsafePointer<UInt8>, Int32) -> Int32
+  let getCopyData:
+    @convention(c) (Handle, UnsafeMutablePointer<UnsafeMutablePointer<UInt8>?>, Int32) -> Int32
   let putCopyEnd: @convention(c) (Handle, Text?) -> Int32
   let nextResult, makeCancel: @convention(c) (Handle) -> Handle?
   let cancel: @convention(c) (Handle, UnsafeMutablePointer<CChar>, Int32) -> Int32
@@ -80,6 +82,7 @@ final class Library: Sendable {
     isBusy = try find("isBusy")
     send = try find("sendQueryParams")
     putCopyData = try find("putCopyData")
+    getCopyData = try find("getCopyData")
     putCopyEnd = try find("putCopyEnd")
     nextResult = try find("getResult")
     makeCancel = try find("getCancel")

@@ -5,6 +5,7 @@ import StetEngine
 final class Reply {
   /// The values of libpq's `ExecStatusType` that matter.
   enum Status: Int32 {
+    case copyOut = 3
     case copyIn = 4
     case failed = 7
     case oneRow = 9

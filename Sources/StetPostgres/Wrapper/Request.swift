@@ -5,6 +5,8 @@ enum TypeID {
   static let unknown: UInt32 = 0
   static let bool: UInt32 = 16
   static let bytea: UInt32 = 17
+  static let char: UInt32 = 18
+  static let name: UInt32 = 19
   static let int8: UInt32 = 20
   static let int2: UInt32 = 21
   static let int4: UInt32 = 23
@@ -12,14 +14,18 @@ enum TypeID {
   static let json: UInt32 = 114
   static let float4: UInt32 = 700
   static let float8: UInt32 = 701
+  static let money: UInt32 = 790
   static let byteaArray: UInt32 = 1001
   static let textArray: UInt32 = 1009
   static let int8Array: UInt32 = 1016
   static let bpchar: UInt32 = 1042
   static let varchar: UInt32 = 1043
   static let date: UInt32 = 1082
+  static let time: UInt32 = 1083
   static let timestamp: UInt32 = 1114
   static let timestamptz: UInt32 = 1184
+  static let interval: UInt32 = 1186
+  static let timetz: UInt32 = 1266
   static let numeric: UInt32 = 1700
   static let uuid: UInt32 = 2950
   static let jsonb: UInt32 = 3802
@@ -38,7 +44,7 @@ struct Request {
     let isBinary: Bool
   }
 
-  let sql: String
+  var sql: String
   let arguments: [Argument]
 
   init(_ sql: String, _ bindings: Bindings? = nil) {

@@ -9,8 +9,8 @@ final class RowReader {
   private var blobs: [UnsafeMutableBufferPointer<UInt8>] = []
   private let builder: RecordBuilder = RecordBuilder()
 
-  init(for reply: Reply) {
-    types = reply.types
+  init(types: [UInt32]) {
+    self.types = types
     cells = .allocate(capacity: types.count)
     cells.initialize(repeating: .null)
   }
@@ -23,15 +23,39 @@ final class RowReader {
   func read(_ reply: Reply, row: Int) {
     if !blobs.isEmpty { releaseBlobs() }
     for column in types.indices {
-      guard let text = reply.bytes(row, column) else {
-        cells[column] = .null
-        continue
+      set(column, to: reply.bytes(row, column))
+    }
+  }
+
+  /// One line of COPY's text, whose escapes are undone in place.
+  func read(line: UnsafeMutableBufferPointer<UInt8>) {
+    if !blobs.isEmpty { releaseBlobs() }
+    var offset = 0
+    for column in types.indices {
+      let start = offset
+      var (end, isNull) = (offset, false)
+      while offset < line.count, case var byte = line[offset], byte &- 9 > 1 {
+        if byte == 92 && offset + 1 < line.count {
+          offset &+= 1
+          isNull = line[offset] == UInt8(ascii: "N")
+          byte =
+            "btnvfr".utf8.enumerated().first { $1 == line[offset] }.map { UInt8(8 + $0.offset) }
+            ?? line[offset]
+        }
+        line[end] = byte
+        (end, offset) = (end &+ 1, offset &+ 1)
       }
-      switch types[column] {
-      case TypeID.int2, TypeID.int4, TypeID.int8: cells[column] = .integer(Self.integer(text))
-      case TypeID.bytea: cells[column] = .blob(blob(text))
-      default: cells[column] = .text(text)
-      }
+      offset = min(offset &+ 1, line.count)
+      set(column, to: isNull ? nil : UnsafeBufferPointer(rebasing: line[start..<end]))
+    }
+  }
+
+  @inline(__always) private func set(_ column: Int, to text: UnsafeBufferPointer<UInt8>?) {
+    guard let text else { return cells[column] = .null }
+    switch types[column] {
+    case TypeID.int2, TypeID.int4, TypeID.int8: cells[column] = .integer(Self.integer(text))
+    case TypeID.bytea: cells[column] = .blob(blob(text))
+    default: cells[column] = .text(text)
     }
   }
 
@@ -73,7 +97,7 @@ final class RowReader {
 
 extension Reply {
   func forEachRow(_ body: (RowReader) throws -> Void) rethrows {
-    let reader = RowReader(for: self)
+    let reader = RowReader(types: types)
     for row in rows {
       reader.read(self, row: row)
       try body(reader)

@@ -66,6 +66,7 @@ final class Server {
   }
 
   var isLost: Bool { connection.isLost }
+  var majorVersion: Int { connection.majorVersion }
 
   // MARK: Reading
 
@@ -88,10 +89,9 @@ final class Server {
         ).get().dropFirst(2))
     }
     var hasDelivered = false
-    let opening = [Request("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"), settings]
     return try reconnecting(unless: hasDelivered) {
       let answer = connection.exchange(
-        opening + requests, then: [Request("ROLLBACK")], isStreamed: isStreamed
+        readOpening + requests, then: [Request("ROLLBACK")], isStreamed: isStreamed
       ) {
         hasDelivered = true
         try onRows($0)
@@ -101,20 +101,48 @@ final class Server {
     }
   }
 
-  /// Hands `body` each row as it arrives, and `start` the reply that tells the columns.
+  /// Hands `body` each row as it arrives, and `start` the reply that tells the columns. A query
+  /// `inOwnZone` means what it would in psql, and its results are still spelled in UTC.
   func stream(
-    _ request: Request, start: (Reply) throws -> Void = { _ in }, _ body: (RowReader) throws -> Void
+    _ request: Request, inOwnZone: Bool = false, start: (Reply) throws -> Void = { _ in },
+    _ body: (RowReader) throws -> Void
   ) throws {
     var known: RowReader?
-    try read([request], isStreamed: true) { reply in
+    var requests = [request]
+    if inOwnZone && ownZone != nil {
+      // Counting the rows works them all out before the zone changes and the first is spelled.
+      requests[0].sql = """
+        WITH "stet result" AS MATERIALIZED (\(request.sql)\n) SELECT * FROM "stet result"
+        WHERE (SELECT set_config('TimeZone', 'UTC', true) FROM "stet result" HAVING count(*) >= 0) IS NOT NULL
+        """
+      requests.insert(Self.switchToOwnZone, at: 0)
+    }
+    try read(requests, isStreamed: true) { reply in
       if known == nil { try start(reply) }
-      let reader = known ?? RowReader(for: reply)
+      let reader = known ?? RowReader(types: reply.types)
       known = reader
       for row in reply.rows {
         reader.read(reply, row: row)
         try body(reader)
       }
     }
+  }
+
+  /// The same for a query of stet's own that may give very many rows, which COPY delivers for less.
+  /// `body` must ask the server nothing.
+  func copy(_ query: String, types: [UInt32], _ body: (RowReader) throws -> Void) throws {
+    guard !isWriting else { return try stream(Request(query), body) }
+    defer { rollBack() }
+    _ = try reconnecting { try connection.exchange(readOpening).get() }
+    let reader = RowReader(types: types)
+    _ = try connection.copy(out: Request("COPY (\(query)) TO STDOUT")) { line in
+      reader.read(line: line)
+      try body(reader)
+    }.get()
+  }
+
+  private var readOpening: [Request] {
+    [Request("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"), settings]
   }
 
   /// A connection that has lain idle is often found dead only by using it.
@@ -162,13 +190,17 @@ final class Server {
   func copy(_ request: Request, fill: (([UInt8]) throws -> Void) throws -> Void)
     -> Connection.Answer
   {
-    connection.copy(request, fill: fill)
+    connection.copy(in: request, fill: fill)
   }
 
   /// Rolls back what has not been committed.
   func endWriting() {
-    defer { isWriting = false }
-    guard isWriting, !connection.isLost, connection.isInTransaction else { return }
+    if isWriting { rollBack() }
+    isWriting = false
+  }
+
+  private func rollBack() {
+    guard !connection.isLost, connection.isInTransaction else { return }
     let answer = Interruption.deferring { connection.exchange([Request("ROLLBACK")]) }
     if answer.failure != nil { connection.abandon() }
   }

@@ -75,8 +75,12 @@ struct Batch {
     let keys = RowSource(slots).items(
       changes.lazy.compactMap(\.baseline), count: changes.count, bindings)
     let source = "(\(RowSource.select(keys + values, count: changes.count))) v"
-    let condition = slots.map { "t.\(relation.name($0.position)) = v.\($0.name)" }.joined(
-      separator: " AND ")
+    var matches = slots.map { "t.\(relation.name($0.position)) = v.\($0.name)" }
+    if slots.count == 1 && !slots[0].isCast {
+      let numbers = changes.indices.compactMap { changes[$0].baseline?[slots[0].position].integer }
+      matches.append(TableReader.range(of: numbers, in: "t." + relation.name(slots[0].position)))
+    }
+    let condition = matches.joined(separator: " AND ")
     guard kind != .delete else {
       return "DELETE FROM \(relation.listed.ownRowsSQL) t USING \(source) WHERE \(condition)"
     }

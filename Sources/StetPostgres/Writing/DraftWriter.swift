@@ -111,12 +111,9 @@ struct DraftWriter {
 
     guard try script.firesTriggers || needsCounts || groups.contains(where: mayBeFilledIn) else {
       var written = WrittenChanges()
-      written.all = try groups.map { group in
-        ChangeGroup(
-          table: group.table,
-          changes: try group.changes.map { try attempt.keys.filled($0, in: group.table) })
-      }
-      written.staged = written.all.flatMap(\.changes)
+      written.all = try groups.map(attempt.keys.filled)
+      written.staged =
+        written.all.count == 1 ? written.all[0].changes : written.all.flatMap(\.changes)
       return written
     }
     let readBack = try ReadBack(of: groups, after: attempt)
@@ -133,6 +130,8 @@ struct DraftWriter {
       in: groups, readBack, counts?.isCounting == true ? counts : nil,
       endangered: attempt.endangered)
     written.unrecorded = counts?.surplus ?? []
+    try requireNoHiddenCascade(
+      among: written.unrecorded, after: groups, hasOpaqueTrigger: script.firstOpaque != nil)
     if !written.unrecorded.isEmpty {
       written.warnings.append(.unrecorded(tables: written.unrecorded.map(\.table)))
     }
@@ -177,6 +176,26 @@ struct DraftWriter {
       tallies[edit.address.table, default: Tally()].add(counted)
     }
     return tallies
+  }
+
+  /// The server's actions also reach rows that the role cannot see, and no revert could put those back.
+  private func requireNoHiddenCascade(
+    among unrecorded: [(table: String, tally: Tally)], after groups: [ChangeGroup],
+    hasOpaqueTrigger: Bool
+  ) throws {
+    for (name, tally) in unrecorded where tally.deleted + tally.updated > 0 {
+      let child = try schema.listing[name: name].map(schema.relation)
+      guard child.map({ $0.hasRowSecurity || $0.table.columns.contains { !$0.isReadable } }) ?? true
+      else { continue }
+      let parents = try groups.filter(\.mayLeaveOrphans).flatMap {
+        try schema.referrers(to: $0.table)
+      }
+      if !parents.isEmpty && !hasOpaqueTrigger
+        || (tally.deleted > 0 && parents.contains { $0 == child?.listed.fullName })
+      {
+        throw Refusal(.hiddenCascade(table: name))
+      }
+    }
   }
 
   /// A row that is not under its key has been deleted only if the server has counted that.

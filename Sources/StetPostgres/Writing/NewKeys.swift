@@ -74,6 +74,14 @@ struct NewKeys {
     return result
   }
 
+  func filled(_ group: ChangeGroup) throws -> ChangeGroup {
+    guard
+      group.changes.indices.contains(where: { group.changes[$0].current?.holdsUnsavedKey == true })
+    else { return group }
+    return ChangeGroup(
+      table: group.table, changes: try group.changes.map { try filled($0, in: group.table) })
+  }
+
   /// A key that is given outright does not move its sequence on.
   static func warnings(about groups: [ChangeGroup], in schema: PostgresSchema) throws -> [Warning] {
     try groups.compactMap { group in

@@ -25,7 +25,7 @@ struct ReadBack: SaveObserver {
   private mutating func read(_ group: ChangeGroup, after attempt: Attempt) throws {
     let (table, relation) = (group.table, try attempt.schema.relation(of: group.table))
     let reader = TableReader(relation: relation, server: attempt.schema.server)
-    var changes = try group.changes.map { try attempt.keys.filled($0, in: table) }
+    var changes = try attempt.keys.filled(group).changes
     func keys(_ version: (RowChange) -> Record?) -> [Record?] {
       changes.map { change in
         version(change).map { attempt.key(of: $0, at: change.address, in: table) }

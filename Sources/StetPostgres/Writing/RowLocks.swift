@@ -21,8 +21,7 @@ struct RowLocks {
       // A row that was deleted and inserted again during the wait is only seen by a second look.
       for _ in 0..<2 where !ids.isEmpty {
         let reader = TableReader(relation: relation, server: schema.server)
-        let request = reader.request(
-          for: ids.map(TableReader.key)[...], in: group.table.uniqueKeys[0], locking: lock)
+        let request = reader.request(for: ids, locking: lock)
         let width = group.table.columns.count
         try schema.server.write([request]).get()[0].forEachRow { row in
           let record = row.record(0..<width)

@@ -73,6 +73,9 @@ struct Cloner {
   /// Gives the copies in one table keys of their own, where the schema tells how those are made.
   private mutating func renew(_ places: [Int]) throws {
     let stored = copies[places[0]].table
+    if stored.isTyped, let hidden = stored.columns.first(where: { !$0.isReadable }) {
+      throw Refusal(.unreadableOriginal(field: "\(stored.name).\(hidden.name)"))
+    }
     let keys = try catalog.foreignKeys(from: stored)
     let isReference = { (column: Int) in keys.contains { $0.childColumns.contains(column) } }
     for place in places {

@@ -12,7 +12,7 @@ struct Reconciler {
   /// Under the write lock. Returns what was merged, or throws if the save must stop.
   func prepareSave(merging: Bool, isTrial: Bool) throws -> [RowChange] {
     // Rows that were only selected count too, since a cascade or a rule may now involve them.
-    let incoming = try takeIn(view.stack.heldRows)
+    let incoming = try takeIn(view.stack.heldRows, wasJudged: view.stack.isTopSound)
     try view.requireUnblocked(asOutermost: true, incoming: incoming)
     let merged = incoming.filter { view.stack.top[$0.address]?.isChange == true }
     guard merged.isEmpty || merging else {
@@ -24,7 +24,7 @@ struct Reconciler {
   }
 
   /// Moves the baselines of `held` rows to the file's, and returns what others changed in them.
-  func takeIn(_ held: [RowChange]) throws -> [RowChange] {
+  func takeIn(_ held: [RowChange], wasJudged: Bool = false) throws -> [RowChange] {
     var updates: [Rebase] = []
     var incoming: [RowChange] = []
     for (change, theirs) in try outdated(among: held) {
@@ -40,7 +40,7 @@ struct Reconciler {
     // From here on the draft must not be left half done.
     return try Interruption.deferring {
       if !updates.isEmpty { view.apply(.rebase(updates)) }
-      try predictAgain(after: updates)
+      try predictAgain(after: updates, trustsRowRules: wasJudged && updates.isEmpty)
       return incoming.filter { view.stack.top.conflicts[$0.address] == nil }
     }
   }
@@ -61,10 +61,11 @@ struct Reconciler {
     }
   }
 
-  private func predictAgain(after updates: [Rebase]) throws {
+  private func predictAgain(after updates: [Rebase], trustsRowRules: Bool = false) throws {
     try regenerate(updates.map(\.address))
-    try findGrownCascades()
-    _ = try Validator(view).judge(view.stack.top.changes.map(\.address))
+    let hasGrown = try findGrownCascades()
+    _ = try Validator(view).judge(
+      view.stack.top.changes.map(\.address), trustsRowRules: trustsRowRules && !hasGrown)
     try Validator(view).review()
   }
 
@@ -94,8 +95,11 @@ struct Reconciler {
     view.apply(.finishStep(isUndoable: false))
   }
 
-  private func findGrownCascades() throws {
-    let settled = view.stack.top.changes.filter { view.stack.top.conflicts[$0.address] == nil }
+  private func findGrownCascades() throws -> Bool {
+    var settled = view.stack.top.changes
+    if !view.stack.top.conflicts.isEmpty {
+      settled.removeAll { view.stack.top.conflicts[$0.address] != nil }
+    }
     var stager = Stager(view, trustingHeldChildren: true)
     let grown: [RowChange]
     do {
@@ -106,6 +110,7 @@ struct Reconciler {
     }
     view.apply(.finishStep(isUndoable: true))
     view.markRoots(of: grown)
+    return !grown.isEmpty
   }
 }
 

@@ -50,15 +50,18 @@ struct SpanningRules {
 
   /// The fast path for an import: one pass over plain integers clears nearly every row.
   private func suspects(among changes: [RowChange], rowidColumn: Int) throws -> [RowChange] {
-    func rowid(_ change: RowChange) -> Int64? { change.current?[rowidColumn].integer }
-    let numbered = changes.filter { rowid($0) != nil }
-    guard numbered.count > 100, table.isKeyedByRowid else { return numbered }
-    let held = view.stack.allVersions(in: table.id).compactMap(rowid).sorted()
+    let numbered = changes.indices.compactMap { place in
+      changes[place].current?[rowidColumn].integer.map { (place: place, rowid: $0) }
+    }
+    guard numbered.count > 100, table.isKeyedByRowid else {
+      return numbered.map { changes[$0.place] }
+    }
+    let held = view.stack.integers(in: rowidColumn, of: table.id).sorted()
     let repeated = Set(zip(held, held.dropFirst()).lazy.filter { $0 == $1 }.map(\.0))
     return try numbered.batches.flatMap { batch in
-      let saved = try view.savedRecords(batch.compactMap(rowid).map(RowID.rowid), in: table)
+      let saved = try view.savedRecords(batch.map { .rowid($0.rowid) }, in: table)
       return zip(batch, saved).compactMap {
-        $1 != nil || rowid($0).map(repeated.contains) == true ? $0 : nil
+        $1 != nil || repeated.contains($0.rowid) ? changes[$0.place] : nil
       }
     }
   }

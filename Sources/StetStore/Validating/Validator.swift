@@ -36,7 +36,8 @@ struct Validator {
     if try judge([address]).isEmpty { _ = try judge(view.stack.top.rowsBreakingSpanningRules) }
   }
 
-  func judge(_ addresses: [RowAddress]) throws -> [Violation] {
+  /// `trustsRowRules` is for rows that are known to keep those, and have not changed since.
+  func judge(_ addresses: [RowAddress], trustsRowRules: Bool = false) throws -> [Violation] {
     var changes = view.stack.netChanges(at: addresses)
     if !changes.allSatisfy(\.isChange) { changes = changes.filter(\.isChange) }
     let catalog = view.catalog
@@ -49,7 +50,7 @@ struct Validator {
       }
     }
     for group in try catalog.groups(of: changes) where !catalog.isOutdated(group.table) {
-      try add(view.transaction.brokenRowRules(in: group, of: catalog))
+      if !trustsRowRules { try add(view.transaction.brokenRowRules(in: group, of: catalog)) }
       if try catalog.touchesKeys(group) {
         let spanning = SpanningRules(group, in: view)
         try add(spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true))
@@ -99,8 +100,9 @@ struct Validator {
 
   /// The keys that a step put back to what the file has, so that their own rows go unjudged.
   private func restoredKeys(in pattern: KeyPattern, by group: ChangeGroup) throws -> [Record] {
-    try group.writing(pattern.inputs).compactMap { change in
-      if case .unsaved = change.address.id { return nil }
+    let changes = group.writing(pattern.inputs)
+    return try changes.indices.filter { !changes[$0].address.id.isUnsaved }.compactMap { position in
+      let change = changes[position]
       guard let net = view.stack.netChange(at: change.address), net.baseline != nil,
         let record = net.current, !net.changedColumns.intersects(pattern.inputs)
       else { return nil }

@@ -137,6 +137,37 @@ import Testing
       ])
   }
 
+  @Test func usersSQLRunsInTheConnectionsZoneAndIsShownInUTC() throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE t(id int PRIMARY KEY, at timestamptz, wall timestamp, day date); INSERT INTO t VALUES (1, '2020-01-01 20:00Z'), (2, NULL)"
+    )
+    try database.rows("ALTER DATABASE \(database.name) SET TimeZone = 'Asia/Kolkata'")
+    let output = try database.accept(
+      "edit t where at::date = '2020-01-02'", "set wall := at", "set day := at",
+      "sql update t set at = '2020-01-01 10:00' where id = 2",
+      "select at, at from t order by id desc", "done",
+      flags: ["--json"])
+    #expect(
+      output.contains(
+        #"{"at":"2020-01-01 04:30:00+00","at:1":"2020-01-01 04:30:00+00"}"# + "\n"
+          + #"{"at":"2020-01-01 20:00:00+00""#))
+    #expect(
+      try database.rows("SELECT at AT TIME ZONE 'UTC', wall, day FROM t ORDER BY id") == [
+        "2020-01-01 20:00:00|2020-01-02 01:30:00|2020-01-02", "2020-01-01 04:30:00|NULL|NULL",
+      ])
+  }
+
+  @Test(arguments: [
+    ("money", "1.239", "1.230"), ("time", "10:00+02", "10:00:00.5"), ("\"char\"", "abc", "a"),
+    ("name", String(repeating: "n", count: 64), "n"), ("interval", "0.0000001 seconds", "1.5 days"),
+  ])
+  func whatATypeWouldDropIsRefused(type: String, bad: String, good: String) throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE t(id int PRIMARY KEY, v \(type)); INSERT INTO t VALUES (1)")
+    #expect(try database.refuse("edit 1", "set v \(bad)").contains("which would keep"))
+    #expect(try database.accept("edit 1", "set v \(good)", "done").contains("saved #1"))
+  }
+
   @Test func anImportTakesOtherSpellingsAsNoEditAndNamesTheLineOfABadValue() throws {
     let database = try PostgresDatabase(
       "CREATE TABLE t(id numeric(3,1) PRIMARY KEY, price numeric(9,2), at timestamptz, tags int[], ok bool); INSERT INTO t VALUES (1, 1234.5, '2026-03-13 14:30Z', '{1,2}', true)"

@@ -145,7 +145,7 @@ final class CellReader {
   {
     if form.storage == .foreignText { return try literal(text) }
     if let written = DateReader.written(text, in: form) {
-      if written.style == dateStyle { return .borrowed(.text(text)) }
+      if let dateStyle, written.isSpelled(text, in: dateStyle) { return .borrowed(.text(text)) }
       // With no dates in the column to follow, the file's own style stands.
       if form.isPresumed, style == .quoted || style == .jsonString {
         return .borrowed(.text(text))
