@@ -11,6 +11,8 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
     return PhysicalSchema.Registration(
       number: Int64(index + 1), name: entity.name, parentNumber: Int64(parent + 1))
   }
-  _ = try? Placement(model, on: PhysicalSchema(registrations: registrations, columns: [:]))
+  let tables = names.map { ("Z" + $0.uppercased(), ["Z_PK", "Z_ENT", "Z_OPT"]) }
+  let columns = Dictionary(tables) { first, _ in first }
+  _ = try? Placement(model, on: PhysicalSchema(registrations: registrations, columns: columns))
   return 0
 }

@@ -113,8 +113,11 @@ import Testing
   }
 
   @Test func whatIsNotUnderstoodIsNamed() {
+    let unknown = try? ObjectModel(
+      archive: Archived.model([.entity("E", [.attribute("a", 4200)])]).archive)
     #expect(
-      refusal(of: .attribute("a", 4200)) == "a has attribute type 4200, which stet does not know")
+      unknown?.entities[0].attributes[0].restriction
+        == "has attribute type 4200, which stet does not know")
     #expect(refusal(of: .attribute("a\u{1B}", 100)) == "it has no usable NSPropertyName")
     #expect(refusal(of: Archived("NSObject").archive) == "it has no entities")
     #expect(refusal(of: Array("<?xml".utf8)) == "it is not a binary property list")

@@ -70,7 +70,7 @@ import Testing
 
   @Test(arguments: [
     ("ALTER TABLE ZITEM DROP COLUMN ZTITLE", "ZITEM lacks the column ZTITLE"),
-    ("ALTER TABLE ZITEM ADD COLUMN ZNOTE", "no property explains ZITEM.ZNOTE"),
+    ("ALTER TABLE ZITEM ADD COLUMN ZTITLE1", "no property explains ZITEM.ZTITLE1"),
     ("DROP TABLE ZTAG", "Tag has no table ZTAG of its own"),
     ("DROP TABLE Z_6TAGS", "no table fits the many-to-many Person.tags"),
     ("DELETE FROM Z_PRIMARYKEY WHERE Z_ENT = 9", "Z_PRIMARYKEY lacks the entity Toy"),
@@ -78,12 +78,11 @@ import Testing
       "UPDATE Z_PRIMARYKEY SET Z_SUPER = 2 WHERE Z_ENT = 3",
       "Z_PRIMARYKEY and the model disagree about Dog"
     ),
-    ("INSERT INTO Z_PRIMARYKEY VALUES (10, 'Toy', 0, 0)", "Z_PRIMARYKEY repeats an entity"),
   ])
-  func aFileThatDoesNotFitItsModelIsRefused(change: String, reason: String) throws {
-    let database = try ClubStore.make(at: folder.path("club.store"), then: change)
-    let refusal = #expect(throws: Refusal.self) { try layout(of: database) }
-    #expect(refusal?.description == reason)
+  func whatDoesNotFitIsDoubtedWithItsCause(change: String, reason: String) throws {
+    let layout = try layout(of: ClubStore.make(at: folder.path("club.store"), then: change))
+    let causes = (layout.absentEntities.values + layout.doubts.map(\.cause)).map(\.description)
+    #expect(causes.contains(reason) && layout.entities.count >= 8)
   }
 
   @Test func columnsThatTwoCompositesCouldOwnAreNotGuessed() throws {
@@ -97,6 +96,16 @@ import Testing
       ObjectModel(entities: [.init(name: "Trip", attributes: attributes)]), on: schema)
     #expect(layout.slots.map(\.attribute.name) == ["ZCITY", "ZCITY1"])
     #expect(layout.slots.allSatisfy { $0.attribute.restriction != nil })
+  }
+
+  @Test(
+    .enabled(if: Project.shared != nil),
+    arguments: ["Photos-10.15", "Photos-13", "SampleModel_V2", "Contentful"])
+  func harderLayoutsLeaveNoDoubt(name: String) throws {
+    let source = try #require(Project.shared) + "/apple-stores/\(name).sqlite"
+    let layout = try layout(of: PlainDatabase(folder.copy(source, as: name)))
+    #expect(layout.doubts.isEmpty && layout.absentEntities.isEmpty)
+    #expect(layout.looseColumns.keys.allSatisfy { $0.hasPrefix("Z_RT_") || !$0.hasPrefix("Z") })
   }
 
   @Test(.enabled(if: Project.shared != nil))

@@ -18,7 +18,7 @@ enum ModelProblem: Cause {
   case missingTable(name: String)
   case missingColumn(table: String, column: String)
   case circularComposite(name: String)
-  case unknownAttributeType(attribute: String, code: Int64)
+
   case circularValidation
   case damagedPropertyList
   case notPropertyList
@@ -62,8 +62,7 @@ enum ModelProblem: Cause {
     case .missingTable(let name): "there is no table \(name)"
     case .missingColumn(let table, let column): "\(table) lacks the column \(column)"
     case .circularComposite(let name): "the composite \(name) contains itself or nests too deeply"
-    case .unknownAttributeType(let attribute, let code):
-      "\(attribute) has attribute type \(code), which stet does not know"
+
     case .circularValidation: "a validation rule contains itself"
     case .damagedPropertyList: "its property list is damaged or cut short"
     case .notPropertyList: "it is not a binary property list"

@@ -5,16 +5,33 @@ extension Restriction {
     "is assigned by the store", advice: "leave it out")
   static let bookkeeping: Restriction = Restriction(
     "is the store's bookkeeping, which stet keeps right", advice: "leave it out")
-  static let order: Restriction = Restriction(
-    "is the order of a relationship, and stet cannot reorder", advice: "use the app")
-  static let manyToMany: Restriction = Restriction(
-    "is a many-to-many relationship, whose members stet cannot change or reorder",
-    advice: "use the app")
+  static let order: Restriction = Restriction("is the order of a relationship", advice: "use move")
+  static let rawTable: Restriction = Restriction(
+    "is a raw table of this store", advice: "edit its entity, which tables lists")
 
-  static func toMany(isOrdered: Bool, inverse: String, of member: String) -> Restriction {
+  /// `inverse` names the members' own field, where that says all there is to say.
+  static func toMany(inverse: String?, of member: String, isOrdered: Bool) -> Restriction {
     Restriction(
-      "is a to-many relationship" + (isOrdered ? ", which stet cannot reorder" : ""),
-      advice: "for its members, use \(inverse) of \(member)")
+      "is a \(inverse == nil ? "many-to-many" : "to-many") relationship",
+      advice: isOrdered
+        ? "use link, unlink or move"
+        : inverse.map { "for its members, use \($0) of \(member)" } ?? "use link or unlink")
+  }
+
+  static func keptBy(_ inverse: String, of other: String) -> Restriction {
+    Restriction(
+      "has no column on this side", advice: "use link or unlink, or set \(inverse) of \(other)")
+  }
+
+  static func unplaced(_ cause: ModelProblem) -> Restriction {
+    Restriction("has no sure place in this store (\(cause))", advice: "use the app for that")
+  }
+
+  /// `verb` is "deleted" or "copied".
+  static func cannotBe(_ verb: String, for property: String, _ cause: ModelProblem) -> Restriction {
+    Restriction(
+      "cannot be \(verb), because \(property) \(unplaced(cause).cause)",
+      advice: "use the app for that")
   }
 
   static func abstract(subentities: [String]) -> Restriction {

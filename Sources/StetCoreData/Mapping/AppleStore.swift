@@ -20,7 +20,8 @@ package enum AppleStore {
       let model = try ObjectModel(cache: modelCache(in: catalog, on: connection))
       let placement = try Placement(model, on: physicalSchema(of: catalog, on: connection))
       let isMirrored = catalog.schema.entries.contains { $0.name.hasPrefix("ANSCK") }
-      let mapping = try EntityMapping(placement, in: catalog, isMirrored: isMirrored)
+      let mapping = try EntityMapping(
+        placement, in: catalog, isMirrored: isMirrored, tallied: talliedColumns(on: connection))
       for name in reportingFunctions { connection.define(silentFunction: name) }
       return mapping
     } catch let refusal as Refusal {
@@ -28,6 +29,25 @@ package enum AppleStore {
     } catch let error as DatabaseError where error.isAboutSQL {
       return try UndecodedStore(in: catalog, cause: error.message)
     }
+  }
+
+  /// For a row that is added to a raw table.
+  package static func caution(addingTo table: StoredTable, in catalog: Catalog) -> Warning? {
+    catalog.holdsTable("Z_PRIMARYKEY") && table.column(named: "Z_PK") != nil
+      && table.column(named: "Z_ENT") != nil
+      ? .pastCounter(table: table.name) : nil
+  }
+
+  /// As `TABLE.COLUMN`, those to which Core Data's counting triggers add. The model has them as plain attributes.
+  private static func talliedColumns(on connection: Connection) throws -> Set<String> {
+    let sql = "SELECT sql FROM main.sqlite_schema WHERE type = 'trigger' AND name GLOB 'ZT_*'"
+    return Set(
+      try connection.rows(sql).flatMap { row in
+        let words = (row[0].string ?? "").split(separator: " ")
+        return words.indices.dropFirst().dropLast().filter { words[$0] == "SET" }.map {
+          "\(words[$0 - 1]).\(words[$0 + 1])"
+        }
+      })
   }
 
   private static func modelCache(in catalog: Catalog, on connection: Connection) throws -> [UInt8] {

@@ -11,7 +11,7 @@ extension EntityMapping {
   /// Triggers keep derived attributes, and would count a rewound one twice.
   func neverRewound(in stored: StoredTable) -> ColumnSet {
     guard let root = root(of: stored) else { return ColumnSet() }
-    let derived = attributes.filter { $0.holder.stored === stored && $0.model.isDerived }
+    let derived = attributes.filter { $0.holder.stored === stored && $0.isDerived }
     return ColumnSet([root.versionColumn] + derived.map(\.column))
   }
 
@@ -19,13 +19,20 @@ extension EntityMapping {
     var save = Ledger(changes, in: file)
     for link in toOnes {
       try save.noteTargetEntities(of: link)
-      try save.placeMembers(of: link)
     }
+    for key in foreignKeys { try save.placeMembers(by: key) }
+    for attribute in attributes where attribute.isTallied { save.restartTally(attribute) }
+    let withInverse = Set(
+      (toOnes.filter { $0.placement.backward != nil }.map(\.key)
+        + toManys.flatMap { [$0.ownerKey, $0.memberKey].compactMap(\.self) }).map(
+          ObjectIdentifier.init))
     for root in entities where root.placement.number == root.placement.rootNumber {
-      let owners = toManys.filter { $0.owner.stored === root.stored }.flatMap { toMany in
-        save.changes(in: toMany.ownerKey.child).flatMap(toMany.ownerKeys)
+      let owners = foreignKeys.filter {
+        $0.parent === root.stored && withInverse.contains(ObjectIdentifier($0))
       }
-      try save.raiseVersions(in: root, andOf: owners)
+      .flatMap { save.changes(in: $0.child).flatMap($0.parentKeys) }
+      let places = foreignKeys.filter { $0.child === root.stored }.compactMap(\.placeColumn)
+      try save.raiseVersions(in: root, andOf: owners, ignoring: places)
       try save.raiseCounter(of: root, in: counters, column: counterColumn)
     }
     return save.changes
@@ -34,8 +41,6 @@ extension EntityMapping {
 
 /// A save's changes, while what the app expects beside them is filled in.
 private struct Ledger {
-  private static let firstPlace: Int64 = 2048
-  private static let placeStep: Int64 = 1024
 
   private(set) var changes: [RowChange]
   private let file: StackView
@@ -60,8 +65,11 @@ private struct Ledger {
 
   /// A reference to an entity that has subentities also says which of them it leads to.
   mutating func noteTargetEntities(of link: ToOne) throws {
-    let moved = positions(in: link.holder.stored).filter { changes[$0].sets(link.column) }
-    guard let column = link.entityColumn, !moved.isEmpty else { return }
+    guard let column = link.entityColumn else { return }
+    let moved = positions(in: link.holder.stored).filter {
+      changes[$0].sets(link.column) && !changes[$0].restoresNull(in: column)
+    }
+    guard !moved.isEmpty else { return }
     let target = link.target
     var numbers: [Value: Value] = [:]
     for record in changes(in: target.stored).compactMap(\.current) {
@@ -76,55 +84,92 @@ private struct Ledger {
     }
   }
 
-  /// A row that joins an ordered relationship goes last. One that `revert` puts back brings its
-  /// old place, and keeps it if that is still free.
-  mutating func placeMembers(of link: ToOne) throws {
-    guard let column = link.orderColumn else { return }
-    let all = positions(in: link.holder.stored)
-    let leaving = all.filter { changes[$0].current == nil || changes[$0].sets(link.column) }
-    let absent = Set(leaving.map { changes[$0].address.id })
-    var places: [Value: (taken: Set<Int64>, last: Int64)] = [:]
-    for position in leaving {
-      guard let record = changes[position].current else { continue }
-      let owner = record[link.column]
-      guard !owner.isNull else {
-        set(column, to: .null, at: position)
-        continue
-      }
-      var (taken, last) = try places.removeValue(forKey: owner) ?? savedPlaces(under: owner)
-      var place = record[column].integer ?? 0
-      if !changes[position].sets(column) || taken.contains(place) {
-        // Never the place it had under its last owner, or `revert` could not tell that it moved.
-        place = last &+ Self.placeStep == place ? place &+ Self.placeStep : last &+ Self.placeStep
-      }
-      set(column, to: .integer(place), at: position)
-      taken.insert(place)
-      last = max(last, place)
-      places[owner] = (taken, last)
-    }
-
-    func savedPlaces(under owner: Value) throws -> (taken: Set<Int64>, last: Int64) {
-      let owners = try link.target.row(withKey: owner, in: file).map { [$0.record] } ?? []
-      let members = try file.children(of: owners, by: link.key).joined()
-      let taken = members.filter { !absent.contains($0.id) }.compactMap {
-        $0.record[column].integer
-      }
-      return (Set(taken), taken.max() ?? Self.firstPlace - Self.placeStep)
+  /// The triggers count a row's members again as they come back.
+  mutating func restartTally(_ attribute: MappedAttribute) {
+    for position in positions(in: attribute.holder.stored)
+    where changes[position].isInsert && changes[position].origin.retraction != nil
+      && changes[position].current?[attribute.column].integer ?? 0 != 0
+    {
+      set(attribute.column, to: .integer(0), at: position)
     }
   }
 
-  /// `Z_OPT` rises once for a row that changes, and for one whose to-many relationships do.
-  mutating func raiseVersions(in root: MappedEntity, andOf owners: [Value]) throws {
+  /// Keeps each owner's places distinct. A member that has none, or whose own is taken, goes last.
+  mutating func placeMembers(by key: ForeignKey) throws {
+    guard let column = key.placeColumn else { return }
+    let ownerColumn = key.childColumns[0]
+    let leaving = positions(in: key.child).filter {
+      changes[$0].current == nil || changes[$0].sets(ownerColumn) || changes[$0].sets(column)
+    }
+    let absent = Set(leaving.map { changes[$0].address.id })
+    let families = Dictionary(grouping: leaving) { changes[$0].current?[ownerColumn] }
+    for case (let owner?, let members) in families {
+      guard !owner.isNull else {
+        for position in members
+        where changes[position].origin.retraction == nil || !changes[position].sets(column) {
+          set(column, to: .null, at: position)
+        }
+        continue
+      }
+      let owners = try file.row(in: key.parent, key: [owner]).map { [$0.record] } ?? []
+      let others = try file.children(of: owners, by: key).joined().filter {
+        !absent.contains($0.id)
+      }
+      place(
+        members, in: column, under: ownerColumn,
+        beside: Set(others.compactMap { $0.record[column].integer }))
+    }
+  }
+
+  private mutating func place(
+    _ members: [Int], in column: Int, under ownerColumn: Int, beside others: Set<Int64>
+  ) {
+    var (taken, displaced, unplaced): (Set<Int64>, [(place: Int64, position: Int)], [Int]) = (
+      others, [], []
+    )
+    for position in members where !changes[position].restoresNull(in: column) {
+      let change = changes[position]
+      guard var place = change.current?[column].integer else {
+        unplaced.append(position)
+        continue
+      }
+      if change.origin.retraction != nil
+        ? others.contains(place) : taken.contains(place) && change.sets(ownerColumn)
+      {
+        displaced.append((place, position))
+        continue
+      }
+      // Another writer has moved a member to the very same place.
+      while change.origin.retraction == nil && taken.contains(place) { place &+= 1 }
+      set(column, to: .integer(place), at: position)
+      taken.insert(place)
+    }
+    var last = taken.max()
+    for position in displaced.sorted(by: <).map(\.position) + unplaced {
+      let next = Places.after(last)
+      set(column, to: .integer(next), at: position)
+      last = next
+    }
+  }
+
+  /// `Z_OPT` rises once for a row that changes, and for one whose relationships do. A member's place belongs to its owner.
+  mutating func raiseVersions(in root: MappedEntity, andOf owners: [Value], ignoring places: [Int])
+    throws
+  {
     func next(after record: Record) -> Value {
       .integer((record[root.versionColumn].integer ?? 0) &+ 1)
     }
     var settled: Set<Value> = []
+    let isOwner = Set(owners).contains
     for position in positions(in: root.stored) {
       let change = changes[position]
       if !owners.isEmpty, let record = change.current ?? change.baseline {
         settled.insert(record[root.keyColumn])
       }
-      if let old = change.baseline { set(root.versionColumn, to: next(after: old), at: position) }
+      guard let old = change.baseline,
+        isOwner(old[root.keyColumn]) || change.without(ColumnSet(places)).isChange
+      else { continue }
+      set(root.versionColumn, to: next(after: old), at: position)
     }
     for key in owners where settled.insert(key).inserted {
       guard let row = try root.row(withKey: key, in: file) else { continue }

@@ -10,6 +10,9 @@ final class EntityMapping: Mapping {
   private(set) var toManys: [ToMany] = []
   private(set) var tables: [Table] = []
   private(set) var foreignKeys: [ForeignKey] = []
+  private(set) var relationships: [Relationship] = []
+  let placement: Placement
+  var rawTables: [TableID: Table] = [:]
   /// `Z_PRIMARYKEY`, and its column `Z_MAX`.
   let counters: StoredTable
   let counterColumn: Int
@@ -18,7 +21,8 @@ final class EntityMapping: Mapping {
   /// They are not listed, but a delete shows the rows that it takes from them.
   private var joinTables: [TableID: Table] = [:]
 
-  init(_ placement: Placement, in catalog: Catalog, isMirrored: Bool) throws {
+  init(_ placement: Placement, in catalog: Catalog, isMirrored: Bool, tallied: Set<String>) throws {
+    self.placement = placement
     counters = try catalog.required("Z_PRIMARYKEY")
     counterColumn = try counters.required("Z_MAX")
     guard try counters.rowidColumn == counters.required("Z_ENT") else {
@@ -27,14 +31,24 @@ final class EntityMapping: Mapping {
     saveRefusal =
       isMirrored ? Refusal(.mirrored) : nil
     entities = try placement.entities.map { try MappedEntity($0, in: catalog) }
-    try findProperties(of: placement, in: catalog)
+    try findProperties(of: placement, in: catalog, tallied: tallied)
     tables = try entities.map(makeTable)
     for (entity, table) in zip(entities, tables) {
       tablesByNumber[entity.placement.number] = (entity, table)
     }
+    relationships = toManys.sorted { $0.model.name < $1.model.name }.compactMap { toMany in
+      guard let owner = table(of: toMany.owner), let member = table(of: toMany.member) else {
+        return nil
+      }
+      return Relationship(
+        name: toMany.model.name, owner: owner, member: member, ownerKey: toMany.ownerKey,
+        memberKey: toMany.memberKey, isOwnInverse: toMany.isOwnInverse)
+    }
   }
 
-  private func findProperties(of placement: Placement, in catalog: Catalog) throws {
+  private func findProperties(of placement: Placement, in catalog: Catalog, tallied: Set<String>)
+    throws
+  {
     let byName = Dictionary(entities.map { ($0.name, $0) }) { first, _ in first }
     func entity(_ placement: Placement.Entity) throws -> MappedEntity {
       try byName[placement.name] ?? MappedEntity(placement, in: catalog)
@@ -42,27 +56,37 @@ final class EntityMapping: Mapping {
     attributes = try placement.slots.map {
       let holder = try entity($0.holder)
       return MappedAttribute(
-        holder: holder, model: $0.attribute, column: try holder.stored.required($0.column))
+        holder: holder, model: $0.attribute, column: try holder.stored.required($0.column),
+        isTallied: !tallied.isEmpty && tallied.contains("\($0.holder.table).\($0.column)"))
     }
-    let links = try placement.links.map {
+    toOnes = try placement.links.map {
       try ToOne($0, from: entity($0.holder), to: entity($0.target))
     }
-    toOnes = links.map { link in
-      var link = link
-      guard let backward = link.placement.backward, backward.isToOne else { return link }
-      link.inverseColumn =
-        links.first { $0.holder === link.target && $0.placement.forward == backward }?.column
-      return link
+    for link in toOnes where link.key.isOneToOne {
+      link.key.inverse = toOnes.first { link.placement.isInverse($0.placement) }?.key
     }
     toManys = toOnes.compactMap(ToMany.init)
     foreignKeys = toOnes.map(\.key)
     for join in placement.joins {
       let stored = try catalog.required(join.table)
-      let toMany = try ToMany(join, from: entity(join.owner), to: entity(join.member), in: stored)
+      let (owner, member) = try (entity(join.owner), entity(join.member))
+      // The two directions share the table's keys.
+      let keys = try [(owner, join.ownerColumn), (member, join.memberColumn)].map { end, name in
+        let column = try stored.required(name)
+        if let known = foreignKeys.first(where: {
+          $0.child === stored && $0.childColumns == [column]
+        }) {
+          return known
+        }
+        let key = try end.reference(from: stored, column, onDelete: .cascade)
+        foreignKeys.append(key)
+        return key
+      }
+      keys[0].placeColumn = try join.orderColumn.map(stored.required)
+      let toMany = ToMany(join, from: owner, by: keys[0], to: member, by: keys[1])
       toManys.append(toMany)
-      guard joinTables[stored.id] == nil else { continue }
-      joinTables[stored.id] = Table(joining: toMany)
-      foreignKeys += [toMany.ownerKey, toMany.memberKey].compactMap(\.self)
+      joinTables[stored.id] = joinTables[stored.id] ?? Table(joining: toMany)
+      joinTables[stored.id]?.places += [toMany.place].compactMap(\.self)
     }
   }
 
@@ -94,13 +118,4 @@ final class EntityMapping: Mapping {
     tablesByNumber[entity.placement.number]?.table
   }
 
-  func collections(of row: Row, in table: Table, in view: StackView) throws -> [RelatedRows] {
-    let owned = toManys.filter { $0.owner.stored === table.stored && $0.owner.includes(row.record) }
-    return try owned.sorted { $0.model.name < $1.model.name }.compactMap { toMany in
-      guard let members = self.table(of: toMany.member) else { return nil }
-      return RelatedRows(
-        name: toMany.model.name, table: members,
-        rows: try toMany.members(of: row.record, in: view))
-    }
-  }
 }

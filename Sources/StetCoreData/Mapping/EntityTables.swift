@@ -26,10 +26,23 @@ extension EntityMapping {
       membership: Table.Membership(column: entity.entityColumn, values: entity.placement.family),
       presets: presets)
     table.insertRestriction = insertRestriction(for: entity, with: own)
+    table.copyRestriction = doubts(about: entity).first(where: \.hasColumn)?.restriction(
+      onBeing: "copied")
+    let references = toOnes.filter { $0.holder.includes(entity) }
+    table.oneToOnes = references.map(\.key).filter { $0.inverse != nil }
+    table.places = toManys.filter { $0.memberKey == nil && $0.member.includes(entity) }.compactMap(
+      \.place)
+    table.impliedColumns = ColumnSet(
+      references.flatMap { [$0.entityColumn, $0.key.placeColumn] }.compactMap(\.self))
     table.absentFields = absentFields(of: entity, with: own)
     table.ruleLines =
       own.flatMap { $0.model.bounds.map($0.model.rule) } + relationshipLines(of: entity)
-      + [table.insertRestriction].compactMap { $0.map { "\(entity.name) \($0)" } }
+      + doubts(about: entity).map { "\($0.property) \(Restriction.unplaced($0.cause))" }
+    for case let restriction? in [
+      table.insertRestriction, deleteDoubt(about: entity)?.restriction(onBeing: "deleted"),
+    ] {
+      table.ruleLines.append("\(entity.name) \(restriction)")
+    }
     return table
   }
 
@@ -53,7 +66,9 @@ extension EntityMapping {
       guard let reason = model.restriction else { continue }
       return .requires(model.name, which: reason)
     }
-    return nil
+    return doubts(about: entity).first(where: \.isRequired).map {
+      .requires($0.property, which: Restriction.unplaced($0.cause).cause)
+    }
   }
 
   /// The names that a person may expect to set, each with the reason why it is not a field.
@@ -76,11 +91,15 @@ extension EntityMapping {
       reasons[column] = .order
     }
     for toMany in toManys where toMany.owner.includes(entity) {
-      reasons[toMany.model.name] =
-        toMany.inverseName.map {
-          .toMany(isOrdered: toMany.model.isOrdered, inverse: $0, of: toMany.member.name)
-        } ?? .manyToMany
+      let model = toMany.model
+      reasons[model.name] =
+        model.isToOne
+        ? .keptBy(model.inverse ?? "", of: toMany.member.name)
+        : .toMany(
+          inverse: toOnes.first { $0.key === toMany.ownerKey }?.name, of: toMany.member.name,
+          isOrdered: model.isOrdered)
     }
+    for doubt in doubts(about: entity) { reasons[doubt.property] = .unplaced(doubt.cause) }
     return reasons
   }
 }
@@ -128,7 +147,11 @@ extension Field {
     isRequired = !model.isOptional
     defaultText = preset.map(model.type.spelling)
     copying =
-      model.isDerived ? .nothing : model.allowsExternalStorage ? .valueStarting(with: 1) : .value
-    restriction = model.restriction.map { Restriction($0, advice: "leave it to the app") }
+      attribute.isDerived
+      ? .nothing : model.allowsExternalStorage ? .valueStarting(with: 1) : .value
+    restriction = (attribute.isTallied ? "is derived from other properties" : model.restriction).map
+    {
+      Restriction($0, advice: "leave it to the app")
+    }
   }
 }

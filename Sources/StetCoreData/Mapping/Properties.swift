@@ -42,6 +42,10 @@ struct MappedAttribute {
   let holder: MappedEntity
   let model: ObjectModel.Attribute
   let column: Int
+  /// Whether triggers count in it, so that a new row must start from the default.
+  let isTallied: Bool
+
+  var isDerived: Bool { model.isDerived || isTallied }
 }
 
 /// A column that holds another record's key.
@@ -53,10 +57,6 @@ struct ToOne {
   let key: ForeignKey
   /// Holds the target's `Z_ENT`.
   let entityColumn: Int?
-  /// Holds the holder's place among the target's members.
-  let orderColumn: Int?
-  /// The target's column that leads back, in a one-to-one.
-  var inverseColumn: Int?
 
   init(_ placement: Placement.Link, from holder: MappedEntity, to target: MappedEntity) throws {
     self.placement = placement
@@ -64,7 +64,7 @@ struct ToOne {
     self.target = target
     column = try holder.stored.required(placement.column)
     entityColumn = try placement.entityColumn.map(holder.stored.required)
-    orderColumn = try placement.orderColumn.map(holder.stored.required)
+
     // Where Core Data would leave a key that leads nowhere, the delete is refused as by Deny.
     let action: ForeignKey.Action =
       switch placement.backward?.deleteRule {
@@ -76,13 +76,26 @@ struct ToOne {
     key.isRequired = isRequired
     key.isOneToOne = placement.backward?.isToOne == true
     key.deniesDeletes = placement.backward?.deleteRule == .deny
+    key.placeColumn = try placement.orderColumn.map(holder.stored.required)
+  }
+
+  /// The target's column that leads back, in a one-to-one.
+  var inverseColumn: Int? { key.inverse?.childColumns[0] }
+
+  /// The row that `record` leads to, if no column of that row leads anywhere in return, so that no foreign key
+  /// applies this side's delete rule.
+  func silentTarget(of record: Record, in view: StackView) throws -> Row? {
+    try view.parent(of: record, by: key).flatMap { row in
+      inverseColumn.map { row.record[$0].isNull } ?? true ? row : nil
+    }
   }
 
   var name: String { placement.name }
   var isRequired: Bool { placement.forward?.isOptional == false }
 }
 
-/// A relationship whose members refer to their owner, themselves or through a join table.
+/// A relationship whose members refer to their owner, themselves or through a join table. The side of a
+/// one-to-one that has no column is one too.
 struct ToMany {
   let model: ObjectModel.Relationship
   let owner: MappedEntity
@@ -91,60 +104,46 @@ struct ToMany {
   let ownerKey: ForeignKey
   /// From a row of the join table to the member.
   let memberKey: ForeignKey?
-  let orderColumn: Int?
-  /// The members' field that names their owner. A many-to-many has none.
-  let inverseName: String?
+  let isOwnInverse: Bool
 
   init?(inverseOf link: ToOne) {
-    guard let model = link.placement.backward, !model.isToOne else { return nil }
+    guard let model = link.placement.backward, link.key.inverse == nil else { return nil }
     self.model = model
     (owner, member) = (link.target, link.holder)
-    (ownerKey, memberKey) = (link.key, nil)
-    orderColumn = link.orderColumn
-    inverseName = link.name
+    (ownerKey, memberKey, isOwnInverse) = (link.key, nil, false)
   }
 
   init(
-    _ join: Placement.Join, from owner: MappedEntity, to member: MappedEntity, in table: StoredTable
-  )
-    throws
-  {
-    model = join.relationship
+    _ join: Placement.Join, from owner: MappedEntity, by ownerKey: ForeignKey,
+    to member: MappedEntity, by memberKey: ForeignKey
+  ) {
+    (model, isOwnInverse) = (join.relationship, join.isOwnInverse)
     (self.owner, self.member) = (owner, member)
-    let (ownerColumn, memberColumn) = try (
-      table.required(join.ownerColumn), table.required(join.memberColumn)
-    )
-    ownerKey = try owner.reference(from: table, ownerColumn, onDelete: .cascade)
-    memberKey = try member.reference(from: table, memberColumn, onDelete: .cascade)
-    orderColumn = try join.orderColumn.map(table.required)
-    inverseName = nil
+    (self.ownerKey, self.memberKey) = (ownerKey, memberKey)
   }
 
-  /// The owners that `changes` to the referring table give a member or take one from.
-  func ownerKeys(touchedBy change: RowChange) -> [Value] {
-    let keys = [change.baseline, change.current].map { $0?[ownerKey.childColumns[0]] ?? .null }
-    return keys[0] == keys[1] ? [] : keys.filter { !$0.isNull }
-  }
-
-  /// In the relationship's own order, or else in that of their keys.
-  func members(of owner: Record, in view: StackView) throws -> [Row] {
-    let rows = try view.children(of: [owner], by: ownerKey).joined()
-    let placed: [(place: Int64, row: Row)] = try rows.compactMap { row in
-      var found: Row? = row
-      if let memberKey { found = try view.parent(of: row.record, by: memberKey) }
-      guard let found else { return nil }
-      guard let orderColumn else { return (found.record[member.keyColumn].integer ?? .max, found) }
-      // A row that has just joined gets its place, the last, when it is saved.
-      let pending = view.stack.netChange(at: RowAddress(ownerKey.child.id, row.id))
-      let hasJoined = pending.map { !ownerKeys(touchedBy: $0).isEmpty && !$0.sets(orderColumn) }
-      return (hasJoined == true ? .max : row.record[orderColumn].integer ?? .max, found)
+  var place: Table.Place? {
+    ownerKey.placeColumn.map {
+      Table.Place(
+        ownerColumn: ownerKey.childColumns[0],
+        field: Field(
+          name: "place in \(model.name)", column: $0, typeName: "", form: .integer,
+          affinity: .integer))
     }
-    return placed.sorted { $0.place < $1.place }.map(\.row)
+  }
+}
+
+extension ForeignKey {
+  /// The parents to which a change gives a child, from which it takes one, or whose children it reorders.
+  func parentKeys(touchedBy change: RowChange) -> [Value] {
+    let keys = [change.baseline, change.current].map { $0?[childColumns[0]] ?? .null }
+    return keys[0] != keys[1] || placeColumn.map(change.sets) == true
+      ? keys.filter { !$0.isNull } : []
   }
 }
 
 extension MappedEntity {
-  fileprivate func reference(
+  func reference(
     from table: StoredTable, _ column: Int, onDelete action: ForeignKey.Action
   ) throws -> ForeignKey {
     guard let key = ForeignKey(from: table, [column], to: stored, [keyColumn], onDelete: action)
@@ -162,6 +161,11 @@ extension RowChange {
   /// Whether it gives a column a value other than the one it had, which for a new row is NULL.
   func sets(_ column: Int) -> Bool {
     current.map { $0[column] != baseline?[column] ?? .null } ?? false
+  }
+
+  /// Whether a revert empties a column, or puts back a row in which it was empty.
+  func restoresNull(in column: Int) -> Bool {
+    origin.retraction != nil && current?[column].isNull == true && baseline?[column].isNull != true
   }
 }
 

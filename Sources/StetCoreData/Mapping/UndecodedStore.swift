@@ -5,6 +5,7 @@ import StetEngine
 final class UndecodedStore: Mapping {
   let tables: [Table]
   let foreignKeys: [ForeignKey] = []
+  let relationships: [Relationship] = []
   let saveRefusal: Refusal?
   var notice: String? { saveRefusal?.description }
 
@@ -12,15 +13,8 @@ final class UndecodedStore: Mapping {
     let reason = Restriction.undecodedModel(cause)
     saveRefusal = Refusal(.restricted(name: "this SwiftData or Core Data store", by: reason))
     let names = catalog.schema.entries.map(\.name).filter(catalog.holdsTable)
-    tables = try names.compactMap(catalog.stored).map { stored in
-      let fields = try catalog.schema.fields(of: stored).map { field in
-        var field = field
-        if field.typeName == "TIMESTAMP" { field.form = .date(.coreData) }
-        return field
-      }
-      let table = Table(name: stored.name, fields: fields, stored: stored, isPlain: true)
-      table.restriction = reason
-      return table
+    tables = try names.compactMap(catalog.stored).map {
+      try Table(raw: $0, in: catalog, restriction: reason)
     }
   }
 
@@ -28,10 +22,23 @@ final class UndecodedStore: Mapping {
     tables.first { $0.stored === stored }
   }
 
-  func consequences(of group: ChangeGroup, in view: StackView) -> [RowChange] { [] }
+  func unlistedTable(named name: String, in catalog: Catalog) -> Table? { nil }
+  func refusal(ofAbsentTable name: String) -> Refusal? { nil }
+  func consequences(of group: ChangeGroup, isNet: Bool, in view: StackView) -> [RowChange] { [] }
   func violations(in group: ChangeGroup, in view: StackView) -> [Violation] { [] }
   func highestKey(in stored: StoredTable, of saved: StackView) -> Int64 { 0 }
   func addingBookkeeping(to changes: [RowChange], in file: StackView) -> [RowChange] { changes }
   func neverRewound(in stored: StoredTable) -> ColumnSet { ColumnSet() }
-  func collections(of row: Row, in table: Table, in view: StackView) -> [RelatedRows] { [] }
+}
+
+extension Table {
+  convenience init(raw stored: StoredTable, in catalog: Catalog, restriction: Restriction) throws {
+    let fields = try catalog.schema.fields(of: stored).map { field in
+      var field = field
+      if field.typeName == "TIMESTAMP" { field.form = .date(.coreData) }
+      return field
+    }
+    self.init(name: stored.name, fields: fields, stored: stored, isPlain: true)
+    self.restriction = restriction
+  }
 }

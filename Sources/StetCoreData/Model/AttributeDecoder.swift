@@ -24,7 +24,10 @@ extension ObjectModel.Attribute {
       return attributes
     }
     guard let type = ObjectModel.AttributeType(rawValue: code) else {
-      throw Refusal(.unknownAttributeType(attribute: name, code: code))
+      let restriction = "has attribute type \(code), which stet does not know"
+      return [
+        Self(name: name, type: .transformable, isOptional: isOptional, restriction: restriction)
+      ]
     }
 
     var attribute = Self(name: name, type: type, isOptional: isOptional)

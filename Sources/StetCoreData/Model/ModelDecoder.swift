@@ -55,6 +55,7 @@ extension ObjectModel.Entity {
   fileprivate init(_ object: KeyedArchive.Object) throws(Refusal) {
     name = try object.name("NSEntityName")
     parent = try object.object("NSSuperentity")?.name("NSEntityName")
+    formerName = try object.string("NSRenamingIdentifier")
     isAbstract = try object.flag("NSIsAbstract")
     for listed in try object.objects("NSProperties") {
       let property = try listed.underlyingProperty()

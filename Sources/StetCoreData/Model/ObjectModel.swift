@@ -7,6 +7,8 @@ struct ObjectModel: Equatable, Sendable {
 
   struct Entity: Equatable, Sendable {
     var name: String
+    /// Its renaming identifier, which the store may still have as its name.
+    var formerName: String?
     var parent: String?
     var isAbstract: Bool = false
     /// The properties that it adds to its parent's, in the order of their names.

@@ -6,6 +6,25 @@ struct Placement: Sendable {
   var links: [Link] = []
   /// One for each direction of a many-to-many relationship.
   var joins: [Join] = []
+  var doubts: [Doubt] = []
+  /// The entities that have no number or no table, each with the cause.
+  var absentEntities: [String: ModelProblem] = [:]
+  /// By table, the columns that nothing explains.
+  var looseColumns: [String: [String]] = [:]
+  /// Whether the layout departs from the simplest. stet 0.1.0 showed such a store's raw tables, which scripts may still read.
+  var isIrregular: Bool = false
+
+  /// A property whose columns the file does not establish.
+  struct Doubt: Sendable {
+    let entity: String
+    let property: String
+    let cause: ModelProblem
+    /// Nil for an attribute.
+    let destination: String?
+    /// Whether the entity's own rows would hold it.
+    let hasColumn: Bool
+    let isRequired: Bool
+  }
 
   struct Entity: Equatable, Sendable {
     let name: String
@@ -42,6 +61,14 @@ struct Placement: Sendable {
 
     /// The to-one's name, or one such as `Cart.items` where the model has none.
     var name: String { forward?.name ?? "\(target.name).\(backward?.name ?? "")" }
+    var columns: [String] { [column, entityColumn, orderColumn].compactMap(\.self) }
+
+    /// Whether the two are the sides of a one-to-one.
+    func isInverse(_ other: Link) -> Bool {
+      forward != nil && other.forward != nil && other.forward == backward
+        && other.backward == forward
+        && other.holder.table == target.table
+    }
   }
 
   struct Join: Sendable {
@@ -52,6 +79,7 @@ struct Placement: Sendable {
     let ownerColumn: String
     let memberColumn: String
     let orderColumn: String?
+    let isOwnInverse: Bool
   }
 }
 

@@ -40,7 +40,8 @@ extension Draft {
   private func forEachEditLatestFirst(_ body: (RowChange, _ startsCommand: Bool) throws -> Bool)
     rethrows
   {
-    var later: [Int: Delta] = [:]
+    // A step that is still open has not made these edits what they are.
+    var later = Dictionary(steps.open.map { ($0.slot, $0) }) { first, _ in first }
     for index in (-1..<steps.done.count).reversed() {
       let step = index < 0 ? steps.opening : steps.done[index]
       for (position, delta) in zip(step.indices, step).reversed() {

@@ -15,6 +15,7 @@ package enum Warning: CustomStringConvertible {
   case uncounted
   case aheadOfSequence(field: String, key: Int64)
   case committedUnanswered
+  case pastCounter(table: String)
   case leftovers(count: Int, table: String, save: Int, fields: String?)
 
   package var description: String {
@@ -23,6 +24,8 @@ package enum Warning: CustomStringConvertible {
       "once this is saved, revert cannot put rows back into \(table): \(cause)"
     case .staleIndex(let name, let table):
       "the full-text index \(name) has no triggers on \(table), so it goes stale; rebuild it after saving"
+    case .pastCounter(let table):
+      "--plain does not advance Z_MAX in Z_PRIMARYKEY, and a key of \(table) past that makes the app's next insert fail; raise it too, or leave out --plain"
     case .overruled(let field): "a trigger replaces the value that was set for \(field)"
     case .cascadeMissed(let table, let example, let count):
       "the cascade in \(table) is not as the sandbox showed it: "

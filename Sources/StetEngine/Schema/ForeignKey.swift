@@ -26,6 +26,10 @@ package final class ForeignKey {
   package var isRequired: Bool = false
   package var isOneToOne: Bool = false
   package var deniesDeletes: Bool = false
+  /// The other side of a one-to-one. Either side's column is enough to make a pair.
+  package weak var inverse: ForeignKey?
+  /// The child's column that holds its place among the parent's children.
+  package var placeColumn: Int?
 
   /// Nil if the parent's columns are not a unique key, which no engine can enforce either.
   package init?(

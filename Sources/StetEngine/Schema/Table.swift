@@ -21,12 +21,29 @@ public final class Table {
   /// Why no row can be changed, or none added.
   package var restriction: Restriction?
   package var insertRestriction: Restriction?
+  package var copyRestriction: Restriction?
+  /// Its references that have an `inverse`.
+  package var oneToOnes: [ForeignKey] = []
+  /// The ordered relationships that its rows are members of.
+  package var places: [Place] = []
+  /// Columns that are no fields, and follow from those.
+  package var impliedColumns: ColumnSet = ColumnSet()
   /// Names that are not fields, although a person may take them for one, each with the reason.
   package var absentFields: [String: Restriction] = [:]
   /// The rules and relationships that SQL does not declare, for `describe`.
   package var ruleLines: [String] = []
   /// Whether the stored table can stand for it in SQL.
   package let isPlain: Bool
+
+  package struct Place {
+    package let ownerColumn: Int
+    /// Not among `fields`; it only shows a change of order.
+    package let field: Field
+
+    package init(ownerColumn: Int, field: Field) {
+      (self.ownerColumn, self.field) = (ownerColumn, field)
+    }
+  }
 
   package struct Membership: Equatable {
     package let column: Int

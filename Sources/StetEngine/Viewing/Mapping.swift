@@ -6,6 +6,8 @@ package protocol Mapping: AnyObject {
   var tables: [Table] { get }
   /// References that SQL does not declare. Their actions are staged like any others.
   var foreignKeys: [ForeignKey] { get }
+  /// In the order of their names.
+  var relationships: [Relationship] { get }
   /// Why nothing can be saved, if so.
   var saveRefusal: Refusal? { get }
   /// What a person should be told once.
@@ -14,8 +16,15 @@ package protocol Mapping: AnyObject {
   /// The most specific table that shows a stored row, or without one the most general. Nil for
   /// rows that users never see.
   func table(showing record: Record?, in stored: StoredTable) -> Table?
+  /// A table that is not among `tables`, but can be read by its name.
+  func unlistedTable(named name: String, in catalog: Catalog) throws -> Table?
+
+  /// Why a name that users know is no table, if it is such a name.
+  func refusal(ofAbsentTable name: String) -> Refusal?
+
   /// Further changes that just-staged ones call for. It is called again with those, until none follow.
-  func consequences(of group: ChangeGroup, in view: StackView) throws -> [RowChange]
+  /// `isNet` is for changes that may each sum up several commands.
+  func consequences(of group: ChangeGroup, isNet: Bool, in view: StackView) throws -> [RowChange]
   /// Rules that changed rows break. Their baselines are the saved rows.
   func violations(in group: ChangeGroup, in view: StackView) throws -> [Violation]
   /// The highest key that was ever handed out for a table.
@@ -25,17 +34,4 @@ package protocol Mapping: AnyObject {
   func addingBookkeeping(to changes: [RowChange], in saved: StackView) throws -> [RowChange]
   /// Columns that `revert` neither compares nor rewinds.
   func neverRewound(in stored: StoredTable) -> ColumnSet
-  /// The to-many relationships of a row, for `show`.
-  func collections(of row: Row, in table: Table, in view: StackView) throws -> [RelatedRows]
-}
-
-/// The rows at the other end of a relationship.
-package struct RelatedRows {
-  package let name: String
-  package let table: Table
-  package let rows: [Row]
-
-  package init(name: String, table: Table, rows: [Row]) {
-    (self.name, self.table, self.rows) = (name, table, rows)
-  }
 }

@@ -19,6 +19,7 @@ final class Overlay: VirtualTable {
   unowned let owner: Overlays
   unowned let view: StackView
   private(set) lazy var held: HeldRows = HeldRows(of: table, in: view, on: connection)
+  private(set) lazy var halfPairs: HalfPairs = HalfPairs(in: view, on: connection)
   /// Statements that no cursor is using. A self-join needs two of the same.
   private var idleStatements: [OverlayPlan: [Statement]] = [:]
   private var efforts: [OverlayPlan: Effort] = [:]
@@ -36,9 +37,12 @@ final class Overlay: VirtualTable {
   }
 
   override func plan(_ query: UnsafeMutablePointer<sqlite3_index_info>) {
-    let plan = OverlayPlan(
+    var plan = OverlayPlan(
       query, virtualColumns: virtualColumns, trustsLists: !owner.runsSQLWithCollate,
       isUTF16: connection.isUTF16)
+    if let order = plan.order, oneToOne(in: order.column) != nil {
+      (plan.order, query.pointee.orderByConsumed) = (nil, 0)
+    }
     if !plans.contains(plan) { plans.append(plan) }
     query.pointee.idxNum = Int32(plans.firstIndex(of: plan) ?? 0)
   }
@@ -55,6 +59,11 @@ final class Overlay: VirtualTable {
   /// Forgets what holds only while the file and the drafts stand still.
   func endStatement() {
     (efforts, tickets) = ([:], ([], [:]))
+    if !table.oneToOnes.isEmpty { halfPairs = HalfPairs(in: view, on: connection) }
+  }
+
+  func oneToOne(in column: Int) -> ForeignKey? {
+    table.oneToOnes.first { $0.childColumns[0] == column }
   }
 
   // MARK: Look-ups

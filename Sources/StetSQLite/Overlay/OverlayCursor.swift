@@ -96,7 +96,9 @@ final class OverlayCursor: VirtualCursor {
 
   func look(_ wanted: OverlayPlan, for arguments: [Value]) throws {
     releaseQuery()
-    let (plan, values) = try wanted.fitted(to: arguments, in: stored)
+    let (plan, values) = try wanted.fitted(to: arguments, in: stored) {
+      try overlay.oneToOne(in: $0).map(overlay.halfPairs.exist) ?? false
+    }
     let copy = try overlay.copy(for: plan)
     let statement = try copy?.takeStatement() ?? overlay.takeStatement(for: plan)
     query = Query(plan: plan, statement: statement, copy: copy)
@@ -152,6 +154,10 @@ final class OverlayCursor: VirtualCursor {
       ?? false
   }
 
+  private func value(in column: Int) -> Value {
+    heldRow?.record[column] ?? query.map { Value($0.statement.cell(column)) } ?? .null
+  }
+
   override func rowid() -> Int64 { row.map(overlay.ticket) ?? 0 }
 
   override func give(column slot: Int, to context: OpaquePointer?) {
@@ -159,7 +165,18 @@ final class OverlayCursor: VirtualCursor {
       return (row?.packed.bytes ?? []).withUnsafeBufferPointer { Cell.blob($0).give(to: context) }
     }
     let column = overlay.virtualColumns.slots[slot].column
-    if let heldRow {
+    if let key = overlay.oneToOne(in: column), value(in: column).isNull,
+      let rowid = stored.rowidColumn
+    {
+      do {
+        let partner = try overlay.halfPairs.partner(ofRow: value(in: rowid), by: key) {
+          row?.record
+        }
+        overlay.connection.standIns.shown(partner ?? .null).withCell { $0.give(to: context) }
+      } catch {
+        sqlite3_result_error(context, "\(error)", -1)
+      }
+    } else if let heldRow {
       overlay.connection.standIns.give(column, of: heldRow.record, in: stored, to: context)
     } else {
       query?.statement.cell(column).give(to: context)

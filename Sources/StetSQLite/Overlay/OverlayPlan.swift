@@ -102,12 +102,15 @@ struct OverlayPlan: Hashable {
   }
 
   /// The plan for one set of values, without the comparisons that no look-up could serve.
-  func fitted(to values: [Value], in table: StoredTable) throws -> (
+  func fitted(
+    to values: [Value], in table: StoredTable, omitting isOmitted: (_ column: Int) throws -> Bool
+  ) throws -> (
     plan: OverlayPlan, values: [Value]
   ) {
     var (plan, kept): (OverlayPlan, [Value]) = (self, [])
     (plan.constraints, plan.list) = ([], nil)
-    for (var constraint, value) in zip(constraints, values) {
+    for (var constraint, value) in zip(constraints, values) where try !isOmitted(constraint.column)
+    {
       let affinity = table.columns[constraint.column].affinity
       switch value {
       case _ where affinity.isNumeric: break

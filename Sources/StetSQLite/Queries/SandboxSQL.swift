@@ -91,7 +91,7 @@ struct SandboxSQL {
         return try statement.forEachRow([], body)
       }
 
-      try batch.run(statement, over: candidates.map(\.record)[...], body)
+      try batch.run(statement, over: view.shown(candidates, in: table).map(\.record)[...], body)
     }
     return condition?.inputs(ofRow: condition?.words ?? [], reading: watcher.reads) ?? Inputs()
   }

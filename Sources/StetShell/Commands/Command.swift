@@ -46,7 +46,7 @@ package final class Command: Sendable {
     .edit, .new,
     .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .revert,
-    .erase, .merge, .clone, .link, .unlink,
+    .erase, .merge, .clone, .link, .unlink, .move,
     .status, .diff, .check, .done, .cancel, .refresh, .resolve,
     .source, .param, .expect, .declare,
     .log, .forget, .drafts, .resume, .export, .patch,

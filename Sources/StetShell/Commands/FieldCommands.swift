@@ -176,8 +176,9 @@ extension Session {
         ?? store.stored(
           [Record([store.dialect.stored(value, as: field.affinity)])], in: [field], of: table)[0][0]
       settled[value] = wanted
-      guard found != wanted else { return }
-      let texts = [wanted, found].map {
+      let shown = try store.shown([row], in: table)[0].record[field.column]
+      guard found != wanted, shown != wanted else { return }
+      let texts = [wanted, shown].map {
         DisplayWidth.shortened(ValueText.text($0, as: field.form), to: 60)
       }
       throw Refusal(

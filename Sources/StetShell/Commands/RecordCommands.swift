@@ -69,21 +69,25 @@ extension Command {
     let first = try arguments.require("the key")
     let second = arguments.next?.isKeyword("with") == true ? nil : try arguments.word()
     let (table, row) = try session.row(first, second)
-    var children: [Table] = []
+    var (children, followed): ([Table], [Relationship]) = ([], [])
     if arguments.take(keyword: "with") {
-      let relationships = try session.store.collections(of: row, in: table)
+      let relationships = session.store.relationships(of: row, in: table)
       repeat {
         guard let name = try arguments.keyPart() else {
           throw arguments.misfit("a table is missing")
         }
-        let relationship = relationships.first { $0.name.lowercased() == name.text.lowercased() }
-        children.append(try relationship?.table ?? session.table(name))
+        if let named = relationships.first(where: { $0.name.lowercased() == name.text.lowercased() }
+        ) {
+          followed.append(named)
+        } else {
+          children.append(try session.table(name))
+        }
       } while arguments.take(symbol: ",")
     }
     try arguments.end()
     let opens = session.isAtTopLevel
     let step = try session.staging(in: table) {
-      try session.store.clone(row, in: table, with: children)
+      try session.store.clone(row, in: table, with: children, and: followed)
     }
     if opens { session.store.use(session.store.stack.selection?.tableName) }
     for copy in step.changes.prefix(1) {
@@ -99,12 +103,12 @@ extension Command {
     syntaxes: [
       Syntax(
         "link NAME KEY",
-        "Join the selected record to that record of the table NAME, through a junction table.")
+        "Join the selected record to that record of the table NAME, through a junction table. In an Apple store, NAME is a relationship to many."
+      )
     ],
     example: ["edit playlist 1", "link track 7"]
   ) { session, arguments in
-    let (link, target) = try session.linkAndTarget(&arguments)
-    try session.printTally(of: session.store.join(target, by: link))
+    try session.changeLink(&arguments, session.store.join, inModel: session.store.link)
   }
 
   static let unlink: Command = Command(
@@ -116,17 +120,46 @@ extension Command {
     ],
     example: ["edit playlist 1", "unlink track 3"]
   ) { session, arguments in
-    let (link, target) = try session.linkAndTarget(&arguments)
-    try session.printTally(of: session.store.part(target, by: link))
+    try session.changeLink(&arguments, session.store.part, inModel: session.store.unlink)
+  }
+
+  static let move: Command = Command(
+    name: "move", group: .record,
+    syntaxes: [
+      Syntax(
+        "move NAME KEY to N",
+        "In an Apple store, put that member of the selected record's ordered relationship NAME in place N, from 1."
+      )
+    ], example: ["edit Folder 1", "move items 2 to 1"]
+  ) { session, arguments in
+    let (name, key) = try (arguments.require("the relationship"), arguments.require("the key"))
+    guard arguments.take(keyword: "to"), let position = try session.number(&arguments) else {
+      throw arguments.misfit("the place is missing")
+    }
+    try arguments.end()
+    try session.requireSandbox()
+    guard try !session.store.selectedTable().isPlain else {
+      throw Refusal(.unordered(name: name.text))
+    }
+    let member = try session.row(key, of: session.store.relationship(named: name.text).member)
+    try session.printTally(of: session.store.move(member, named: name.text, to: position))
   }
 }
 
 extension Session {
-  fileprivate func linkAndTarget(_ arguments: inout Arguments) throws -> (Link, Row) {
+  fileprivate func changeLink(
+    _ arguments: inout Arguments, _ inJunction: (Row, Link) throws -> Step,
+    inModel: (Row, String) throws -> Step
+  ) throws {
     let (name, key) = try (arguments.require("the table"), arguments.require("the key"))
     try arguments.end()
     try requireSandbox()
-    let link = try store.link(named: name.text, from: store.selectedTable())
-    return (link, try row(key, of: link.target))
+    let table = try store.selectedTable()
+    guard table.isPlain else {
+      return try printTally(
+        of: inModel(row(key, of: store.relationship(named: name.text).member), name.text))
+    }
+    let link = try store.link(named: name.text, from: table)
+    try printTally(of: inJunction(row(key, of: link.target), link))
   }
 }

@@ -106,7 +106,11 @@ final class CandidateSource {
   }
 
   func target(ofLink name: String) -> Table? {
-    selectedTable.flatMap { try? store.link(named: name, from: $0) }?.target
+    selectedTable.flatMap {
+      $0.isPlain
+        ? try? store.link(named: name, from: $0).target
+        : try? store.relationship(named: name).member
+    }
   }
 
   func parameters(typed: String) -> [Candidate] {

@@ -30,7 +30,7 @@ enum Slot: Equatable {
 
   /// Every way to fill in a usage such as `show [[TABLE] KEY]`, after the command's name.
   static func sequences(of usage: String) -> [[Slot]] {
-    let isLink = usage.holds("link NAME")
+    let isLink = usage.holds("NAME KEY")
     let words = usage.split(separator: " ").dropFirst().filter { !$0.hasPrefix("…)") }.map { word in
       word == "[(FIELD,"
         ? "[(FIELDS)]"

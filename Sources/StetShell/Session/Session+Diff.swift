@@ -56,7 +56,8 @@ extension Session {
   private func changedFields(of change: RowChange, in table: Table) -> [Field] {
     guard change.baseline != nil && change.current != nil else { return table.fields }
     let columns = change.changedColumns
-    return table.fields.filter { columns.contains($0.column) }
+    let places = table.places.filter { !columns.contains($0.ownerColumn) }.map(\.field)
+    return (table.fields + places).filter { columns.contains($0.column) }
   }
 
   private func printSummary(_ changes: [(table: Table, change: RowChange)]) throws {

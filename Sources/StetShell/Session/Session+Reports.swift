@@ -136,7 +136,10 @@ extension Session {
       if columns.isEmpty, let theirs = change.baseline {
         columns = (original ?? change.current)?.columns(differingFrom: theirs) ?? []
       }
-      let lines = columns.compactMap(table.field(at:)).map { field in
+      let places = table.places.filter {
+        columns.contains($0.field.column) && !columns.contains($0.ownerColumn)
+      }
+      let lines = (columns.compactMap(table.field(at:)) + places.map(\.field)).map { field in
         let sides = [("original", original), ("mine", change.current), ("theirs", change.baseline)]
           .compactMap { name, record in
             record.map { (name, ValueText.text($0[field.column], as: field.form)) }

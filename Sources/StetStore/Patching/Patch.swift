@@ -41,6 +41,13 @@ package struct Patch {
     case delete(Visit)
     /// An update, or with no assignments a delete, that may break rules until a later one.
     case statement(Visit, [Assignment])
+    /// A change to the members of the row's relationship of that name.
+    case members(Visit, name: String, MemberEdit, member: Visit)
+  }
+
+  package enum MemberEdit {
+    case link, unlink
+    case move(to: Int)
   }
 
   package let tally: Tally

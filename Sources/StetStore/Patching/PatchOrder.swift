@@ -12,9 +12,10 @@ struct PatchOrder {
   /// Nil where the rows may come in any order.
   init?(of view: StackView, changes: [RowChange]) throws {
     let (stack, catalog) = (view.stack, view.catalog)
+    // A mapped store is written as one set, and assigns its own keys.
+    guard catalog.mapping == nil else { return nil }
     let groups = try catalog.groups(of: changes)
-
-    guard catalog.mapping == nil, groups.contains(where: \.table.hasTriggers) else {
+    guard groups.contains(where: \.table.hasTriggers) else {
       guard let keyed = try catalog.keyOrder(of: groups, commands: stack.commands) else {
         return nil
       }

@@ -10,7 +10,7 @@ extension PatchPlanner {
           ($0.change.current == nil ? key.onDelete : key.onUpdate) != .noAction
         }
         guard !moves.isEmpty, let table = try table(having: key) else { continue }
-        let counts = try trial.children(of: moves.map(\.old), by: key).map { rows in
+        let counts = try trial.referrers(of: moves.map(\.old), by: key).map { rows in
           rows.count { table.contains($0.record) }
         }
         // Each check may scan the table, so many parents share one.
@@ -48,7 +48,7 @@ extension PatchPlanner {
 
   /// A row that the draft left alone must end as it is now.
   @discardableResult
-  private mutating func watch(_ row: Row, in stored: StoredTable) throws -> Patch.Visit {
+  mutating func watch(_ row: Row, in stored: StoredTable) throws -> Patch.Visit {
     let address = RowAddress(stored.id, row.id)
     let table = try catalog.table(showing: row.record, in: stored)
     let visit = Patch.Visit(table: table, row: row, isFirst: true)

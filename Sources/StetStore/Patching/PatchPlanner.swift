@@ -21,9 +21,13 @@ struct PatchPlanner {
   /// Where triggers or keys could tell the order, the draft's own writes, which come first.
   private var order: PatchOrder?
 
+  private var memberOrders: [MemberOrder]
+
   private static let passLimit: Int = 8
 
   init(_ changes: [RowChange], over view: StackView) throws {
+    memberOrders = try MemberOrder.all(after: changes, in: view)
+    let changes = Self.splittingJoins(changes, in: view)
     catalog = view.catalog
     keptTables = Set(changes.lazy.filter { $0.current != nil }.map(\.address.table))
     var stack = view.stack
@@ -71,8 +75,14 @@ struct PatchPlanner {
     for position in goals.indices {
       goals[position].current = try renumbered(goals[position].current)
     }
+    let renamed = { (id: RowID) in numbers[id].map(RowID.unsaved) ?? id }
+    memberOrders = memberOrders.map {
+      MemberOrder(
+        relationship: $0.relationship, owner: renamed($0.owner), members: $0.members.map(renamed),
+        placed: Set($0.placed.map(renamed)))
+    }
     for (position, write) in (order?.writes ?? []).enumerated() {
-      let id = numbers[write.address.id].map(RowID.unsaved) ?? write.address.id
+      let id = renamed(write.address.id)
       order?.writes[position] = try RowChange(
         RowAddress(write.address.table, id), from: renumbered(write.baseline),
         to: renumbered(write.current), origin: write.origin)
@@ -104,6 +114,7 @@ struct PatchPlanner {
       guard instructions.count == count else { continue }
       trial.apply(.finishStep(isUndoable: true))
       guard isFinished, try order?.isKept(in: trial) != false else { break }
+      try addMoves(for: memberOrders)
       return checks + instructions
     }
     throw Refusal(.inexpressiblePatch)
@@ -116,7 +127,7 @@ struct PatchPlanner {
     let record = try trial.record(goal.address.id, in: stored)
     guard record != goal.current else { return true }
     let table = try catalog.table(showing: goal.current ?? goal.baseline, in: stored)
-    guard isNamed(table) else { return false }
+    guard isNamed(table) else { return try advanceJoin(goal, from: record, in: table) }
     guard let record else {
       guard goal.address.id == .unsaved(trial.stack.lastUnsavedNumber + 1) else { return false }
       try insert(goal, into: table, isInOrder: isInOrder)
@@ -163,7 +174,9 @@ struct PatchPlanner {
       isAmbiguous = try isAmbiguous || (sharesKey && trial.hasDouble(row, in: table.stored))
       statements.append(
         .statement(.init(table: table, row: row, isFirst: false, sharesKey: sharesKey), part))
-      let next = part.reduce(row.record) { $0.setting($1.field.column, to: $1.value) }
+      let next = trial.leavingPlaces(
+        row.record, for: part.reduce(row.record) { $0.setting($1.field.column, to: $1.value) },
+        at: address, in: table)
       touched += try attempt([RowChange(address, from: row.record, to: part.isEmpty ? nil : next)])
       row = Row(row.id, try trial.record(row.id, in: table.stored) ?? next)
     }
@@ -208,7 +221,7 @@ struct PatchPlanner {
     }
     let needed =
       goal.baseline != nil
-      ? goal.changedColumns.ascending
+      ? goal.without(table.impliedColumns).changedColumns.ascending
       : table.fields.map(\.column).filter {
         current[$0].unsavedNumber == nil && current[$0] != table.presets[$0] ?? .null
       }

@@ -18,21 +18,25 @@ struct Cloner {
   }
 
   /// The inserts, that of `row` first.
-  mutating func clone(_ row: Row, in table: StoredTable, with children: [Table]) throws
+  mutating func clone(
+    _ row: Row, in table: StoredTable, with children: [Table], and relationships: [Relationship]
+  ) throws
     -> [RowChange]
   {
-    try requireReachable(children, from: table)
+    for relationship in relationships { try relationship.requireChangeable() }
+    try requireReachable(children, from: [table] + relationships.map(\.ownerKey.child))
     var seen: Set<RowAddress> = [RowAddress(table.id, row.id)]
     var waiting = [(table: table, records: [row.record])][...]
     while let (parent, records) = waiting.popFirst() {
       copies += records.map { Copy(table: parent, original: $0, record: $0) }
       guard copies.count <= Limits.pendingRows, number(at: copies.count) < Limits.unsavedNumber
       else { throw Refusal(.tooManyRows) }
-      for key in try catalog.foreignKeys(to: parent)
-      where children.contains(where: { $0.id == key.child.id }) {
+      for key in try catalog.foreignKeys(to: parent) {
+        let isNamed = relationships.contains { $0.ownerKey === key }
+        guard isNamed || children.contains(where: { $0.id == key.child.id }) else { continue }
         try Interruption.check()
-        let rows = try view.children(of: records, by: key).joined().filter { row in
-          children.contains { $0.id == key.child.id && $0.contains(row.record) }
+        let rows = try view.referrers(of: records, by: key).joined().filter { row in
+          (isNamed || children.contains { $0.id == key.child.id && $0.contains(row.record) })
             && seen.insert(RowAddress(key.child.id, row.id)).inserted
         }
         if !rows.isEmpty { waiting.append((key.child, rows.map(\.record))) }
@@ -51,8 +55,9 @@ struct Cloner {
 
   private func number(at place: Int) -> Int { view.stack.lastUnsavedNumber + 1 + place }
 
-  private func requireReachable(_ children: [Table], from root: StoredTable) throws {
-    var (reached, rest) = ([root], children)
+  private func requireReachable(_ children: [Table], from roots: [StoredTable]) throws {
+    let root = roots[0]
+    var (reached, rest) = (roots, children)
     while let next = try rest.firstIndex(where: { child in
       try catalog.foreignKeys(from: child.stored).contains { key in
         reached.contains { $0 === key.parent }
@@ -171,6 +176,7 @@ struct Cloner {
 extension Table {
   /// Its fields as they are, and all other columns as a new row has them.
   fileprivate func withoutBookkeeping(_ record: Record) throws -> Record {
+    if let copyRestriction { throw Refusal(.restricted(name: name, by: copyRestriction)) }
     var shown = ColumnSet()
     for field in fields {
       if case .nothing = field.copying { continue }

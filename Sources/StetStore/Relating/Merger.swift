@@ -21,9 +21,26 @@ struct Merger {
 
   mutating func merge(_ source: Row, into target: Row, in table: StoredTable) throws {
     let own = RowAddress(table.id, source.id)
+    for relationship in view.relationships(of: source.record, in: table)
+    where try relationship.isOwnInverse
+      && !view.members(of: source.record, in: relationship).isEmpty
+    {
+      try relationship.requireChangeable()
+    }
     var moves = try catalog.foreignKeys(to: table).map { key in
-      let rows = try view.children(of: [source.record], by: key)[0].filter {
+      let rows = try view.referrers(of: [source.record], by: key)[0].filter {
         RowAddress(key.child.id, $0.id) != own
+      }
+      if key.isOneToOne, let first = rows.first,
+        try view.referrers(of: [target.record], by: key)[0].contains(where: {
+          RowAddress(key.child.id, $0.id) != own
+        })
+      {
+        let shown = try catalog.table(showing: source.record, in: table)
+        throw Refusal(
+          .twoPartners(
+            row: shown.mention(source.record), other: shown.mention(target.record),
+            table: try catalog.table(showing: first.record, in: key.child).name))
       }
       return Move(key: key, rows: rows, parent: target.record)
     }
@@ -108,6 +125,9 @@ struct Merger {
         }
         changes[place].current = zip(move.key.childColumns, values).reduce(changes[place].current) {
           $0?.setting($1.0, to: $1.1)
+        }
+        if let column = move.key.placeColumn {
+          changes[place].current = changes[place].current?.setting(column, to: Value.null)
         }
       }
     }

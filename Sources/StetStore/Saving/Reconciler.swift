@@ -14,13 +14,31 @@ struct Reconciler {
     // Rows that were only selected count too, since a cascade or a rule may now involve them.
     let incoming = try takeIn(view.stack.heldRows, wasJudged: view.stack.isTopSound)
     try view.requireUnblocked(asOutermost: true, incoming: incoming)
-    let merged = incoming.filter { view.stack.top[$0.address]?.isChange == true }
+    let merged = try incoming.filter {
+      try view.stack.top[$0.address]?.isChange == true || isReordered($0)
+    }
     guard merged.isEmpty || merging else {
       throw SaveStop(
         problem: .othersChanged(rows: incoming.count, isTakenIn: !isTrial), isContention: true,
         incoming: incoming)
     }
     return merged
+  }
+
+  /// Whether the draft moves one of a row's members. A place only has a meaning among the others.
+  private func isReordered(_ owner: RowChange) throws -> Bool {
+    guard catalog.mapping != nil else { return false }
+    return try catalog.foreignKeys(to: catalog.stored(owner.address.table)).contains { key in
+      guard let column = key.placeColumn,
+        let value = try view.key(of: owner.current, in: key.parentKey)
+      else { return false }
+      return try view.heldRows(withKey: value, in: key.childKey).contains { row in
+        !row.record[column].isNull
+          && view.stack.top[RowAddress(key.child.id, row.id)].map {
+            $0.baseline?[column] != row.record[column]
+          } == true
+      }
+    }
   }
 
   /// Moves the baselines of `held` rows to the file's, and returns what others changed in them.

@@ -3,6 +3,8 @@ import StetDrafts
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {
   package private(set) var changes: [RowChange] = []
+  /// Fill in one-to-one columns that only the other side recorded, so that `changes` can alter them.
+  private(set) var completions: [RowChange] = []
   private(set) var conflicts: [(RowAddress, Conflict)] = []
   /// Set where the engine itself has given the values, or has already said what it stores for them.
   package var holdsStoredValues: Bool = false
@@ -108,13 +110,36 @@ package final class ChangeBuilder {
       let column = columns[position]
       try storing(cell, in: column, of: row.id) { record = record.setting(column, to: $0) }
     }
-    return try append(row.id, from: row.record, to: record)
+    return try update(row, to: record, in: columns)
   }
 
   package func update(_ row: Row, column: Int, to cell: Cell) throws {
     try storing(cell, in: column, of: row.id) {
-      try append(row.id, from: row.record, to: row.record.setting(column, to: $0))
+      let record = row.record.setting(column, to: $0)
+      _ =
+        try table.isPlain
+        ? append(row.id, from: row.record, to: record) : update(row, to: record, in: [column])
     }
+  }
+
+  @discardableResult
+  private func update(_ row: Row, to record: Record, in columns: [Int]) throws -> Bool {
+    guard !table.isPlain else { return try append(row.id, from: row.record, to: record) }
+    let address = RowAddress(stored.id, row.id)
+    var (old, new) = (
+      row.record, view.leavingPlaces(row.record, for: record, at: address, in: table)
+    )
+    for key in table.oneToOnes where columns.contains(key.childColumns[0]) {
+      let column = key.childColumns[0]
+      guard old[column].isNull, let partner = try view.partner(of: old, by: key) else { continue }
+      if new[column] == partner {
+        new = new.setting(column, to: Value.null)
+      } else {
+        old = old.setting(column, to: partner)
+      }
+    }
+    if old != row.record { completions.append(RowChange(address, from: row.record, to: old)) }
+    return try append(row.id, from: old, to: new)
   }
 
   /// Says that the last change was made without knowing of what others have done to its row.

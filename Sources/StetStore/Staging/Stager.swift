@@ -55,7 +55,9 @@ struct Stager {
           try add(actions(of: key, after: group))
         }
       }
-      if let mapping = view.catalog.mapping { try add(mapping.consequences(of: group, in: view)) }
+      if let mapping = view.catalog.mapping {
+        try add(mapping.consequences(of: group, isNet: trustsHeldChildren, in: view))
+      }
     }
     return followed
   }

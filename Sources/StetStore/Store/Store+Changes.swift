@@ -121,16 +121,23 @@ extension Store {
       let builder = ChangeBuilder(table, in: view)
       try build(builder)
       try builder.settleValues()
-      let step = try stage(builder.changes, isUndoable: isUndoable, vet: vet)
+      let step = try stage(builder, isUndoable: isUndoable, vet: vet)
       for (address, conflict) in builder.conflicts { view.apply(.mark(address, conflict)) }
       return step
     }
   }
 
   func stage(
-    _ changes: [RowChange], isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
+    _ builder: ChangeBuilder, isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
   ) throws -> Step {
-    try step(isUndoable: isUndoable, vet: vet) { try Stager.stage(command: changes, in: view) }
+    try step(isUndoable: isUndoable, vet: vet) {
+      if !builder.completions.isEmpty { _ = try Stager(view).stage(builder.completions) }
+      return try Stager.stage(command: builder.changes, in: view)
+    }
+  }
+
+  func stage(_ changes: [RowChange]) throws -> Step {
+    try step { try Stager.stage(command: changes, in: view) }
   }
 
   /// Makes one step of what `stage` stages, and judges it. If that fails, nothing is left of it.
@@ -165,6 +172,9 @@ extension Store {
     for table in groups.lazy.map(\.table)
     where !table.unkeptIndexes.isEmpty && editedTables.insert(table.id).inserted {
       warnings += table.unkeptIndexes.map { .staleIndex(name: $0, table: table.name) }
+    }
+    if catalog.mapping == nil {
+      warnings += groups.filter(\.hasInserts).compactMap { database.caution($0.table, catalog) }
     }
     for group in groups where group.hasDeletes && group.table.hasTriggers {
       guard let cause = try view.transaction.obstacle(toInsertingInto: group.table) else {

@@ -64,6 +64,10 @@ extension Store {
           else { continue }
           columns = [column]
         }
+        if catalog.mapping != nil && !columns.isEmpty {
+          columns += try table(showing: change).places.filter { columns.contains($0.ownerColumn) }
+            .map(\.field.column)
+        }
         let rest = item.conflict.fields.filter { !columns.contains($0) }
         marks.append(
           (address, rest.isEmpty ? nil : Conflict(.fields(rest), original: item.conflict.original)))

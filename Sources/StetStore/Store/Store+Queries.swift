@@ -61,6 +61,7 @@ extension Store {
       }
       let columns = (query.fields ?? table.fields).map(\.column)
       _ = try view.transaction.rows(in: table, query, through: view) { row in
+        let row = table.oneToOnes.isEmpty ? row : try view.shown([row], in: table)[0]
         let state = self.state(of: RowAddress(table.id, row.id))
         try (row.record.holdsUnsavedKey ? Record(row.record.values) : row.record).withCells {
           cells in
@@ -109,9 +110,16 @@ extension Store {
     _ expression: String, for field: Field, over rows: [Row], in table: Table,
     start: (Inputs) -> Void = { _ in }, _ body: (Row, Cell) throws -> Void
   ) throws {
-    try reading(table) {
+    try reading(table) { table in
+      guard !table.oneToOnes.isEmpty else {
+        return try view.transaction.evaluate(
+          expression, for: field, over: rows, in: table, through: view, start: start, body)
+      }
+      let stored = Dictionary(rows.map { ($0.id, $0) }) { first, _ in first }
       try view.transaction.evaluate(
-        expression, for: field, over: rows, in: $0, through: view, start: start, body)
+        expression, for: field, over: view.shown(rows, in: table), in: table, through: view,
+        start: start
+      ) { try body(stored[$0.id] ?? $0, $1) }
     }
   }
 

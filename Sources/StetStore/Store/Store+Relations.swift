@@ -25,7 +25,7 @@ extension Store {
         if child.isPlain && !view.stack.holdsRows(of: child.id) && !row.record.holdsUnsavedKey {
           count = try view.transaction.count(referringTo: row.record, by: key)
         } else {
-          count = try view.children(of: [row.record], by: key)[0].count
+          count = try view.referrers(of: [row.record], by: key)[0].count
           child =
             catalog.mapping?.tables.first {
               $0.id == child.id && $0.field(at: key.childColumns[0]) != nil
@@ -46,10 +46,17 @@ extension Store {
   ) {
     try reading(table) { table in
       var query = RowQuery()
-      let relationships = try collections(of: row, in: table)
-      if let members = relationships.first(where: { $0.name.lowercased() == name.lowercased() }) {
-        (query.candidates, query.keepsOrder) = (members.rows, true)
-        return (members.table, query)
+      let relationships = relationships(of: row, in: table)
+      if let named = relationships.first(where: { $0.name.lowercased() == name.lowercased() }) {
+        query.candidates = try view.members(of: row.record, in: named).map(\.member)
+        query.keepsOrder = true
+        return (named.member, query)
+      }
+      if !table.isPlain, try findTable(named: name) == nil,
+        let refusal = try catalog.table(showing: row.record, in: table.stored).refusal(
+          ofAbsentField: name)
+      {
+        throw refusal
       }
       if !relationships.isEmpty, try findTable(named: name) == nil {
         throw Refusal(
@@ -77,7 +84,7 @@ extension Store {
       }
       bridges = all
     }
-    return try keys.flatMap { try view.children(of: [row.record], by: $0)[0] }
+    return try keys.flatMap { try view.referrers(of: [row.record], by: $0)[0] }
       + bridges.flatMap { bridge in
         let joins = try view.children(of: [row.record], by: bridge.near)[0]
         return try view.parents(of: joins.map(\.record), by: bridge.far).compactMap(\.self)
@@ -92,7 +99,10 @@ extension Store {
       }
       let bridges =
         table.isPlain ? try Bridge.all(from: table.stored, in: catalog).filter(\.isJunction) : []
-      return (children, bridges.map(\.far.parent.name))
+      let named = (catalog.mapping?.relationships ?? []).filter {
+        $0.owner.id == table.id && table.absentFields[$0.name] != nil
+      }.map(\.name)
+      return (named.isEmpty ? children : named, bridges.map(\.far.parent.name) + named)
     }
   }
 
@@ -115,7 +125,7 @@ extension Store {
   /// `name` is the table at the other end. Where that is not enough, it is the junction or its field.
   package func link(named name: String, from table: Table) throws -> Link {
     try reading(table) { table in
-      guard table.isPlain else { throw Refusal(.linkInModel) }
+
       let links = try Bridge.all(from: table.stored, in: catalog).filter(\.isJunction).map {
         Link(
           target: try catalog.table(showing: nil, in: $0.far.parent),

@@ -177,10 +177,9 @@ extension Store {
     }
   }
 
-  package func collections(of row: Row, in table: Table) throws -> [RelatedRows] {
-    try reading(table) { table in
-      try catalog.mapping?.collections(of: row, in: table, in: view) ?? []
-    }
+  /// With each one-to-one filled in that only the other side records. Such rows are not for changing.
+  package func shown(_ rows: [Row], in table: Table) throws -> [Row] {
+    table.oneToOnes.isEmpty ? rows : try reading(table) { try view.shown(rows, in: $0) }
   }
 
   /// How many other rows refer to a row, by table.
@@ -188,7 +187,7 @@ extension Store {
     try reading(table) { table in
       var found: [String: Set<RowID>] = [:]
       for key in try catalog.foreignKeys(to: table.stored) {
-        for child in try view.children(of: [row.record], by: key).joined()
+        for child in try view.referrers(of: [row.record], by: key).joined()
         where key.child.id != table.id || child.id != row.id {
           let name = try catalog.table(showing: child.record, in: key.child).name
           found[name, default: []].insert(child.id)

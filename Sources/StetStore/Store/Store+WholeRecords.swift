@@ -24,11 +24,13 @@ extension Store {
   }
 
   /// The copy becomes the sandbox's selection, until the step is undone.
-  package func clone(_ row: Row, in table: Table, with children: [Table]) throws -> Step {
+  package func clone(
+    _ row: Row, in table: Table, with children: [Table], and relationships: [Relationship] = []
+  ) throws -> Step {
     let id = RowID.unsaved(view.stack.lastUnsavedNumber + 1)
     let step = try wholeRecordStep(in: table) { stored in
       var (cloner, series) = (Cloner(in: view), CommandSeries(in: view))
-      try series.stage(cloner.clone(row, in: stored, with: children))
+      try series.stage(cloner.clone(row, in: stored, with: children, and: relationships))
       return series
     }
     let name = try catalog.table(showing: row.record, in: table.stored).name

@@ -9,9 +9,11 @@ extension Store {
     return try reading(table) { table in
       let rows = try rowsToChange(field)
       let builder = ChangeBuilder(table, in: view)
-      let originals = rows.map {
-        view.stack.top[RowAddress(table.id, $0.id)]?.baseline?[field.column]
-          ?? table.presets[field.column]
+      let baselines = rows.map { row in
+        view.stack.top[RowAddress(table.id, row.id)]?.baseline.map { Row(row.id, $0) }
+      }
+      let originals = try baselines.answering { try view.branch().shown($0, in: table) }.map {
+        $0?.record[field.column] ?? table.presets[field.column]
       }
       let count = originals.count { $0 == nil }
       var defaults =
@@ -23,7 +25,7 @@ extension Store {
       }
       let changes = builder.changes
       guard try needsWithdrawal(changes, of: field, in: table.stored) else {
-        return try stage(changes)
+        return try stage(builder)
       }
       let column = ColumnSet([field.column])
       let columns = Dictionary(changes.map { ($0.address, column) }) { first, _ in first }

@@ -103,7 +103,7 @@ import Testing
     ("UPDATE Z_MODELCACHE SET Z_CONTENT = zeroblob(9 << 20)", "it is larger than 8 MiB"),
     ("DELETE FROM Z_MODELCACHE", "the store keeps no copy of it"),
     ("DROP TABLE Z_MODELCACHE", "the store keeps no copy of it"),
-    ("ALTER TABLE ZITEM ADD COLUMN ZNOTE", "no property explains ZITEM.ZNOTE"),
+    ("INSERT INTO Z_PRIMARYKEY VALUES (10, 'Toy', 0, 0)", "Z_PRIMARYKEY repeats an entity"),
     ("ALTER TABLE Z_PRIMARYKEY DROP COLUMN Z_SUPER", "no such column: Z_SUPER"),
     ("ALTER TABLE Z_PRIMARYKEY DROP COLUMN Z_MAX", "Z_PRIMARYKEY lacks the column Z_MAX"),
   ])

@@ -11,7 +11,9 @@ import Testing
 struct PublicDatabase {
   static let names: [String] = {
     guard let shared = Project.shared else { return [] }
-    let files = FileManager.default.subpaths(atPath: shared + "/databases") ?? []
+    let files = ["databases", "apple-stores"].flatMap { folder in
+      (FileManager.default.subpaths(atPath: shared + "/" + folder) ?? []).map { folder + "/" + $0 }
+    }
     return files.sorted().filter { name in
       name.contains(".") && ![".md", ".txt", "-wal", "-shm"].contains(where: name.hasSuffix)
     }
@@ -24,8 +26,11 @@ struct PublicDatabase {
   var store: Store { shell.session.store }
 
   init(_ name: String) throws {
+    try self.init(copying: #require(Project.shared) + "/" + name)
+  }
+
+  init(copying source: String) throws {
     folder = try TemporaryFolder()
-    let source = try #require(Project.shared) + "/databases/" + name
     let (copy, original) = try (folder.copy(source, as: "db"), folder.copy(source, as: "original"))
     shell = try InProcessShell(copy)
     plain = try PlainDatabase(copy, "ATTACH \(original.enclosed(in: "'")) AS original")

@@ -52,6 +52,16 @@ struct PatchScript {
     case .statement(let visit, let assignments):
       return ["sql " + dialect.statement(for: visit, assignments)]
     case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
+    case .members(let visit, let name, let edit, let member):
+      var key = session.key(member.row.id, member.row.record, in: member.table)
+      if case .unsaved(let number) = member.row.id { key = "new\(number)" }
+      let line =
+        switch edit {
+        case .link: "link \(Spelling.name(name)) \(key)"
+        case .unlink: "unlink \(Spelling.name(name)) \(key)"
+        case .move(let place): "move \(Spelling.name(name)) \(key) to \(place)"
+        }
+      return block(visit, changing: [], [line])
     }
   }
 
@@ -122,7 +132,9 @@ extension Patch.Instruction {
   fileprivate var table: Table {
     switch self {
     case .referrers(_, let table, _), .insert(let table, _): table
-    case .update(let visit, _), .statement(let visit, _), .delete(let visit): visit.table
+    case .update(let visit, _), .statement(let visit, _), .delete(let visit),
+      .members(let visit, _, _, _):
+      visit.table
     }
   }
 }

@@ -1,0 +1,77 @@
+import StetDrafts
+import StetEngine
+
+/// What a property that has no sure place takes away, and no more.
+extension EntityMapping {
+  /// Those about the entity's own properties, and the ones that it inherits.
+  func doubts(about entity: MappedEntity) -> [Placement.Doubt] {
+    placement.doubts.filter { inherits(entity, from: $0.entity) }
+  }
+
+  private func inherits(_ entity: MappedEntity, from name: String) -> Bool {
+    entities.contains { $0.name == name && $0.includes(entity) }
+  }
+
+  /// No delete rule can be followed along such a relationship, in either direction.
+  func deleteDoubt(about entity: MappedEntity) -> Placement.Doubt? {
+    let relationships = placement.doubts.filter { $0.destination != nil }
+    return relationships.first { inherits(entity, from: $0.entity) }
+      ?? relationships.first { inherits(entity, from: $0.destination ?? "") }
+  }
+
+  /// Nothing can refer to a record that was never saved. One that a revert takes back may go too,
+  /// unless a column that nothing explains holds its key.
+  func requireDeletable(_ group: ChangeGroup, in view: StackView) throws {
+    guard group.hasDeletes, !placement.doubts.isEmpty else { return }
+    let deletes = group.changes.filter { $0.isDelete && !$0.address.id.isUnsaved }
+    let byEntity = Dictionary(grouping: deletes) { change in
+      change.baseline.flatMap { entity(of: $0, in: group.table)?.name }
+    }
+    for entity in entities {
+      guard let changes = byEntity[entity.name], let doubt = deleteDoubt(about: entity) else {
+        continue
+      }
+      if try changes.contains(where: { $0.origin.retraction == nil })
+        || mayBeReferredTo(changes.compactMap(\.baseline), of: entity, in: view)
+      {
+        throw Refusal(.restricted(name: entity.name, by: doubt.restriction(onBeing: "deleted")))
+      }
+    }
+  }
+
+  private func mayBeReferredTo(_ records: [Record], of entity: MappedEntity, in view: StackView)
+    throws -> Bool
+  {
+    try placement.looseColumns.contains { name, columns in
+      let table = try view.catalog.required(name)
+      return try columns.contains { name in
+        let column = try table.required(name)
+        return try table.columns[column].affinity == .integer
+          && !view.transaction.records(
+            referringTo: records, by: entity.reference(from: table, column, onDelete: .noAction)
+          ).isEmpty
+      }
+    }
+  }
+
+  func refusal(ofAbsentTable name: String) -> Refusal? {
+    placement.absentEntities.first { $0.key.lowercased() == name.lowercased() }.map {
+      Refusal(.restricted(name: $0.key, by: .unplaced($0.value)))
+    }
+  }
+
+  func unlistedTable(named name: String, in catalog: Catalog) throws -> Table? {
+    guard placement.isIrregular, catalog.holdsTable(name),
+      let stored = try catalog.stored(named: name)
+    else { return nil }
+    if let known = rawTables[stored.id] { return known }
+    rawTables[stored.id] = try Table(raw: stored, in: catalog, restriction: .rawTable)
+    return rawTables[stored.id]
+  }
+}
+
+extension Placement.Doubt {
+  func restriction(onBeing verb: String) -> Restriction {
+    .cannotBe(verb, for: "\(entity).\(property)", cause)
+  }
+}
