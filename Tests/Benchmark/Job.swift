@@ -8,6 +8,8 @@ struct Job {
   /// A query, and what it must give after either has run.
   var proof: (query: String, result: String)?
   var importsFile: Bool = false
+  /// Runs on each fresh copy, before the clock starts.
+  var setup: String?
 
   static let showOne: Job = Job(
     name: "Start, show one row, exit", size: 1, stetScript: "show 500\n",
@@ -56,6 +58,28 @@ struct Job {
       name: "Import \(rows) CSV rows", size: rows, stetScript: "import rows.csv\ndone\n",
       sqliteScript: ".import --csv --skip 1 rows.csv item\n",
       proof: ("select count(*) from item where id > 1000000", "\(rows)"), importsFile: true)
+  }
+
+  static func cascade(_ rows: Int) -> Job {
+    Job(
+      name: "Delete a parent of \(rows) rows", size: rows,
+      stetScript: "edit parent 1\ndelete\ndone\n",
+      sqliteScript: """
+        pragma foreign_keys = on;
+        .session open main s
+        .session s attach parent
+        .session s attach child
+        delete from parent where id = 1;
+        .session s changeset changeset
+
+        """,
+      proof: ("select count(*) from child", "1"),
+      setup: """
+        CREATE TABLE parent(id INTEGER PRIMARY KEY); INSERT INTO parent VALUES (1), (2);
+        CREATE TABLE child(id INTEGER PRIMARY KEY, parent INTEGER REFERENCES parent ON DELETE CASCADE, name TEXT, qty INTEGER);
+        INSERT INTO child SELECT id, 1 + (id > \(rows)), name, qty FROM item WHERE id <= \(rows + 1);
+        CREATE INDEX child_parent ON child(parent);
+        """)
   }
 
   private static func singleEdits(

@@ -8,7 +8,7 @@ extension Workbench {
     let jobs: [Job] = [
       .showOne, .listAll, .bulkUpdate(100_000), .separateSaves(1000), .nestedEdits(10_000),
       .nestedEdits(10_000, isScattered: false),
-      .importing(100_000), .find("item 77777"), .find("777777"),
+      .importing(100_000), .cascade(100_000), .find("item 77777"), .find("777777"),
     ]
     for job in jobs {
       try prepare(job)
@@ -25,6 +25,7 @@ extension Workbench {
       (.bulkUpdate(100_000), .bulkUpdate(1_000_000)),
       (.separateSaves(1000), .separateSaves(10_000)),
       (.nestedEdits(10_000), .nestedEdits(100_000)), (.importing(100_000), .importing(1_000_000)),
+      (.cascade(99_999), .cascade(999_990)),
     ]
     for (small, large) in jobs {
       let costs = try [small, large].map { job in

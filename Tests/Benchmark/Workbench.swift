@@ -53,6 +53,7 @@ final class Workbench {
   /// Seconds for one run of a job, whose result is then checked.
   func time(_ job: Job, withStet: Bool, under wrapper: [String] = []) throws -> Double {
     if job.proof != nil || !folder.contains("work.db") { try reset(to: original()) }
+    if let setup = job.setup { try run(["sqlite3", database], input: setup) }
     let seconds = try run(
       wrapper + [withStet ? stet : "sqlite3", database],
       input: withStet ? job.stetScript : job.sqliteScript)

@@ -130,7 +130,7 @@ extension Command {
         "move NAME KEY to N",
         "In an Apple store, put that member of the selected record's ordered relationship NAME in place N, from 1."
       )
-    ], example: ["edit Folder 1", "move items 2 to 1"]
+    ], example: ["edit Person 1", "move pets 1 to 1"]
   ) { session, arguments in
     let (name, key) = try (arguments.require("the relationship"), arguments.require("the key"))
     guard arguments.take(keyword: "to"), let position = try session.number(&arguments) else {

@@ -63,9 +63,11 @@ struct LanguageTests {
       CREATE TABLE entry(playlist REFERENCES playlist, track REFERENCES track);
       INSERT INTO playlist VALUES (1); INSERT INTO track VALUES (3), (7); INSERT INTO entry VALUES (1, 3)
       """
+    try ClubStore.make(at: folder.path("club"))
     let shell =
       try name.hasSuffix("link")
-      ? InProcessShell("--schema", folder.write("schema", playlists)) : InProcessShell()
+      ? InProcessShell("--schema", folder.write("schema", playlists))
+      : name == "move" ? InProcessShell(folder.path("club")) : InProcessShell()
     let example = try Command.named(Word(typed: Array(name.utf8))).example
     #expect(example.map(shell.error) == example.map { _ in "" })
     #expect(try shell.run("help \(name)").contains(example[0]))
