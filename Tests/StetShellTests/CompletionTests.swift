@@ -35,6 +35,7 @@ struct CompletionTests {
     ("list client o", "list client o"), ("list client of ord", "list client of Order"),
     ("clone 7 with o", #"clone 7 with "Order Details" "#),
     ("merge client ALFKI into v", #"merge client ALFKI into "Val2 " "#),
+    ("list orders of client ALFKI where ci", "list orders of client ALFKI where city "),
     ("find x in cl", "find x in client "), ("  LIS", "  list "), ("help rev", "help revert "),
     ("use cl", "use client "), ("use ord", "use Order"), ("use ov", "use overview "),
     ("use order d", #"use "Order Details" "#), (#"use "order "#, #"use "Order Details" "#),

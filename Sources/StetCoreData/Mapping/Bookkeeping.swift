@@ -30,7 +30,10 @@ extension EntityMapping {
       let owners = foreignKeys.filter {
         $0.parent === root.stored && withInverse.contains(ObjectIdentifier($0))
       }
-      .flatMap { save.changes(in: $0.child).flatMap($0.parentKeys) }
+      .flatMap { key in
+        let ends = foreignKeys.filter { $0.child === key.child && self.root(of: key.child) == nil }
+        return save.changes(in: key.child).flatMap { key.parentKeys(touchedBy: $0, ends: ends) }
+      }
       let places = foreignKeys.filter { $0.child === root.stored }.compactMap(\.placeColumn)
       try save.raiseVersions(in: root, andOf: owners, ignoring: places)
       try save.raiseCounter(of: root, in: counters, column: counterColumn)
@@ -127,6 +130,10 @@ private struct Ledger {
     var (taken, displaced, unplaced): (Set<Int64>, [(place: Int64, position: Int)], [Int]) = (
       others, [], []
     )
+    // Members that arrive together stay in their order, so those after a displaced one follow it.
+    let firstClash =
+      members.filter { changes[$0].sets(ownerColumn) && changes[$0].origin.retraction == nil }
+      .compactMap { changes[$0].current?[column].integer }.filter(others.contains).min() ?? .max
     for position in members where !changes[position].restoresNull(in: column) {
       let change = changes[position]
       guard var place = change.current?[column].integer else {
@@ -134,7 +141,8 @@ private struct Ledger {
         continue
       }
       if change.origin.retraction != nil
-        ? others.contains(place) : taken.contains(place) && change.sets(ownerColumn)
+        ? others.contains(place)
+        : (taken.contains(place) || place > firstClash) && change.sets(ownerColumn)
       {
         displaced.append((place, position))
         continue

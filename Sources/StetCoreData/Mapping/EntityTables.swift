@@ -35,6 +35,8 @@ extension EntityMapping {
     table.impliedColumns = ColumnSet(
       references.flatMap { [$0.entityColumn, $0.key.placeColumn] }.compactMap(\.self))
     table.absentFields = absentFields(of: entity, with: own)
+    table.unplacedNames = doubts(about: entity).map { "\(entity.name).\($0.property)" }
+    table.unplacedReference = deleteDoubt(about: entity).map { "\($0.entity).\($0.property)" }
     table.ruleLines =
       own.flatMap { $0.model.bounds.map($0.model.rule) } + relationshipLines(of: entity)
       + doubts(about: entity).map { "\($0.property) \(Restriction.unplaced($0.cause))" }

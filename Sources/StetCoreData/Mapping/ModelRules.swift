@@ -132,7 +132,7 @@ extension ToMany {
     }
     if ownerKey.child === group.table {
       for change in group.changes {
-        suspects += ownerKey.parentKeys(touchedBy: change).map { ($0, change.address) }
+        suspects += ownerKey.parentKeys(touchedBy: change, ends: []).map { ($0, change.address) }
       }
     }
     var seen: Set<Value> = []

@@ -135,9 +135,11 @@ struct ToMany {
 
 extension ForeignKey {
   /// The parents to which a change gives a child, from which it takes one, or whose children it reorders.
-  func parentKeys(touchedBy change: RowChange) -> [Value] {
+  /// A join row that gets another member at one of its `ends` changes the owner at the other too.
+  func parentKeys(touchedBy change: RowChange, ends: [ForeignKey]) -> [Value] {
     let keys = [change.baseline, change.current].map { $0?[childColumns[0]] ?? .null }
     return keys[0] != keys[1] || placeColumn.map(change.sets) == true
+      || ends.contains { change.sets($0.childColumns[0]) }
       ? keys.filter { !$0.isNull } : []
   }
 }

@@ -16,6 +16,7 @@ package enum Warning: CustomStringConvertible {
   case aheadOfSequence(field: String, key: Int64)
   case committedUnanswered
   case pastCounter(table: String)
+  case unplaced(names: [String])
   case leftovers(count: Int, table: String, save: Int, fields: String?)
 
   package var description: String {
@@ -26,6 +27,8 @@ package enum Warning: CustomStringConvertible {
       "the full-text index \(name) has no triggers on \(table), so it goes stale; rebuild it after saving"
     case .pastCounter(let table):
       "--plain does not advance Z_MAX in Z_PRIMARYKEY, and a key of \(table) past that makes the app's next insert fail; raise it too, or leave out --plain"
+    case .unplaced(let names):
+      "\(names.commaSeparated) \(names.count == 1 ? "has" : "have") no sure place in this store, so this may be incomplete; describe says why"
     case .overruled(let field): "a trigger replaces the value that was set for \(field)"
     case .cascadeMissed(let table, let example, let count):
       "the cascade in \(table) is not as the sandbox showed it: "

@@ -30,6 +30,10 @@ public final class Table {
   package var impliedColumns: ColumnSet = ColumnSet()
   /// Names that are not fields, although a person may take them for one, each with the reason.
   package var absentFields: [String: Restriction] = [:]
+  /// Its properties that have no sure place in the store, and so are in no row that is read.
+  package var unplacedNames: [String] = []
+  /// A relationship like that, by which records may refer to its rows.
+  package var unplacedReference: String?
   /// The rules and relationships that SQL does not declare, for `describe`.
   package var ruleLines: [String] = []
   /// Whether the stored table can stand for it in SQL.

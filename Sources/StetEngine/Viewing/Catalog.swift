@@ -79,11 +79,21 @@ package final class Catalog {
     if changes.allSatisfy({ $0.address.table == first }) {
       return [ChangeGroup(table: try stored(first), changes: changes)]
     }
-    let byTable = Dictionary(grouping: changes, by: \.address.table)
-    var seen: Set<TableID> = []
-    return try changes.map(\.address.table).filter { seen.insert($0).inserted }.map {
-      ChangeGroup(table: try stored($0), changes: byTable[$0] ?? [])
+    // A run of one table's rows is looked up once.
+    var (parts, rest): ([(table: TableID, changes: [RowChange])], ArraySlice<RowChange>) = (
+      [], changes[...]
+    )
+    var places: [TableID: Int] = [:]
+    while let table = rest.first?.address.table {
+      let run = rest.prefix { $0.address.table == table }
+      if places[table] == nil {
+        places[table] = parts.count
+        parts.append((table, []))
+      }
+      parts[places[table, default: 0]].changes += run
+      rest = rest.dropFirst(run.count)
     }
+    return try parts.map { ChangeGroup(table: try stored($0.table), changes: $0.changes) }
   }
 
   // MARK: Tables as users see them

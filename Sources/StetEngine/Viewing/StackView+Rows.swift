@@ -132,13 +132,25 @@ extension StackView {
   /// For each of `parents`, the rows that refer to its key.
   package func children(of parents: [Record], by key: ForeignKey) throws -> [[Row]] {
     var saved: [Record: [Row]] = [:]
+    // Rows come in runs that refer to one parent, and each run's key is worked out once.
+    var (run, values): ([Row], [Value]) = ([], [])
+    func endRun() throws {
+      if let reference = try self.key(of: run.first?.record, in: key.childKey) {
+        saved[reference, default: []] += run
+      }
+      run.removeAll(keepingCapacity: true)
+    }
+    let isHeld = stack.holdsRows(of: key.child.id)
     for record in try savedRecords(referringTo: parents, by: key) {
       let id = key.child.id(of: record)
-      guard stack.netChange(at: RowAddress(key.child.id, id)) == nil,
-        let reference = try self.key(of: record, in: key.childKey)
-      else { continue }
-      saved[reference, default: []].append(Row(id, record))
+      guard !isHeld || stack.netChange(at: RowAddress(key.child.id, id)) == nil else { continue }
+      if run.isEmpty || zip(key.childColumns, values).contains(where: { record[$0] != $1 }) {
+        try endRun()
+        values = key.childColumns.map { record[$0] }
+      }
+      run.append(Row(id, record))
     }
+    try endRun()
     return try parents.map { parent in
       guard let reference = try self.key(of: parent, in: key.parentKey) else { return [] }
       return try (saved[reference] ?? [])

@@ -17,6 +17,7 @@ struct DraftWriter {
       guard catalog.mapping == nil, try groups.contains(where: maySetOffMore) else {
         return try writeAsSet(groups, keyedInOrderOf: keyOrder())
       }
+      if let written = try CascadeWriter(groups, to: target)?.write() { return written }
       let plan = try WritePlan(draft.commands, in: target.saved)
       guard try groups.contains(where: \.table.hasTriggers) || plan.firesTriggers() else {
         return try writeWithActions(plan, groups: groups, keyedInOrderOf: keyOrder())

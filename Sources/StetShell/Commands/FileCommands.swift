@@ -156,6 +156,7 @@ extension Session {
     writer.finish(&bytes)
     try file.append(bytes)
     try file.finish()
+    if query.fields == nil { try warn(ofUnplaced: table.unplacedNames) }
     try say(
       "exported \(counted(count, "row")) to \(path)", [("rows", JSON(count)), ("path", JSON(path))])
   }

@@ -100,6 +100,7 @@ private final class Finder {
   /// An entity's table also lists the rows of its subentities, which have more fields.
   func search(_ table: Table, withRelatives: Bool) throws {
     let scan = Scan(table, for: search)
+    try session.warn(ofUnplaced: table.unplacedNames)
     guard !withRelatives, table.membership?.values.count ?? 0 > 1 else {
       var query = RowQuery()
       (query.needsOrder, query.soughtText) = (false, search.spellings)

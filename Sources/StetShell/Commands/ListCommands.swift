@@ -64,6 +64,7 @@ extension Command {
     let rows = try session.store.links(to: row, in: table).map {
       [Value($0.table), Value($0.fields), .integer(Int64($0.count))]
     }
+    try session.warn(ofUnplaced: table.unplacedReference.map { [$0] } ?? [])
     guard !rows.isEmpty || session.printsJSON else {
       return try session.say("nothing refers to it")
     }

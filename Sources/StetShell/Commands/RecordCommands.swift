@@ -71,7 +71,7 @@ extension Command {
     let (table, row) = try session.row(first, second)
     var (children, followed): ([Table], [Relationship]) = ([], [])
     if arguments.take(keyword: "with") {
-      let relationships = session.store.relationships(of: row, in: table)
+      let relationships = try session.store.copyableRelationships(of: row, in: table)
       repeat {
         guard let name = try arguments.keyPart() else {
           throw arguments.misfit("a table is missing")

@@ -35,6 +35,7 @@ extension Command {
 extension Session {
   fileprivate func show(_ rows: [Row], in table: Table) throws {
     if rows.isEmpty && !printsJSON { try say("no rows", style: .faint) }
+    try warn(ofUnplaced: table.unplacedNames)
     for batch in try store.shown(rows, in: table).batches {
       let references = printsJSON ? nil : try store.references(of: Array(batch), in: table)
       for (index, row) in zip(batch.indices, batch) {

@@ -17,11 +17,18 @@ final class CandidateSource {
 
   var commands: [Candidate] { Command.all.map { Candidate($0.name) } }
   var tables: [Candidate] { tableNames.map(Candidate.init(name:)) }
+  var relationships: [Candidate] {
+    Set(store.relationships.map(\.name)).sorted().map(Candidate.init(name:))
+  }
   var currentTable: Table? { try? session.table(nil) }
   var selectedTable: Table? { try? store.selectedTable() }
 
   func table(named name: String) -> Table? {
     try? store.findTable(named: name)
+  }
+
+  func members(ofRelationship name: String) -> Table? {
+    store.relationships.first { $0.name.lowercased() == name.lowercased() }?.member
   }
 
   func settableFields(of table: Table?) -> [Candidate] {

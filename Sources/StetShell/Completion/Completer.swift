@@ -16,6 +16,8 @@ private final class Completer {
   private struct Context {
     var table: Table?
     var field: Field?
+    /// In `NAME of TABLE`, the table whose rows are meant.
+    var listed: Table?
   }
 
   private let line: [UInt8]
@@ -62,6 +64,12 @@ private final class Completer {
       offer(source.tables, at: start)
       context.table = next.flatMap { source.table(named: $0.word.text) }
       guard context.table != nil else { return }
+    case .related:
+      offer(source.tables + source.relationships, at: start)
+      context.listed = next.flatMap {
+        source.table(named: $0.word.text) ?? source.members(ofRelationship: $0.word.text)
+      }
+      guard context.listed != nil else { return }
     case .key:
       offer(
         source.keys(of: context.table, typed: text(from: start))
@@ -88,7 +96,9 @@ private final class Completer {
     case .linked:
       offer(source.neighbours(of: source.selectedTable, \.linked), at: start)
       guard let next, let table = source.target(ofLink: next.word.text) else { return }
-      return offer(source.namedKeys(of: table), at: offset(of: next.rest))
+      offer(source.namedKeys(of: table), at: offset(of: next.rest))
+      if let key = finishedWord(next.rest) { walk(later.dropFirst(), key.rest, context) }
+      return
     case .children:
       offer(source.neighbours(of: context.table, \.children), at: lastItem(from: start))
     case .value:
@@ -99,7 +109,9 @@ private final class Completer {
       return offer(source.values(of: context.field, in: context.table), at: offset(of: rest))
     case .assignments: return walkAssignments(rest, in: context.table)
     case .expression:
-      offerInSQL(from: start, tables: [context.table].compactMap(\.self), isStatement: false)
+      offerInSQL(
+        from: start, tables: [context.listed ?? context.table].compactMap(\.self),
+        isStatement: false)
       guard openQuote(from: start) == nil else { return }
       // Any word may be the last of the expression.
       while let rest = next?.rest {

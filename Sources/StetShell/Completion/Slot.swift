@@ -10,6 +10,8 @@ enum Slot: Equatable {
   case fieldList, member
   /// A table that a junction joins to the selected one, and tables that refer to the one that the line names.
   case linked, children
+  /// A table, or a relationship of any entity.
+  case related
   /// A number or a note: nothing can be offered.
   case other
 
@@ -18,6 +20,7 @@ enum Slot: Equatable {
     "FIELD=VALUE": .assignments, "EXPR": .expression, "STATEMENT": .statement, "PATH": .path,
     "OLD": .path, "PARENT": .table, "TABLE.FIELD": .qualifiedField, "FIELD,…": .fields,
     "(FIELDS)": .fieldList, "FIELD.PATH": .member, "CHILD,…": .children, "LINKED": .linked,
+    "RELATED": .related,
     "FORM": .keywords(FormName.all.map(\.description)),
   ]
 
@@ -34,7 +37,7 @@ enum Slot: Equatable {
     let words = usage.split(separator: " ").dropFirst().filter { !$0.hasPrefix("…)") }.map { word in
       word == "[(FIELD,"
         ? "[(FIELDS)]"
-        : word != "NAME" ? word : isLink ? "LINKED" : usage.holds("NAME of") ? "TABLE" : word
+        : word != "NAME" ? word : isLink ? "LINKED" : usage.holds("NAME of") ? "RELATED" : word
     }
     var rest = words.joined(separator: " ")[...]
     return sequences(&rest)

@@ -3,6 +3,9 @@ import StetStore
 
 /// What steps, saves and their obstacles come to, in words.
 extension Session {
+  func warn(ofUnplaced names: [String]) throws {
+    if !names.isEmpty { try warn(Warning.unplaced(names: names).description) }
+  }
   /// Of many rows, only the first few are named.
   static let namedRows: Int = 5
   private static let linesOfOneValue: Int = 12

@@ -160,6 +160,9 @@ struct Cloner {
     for _ in 0...tables.count {
       var isSettled = true
       for (child, parent, key) in links {
+        if let back = key.inverse {
+          set(back.childColumns[0], to: copies[child].record[back.parentColumns[0]], at: parent)
+        }
         for (column, source) in zip(key.childColumns, key.parentColumns) {
           let value = try view.dialect.stored(
             copies[parent].record[source], as: key.child.columns[column].affinity)

@@ -8,6 +8,8 @@ struct Merger {
     let key: ForeignKey
     let rows: [Row]
     let parent: Record
+    /// In an ordered relationship, the place that they follow.
+    var lastPlace: Int64?
   }
 
   private(set) var series: CommandSeries
@@ -43,6 +45,11 @@ struct Merger {
             table: try catalog.table(showing: first.record, in: key.child).name))
       }
       return Move(key: key, rows: rows, parent: target.record)
+    }
+    for index in moves.indices where !moves[index].rows.isEmpty {
+      let (changes, last) = try view.settlingPlaces(of: target.record, by: moves[index].key)
+      try series.stage(changes)
+      moves[index].lastPlace = last
     }
     let moved = Set(moves.filter { $0.key.child === table }.flatMap(\.rows).map(\.id))
     var changes = try self.changes(by: moves)
@@ -116,6 +123,7 @@ struct Merger {
     var (changes, places): ([RowChange], [RowAddress: Int]) = ([], [:])
     for move in moves where !move.rows.isEmpty {
       let (child, values) = (move.key.child, try values(for: move))
+      var last = move.lastPlace
       for row in move.rows {
         let address = RowAddress(child.id, row.id)
         guard let now = series.current(row, at: address) else { continue }
@@ -127,7 +135,9 @@ struct Merger {
           $0?.setting($1.0, to: $1.1)
         }
         if let column = move.key.placeColumn {
-          changes[place].current = changes[place].current?.setting(column, to: Value.null)
+          let next = Places.after(last)
+          changes[place].current = changes[place].current?.setting(column, to: Value.integer(next))
+          last = next
         }
       }
     }

@@ -31,12 +31,23 @@ extension StackView {
         let changes = group.vacating(key.childKey.inputs)
         guard !changes.isEmpty else { continue }
         let existed = try changedKeys(of: key, in: groups)
-        let references = try keys(of: changes.map(\.baseline), in: key.childKey)
+        // A cascade's rows come in long runs that refer to one parent.
+        var runs: [ArraySlice<RowChange>] = []
+        var rest = changes[...]
+        while let first = rest.first?.baseline {
+          let values = key.childColumns.map { (column: $0, value: first[$0]) }
+          let count = rest.dropFirst().prefix { change in
+            values.allSatisfy { change.baseline?[$0.column] == $0.value }
+          }.count
+          runs.append(rest.prefix(count + 1))
+          rest = rest.dropFirst(count + 1)
+        }
+        let references = try keys(of: runs.map { $0.first?.baseline }, in: key.childKey)
         let missing = try missingParents(
           among: references.filter { $0.flatMap { existed[$0] } == nil }, by: key)
-        for case (let change, let reference?) in zip(changes, references)
+        for case (let run, let reference?) in zip(runs, references)
         where existed[reference] == false || missing.contains(reference) {
-          orphans.insert(change.address)
+          orphans.formUnion(run.map(\.address))
         }
       }
     }

@@ -13,8 +13,23 @@ extension Store {
     }
   }
 
+  package var relationships: [Relationship] { catalog.mapping?.relationships ?? [] }
+
   package func relationships(of row: Row, in table: Table) -> [Relationship] {
     table.isPlain ? [] : view.relationships(of: row.record, in: table.stored)
+  }
+
+  /// Those that `clone` can follow, among which a partner counts as an only member.
+  package func copyableRelationships(of row: Row, in table: Table) throws -> [Relationship] {
+    try relationships(of: row, in: table)
+      + table.oneToOnes.compactMap { key in
+        guard let field = table.field(at: key.childColumns[0]), let back = key.inverse,
+          let partner = try parent(of: field, in: table)
+        else { return nil }
+        return Relationship(
+          name: field.name, owner: table, member: partner.table, ownerKey: back, memberKey: nil,
+          isOwnInverse: false)
+      }
   }
 
   /// One that all the selected rows have. The name of its members' entity will do where that is enough.
@@ -67,14 +82,8 @@ extension Store {
     var changes: [RowChange] = []
     var record = member.record.setting(column, to: value)
     if let place = key.placeColumn {
-      let rows = try view.referrers(of: [owner.record], by: key)[0]
-      var last = rows.compactMap { $0.record[place].integer }.max()
-      // Those that joined earlier in the draft, and would otherwise go last at the save.
-      for row in rows where row.record[place].isNull {
-        let next = Places.after(last)
-        changes.append(key.child.change(row, setting: place, to: .integer(next)))
-        last = next
-      }
+      let (settled, last) = try view.settlingPlaces(of: owner.record, by: key)
+      changes = settled
       record = record.setting(place, to: Value.integer(Places.after(last)))
     }
     return changes + [
@@ -145,6 +154,23 @@ package struct RelatedRows {
 extension Relationship {
   fileprivate func refusal(ofStranger row: Row) -> Refusal {
     Refusal(.notLinked(row: member.mention(row.record), table: name))
+  }
+}
+
+extension StackView {
+  /// Gives places to the members that would otherwise go last at the save, so that others can follow them.
+  func settlingPlaces(of owner: Record, by key: ForeignKey) throws -> (
+    changes: [RowChange], last: Int64?
+  ) {
+    guard let place = key.placeColumn else { return ([], nil) }
+    let rows = try referrers(of: [owner], by: key)[0]
+    var last = rows.compactMap { $0.record[place].integer }.max()
+    let changes = rows.filter { $0.record[place].isNull }.map { row in
+      let next = Places.after(last)
+      last = next
+      return key.child.change(row, setting: place, to: .integer(next))
+    }
+    return (changes, last)
   }
 }
 

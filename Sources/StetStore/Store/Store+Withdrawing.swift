@@ -8,7 +8,6 @@ extension Store {
     try table.requireWritable()
     return try reading(table) { table in
       let rows = try rowsToChange(field)
-      let builder = ChangeBuilder(table, in: view)
       let baselines = rows.map { row in
         view.stack.top[RowAddress(table.id, row.id)]?.baseline.map { Row(row.id, $0) }
       }
@@ -19,21 +18,39 @@ extension Store {
       var defaults =
         count == 0
         ? [] : try view.transaction.defaults(of: [field.column], in: table.stored, count: count)
-      for (row, known) in zip(rows, originals) {
-        let original = known ?? defaults.popLast()?[0] ?? .null
-        try original.withCell { try builder.update(row, column: field.column, to: $0) }
+      let goals = originals.map { $0 ?? defaults.popLast()?[0] ?? .null }
+      func resetting(_ rows: [Row?]) throws -> ChangeBuilder {
+        let builder = ChangeBuilder(table, in: view)
+        for case (let row?, let goal) in zip(rows, goals) {
+          try goal.withCell { try builder.update(row, column: field.column, to: $0) }
+        }
+        return builder
       }
+      let builder = try resetting(rows)
       let changes = builder.changes
       guard try needsWithdrawal(changes, of: field, in: table.stored) else {
         return try stage(builder)
       }
       let column = ColumnSet([field.column])
       let columns = Dictionary(changes.map { ($0.address, column) }) { first, _ in first }
-      return try restage(own: changes.map(\.address)) {
-        $0.without(columns[$0.address] ?? ColumnSet())
+      return try restage(own: changes.map(\.address)) { edit in
+        guard let column = columns[edit.address] else { return edit }
+        var edit = edit.without(column)
+        // A new record that never took its partner has freed no other.
+        if edit.isInsert && !table.isPlain {
+          edit.current = edit.current?.setting(field.column, to: Value.null)
+        }
+        return edit
       } then: {
         // What a cascade has put there is overruled as by `set`.
-        changes.compactMap { change in
+        guard table.isPlain else {
+          return try resetting(
+            rows.map { row in
+              view.stack.top[RowAddress(table.id, row.id)]?.current.map { Row(row.id, $0) }
+            }
+          ).changes
+        }
+        return changes.compactMap { change in
           guard let now = view.stack.top[change.address]?.current, let goal = change.current else {
             return nil
           }
@@ -48,8 +65,14 @@ extension Store {
     throws
     -> Bool
   {
+    guard catalog.mapping == nil else {
+      return try !changes.isEmpty
+        && catalog.foreignKeys(from: table).contains {
+          $0.isOneToOne && $0.childColumns == [field.column]
+        }
+    }
     let isSaved = { (change: RowChange) in self.view.stack.top[change.address]?.baseline != nil }
-    guard changes.contains(where: isSaved), catalog.mapping == nil else { return false }
+    guard changes.contains(where: isSaved) else { return false }
     let keys = try catalog.foreignKeys(to: table).filter {
       $0.parentKey.inputs.contains(field.column)
     }

@@ -18,7 +18,9 @@ struct Validator {
     for group in groups where try view.catalog.touchesKeys(group) {
       addresses += try bystanders(of: group)
     }
-    if groups.count > 1 || addresses.count > ownCount || !isAscending(addresses) {
+    if addresses.count > ownCount || Set(groups.map(\.table.id)).count < groups.count
+      || !isAscendingInEachTable(addresses)
+    {
       var seen: Set<RowAddress> = []
       addresses.removeAll { !seen.insert($0).inserted }
     }
@@ -65,8 +67,8 @@ struct Validator {
     return violations
   }
 
-  private func isAscending(_ addresses: [RowAddress]) -> Bool {
-    zip(addresses, addresses.dropFirst()).allSatisfy { $0.precedes($1) }
+  private func isAscendingInEachTable(_ addresses: [RowAddress]) -> Bool {
+    zip(addresses, addresses.dropFirst()).allSatisfy { $0.table != $1.table || $0.precedes($1) }
   }
 
   /// Rows whose own changes a step has made wrong.

@@ -42,6 +42,49 @@ struct IrregularStoreTests {
     #expect(try club.contents() == before)
   }
 
+  @Test(
+    arguments: ["", half],
+    [
+      "edit Person 1\nset passport 2\nreset passport",
+      "edit Passport 1\nset holder 2\nreset holder",
+      "edit Passport 1\nset holder null\nreset holder",
+      "edit Person 3\nset passport 1\nset passport 2\nreset passport",
+    ])
+  func resetGivesBackThePartnersThatWereFreed(damage: String, lines: String) throws {
+    #expect(try Club(then: damage).run(lines, "diff").hasSuffix("no changes\n"))
+  }
+
+  @Test func aNewRecordThatIsResetFreesNoPartner() throws {
+    let club = try Club()
+    try club.run("new Person", "set name Di", "set passport 1", "reset passport", "done")
+    #expect(
+      try club.select("ZPASSPORT FROM ZPERSON UNION ALL SELECT ZHOLDER FROM ZPASSPORT")
+        == "1 2 NULL NULL 1 2")
+  }
+
+  @Test(arguments: ["", half, "UPDATE ZPERSON SET ZPASSPORT = NULL WHERE Z_PK = 1"])
+  func aCopyOfAPairIsAWholePair(damage: String) throws {
+    let club = try Club(then: damage)
+    let output = try club.run(
+      "clone Person 1 with passport", "set name Di", "set team 2", "edit Passport new2",
+      "set code P-3", "done",
+      "done")
+    #expect(output.hasPrefix("added Person new1, a copy of 1"))
+    #expect(
+      try club.select(
+        "ZPASSPORT, ZHOLDER FROM ZPERSON, ZPASSPORT WHERE ZNAME = 'Di' AND ZCODE = 'P-3'") == "3|4")
+  }
+
+  @Test func whatIsReadSaysWhatItLacks() throws {
+    let club = try Club(then: "DROP TABLE Z_6TAGS")
+    for line in [
+      "show Person 1", "links Person 1", "find x", "export Person \(club.folder.path("p.csv"))",
+    ] {
+      #expect(try club.attempt([line]).errors.contains("Person.tags has no sure place"), "\(line)")
+    }
+    #expect(try club.attempt(["show Item 1", "links Item 1"]).errors == "")
+  }
+
   @Test func aOneToOneMayHaveNoColumnOnOneSide() throws {
     let club = try Club(then: "ALTER TABLE ZPERSON DROP COLUMN ZPASSPORT")
     #expect(try club.run("show Person 1").contains("→ Passport 1: P-1"))

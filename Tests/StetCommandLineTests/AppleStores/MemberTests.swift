@@ -69,6 +69,27 @@ struct MemberTests {
     #expect(output.hasSuffix("label\npaid\nnew\nname\nRex\nTom\n2\n"))
   }
 
+  @Test func mergedMembersKeepTheOrderThatTheDraftGaveThem() throws {
+    let club = try Club()
+    let lists = "list pets (Z_PK) of Person 3\nlist tags (Z_PK) of Person 3"
+    try club.database.execute("DELETE FROM Z_6FRIENDS")
+    let output = try club.run(
+      "edit Person 1", "move pets 1 to 1", "move tags 1 to 1", "edit Animal 3", "set keeper 3",
+      "done",
+      "merge Person 1 into 3", "done", lists)
+    #expect(output.hasSuffix("Z_PK\n   3\n   1\n   2\nZ_PK\n   1\n   2\n"))
+    #expect(try club.select("Z_OPT FROM ZTAG") == "2 2")
+  }
+
+  @Test func newMembersStayInOrderBehindOneThatAnotherWriterAdded() throws {
+    let club = try Club()
+    let process = try StetProcess(["--merge", club.path])
+    try process.pause(after: ["edit Person 3", "link pets 1", "link pets 2"])
+    try club.run("edit Person 3", "link pets 3", "done")
+    #expect(try process.finish(with: "done").status == 0)
+    #expect(try club.select("Z_PK FROM ZANIMAL ORDER BY Z_FOK_KEEPER") == "3 1 2")
+  }
+
   @Test func aPatchLinksUnlinksAndMovesJustAsTheDraftDid() throws {
     let (club, twin) = try (Club(), Club())
     let patch = club.folder.path("p")

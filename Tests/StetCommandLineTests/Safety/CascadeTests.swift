@@ -55,6 +55,32 @@ import Testing
     #expect(result.status == 3 && result.errors.contains("its cascade now reaches other rows"))
   }
 
+  @Test(arguments: [
+    ([], ""), (["edit c 3", "set p 1", "done"], ""), (["delete c 150"], ""),
+    ([], "UPDATE c SET v = 'theirs' WHERE id = 150"), ([], "UPDATE c SET p = 2 WHERE id = 150"),
+    ([], "DELETE FROM c WHERE id = 150"),
+  ])
+  func aLargeCascadeDeletesAndRecordsWhatSQLiteWould(first: [String], theirs: String) throws {
+    let schema =
+      Self.schema + """
+        ; CREATE INDEX c_p ON c(p);
+        WITH RECURSIVE n(i) AS (SELECT 4 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
+        INSERT INTO c SELECT i, 1, 'v' || i FROM n
+        """
+    let (bench, twin) = try (Workbench(schema), Workbench(schema))
+    let shell = try bench.start((["edit"] + first + ["delete p 1"]).joined(separator: "\n"))
+    let before = try bench.application(theirs).contents()
+    let settle =
+      theirs.isEmpty
+      ? [] : ["refresh", theirs.contains("SET p") ? "resolve theirs" : "resolve mine"]
+    #expect(try shell.finish(with: (settle + ["done"]).joined(separator: "\n")).errors == "")
+    let moved = first.contains("set p 1") ? "UPDATE c SET p = 1 WHERE id = 3;" : ""
+    try twin.application("PRAGMA foreign_keys = ON; \(theirs); \(moved) DELETE FROM p WHERE id = 1")
+    #expect(try bench.contents() == twin.contents())
+    try bench.accept("revert", "done")
+    #expect(try bench.contents() == before)
+  }
+
   @Test func aChildThatWasPointedBackIsNoGrownCascade() throws {
     let bench = try Workbench(Self.schema)
     let shell = try bench.start(
