@@ -12,6 +12,8 @@ package struct DraftStack: Sendable {
   package var drafts: ArraySlice<Draft> { layers.dropFirst() }
   package var selection: Selection? { layers[depth].selection }
   package var hasChanges: Bool { changeCount > 0 }
+  /// Whether every row is seen just as the file has it.
+  package var isClean: Bool { layers.indices.allSatisfy { layers[$0].changeCount == 0 } }
   package var changeCount: Int { drafts.reduce(0) { $0 + $1.changeCount } }
   package var tables: Set<TableID> { Set(layers.lazy.flatMap(\.tables)) }
 
@@ -45,20 +47,26 @@ package struct DraftStack: Sendable {
 
   /// `netChange(at:)` for many rows of a table, leaving out those that no draft holds.
   package func netChanges(at addresses: [RowAddress]) -> [RowChange] {
-    netChanges(count: addresses.count) { addresses[$0] }
+    netChanges(count: addresses.count, address: { addresses[$0] }) { $0 }
   }
 
-  /// The rows that the top draft was opened on.
-  package var selectedChanges: [RowChange] {
+  /// The rows that the top draft was opened on, and that are still there.
+  package var selectedRows: [Row] {
     guard let selection else { return [] }
-    return netChanges(count: selection.ids.count) { RowAddress(selection.table, selection.ids[$0]) }
+    return netChanges(
+      count: selection.ids.count, address: { RowAddress(selection.table, selection.ids[$0]) }
+    ) { change in
+      change.current.map { Row(change.address.id, $0) }
+    }
   }
 
-  private func netChanges(count: Int, address: (Int) -> RowAddress) -> [RowChange] {
-    if count == 1 { return netChange(at: address(0)).map { [$0] } ?? [] }
+  @inline(__always) private func netChanges<Result>(
+    count: Int, address: (Int) -> RowAddress, _ transform: (RowChange) -> Result?
+  ) -> [Result] {
+    if count == 1 { return netChange(at: address(0)).flatMap(transform).map { [$0] } ?? [] }
     var hints = [Int](repeating: -1, count: layers.count)
-    var changes: [RowChange] = []
-    changes.reserveCapacity(count)
+    var results: [Result] = []
+    results.reserveCapacity(count)
     for position in 0..<count {
       let address = address(position)
       var net: RowChange?
@@ -68,9 +76,9 @@ package struct DraftStack: Sendable {
         }
         Self.lay(layers[level].rows.entries[slot], over: &net)
       }
-      if let net { changes.append(net) }
+      if let result = net.flatMap(transform) { results.append(result) }
     }
-    return changes
+    return results
   }
 
   @inline(__always) private static func lay(_ entry: RowChange, over net: inout RowChange?) {

@@ -141,8 +141,9 @@ public struct Record: Sendable {
   }
 
   /// The values of some columns, as a record of their own.
-  package func projected(onto columns: [Int]) -> Record {
-    let builder = RecordBuilder()
+  package func projected(onto columns: [Int], with builder: RecordBuilder = RecordBuilder())
+    -> Record
+  {
     for column in columns { withCell(at: column, builder.append) }
     return builder.finish()
   }

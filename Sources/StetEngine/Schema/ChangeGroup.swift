@@ -10,7 +10,7 @@ package struct ChangeGroup {
   /// Whether every change is an update of just `updatedColumns`, as after a `set`.
   package private(set) var isUniform: Bool = true
 
-  private var hasOnlyInserts: Bool {
+  package var hasOnlyInserts: Bool {
     hasInserts && !hasDeletes && updatedColumns.isEmpty && !hasIdleRows
   }
   private var hasIdleRows: Bool = false

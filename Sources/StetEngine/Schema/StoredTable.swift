@@ -33,11 +33,12 @@ package final class StoredTable {
   package var ownName: String?
   /// As SQL for people has it, where that is not just `name` in quotes.
   package var spelling: String?
-  package var columns: [Column] = []
+  // Checked access to these three and `generated`, which nothing writes twice, costs a thirtieth of an import.
+  @exclusivity(unchecked) package var columns: [Column] = []
   /// The declared primary key, which may be empty.
-  package var primaryKey: [Int] = []
+  @exclusivity(unchecked) package var primaryKey: [Int] = []
   /// The integer that the engine gives to each new row, and can find it by.
-  package var rowidColumn: Int?
+  @exclusivity(unchecked) package var rowidColumn: Int?
   /// Finds a row by it.
   package var rowidKey: KeyPattern?
   /// Other names that SQL has for it.
@@ -60,7 +61,7 @@ package final class StoredTable {
   package var references: [Reference] = []
   package var triggers: [Trigger] = []
   /// Generated columns with their inputs, each after those that it depends on.
-  package var generated: [(column: Int, inputs: ColumnSet)] = []
+  @exclusivity(unchecked) package var generated: [(column: Int, inputs: ColumnSet)] = []
   /// The columns that lead an index, with that index's collation.
   package var indexLeads: [(column: Int, collation: Collation)] = []
   /// Full-text indexes over it that nothing keeps up to date.

@@ -23,6 +23,8 @@ package final class StackView {
   package var readFile: ((_ path: String) throws -> [UInt8])?
 
   package var memo: Memo?
+  /// By foreign key, the parents' keys whose many children the step in progress has deleted, all of them.
+  package var childlessKeys: [ObjectIdentifier: Set<Record>] = [:]
 
   private var indexes: [ObjectIdentifier: PendingIndex] = [:]
   private let builder: RecordBuilder = RecordBuilder()
@@ -47,6 +49,7 @@ package final class StackView {
   package func apply(_ event: StackEvent) -> [RowChange] {
     let changes = stack.apply(event)
     version &+= 1
+    if case .stage = event {} else if !childlessKeys.isEmpty { childlessKeys = [:] }
     guard !indexes.isEmpty else { return changes }
     switch event {
     case .stage, .undo, .redo: for index in indexes.values { index.note(changes) }

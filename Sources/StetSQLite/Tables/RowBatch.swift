@@ -8,6 +8,7 @@ final class RowBatch: VirtualTable {
   }
 
   let virtualColumns: VirtualColumns
+  private let columns: [Int]
   private var records: ArraySlice<Record> = []
   /// The record that SQLite is working on, and so the one to blame for an error.
   private(set) var position: Int = 0
@@ -17,7 +18,7 @@ final class RowBatch: VirtualTable {
   private static let keptStatementLimit: Int = 64
 
   init(_ virtualColumns: VirtualColumns, on connection: Connection) {
-    self.virtualColumns = virtualColumns
+    (self.virtualColumns, columns) = (virtualColumns, virtualColumns.slots.map(\.column))
     super.init(
       name: .randomName(prefix: "stet_rows"), declaration: virtualColumns.declaration,
       on: connection)
@@ -60,34 +61,38 @@ final class RowBatch: VirtualTable {
 
   private final class Cursor: VirtualCursor {
     private let batch: RowBatch
+    // Copies, because `give` runs for every cell.
+    private let columns: [Int]
+    private let table: StoredTable
+    private let standIns: StandIns
+    private let records: ArraySlice<Record>
+    private let spellsKeys: Bool
 
     init(_ batch: RowBatch) {
-      self.batch = batch
+      (self.batch, records, spellsKeys) = (batch, batch.records, batch.spellsKeys)
+      (table, standIns) = (batch.virtualColumns.stored, batch.connection.standIns)
+      columns = batch.columns
     }
 
     override func start(plan: Int, arguments: Arguments) {
-      batch.position = batch.records.startIndex
-      isAtEnd = batch.records.isEmpty
+      batch.position = records.startIndex
+      isAtEnd = records.isEmpty
     }
 
     override func rowid() -> Int64 { Int64(batch.position) }
 
     override func advance() {
       batch.position += 1
-      isAtEnd = batch.position >= batch.records.endIndex
+      isAtEnd = batch.position >= records.endIndex
     }
 
     override func give(column: Int, to context: OpaquePointer?) {
-      guard column < batch.virtualColumns.slots.count else {
-        return Cell.integer(Int64(batch.position)).give(to: context)
+      let position = batch.position
+      guard column < columns.count else { return Cell.integer(Int64(position)).give(to: context) }
+      guard spellsKeys else {
+        return standIns.give(columns[column], of: records[position], in: table, to: context)
       }
-      let stored = batch.virtualColumns.slots[column].column
-      let record = batch.records[batch.position]
-      guard batch.spellsKeys else {
-        return batch.connection.standIns.give(
-          stored, of: record, in: batch.virtualColumns.stored, to: context)
-      }
-      record.withCell(at: stored) { $0.withSpelling { $0.give(to: context) } }
+      records[position].withCell(at: columns[column]) { $0.withSpelling { $0.give(to: context) } }
     }
   }
 }

@@ -21,7 +21,8 @@ final class BulkWriter {
     guard group.changes.count >= Self.shortestRun, !group.table.hasTriggers, !group.mayLeaveOrphans,
       group.isUniform
         ? group.table.isKeyedByRowid
-        : group.changes.allSatisfy({ $0.isInsert && !$0.wasDeletedByTrigger })
+        : group.hasOnlyInserts
+          && !group.changes.indices.contains(where: { group.changes[$0].wasDeletedByTrigger })
     else { return nil }
     (table, changes, open) = (group.table, group.changes, target.tables[group.table])
     columns = group.updatedColumns.ascending.filter { group.table.columns[$0].generator == nil }

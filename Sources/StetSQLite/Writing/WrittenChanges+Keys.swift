@@ -9,7 +9,7 @@ extension WrittenChanges {
     all = groups
     if groups.contains(where: {
       group in
-      group.hasInserts
+      (group.hasInserts && group.table.hasHiddenRowid)
         || group.changes.indices.contains { group.changes[$0].current?.holdsUnsavedKey == true }
     }) {
       var assigner = try KeyAssigner(order, in: target)

@@ -5,18 +5,24 @@ import StetStore
 /// inserted.
 struct Importer {
   /// One row of the file, on its way.
-  private struct Incoming {
+  private final class Incoming {
     let row: ImportedRows.Row
     let shape: ImportShape
     let remarks: ArraySlice<ImportedRows.Remark>
     /// With `new1` resolved.
-    var values: Record
+    let values: Record
     /// What it is matched by, if it gives that.
-    var key: Record?
-    var matches: [Row] = []
+    let key: Record?
     /// Its key as the file writes it, where that differs from the reading.
-    var writtenKey: Record?
-    var writtenMatches: [Row]?
+    let writtenKey: Record?
+
+    init(
+      _ row: ImportedRows.Row, _ shape: ImportShape, remarks: ArraySlice<ImportedRows.Remark>,
+      values: Record, key: Record?, writtenKey: Record?
+    ) {
+      (self.row, self.shape, self.remarks) = (row, shape, remarks)
+      (self.values, self.key, self.writtenKey) = (values, key, writtenKey)
+    }
   }
 
   private let session: Session
@@ -25,6 +31,7 @@ struct Importer {
   private let earlier: EarlierExport?
   private let shapes: [ImportShape]
   private var keys: KeyLines = KeyLines()
+  private let keyBuilder: RecordBuilder = RecordBuilder()
   private var remarks: ArraySlice<ImportedRows.Remark>
   private var judge: CellJudge
   private var doubtfulKeys: DoubtfulKeys
@@ -102,13 +109,13 @@ struct Importer {
       try keys.map { $0?.holdsNull == false ? $0 : nil }.answering(matches)
     }
     let found = try lookUp(rows.map(\.key))
-    let foundAsWritten = try lookUp(rows.map(\.writtenKey))
+    let foundAsWritten = file.remarks.isEmpty ? nil : try lookUp(rows.map(\.writtenKey))
     var lines: [Int] = []
     for place in rows.indices {
       do {
-        rows[place].matches = found[place] ?? []
-        rows[place].writtenMatches = foundAsWritten[place]
-        if try stage(&rows[place], in: builder) { lines.append(rows[place].row.line) }
+        let row = rows[place]
+        let existing = try match(row, among: found[place] ?? [], asWritten: foundAsWritten?[place])
+        if try stage(row, over: existing, in: builder) { lines.append(row.row.line) }
       } catch let refusal as Refusal {
         throw Refusal(line: rows[place].row.line, cause: refusal.cause)
       }
@@ -141,25 +148,22 @@ struct Importer {
 
   private mutating func incoming(at index: Int, values: Record?) throws -> Incoming {
     let (row, own) = (file.rows[index], remarks.prefix { $0.row == index })
-    remarks = remarks.dropFirst(own.count)
+    if !own.isEmpty { remarks = remarks.dropFirst(own.count) }
     let shape = shapes[row.shape]
-    var incoming = Incoming(
-      row: row, shape: shape, remarks: own,
-      values: try values ?? resolvingReferences(in: row.values, shape))
-    if !shape.match.isEmpty { incoming.key = incoming.values.projected(onto: shape.match) }
-    if request.by == nil, table.isKeyedByRowid, incoming.key?.holdsNull == true, own.isEmpty {
-      incoming.key = nil
-    }
-    if request.by == nil, let key = incoming.key, !own.isEmpty {
+    let values = try values ?? resolvingReferences(in: row.values, shape)
+    var key = shape.match.isEmpty ? nil : values.projected(onto: shape.match, with: keyBuilder)
+    if request.by == nil, key?.holdsNull == true, table.isKeyedByRowid, own.isEmpty { key = nil }
+    var writtenKey: Record?
+    if request.by == nil, let key, !own.isEmpty {
       let written = own.reduce(key) { key, remark in
         guard let alternative = remark.alternative, !alternative.isNull,
           let part = shape.match.firstIndex(of: remark.position)
         else { return key }
         return key.setting(part, to: alternative)
       }
-      if written != key { incoming.writtenKey = written }
+      if written != key { writtenKey = written }
     }
-    return incoming
+    return Incoming(row, shape, remarks: own, values: values, key: key, writtenKey: writtenKey)
   }
 
   private func matches(_ keys: [Record]) throws -> [[Row]?] {
@@ -170,10 +174,10 @@ struct Importer {
   }
 
   /// Returns whether the row is a change.
-  private mutating func stage(_ incoming: inout Incoming, in builder: ChangeBuilder) throws -> Bool
+  private mutating func stage(_ incoming: Incoming, over existing: Row?, in builder: ChangeBuilder)
+    throws -> Bool
   {
     let (shape, line) = (incoming.shape, incoming.row.line)
-    let existing = try match(&incoming)
     let before = earlier?.values(
       ofRowWith: (table.stored.isTyped ? incoming.values : incoming.row.values).projected(
         onto: shape.match))
@@ -229,7 +233,9 @@ struct Importer {
   }
 
   /// The row of the table that a row of the file stands for, if there is one.
-  private mutating func match(_ incoming: inout Incoming) throws -> Row? {
+  private mutating func match(_ incoming: Incoming, among found: [Row], asWritten: [Row]?) throws
+    -> Row?
+  {
     let (shape, line) = (incoming.shape, incoming.row.line)
     let remarks = incoming.remarks.filter { shape.match.contains($0.position) }
     let isUnread = remarks.contains { $0.refusal != nil }
@@ -237,17 +243,17 @@ struct Importer {
       throw Refusal(.nothingToMatch(fields: fields.map(\.name)))
     }
     guard var key = incoming.key else { return nil }
-    if key.holdsNull && !isUnread { incoming.matches = try matches([key])[0] ?? [] }
+    var found = try key.holdsNull && !isUnread ? matches([key])[0] ?? [] : found
     // A key that the table holds just as it is written comes before any reading of it.
     if let written = incoming.writtenKey,
-      let rows = try written.holdsNull ? matches([written])[0] : incoming.writtenMatches
+      let rows = try written.holdsNull ? matches([written])[0] : asWritten
     {
-      (key, incoming.matches) = (written, rows)
+      (key, found) = (written, rows)
     }
-    guard incoming.matches.count <= 1 else {
-      throw Refusal(.severalMatches(key: key.mention, count: incoming.matches.count))
+    guard found.count <= 1 else {
+      throw Refusal(.severalMatches(key: key.mention, count: found.count))
     }
-    let existing = incoming.matches.first
+    let existing = found.first
     // Most keys are numbers of fewer than 15 digits, which nothing damages.
     let isSafe =
       remarks.isEmpty && shape.fields[shape.match[0]].affinity.isNumeric

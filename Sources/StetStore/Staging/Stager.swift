@@ -8,6 +8,9 @@ struct Stager {
   private var ownChanges: [RowAddress: RowChange]?
   private var insertingCommands: [RowAddress: Int]?
 
+  /// From here on it pays to spare the validator a second look at them.
+  private static let manyChildren: Int = 100
+
   /// `trustingHeldChildren` is for changes that already have their cascades: where a key passes from
   /// one row to another, a child that the draft holds then refers to the one that it should.
   init(_ view: StackView, trustingHeldChildren: Bool = false) {
@@ -76,6 +79,7 @@ struct Stager {
     var defaults = try defaults(of: key, for: zip(moves, children)).makeIterator()
     var changes: [RowChange] = []
     for (move, (rows, rival)) in zip(moves, zip(children, rivals)) {
+      let (earlier, cause) = (changes.count, Origin.cascade(from: move.change.root))
       for row in rows {
         let address = RowAddress(key.child.id, row.id)
         if isSetByCommand(address, key) { continue }
@@ -93,8 +97,13 @@ struct Stager {
         let record = try applying(key, after: move.change, to: row.record) { defaults.next() }
 
         changes.append(
-          RowChange(address, from: row.record, to: record, origin: .cascade(from: move.change.root))
+          RowChange(address, from: row.record, to: record, origin: cause)
         )
+      }
+      if rows.count >= Self.manyChildren, changes.count - earlier == rows.count,
+        changes[earlier].isDelete
+      {
+        view.childlessKeys[ObjectIdentifier(key), default: []].insert(move.key)
       }
     }
     return changes

@@ -146,11 +146,12 @@ extension Store {
     _ stage: () throws -> (direct: [ChangeGroup], cascades: [RowChange])
   ) throws -> Step {
     var judged: [ChangeGroup] = []
+    let wasClean = view.stack.isClean
     do {
       let (direct, cascades) = try stage()
       guard view.stack.changeCount <= Limits.pendingRows else { throw Refusal(.tooManyRows) }
       let groups = cascades.isEmpty ? direct : direct + (try catalog.groups(of: cascades))
-      let violations = try Validator(view).judge(step: groups)
+      let violations = try Validator(view).judge(step: groups, isFirst: wasClean)
       judged = groups
       try vet(violations)
       let warnings = try warnings(about: groups).map(\.description)

@@ -181,8 +181,6 @@ extension Store {
 
   /// The rows that the innermost sandbox was opened on, as they are now, without deleted ones.
   public var selectedRows: [Row] {
-    view.stack.selectedChanges.compactMap { change in
-      change.current.map { Row(change.address.id, $0) }
-    }
+    view.stack.selectedRows
   }
 }

@@ -137,12 +137,16 @@ extension Store {
 
   private func describe(_ written: WrittenChanges, in report: inout SaveReport) throws {
     report.tally = Tally(written.staged)
-    report.cascades = try catalog.effects(of: written.staged.filter(\.origin.isCascade))
+    let staged = written.staged
+    report.cascades = try catalog.effects(
+      of: staged.indices.filter { staged[$0].origin.isCascade }.map { staged[$0] })
     report.triggers = try catalog.effects(of: written.triggerEffects)
     for (table, tally) in written.unrecorded { report.addTriggers(tally, in: table) }
     report.warnings = written.warnings.map(\.description)
     guard report.tally.inserted > 0 else { return }
-    report.inserted = written.staged.filter { $0.baseline == nil && !$0.origin.isBookkeeping }
+    report.inserted =
+      report.tally.inserted == staged.count
+      ? staged : staged.filter { $0.baseline == nil && !$0.origin.isBookkeeping }
   }
 
   private static func explain(_ error: DatabaseError, timeout: Double) -> any Error {

@@ -107,7 +107,8 @@ struct SpanningRules {
   private func orphanedChildren(by key: ForeignKey) throws -> [Violation] {
     let vacated = try view.keysVacated(by: group, of: key)
     let missing = try view.missingParents(among: vacated.map(\.key), by: key)
-    let moves = vacated.filter { missing.contains($0.key) }
+    let childless = view.childlessKeys[ObjectIdentifier(key)] ?? []
+    let moves = vacated.filter { missing.contains($0.key) && !childless.contains($0.key) }
     guard !moves.isEmpty else { return [] }
     return try zip(moves, view.children(of: moves.map(\.old), by: key)).compactMap { move, rows in
       guard let first = rows.first else { return nil }

@@ -10,7 +10,7 @@ struct Validator {
   }
 
   /// Judges the rows of one step, and those that it may have broken or mended from afar.
-  func judge(step groups: [ChangeGroup]) throws -> [Violation] {
+  func judge(step groups: [ChangeGroup], isFirst: Bool = false) throws -> [Violation] {
     var addresses =
       groups.count == 1
       ? groups[0].changes.map(\.address) : groups.flatMap(\.changes).map(\.address)
@@ -24,7 +24,13 @@ struct Validator {
       var seen: Set<RowAddress> = []
       addresses.removeAll { !seen.insert($0).inserted }
     }
-    let violations = try judge(addresses)
+    // A first `set` or import is itself all that differs from the file, so it need not be looked up again.
+    let isNet =
+      isFirst && groups.count == 1 && addresses.count == ownCount && view.catalog.mapping == nil
+      && view.stack.changeCount == ownCount && (groups[0].isUniform || groups[0].hasOnlyInserts)
+      && groups[0].changes.first?.origin.retraction == nil
+    let violations =
+      try isNet ? judge(addresses, as: groups, trustsRowRules: false) : judge(addresses)
     try review()
     return violations
   }
@@ -42,6 +48,13 @@ struct Validator {
   func judge(_ addresses: [RowAddress], trustsRowRules: Bool = false) throws -> [Violation] {
     var changes = view.stack.netChanges(at: addresses)
     if !changes.allSatisfy(\.isChange) { changes = changes.filter(\.isChange) }
+    return try judge(
+      addresses, as: view.catalog.groups(of: changes), trustsRowRules: trustsRowRules)
+  }
+
+  private func judge(_ addresses: [RowAddress], as groups: [ChangeGroup], trustsRowRules: Bool)
+    throws -> [Violation]
+  {
     let catalog = view.catalog
     var violations: [Violation] = []
     func add(_ found: [Violation]) {
@@ -51,7 +64,7 @@ struct Validator {
         violations.append(violation)
       }
     }
-    for group in try catalog.groups(of: changes) where !catalog.isOutdated(group.table) {
+    for group in groups where !catalog.isOutdated(group.table) {
       if !trustsRowRules { try add(view.transaction.brokenRowRules(in: group, of: catalog)) }
       if try catalog.touchesKeys(group) {
         let spanning = SpanningRules(group, in: view)

@@ -72,10 +72,11 @@ import Testing
     let before = try bench.application(theirs).contents()
     let settle =
       theirs.isEmpty
-      ? [] : ["refresh", theirs.contains("SET p") ? "resolve theirs" : "resolve mine"]
+      ? [] : ["refresh", "resolve mine"]
     #expect(try shell.finish(with: (settle + ["done"]).joined(separator: "\n")).errors == "")
     let moved = first.contains("set p 1") ? "UPDATE c SET p = 1 WHERE id = 3;" : ""
-    try twin.application("PRAGMA foreign_keys = ON; \(theirs); \(moved) DELETE FROM p WHERE id = 1")
+    // The draft's side deletes row 150, wherever others have moved it.
+    try twin.application("PRAGMA foreign_keys = ON; \(moved) DELETE FROM p WHERE id = 1")
     #expect(try bench.contents() == twin.contents())
     try bench.accept("revert", "done")
     #expect(try bench.contents() == before)

@@ -10,6 +10,9 @@ final class CellReader {
 
   let field: Field
   let isWritable: Bool
+  let holdsPlainNumbers: Bool
+  /// Whether its form adds a spelling to one that takes any text.
+  private let isLenient: Bool
   /// The style of a date field that holds text, which most of its cells already have.
   private let dateStyle: DateStyle?
 
@@ -17,6 +20,8 @@ final class CellReader {
     self.field = field
     isWritable = field.restriction == nil && isTaken
     dateStyle = field.form.date?.style
+    holdsPlainNumbers = [.integer, .real, .numeric].contains(field.form)
+    isLenient = field.form.base != field.form
   }
 
   func read(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading {
@@ -42,8 +47,7 @@ final class CellReader {
       if mayBeNumber, let number = Numeral.canonical(text) { return .value(number) }
       return .borrowed(.text(text))
     default:
-      guard field.form.base != field.form else { return try readTyped(text, style: style) }
-      return try readLeniently(text, style: style)
+      return try isLenient ? readLeniently(text, style: style) : readTyped(text, style: style)
     }
   }
 

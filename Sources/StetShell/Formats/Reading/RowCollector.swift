@@ -105,7 +105,7 @@ struct RowCollector {
       try append(cell)
     case .value(let value, let habit):
       habits[field].formUnion(habit)
-      noteSpelling(text, style: style, of: value, in: reader.field)
+      noteSpelling(text, style: style, of: value, by: reader)
       try value.withCell { try append($0) }
     case .either(let first, let second):
       let isDate = first == .dayFirst && style != .jsonString
@@ -150,8 +150,14 @@ struct RowCollector {
   /// Keeps the text of a cell where its value has lost what tells a copy from an edit.
   @inline(__always)
   private mutating func noteSpelling(
-    _ text: UnsafeBufferPointer<UInt8>, style: CellStyle, of value: Value, in field: Field
+    _ text: UnsafeBufferPointer<UInt8>, style: CellStyle, of value: Value, by reader: CellReader
   ) {
+    // Most cells are plain numbers, and those need no look at the field.
+    switch value {
+    case .integer, .real: if reader.holdsPlainNumbers && !Self.hasExponent(text) { return }
+    default: break
+    }
+    let field = reader.field
     guard case .text(let kept) = value else {
       if field.form.boolean != nil, let number = Numeral.canonical(text), number != value {
         return remark(alternative: number)
