@@ -28,7 +28,11 @@ final class DraftClaim {
     (self.token, self.history, self.path, self.descriptor) = (token, history, path, descriptor)
   }
 
-  deinit { close(descriptor) }
+  deinit {
+  // A process that another thread is just starting has a copy of the descriptor, which would keep the lock.
+  flock(descriptor, LOCK_UN)
+  close(descriptor)
+}
 
   func remove() {
     unlink(path)
