@@ -44,6 +44,17 @@ import Testing
   }
 
   @Test(arguments: Backend.allCases)
+  func mineSparesARowThatOthersMovedOutOfACascade(backend: Backend) throws {
+    let shop = try Shop(backend)
+    try shop.store.run("DELETE FROM maker WHERE id = 1")
+    try shop.database.execute("UPDATE item SET maker = 2 WHERE id = 1")
+    #expect(try shop.store.stop().conflicts.count == 1)
+    try shop.store.resolve(.mine)
+    try shop.store.done()
+    #expect(try shop.saved("id, maker") == ["1|2", "3|2"])
+  }
+
+  @Test(arguments: Backend.allCases)
   func aLockStopsTheSaveAndKeepsTheDraft(backend: Backend) throws {
     let shop = try Shop(backend)
     try shop.store.run("UPDATE item SET qty = 1")

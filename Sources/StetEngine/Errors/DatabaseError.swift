@@ -41,6 +41,8 @@ public struct DatabaseError: Error, CustomStringConvertible {
 
   /// Whether another connection's lock outlasted the timeout.
   public var isLocked: Bool { kind == .locked }
+  /// SQLite has no code of its own for this.
+  package var isTooDeep: Bool { message.holds("levels of trigger recursion") }
   package var isInterrupted: Bool { kind == .interrupted }
   package var isConstraint: Bool { kind == .constraint }
   package var isAboutSQL: Bool { kind == .statement || missingCode != nil }

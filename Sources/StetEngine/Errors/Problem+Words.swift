@@ -68,6 +68,8 @@ extension Problem {
     case .historyUnwritable(let name, let cause):
       "not saved: the history cannot be written to \(name) (\(Self.words(for: cause))); mend that, or start stet with --no-history"
     case .notSaved(let cause): "not saved: \(cause)"
+    case .writeFailed(let error) where error.isTooDeep:
+      "not saved: \(error); cascades or triggers run deeper than SQLite allows, so check the table's triggers, or delete a long chain in parts from its far end"
     case .writeFailed(let error):
       "not saved: \(error)" + (error.isAboutSQL ? "; check the table's triggers" : "")
     case .rejected(let rejection): "not saved: \(rejection); \(rejection.advice)"

@@ -21,7 +21,8 @@ package enum ValueProblem: Cause {
   }
 
   package enum Loss {
-    case rounding, range, integerRange, digits, fraction
+    case rounding, range, integerRange, digits
+    case fraction(canBeStored: Bool)
     case decimals(kept: String)
   }
 
@@ -51,7 +52,9 @@ package enum ValueProblem: Cause {
       case .decimals(let kept):
         "digits would be lost, since SQLite keeps it as the real \(kept); give that, or fewer digits"
       case .digits: "digits may be lost; write all of them out"
-      case .fraction: "it takes whole numbers; " + expression("to store a fraction anyway")
+      case .fraction(let canBeStored):
+        "it takes whole numbers; "
+          + (canBeStored ? expression("to store a fraction anyway") : "correct it")
       }
     }
     return switch self {

@@ -37,7 +37,9 @@ package enum NumberReader {
       if isExact, text.count > 15, !text.contains(where: { $0 | 0x20 == UInt8(ascii: "e") }),
         Digits(text.withoutPadding) != Digits(of: .real(number))
       {
-        throw refusal(field.form == .integer ? .fraction : .decimals(kept: "\(number)"))
+        throw refusal(
+          field.form == .integer
+            ? .fraction(canBeStored: !field.isTyped) : .decimals(kept: "\(number)"))
       }
     case nil:
       guard let infinity = Numeral.infinity(text) else { return nil }
@@ -46,7 +48,7 @@ package enum NumberReader {
     guard field.form == .integer else { return stored(.real(real), field.affinity) }
     guard abs(real) < 0x1p53 else { throw refusal(.digits) }
     guard let whole = Int64(exactly: real) else {
-      throw refusal(.fraction)
+      throw refusal(.fraction(canBeStored: !field.isTyped))
     }
     return .integer(whole)
   }

@@ -5,7 +5,8 @@ extension DatabaseError {
   init(sqlState: String, message: String, statement: String?) {
     var (kind, explanation): (Kind, PostgresProblem?) = (.other, nil)
     switch (sqlState, sqlState.prefix(2)) {
-    case ("55P03", _), ("40001", _): kind = .locked
+    case ("55P03", _): (kind, explanation) = (.locked, .lockHeld)
+    case ("40001", _): kind = .locked
     case ("40P01", _): (kind, explanation) = (.locked, .deadlock)
     case ("42501", _): explanation = .denied(message: message)
     case ("25006", _): explanation = .readOnly(message: message)

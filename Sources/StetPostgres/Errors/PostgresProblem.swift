@@ -21,6 +21,7 @@ package enum PostgresProblem: Cause {
   case denied(message: String)
   case readOnly(message: String)
   case deadlock
+  case lockHeld
   case reported(message: String)
 
   // Values
@@ -79,6 +80,8 @@ package enum PostgresProblem: Cause {
     case .readOnly(let message):
       "the role or the server is read-only (\(message)); keep the changes with patch, or cancel"
     case .deadlock: "the server broke off a deadlock with another writer; try again"
+    case .lockHeld:
+      "another transaction has locked a row or a table that this needs; try again, or wait longer with --timeout"
     case .reported(let message): "\(message); mend that, and try again"
 
     case .unfit(let field, let type, let text, let cause):

@@ -60,6 +60,8 @@ struct DraftWriter {
         }
       } catch is Rejection where connection.isInTransaction {
         // The draft was invalid for a while.
+      } catch let error as DatabaseError where error.isTooDeep && connection.isInTransaction {
+        // A chain is longer than SQLite will follow.
       }
     }
     return try writeAsSet(groups, keyedInOrderOf: order)

@@ -4,7 +4,7 @@ enum ManPage {
     let usages = About.usages.flatMap { [roff($0), ".br"] }.dropLast()
     let head = [
       ".TH STET 1 \"\" \"stet \(About.version)\"", ".nh", ".ad l", ".SH NAME",
-      "stet \\- edit a SQLite database in sandboxes", ".SH SYNOPSIS",
+      "stet \\- edit a SQLite or PostgreSQL database in sandboxes", ".SH SYNOPSIS",
     ]
     let description = [".SH DESCRIPTION"] + [About.purpose, introduction].map(roff)
     let flags = Flag.all.map { ($0.usage, $0.summary) }

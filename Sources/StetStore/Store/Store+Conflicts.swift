@@ -121,26 +121,26 @@ extension Store {
     }
   }
 
-  /// The engine's action would not reach a row that others have moved away, so that row's change
-  /// becomes the draft's own.
+  /// A cascade does not reach a row that others have moved away or deleted, so it is worked out afresh.
+  /// A row that has gone comes back only if a command edited it.
   private func insist(on changes: [RowChange]) throws {
     let moved = try changes.filter { change in
-      guard catalog.mapping == nil,
-        let original = view.stack.top.conflicts[change.address]?.original
+      guard let original = view.stack.top.conflicts[change.address]?.original
       else { return false }
       let keys = try catalog.foreignKeys(from: catalog.stored(change.address.table)).filter(\.acts)
       let theirs = change.baseline.map { ColumnSet($0.columns(differingFrom: original)) }
       return keys.contains { theirs?.intersects($0.childKey.inputs) ?? true }
     }
-    let predicted =
-      moved.isEmpty
-      ? [] : Set(view.stack.top.commands.joined().filter(\.origin.isCascade).map(\.address))
-    let insisted = moved.filter { predicted.contains($0.address) }
-    guard !insisted.isEmpty else { return }
-    _ = try restage(own: insisted.map(\.address)) {
+    guard !moved.isEmpty else { return }
+    let edits = view.stack.top.commands.joined()
+    let predicted = Set(edits.filter(\.origin.isCascade).map(\.address))
+    let edited = Set(edits.filter { !$0.origin.isCascade }.map(\.address))
+    let missed = moved.filter { predicted.contains($0.address) }
+    guard !missed.isEmpty else { return }
+    _ = try restage(own: missed.map(\.address)) {
       $0
     } then: {
-      insisted.map {
+      missed.filter { $0.baseline == nil && edited.contains($0.address) }.map {
         RowChange($0.address, from: view.stack.top[$0.address]?.current, to: $0.current)
       }
     }

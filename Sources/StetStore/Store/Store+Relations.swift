@@ -102,7 +102,11 @@ extension Store {
       let named = (catalog.mapping?.relationships ?? []).filter {
         $0.owner.id == table.id && table.absentFields[$0.name] != nil
       }.map(\.name)
-      return (named.isEmpty ? children : named, bridges.map(\.far.parent.name) + named)
+      let partners = table.oneToOnes.compactMap { table.field(at: $0.childColumns[0])?.name }
+      return (
+        named.isEmpty && partners.isEmpty ? children : named + partners,
+        bridges.map(\.far.parent.name) + named
+      )
     }
   }
 

@@ -90,6 +90,17 @@ struct MemberTests {
     #expect(try club.select("Z_PK FROM ZANIMAL ORDER BY Z_FOK_KEEPER") == "3 1 2")
   }
 
+  @Test(arguments: [Archived.DeleteRule.cascade, .nullify])
+  func aDeleteRuleSparesAMemberThatOthersMovedAway(rule: Archived.DeleteRule) throws {
+    let club = try Club(rules: ["Team.members": rule])
+    let process = try StetProcess([club.path])
+    try process.pause(after: ["edit Team 1", "delete"])
+    try club.run("edit Person 1", "set team 2", "done")
+    #expect(try process.finish(with: "refresh", "resolve mine", "done").errors == "")
+    #expect(try club.select("ZTEAM, ZPASSPORT FROM ZPERSON WHERE Z_PK = 1") == "2|1")
+    #expect(try club.select("Z_PK FROM ZTEAM") == "2")
+  }
+
   @Test func aPatchLinksUnlinksAndMovesJustAsTheDraftDid() throws {
     let (club, twin) = try (Club(), Club())
     let patch = club.folder.path("p")

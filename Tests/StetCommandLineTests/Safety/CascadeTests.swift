@@ -75,11 +75,27 @@ import Testing
       ? [] : ["refresh", "resolve mine"]
     #expect(try shell.finish(with: (settle + ["done"]).joined(separator: "\n")).errors == "")
     let moved = first.contains("set p 1") ? "UPDATE c SET p = 1 WHERE id = 3;" : ""
-    // The draft's side deletes row 150, wherever others have moved it.
-    try twin.application("PRAGMA foreign_keys = ON; \(moved) DELETE FROM p WHERE id = 1")
+    try twin.application("PRAGMA foreign_keys = ON; \(theirs); \(moved) DELETE FROM p WHERE id = 1")
     #expect(try bench.contents() == twin.contents())
     try bench.accept("revert", "done")
     #expect(try bench.contents() == before)
+  }
+
+  @Test func aChainTooDeepForSQLiteIsSavedUnlessATriggerCouldTell() throws {
+    let bench = try Workbench(
+      """
+      CREATE TABLE n(id INTEGER PRIMARY KEY, p INT REFERENCES n ON DELETE CASCADE); CREATE INDEX n_p ON n(p);
+      WITH RECURSIVE i(v) AS (SELECT 1 UNION ALL SELECT v + 1 FROM i WHERE v < 1100)
+      INSERT INTO n SELECT v, nullif(v - 1, 0) FROM i
+      """)
+    let before = try bench.contents()
+    #expect(try bench.accept("erase n 1", "done", "count n").hasSuffix("\n0\n"))
+    try bench.accept("revert", "done")
+    #expect(try bench.contents() == before)
+    try bench.application(
+      "CREATE TABLE audit(n); CREATE TRIGGER t AFTER DELETE ON n BEGIN INSERT INTO audit VALUES (old.id); END"
+    )
+    #expect(try bench.refuse("erase n 1", "done").contains("cascades or triggers run deeper"))
   }
 
   @Test func aChildThatWasPointedBackIsNoGrownCascade() throws {
