@@ -35,6 +35,23 @@ struct RecoveryPropertyTests {
       "\((before + difference).joined(separator: "\n"))")
   }
 
+  /// `source` runs many commands between two checkpoints.
+  @Test func aDraftSurvivesASchemaChangeBetweenCheckpoints() throws {
+    let folder = try TemporaryFolder()
+    let database = try PlainDatabase(folder.path("shop.db"), Self.schema)
+    do {
+      let session = try open(in: folder)
+      for line in ["edit item 1", "edit note 1", "cancel"] {
+        try session.run(line: Array(line.utf8))
+      }
+      session.store.rest()
+      try database.execute("CREATE TABLE other(a)")
+      _ = try run(["set qty 9"], in: session)
+    }
+    _ = try run(["resume", "done"], in: open(in: folder))
+    #expect(try database.rows("SELECT qty FROM item WHERE id = 1") == ["9"])
+  }
+
   private static func line(_ random: inout SeededGenerator) -> String {
     let n = Int.random(in: 1...4, using: &random)
     let lines = [

@@ -141,6 +141,8 @@ public final class Store {
     let transaction = database.transaction
     guard transaction !== view.transaction else { return }
     if transaction.schema !== catalog.schema {
+      // The journal may name tables that the next catalog does not know.
+      try recovery?.takeInJournal()
       view.catalog = try database.catalog(for: view.stack.tables, after: catalog)
     }
     if transaction.version != view.transaction.version { mayBeStale = !view.stack.tables.isEmpty }
