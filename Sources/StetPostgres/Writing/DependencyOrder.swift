@@ -79,18 +79,27 @@ struct DependencyOrder {
       if let old { takers[old] = index }
       if let new { bringers[new] = index }
     }
+    var replaced: [(bringer: Int, taker: Int)] = []
     for (value, taker) in takers {
       guard let bringer = bringers[value] else { continue }
       if (changes[taker].isDelete ? key.onDelete : key.onUpdate) != .noAction {
         endangered.insert(key.child.id)
       } else if changes[taker].isDelete {
-        // Children that stay need the key to be there again by the end of the statement.
-        edges.append((bringer, taker))
+        replaced.append((bringer, taker))
       }
     }
-    for (index, old, new) in try bringers.isEmpty && takers.isEmpty
-      ? [] : moves(children, in: key.childKey)
-    {
+    let childMoves = try bringers.isEmpty && takers.isEmpty ? [] : moves(children, in: key.childKey)
+    if !replaced.isEmpty {
+      // Children that stay need the key to be there again by the end of the statement. Without any, RESTRICT needs it gone.
+      let leaving = Set(childMoves.map { changes[$0.index].address.id })
+      let families = try view.children(
+        of: replaced.compactMap { changes[$0.taker].baseline }, by: key)
+      for (pair, rows) in zip(replaced, families)
+      where rows.contains(where: { !leaving.contains($0.id) }) {
+        edges.append((pair.bringer, pair.taker))
+      }
+    }
+    for (index, old, new) in childMoves {
       if let bringer = new.flatMap({ bringers[$0] }), bringer != index {
         edges.append((bringer, index))
       }

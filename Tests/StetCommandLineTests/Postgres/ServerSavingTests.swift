@@ -52,6 +52,16 @@ import Testing
     #expect(try database.contents() == ["item(1,7,)", "item(2,2,)", "item(3,3,)", "part(1,2)"])
   }
 
+  @Test func aRowThatRefersToItselfUnderRestrictTakesItsKeyBack() throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE t(k int PRIMARY KEY, r int REFERENCES t ON DELETE RESTRICT); INSERT INTO t VALUES (2, 2), (3, 3)"
+    )
+    let before = try database.contents()
+    let result = try database.run("edit", "delete t 2", "add t k=2 r=3", "done", "revert", "done")
+    #expect(result.status == 0, "\(result.errors)")
+    #expect(try database.contents() == before)
+  }
+
   @Test func racingWritersLoseNoIncrement() throws {
     let database = try PostgresDatabase(Self.items)
     let loop = """
