@@ -31,7 +31,10 @@ extension Catalog {
 extension ChangeGroup {
   fileprivate var mixesGivenAndAssignedKeys: Bool {
     guard hasInserts, let column = table.rowidColumn,
-      changes.indices.contains(where: { changes[$0].numberAwaitingKey(in: column) != nil })
+      changes.indices.contains(where: {
+        changes[$0].current?.holdsUnsavedKey == true
+          && changes[$0].numberAwaitingKey(in: column) != nil
+      })
     else { return false }
     return writing(ColumnSet([column])).contains { $0.current?[column].integer != nil }
   }

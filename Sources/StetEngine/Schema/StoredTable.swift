@@ -33,7 +33,7 @@ package final class StoredTable {
   package var ownName: String?
   /// As SQL for people has it, where that is not just `name` in quotes.
   package var spelling: String?
-  // Checked access to these three and `generated`, which nothing writes twice, costs a thirtieth of an import.
+  // Checked access to these three costs a hundredth of a bulk edit.
   @exclusivity(unchecked) package var columns: [Column] = []
   /// The declared primary key, which may be empty.
   @exclusivity(unchecked) package var primaryKey: [Int] = []
@@ -61,7 +61,7 @@ package final class StoredTable {
   package var references: [Reference] = []
   package var triggers: [Trigger] = []
   /// Generated columns with their inputs, each after those that it depends on.
-  @exclusivity(unchecked) package var generated: [(column: Int, inputs: ColumnSet)] = []
+  package var generated: [(column: Int, inputs: ColumnSet)] = []
   /// The columns that lead an index, with that index's collation.
   package var indexLeads: [(column: Int, collation: Collation)] = []
   /// Full-text indexes over it that nothing keeps up to date.

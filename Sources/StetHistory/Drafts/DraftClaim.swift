@@ -29,10 +29,10 @@ final class DraftClaim {
   }
 
   deinit {
-  // A process that another thread is just starting has a copy of the descriptor, which would keep the lock.
-  flock(descriptor, LOCK_UN)
-  close(descriptor)
-}
+    // A process that another thread is just starting has a copy of the descriptor, which would keep the lock.
+    flock(descriptor, LOCK_UN)
+    close(descriptor)
+  }
 
   func remove() {
     unlink(path)
