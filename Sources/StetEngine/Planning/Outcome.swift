@@ -43,7 +43,7 @@ package struct Outcome {
     try addOthers()
     let listed =
       groups.contains(where: \.table.hasTriggers)
-      ? try WriteOrder.sortedByKind(groups, in: catalog) : groups.flatMap(\.changes)
+      ? try WriteOrder.sortedByKind(groups, in: catalog) : groups.changes
     let changes = listed.compactMap { own[$0.address] } + others
     written.all = try catalog.groups(of: changes.filter(\.isChange))
     written.warnings = overruled.sorted().map(Warning.overruled)

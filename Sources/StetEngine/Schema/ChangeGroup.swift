@@ -13,6 +13,9 @@ package struct ChangeGroup {
   package var hasOnlyInserts: Bool {
     hasInserts && !hasDeletes && updatedColumns.isEmpty && !hasIdleRows
   }
+  package var hasOnlyDeletes: Bool {
+    hasDeletes && !hasInserts && updatedColumns.isEmpty && !hasIdleRows
+  }
   private var hasIdleRows: Bool = false
 
   package init(table: StoredTable, changes: [RowChange]) {
@@ -48,6 +51,7 @@ package struct ChangeGroup {
   /// The deletes, and the updates of any of `columns`.
   package func vacating(_ columns: ColumnSet) -> [RowChange] {
     guard hasDeletes || updatedColumns.intersects(columns) else { return [] }
+    if isUniform || hasOnlyDeletes { return changes }
     return changes.filter {
       $0.isDelete || $0.changedColumns.intersects(columns)
     }
@@ -57,4 +61,9 @@ package struct ChangeGroup {
   package var mayLeaveOrphans: Bool {
     hasDeletes || table.uniqueKeys.contains { $0.inputs.intersects(updatedColumns) }
   }
+}
+
+extension [ChangeGroup] {
+  /// The changes of every group, in order. A lone group's are not copied.
+  package var changes: [RowChange] { count == 1 ? self[0].changes : flatMap(\.changes) }
 }

@@ -51,7 +51,9 @@ package final class PendingIndex {
 
   private func catchUp() throws {
     guard !backlog.isEmpty else { return }
-    let changes = backlog.flatMap { $0.filter { $0.address.table == pattern.table } }
+    let changes = backlog.flatMap {
+      $0.filter { $0.address.table == pattern.table && !$0.isDelete }
+    }
     for (change, key) in zip(changes, try view.keys(of: changes.map(\.current), in: pattern)) {
       guard let key, let record = change.current else { continue }
       if pattern.columns == nil { expressionKeys[record] = key }

@@ -113,7 +113,7 @@ struct DraftWriter {
       var written = WrittenChanges()
       written.all = try groups.map(attempt.keys.filled)
       written.staged =
-        written.all.count == 1 ? written.all[0].changes : written.all.flatMap(\.changes)
+        written.all.changes
       return written
     }
     let readBack = try ReadBack(of: groups, after: attempt)

@@ -48,7 +48,7 @@ final class CascadeWriter {
       return nil
     }
     var written = WrittenChanges()
-    (written.all, written.staged) = (groups, groups.flatMap(\.changes))
+    (written.all, written.staged) = (groups, groups.changes)
     return written
   }
 

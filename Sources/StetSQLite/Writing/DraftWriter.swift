@@ -102,7 +102,7 @@ struct DraftWriter {
       try BatchWriter(target: target).write(written.all)
       return written
     }
-    let literal = written.all.flatMap(\.changes).map { change in
+    let literal = written.all.changes.map { change in
       var change = change
       change.origin = .retraction(change.origin.retraction ?? [])
       return change

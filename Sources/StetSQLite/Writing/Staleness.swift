@@ -23,7 +23,7 @@ struct Staleness {
       return
     }
     watch.indirectChanges = []
-    for change in groups.flatMap(\.changes) where change.origin.isCascade {
+    for change in groups.changes where change.origin.isCascade {
       foreseen[change.address] = change
     }
   }

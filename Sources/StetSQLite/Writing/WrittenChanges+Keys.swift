@@ -19,7 +19,7 @@ extension WrittenChanges {
           ChangeGroup(table: group.table, changes: group.changes.map { try assigner.filled($0) }))
       }
     }
-    staged = all.count == 1 ? all[0].changes : all.flatMap(\.changes)
+    staged = all.changes
     guard let mapping = catalog.mapping else { return }
     staged = try mapping.addingBookkeeping(to: staged, in: target.saved)
     all = try catalog.groups(of: staged)

@@ -42,7 +42,7 @@ struct CommandSeries {
       try view.catalog.table(showing: group.changes[0]).requireWritable()
     }
     let staged = try Stager.stage(command: changes, in: view)
-    let own = staged.direct.flatMap(\.changes)
+    let own = staged.direct.changes
     direct += own
     cascades += staged.cascades
     return own + staged.cascades

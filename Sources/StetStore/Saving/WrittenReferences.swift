@@ -85,7 +85,7 @@ extension StackView {
         let taken = Set(arrivals)
         let passed = try self.keysVacated(by: group, of: key).filter { taken.contains($0.key) }
         guard !passed.isEmpty else { continue }
-        let written = groups.filter { $0.table === key.child }.flatMap(\.changes)
+        let written = groups.filter { $0.table === key.child }.changes
         let changed = Set(written.compactMap { $0.current.map(key.child.id) })
         kept += try children(of: passed.map(\.old), by: key).joined()
           .filter { !changed.contains($0.id) }

@@ -32,8 +32,7 @@ struct Stager {
 
   func stage(_ changes: [RowChange]) throws -> [ChangeGroup] {
     let groups = try view.catalog.groups(of: changes).map(view.generatingColumns)
-    guard let first = groups.first else { return [] }
-    view.apply(.stage(groups.count == 1 ? first.changes : groups.flatMap(\.changes)))
+    if !groups.isEmpty { view.apply(.stage(groups.changes)) }
     return groups
   }
 
@@ -46,9 +45,9 @@ struct Stager {
       if let first = changes.first, try !view.catalog.stored(first.address.table).hasIdentity {
         try view.catalog.table(showing: first).requireWritable()
       }
-      let staged = try stage(changes.filter(\.isChange))
+      let staged = try stage(changes.allSatisfy(\.isChange) ? changes : changes.filter(\.isChange))
       queue += staged
-      followed += staged.flatMap(\.changes)
+      followed += staged.changes
       guard followed.count <= Limits.pendingRows else { throw Refusal(.tooManyRows) }
     }
     while let group = queue.popFirst() {

@@ -157,7 +157,7 @@ extension Store {
       let warnings = try warnings(about: groups).map(\.description)
       view.apply(.finishStep(isUndoable: isUndoable))
       return Step(
-        changes: direct.count == 1 ? direct[0].changes : direct.flatMap(\.changes),
+        changes: direct.changes,
         cascades: cascades, violations: violations,
         warnings: warnings)
     } catch {

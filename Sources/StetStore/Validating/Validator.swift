@@ -11,9 +11,7 @@ struct Validator {
 
   /// Judges the rows of one step, and those that it may have broken or mended from afar.
   func judge(step groups: [ChangeGroup], isFirst: Bool = false) throws -> [Violation] {
-    var addresses =
-      groups.count == 1
-      ? groups[0].changes.map(\.address) : groups.flatMap(\.changes).map(\.address)
+    var addresses = groups.flatMap { $0.changes.map(\.address) }
     let ownCount = addresses.count
     for group in groups where try view.catalog.touchesKeys(group) {
       addresses += try bystanders(of: group)
