@@ -112,8 +112,7 @@ struct DraftWriter {
     guard try script.firesTriggers || needsCounts || groups.contains(where: mayBeFilledIn) else {
       var written = WrittenChanges()
       written.all = try groups.map(attempt.keys.filled)
-      written.staged =
-        written.all.changes
+      written.staged = written.all.changes
       return written
     }
     let readBack = try ReadBack(of: groups, after: attempt)

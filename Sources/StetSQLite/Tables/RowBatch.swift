@@ -92,6 +92,7 @@ final class RowBatch: VirtualTable {
       guard column < columns.count else { return Cell.integer(Int64(position)).give(to: context) }
       records[position].withCell(at: columns[column]) { cell in
         if spellsKeys { return cell.withSpelling { $0.give(to: context) } }
+        // Only an unsaved key, or a column generated from one, can have a stand-in.
         if case .unsavedKey = cell {} else if !hasGenerated { return cell.give(to: context) }
         standIns.give(columns[column], of: records[position], in: table, to: context)
       }

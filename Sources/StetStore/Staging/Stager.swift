@@ -95,9 +95,7 @@ struct Stager {
         }
         let record = try applying(key, after: move.change, to: row.record) { defaults.next() }
 
-        changes.append(
-          RowChange(address, from: row.record, to: record, origin: cause)
-        )
+        changes.append(RowChange(address, from: row.record, to: record, origin: cause))
       }
       if rows.count >= Self.manyChildren, changes.count - earlier == rows.count,
         changes[earlier].isDelete

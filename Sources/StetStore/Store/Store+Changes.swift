@@ -157,9 +157,7 @@ extension Store {
       let warnings = try warnings(about: groups).map(\.description)
       view.apply(.finishStep(isUndoable: isUndoable))
       return Step(
-        changes: direct.changes,
-        cascades: cascades, violations: violations,
-        warnings: warnings)
+        changes: direct.changes, cascades: cascades, violations: violations, warnings: warnings)
     } catch {
       view.apply(.abandonStep)
       // The first error is the one to tell. A verdict that is missed here is made up for at the save.

@@ -180,7 +180,5 @@ extension Store {
   }
 
   /// The rows that the innermost sandbox was opened on, as they are now, without deleted ones.
-  public var selectedRows: [Row] {
-    view.stack.selectedRows
-  }
+  public var selectedRows: [Row] { view.stack.selectedRows }
 }

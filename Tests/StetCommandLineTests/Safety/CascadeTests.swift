@@ -70,9 +70,7 @@ import Testing
     let (bench, twin) = try (Workbench(schema), Workbench(schema))
     let shell = try bench.start((["edit"] + first + ["delete p 1"]).joined(separator: "\n"))
     let before = try bench.application(theirs).contents()
-    let settle =
-      theirs.isEmpty
-      ? [] : ["refresh", "resolve mine"]
+    let settle = theirs.isEmpty ? [] : ["refresh", "resolve mine"]
     #expect(try shell.finish(with: (settle + ["done"]).joined(separator: "\n")).errors == "")
     let moved = first.contains("set p 1") ? "UPDATE c SET p = 1 WHERE id = 3;" : ""
     try twin.application("PRAGMA foreign_keys = ON; \(theirs); \(moved) DELETE FROM p WHERE id = 1")
