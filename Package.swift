@@ -20,23 +20,34 @@ let package = Package(
     .systemLibrary(name: "CEditLine", providers: [.apt(["libedit-dev"])]),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
     .target(name: "StetDrafts"),
-    .target(name: "StetEngine", dependencies: ["StetDrafts"]),
-    .target(name: "StetSQL", dependencies: ["StetDrafts", "StetEngine"]),
-    .target(name: "StetSQLite", dependencies: ["StetDrafts", "StetEngine", "StetSQL", "CSQLite"]),
-    .target(name: "StetPostgres", dependencies: ["StetDrafts", "StetEngine", "StetSQL"]),
+    .target(name: "StetValues", dependencies: ["StetDrafts"]),
+    .target(name: "StetEngine", dependencies: ["StetDrafts", "StetValues"]),
+    .target(name: "StetSQL", dependencies: ["StetDrafts", "StetValues", "StetEngine"]),
     .target(
-      name: "StetCoreData", dependencies: ["StetDrafts", "StetEngine", "StetSQLite", "CZlib"]),
-    .target(name: "StetHistory", dependencies: ["StetDrafts", "StetEngine", "StetSQLite"]),
+      name: "StetSQLite",
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQL", "CSQLite"]),
+    .target(
+      name: "StetPostgres", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQL"]),
+    .target(
+      name: "StetCoreData",
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite", "CZlib"]),
+    .target(
+      name: "StetHistory", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite"]),
     .target(
       name: "StetStore",
       dependencies: [
-        "StetDrafts", "StetEngine", "StetSQLite", "StetPostgres", "StetCoreData", "StetHistory",
+        "StetDrafts", "StetValues", "StetEngine", "StetSQLite", "StetPostgres", "StetCoreData",
+        "StetHistory",
       ]),
-    .target(name: "StetKit", dependencies: ["StetDrafts", "StetStore"]),
-    .target(name: "StetShell", dependencies: ["StetDrafts", "StetStore"]),
+    .target(
+      name: "StetKit", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
+    .target(
+      name: "StetShell", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
     .executableTarget(
       name: "stet",
-      dependencies: ["StetDrafts", "StetStore", "StetShell", "CEditLine"],
+      dependencies: [
+        "StetDrafts", "StetValues", "StetEngine", "StetStore", "StetShell", "CEditLine",
+      ],
       exclude: ["Linking"],
       linkerSettings: [
         .unsafeFlags(staticRuntime, .when(platforms: [.linux], configuration: .release))
@@ -50,22 +61,29 @@ let package = Package(
     .target(name: "TestSupport", dependencies: ["CSQLite", "CZlib"], path: "Tests/TestSupport"),
     .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
     .testTarget(
-      name: "StetEngineTests", dependencies: ["StetDrafts", "StetEngine", "TestSupport"]),
+      name: "StetValuesTests", dependencies: ["StetDrafts", "StetValues", "TestSupport"]),
     .testTarget(
-      name: "StetCoreDataTests", dependencies: ["StetDrafts", "StetCoreData", "TestSupport"]),
-    .testTarget(name: "StetStoreTests", dependencies: ["StetStore", "TestSupport"]),
+      name: "StetCoreDataTests",
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetCoreData", "TestSupport"]),
+    .testTarget(
+      name: "StetStoreTests",
+      dependencies: ["StetValues", "StetEngine", "StetStore", "TestSupport"]),
     .testTarget(
       name: "StetConformanceTests",
       dependencies: [
-        "StetDrafts", "StetHistory", "StetPostgres", "StetSQLite", "StetStore", "TestSupport",
+        "StetDrafts", "StetValues", "StetEngine", "StetHistory", "StetPostgres", "StetSQLite",
+        "StetStore", "TestSupport",
       ]),
     .testTarget(
       name: "StetKitTests", dependencies: ["StetKit", "stet", "LibraryExample", "TestSupport"]),
     // This and the example see only what another package would.
     .testTarget(
-      name: "StetClientTests", dependencies: ["StetDrafts", "StetStore"], packageAccess: false,
-      swiftSettings: [.enableUpcomingFeature("MemberImportVisibility")]),
-    .testTarget(name: "StetShellTests", dependencies: ["StetShell", "StetSQLite", "TestSupport"]),
+      name: "StetClientTests", dependencies: ["StetDrafts", "StetStore"], packageAccess: false),
+    .testTarget(
+      name: "StetShellTests",
+      dependencies: [
+        "StetValues", "StetEngine", "StetStore", "StetShell", "StetSQLite", "TestSupport",
+      ]),
     .testTarget(
       name: "StetCommandLineTests", dependencies: ["stet", "TestSupport"],
       exclude: ["Fixtures"]),

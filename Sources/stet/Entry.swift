@@ -1,5 +1,11 @@
 import StetShell
 
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 // Not top-level code, whose closures would bring in the concurrency runtime and slow every start.
 @main enum Entry {
   static func main() {

@@ -1,6 +1,12 @@
 import StetDrafts
+import StetEngine
 import StetShell
-import StetStore
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// The loop of prompt, line and output, and the session's way to the person.
 final class InteractiveShell: Terminal {

@@ -2,8 +2,14 @@ import StetDrafts
 import StetStore
 import Testing
 
-/// Everything that 0.1.0 made public, used as a program would. This file compiles against that release
-/// too. It names the types, and takes `getpid` and `unlink` from `StetStore`, as such a program may.
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
+/// The untyped library, used as a program that follows the manual would: it imports only `StetDrafts`
+/// and `StetStore`, and names the types. This file compiles against every release.
 @Suite struct ReleasedAPITests {
   private static let schema: String = """
     CREATE TABLE person(id INTEGER PRIMARY KEY, name TEXT NOT NULL);

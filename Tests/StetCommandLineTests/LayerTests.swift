@@ -63,9 +63,7 @@ import Testing
       }
       #expect(
         module.name == "StetKit" || !source.text.contains("import Foundation"), "\(source.path)")
-      if source.text.contains("@_exported") {
-        #expect(["StetStore", "StetShell", "stet"].contains(module.name))
-      }
+      #expect(!source.text.contains("@_exported"), "\(source.path)")
     }
   }
 

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 import Testing
 
 /// A broken rule is named as it is staged, stops the save, and can be mended.

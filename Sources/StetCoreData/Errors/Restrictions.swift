@@ -1,4 +1,4 @@
-import StetEngine
+import StetValues
 
 extension Restriction {
   static let assignedKey: Restriction = Restriction(

@@ -1,6 +1,6 @@
 import StetDrafts
-import StetEngine
 import StetSQLite
+import StetValues
 
 extension ObjectModel.AttributeType {
   /// As Swift or Xcode's model editor has it.

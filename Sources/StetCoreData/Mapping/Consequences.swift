@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 extension EntityMapping {
   /// What foreign-key actions cannot say: the other side of a one-to-one, and cascades that run

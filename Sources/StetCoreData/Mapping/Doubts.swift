@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// What a property that has no sure place takes away, and no more.
 extension EntityMapping {

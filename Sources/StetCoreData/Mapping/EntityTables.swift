@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQLite
+import StetValues
 
 extension EntityMapping {
   /// An entity's key, attributes and to-one relationships, those that it inherits first.

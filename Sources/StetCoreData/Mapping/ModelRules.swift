@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 extension EntityMapping {
   /// Only what a change writes is judged, so that a fault in other fields does not block a fix.

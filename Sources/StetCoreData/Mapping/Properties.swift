@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// An entity, and where the table that it shares with its relatives keeps its bookkeeping.
 final class MappedEntity {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A store whose model stet cannot use: its raw tables, to read only.
 final class UndecodedStore: Mapping {

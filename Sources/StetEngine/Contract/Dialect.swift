@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What an engine knows without asking its database. These calls are free, so they take one thing.
 package protocol Dialect: Sendable {

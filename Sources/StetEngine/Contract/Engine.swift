@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// One open database. An engine is whatever implements this folder and passes the conformance suite.
 ///

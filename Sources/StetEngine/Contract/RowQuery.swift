@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// The clauses that choose and order rows. Each is SQL as a user typed it.
 public struct RowQuery: Sendable {

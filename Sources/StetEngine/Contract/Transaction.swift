@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// All that stet asks of a database. Each call takes a batch and answers in the same order, so that it
 /// can be one round trip. Only `write` changes anything.

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A rule of the schema that a pending row breaks. Fields and rows are named as users know them.
 package enum BrokenRule {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// An error that the database reported.
 public struct DatabaseError: Error, CustomStringConvertible {

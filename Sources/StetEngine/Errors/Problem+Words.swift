@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// Each is one line: the cause and, after a semicolon, the next step. Users' transcripts hold them.
 extension Problem {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What can stand in the way of a request on any engine. `Problem+Words` has what people read.
 package enum Problem: Cause {

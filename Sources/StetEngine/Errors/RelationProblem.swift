@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What can stand in the way of following references, or of changing a whole record.
 package enum RelationProblem: Cause {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What a person should know about a step or a save that went through.
 package enum Warning: CustomStringConvertible {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// One row before a save and after it, as the engine found it.
 package struct ObservedRow {

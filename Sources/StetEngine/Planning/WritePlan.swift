@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// One statement of a save.
 package struct Write {

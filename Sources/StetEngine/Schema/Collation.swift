@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A collation of the application's, which only the engine can run.
 package struct LoadedCollation: Hashable {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A column as the database stores it.
 package struct Column {

@@ -1,3 +1,5 @@
+import StetValues
+
 /// The declarations in force, which outlast a change of the schema.
 package final class Declarations {
   package private(set) var all: [Declaration] = []

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// Terms by which rows are matched: those of a unique index, or of one side of a foreign key.
 package final class KeyPattern {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What a database lists, before it is asked for more.
 package struct TableEntry {

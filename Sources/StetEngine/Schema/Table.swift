@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A table as users see it: some fields of some rows of a stored table.
 public final class Table {

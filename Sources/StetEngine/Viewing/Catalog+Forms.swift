@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// Completes what each column tells of its own form, with declarations and with the columns around it.
 extension Catalog {

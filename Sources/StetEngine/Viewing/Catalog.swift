@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// One schema's tables as users see them and as they refer to each other, each worked out when first
 /// needed. All the stacks on a database share one, unless a draft holds rows of an older definition.

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What `new1` stands for.
 extension StackView {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Work that a shell left behind when it died. No other process can take it while this value lives.
 package struct AbandonedDraft {

@@ -1,5 +1,4 @@
 import StetDrafts
-import StetEngine
 import StetSQLite
 
 #if canImport(Darwin)

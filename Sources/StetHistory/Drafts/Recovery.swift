@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQLite
+import StetValues
 
 /// Keeps the open stack in the history file, as the events that built it.
 package final class Recovery {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A draft in the history file, whether its shell still runs or not.
 package struct StoredDraft {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Carries records from an earlier layout to a table's present one, by the names of the columns.
 package struct ColumnMap {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// One save in the history.
 public struct LogEntry: Sendable {

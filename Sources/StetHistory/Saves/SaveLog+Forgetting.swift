@@ -1,5 +1,4 @@
 import StetDrafts
-import StetEngine
 
 extension SaveLog {
   /// Empties the rows of some saves. The names of their tables stay, for `log TABLE`.

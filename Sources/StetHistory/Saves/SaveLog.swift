@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQLite
+import StetValues
 
 /// The saves in a history file.
 package struct SaveLog {

@@ -1,4 +1,4 @@
-internal import StetStore
+internal import StetValues
 
 /// Why a stored value and a property do not go together. It becomes the reason of a `StetError`.
 enum Misfit: Error, CustomStringConvertible {

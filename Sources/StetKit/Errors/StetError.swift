@@ -1,6 +1,8 @@
 import Foundation
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
+internal import StetValues
 
 /// Why a request was turned down. Nothing was changed.
 public enum StetError: LocalizedError, Hashable, Sendable, CustomStringConvertible {

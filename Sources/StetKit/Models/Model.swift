@@ -1,3 +1,5 @@
+internal import StetValues
+
 /// A record of one table, as a Codable struct.
 ///
 /// A property matches its column whatever the letter case and underscores, or by its `CodingKeys`.

@@ -1,6 +1,6 @@
 import Foundation
 internal import StetDrafts
-internal import StetStore
+internal import StetValues
 
 extension Datum {
   /// An integer may be a code, as in `007`, and a long decimal is more than SQL's numbers hold.

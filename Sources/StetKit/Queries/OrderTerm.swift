@@ -1,5 +1,6 @@
 internal import StetDrafts
 internal import StetStore
+internal import StetValues
 
 /// An interpolation that stands alone between the commas of an order.
 enum OrderTerm {

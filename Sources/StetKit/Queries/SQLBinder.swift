@@ -1,5 +1,6 @@
 internal import StetDrafts
-internal import StetStore
+internal import StetEngine
+internal import StetValues
 
 /// Turns `SQL` into text with named parameters. The engine compares those in their columns' forms.
 struct SQLBinder {

@@ -1,3 +1,5 @@
+internal import StetValues
+
 /// The end of some SQL, taken off piece by piece with the spaces between.
 struct Tail {
   private var rest: Substring

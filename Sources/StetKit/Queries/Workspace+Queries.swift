@@ -1,4 +1,5 @@
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
 
 extension Workspace {

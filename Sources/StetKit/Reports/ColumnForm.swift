@@ -1,4 +1,4 @@
-internal import StetStore
+internal import StetValues
 
 /// A way in which a column stores its values, for ``Model/forms`` and ``Context/declare(_:as:)``.
 public struct ColumnForm: Hashable, Sendable, CustomStringConvertible {

@@ -1,6 +1,7 @@
 import Foundation
 internal import StetDrafts
 internal import StetStore
+internal import StetValues
 
 /// An open database, as it is saved. Edits are made in a ``Scope/sandbox()`` of it.
 ///

@@ -1,5 +1,7 @@
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
+internal import StetValues
 
 /// Tells of the sandbox that is in use in its models' terms.
 struct Review {

@@ -1,4 +1,5 @@
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
 
 /// Stages one model's additions, edits and deletes in the sandbox that is in use.

@@ -1,6 +1,8 @@
 import Foundation
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
+internal import StetValues
 
 /// A model's table, with the columns that each of its properties stands for.
 final class ModelTable {

@@ -1,4 +1,6 @@
+internal import StetEngine
 internal import StetStore
+internal import StetValues
 
 /// Each model's table, worked out once for a context and all its sandboxes.
 final class ModelTables {

@@ -1,5 +1,5 @@
 internal import StetDrafts
-internal import StetStore
+internal import StetEngine
 
 /// Decodes a table's rows as models, one after another. A model is `Sendable`, so it cannot keep the
 /// decoder or a container, and those need hold nothing alive.

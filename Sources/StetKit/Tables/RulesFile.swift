@@ -1,6 +1,8 @@
 import Foundation
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
+internal import StetValues
 
 /// The declarations in `FILE-rules`, so that a program and the shell agree on what a database holds.
 struct RulesFile {

@@ -1,4 +1,5 @@
 internal import StetDrafts
+internal import StetEngine
 internal import StetStore
 
 /// A store as one context or sandbox sees it, for the length of a call.

@@ -1,6 +1,6 @@
 import Foundation
 internal import StetDrafts
-internal import StetStore
+internal import StetEngine
 
 /// Decodes one property from the cells of a row.
 final class CellDecoder: Decoder, SingleValueDecodingContainer {

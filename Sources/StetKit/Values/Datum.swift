@@ -1,6 +1,6 @@
 import Foundation
 internal import StetDrafts
-internal import StetStore
+internal import StetValues
 
 /// A property's value, before any column has had a say in its form.
 enum Datum: Hashable, Sendable {

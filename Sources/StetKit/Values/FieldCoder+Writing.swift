@@ -1,6 +1,7 @@
 import Foundation
 internal import StetDrafts
 internal import StetStore
+internal import StetValues
 
 /// A value is spelled as a person would type it and read as the shell's `set` reads it. What would then
 /// not come back as it went in is refused.

@@ -1,6 +1,6 @@
 import Foundation
 internal import StetDrafts
-internal import StetStore
+internal import StetValues
 
 /// Reads one field's cells as Swift values. Each reading is nil for a cell that is no such value.
 final class FieldCoder {

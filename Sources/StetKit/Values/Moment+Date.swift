@@ -1,5 +1,5 @@
 import Foundation
-internal import StetStore
+internal import StetValues
 
 extension Moment {
   private static let referenceMicroseconds: Int64 = TimeUnit.appleSeconds.epoch * second

@@ -1,6 +1,6 @@
 import Foundation
 internal import StetDrafts
-internal import StetStore
+internal import StetValues
 
 /// A `Key`, whatever its model.
 protocol KeyType {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 struct PostgresDialect: Dialect {
   func converting(_ value: Value, to affinity: Affinity) -> Value { affinity.converting(value) }

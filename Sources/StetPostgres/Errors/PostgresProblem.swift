@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// What can stand in the way only on PostgreSQL.
 package enum PostgresProblem: Cause {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// What an expression or a statement would store. Each is turned into a query, so it locks no row,
 /// fires no trigger, and needs only the privilege to read.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 extension SandboxSQL {
   /// Pending rows have no index, so each is compared with every other. Past this, the save does that.

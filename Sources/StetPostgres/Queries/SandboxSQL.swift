@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// Runs what users type, so that it sees one view's pending rows and can change nothing.
 final class SandboxSQL {

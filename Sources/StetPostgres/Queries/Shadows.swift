@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// The WITH clause under which one statement sees pending rows. It needs no privilege and leaves nothing
 /// on the server.

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// One INSERT, UPDATE or DELETE, run as the query that gives its rows.
 struct StagedStatement {

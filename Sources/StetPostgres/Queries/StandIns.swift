@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// The numbers that SQL sees in place of unsaved keys. They lie near the top of the narrowest type that
 /// holds each key, so that new rows sort last.

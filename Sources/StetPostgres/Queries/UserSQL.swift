@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// SQL that a user typed, with the slips that the server would accept caught.
 struct UserSQL {

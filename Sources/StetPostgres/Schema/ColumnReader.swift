@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// Fills in a table's columns. A domain's rules become those of each column that has it.
 struct ColumnReader {

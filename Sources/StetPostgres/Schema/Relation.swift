@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// No two rows that meet the predicate may have all these comparisons true.
 struct Exclusion {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// Reads one table's definition from the catalog, in one round trip unless it has types or indexed
 /// expressions of the database's own.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Records as a subquery. They travel as one array for each column, whatever their number.
 struct RowSource {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Evaluates a table's defaults, generated columns and indexed expressions over records.
 struct SchemaExpressions {

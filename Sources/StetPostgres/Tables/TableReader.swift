@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Finds a table's saved rows, any number in one statement.
 struct TableReader {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// Gives the values that columns would store, as the server would write them. What a column would cut
 /// or round is refused.

@@ -1,6 +1,6 @@
 import StetDrafts
-import StetEngine
 import StetSQL
+import StetValues
 
 extension String {
   var asName: String { enclosed(in: "\"") }

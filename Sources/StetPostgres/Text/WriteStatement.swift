@@ -1,6 +1,6 @@
 import StetDrafts
-import StetEngine
 import StetSQL
+import StetValues
 
 /// The parts of an INSERT, UPDATE or DELETE, as stretches of its tokens. What is in them is for the
 /// server to judge.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A column's type, seen through any domains.
 struct ColumnType {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// Tells the commonest values that a type stores just as they are spelled, which then need no trip to
 /// the server. In doubt it says no.

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 #if canImport(Darwin)
   import Darwin

@@ -1,5 +1,4 @@
 import StetDrafts
-import StetEngine
 
 /// One column of many rows as an array in the wire's binary form, where nothing needs escaping.
 struct ArrayArgument {

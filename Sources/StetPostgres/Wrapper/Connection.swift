@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 #if canImport(Darwin)
   import Darwin

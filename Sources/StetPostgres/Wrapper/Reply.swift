@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// What the server answered to one statement, or one row of that. It owns a `PGresult`.
 final class Reply {

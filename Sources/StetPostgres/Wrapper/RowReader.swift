@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// Turns the text of replies into cells: integers, blobs for bytea, and all else as the server wrote it.
 final class RowReader {

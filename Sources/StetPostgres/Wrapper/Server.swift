@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// One database, over a connection that is made again when it is lost.
 ///

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Makes writes in one order. Statements queue up and go out together, unless one needs another's answer.
 final class Attempt {

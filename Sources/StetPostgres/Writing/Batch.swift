@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Changes to one table that one statement can make.
 struct Batch {

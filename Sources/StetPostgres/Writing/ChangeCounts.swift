@@ -1,5 +1,4 @@
 import StetDrafts
-import StetEngine
 
 /// How many rows the server has changed in each table. It counts those of triggers and cascades too, and
 /// those that the role cannot see, so a surplus exposes what stet could not record.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Writes a draft inside an open transaction, and finds out what happened.
 ///

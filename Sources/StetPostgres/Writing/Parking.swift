@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Finds temporary values for rows that exchange unique ones.
 struct Parking {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A draft's rows as the server has them once they are written.
 struct ReadBack: SaveObserver {

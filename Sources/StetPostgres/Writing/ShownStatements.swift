@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Changes as SQL for psql, in an order that the server accepts. A new row's key is kept in a variable.
 struct ShownStatements {

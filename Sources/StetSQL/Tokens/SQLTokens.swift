@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// SQL cut into tokens, without spaces and comments. It finds pieces of text for an engine to judge;
 /// it knows no grammar.

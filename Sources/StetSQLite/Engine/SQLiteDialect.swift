@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 struct SQLiteDialect: Dialect {
   func converting(_ value: Value, to affinity: Affinity) throws -> Value {

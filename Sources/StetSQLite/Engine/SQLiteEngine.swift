@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A SQLite database, in a file or in memory.
 package final class SQLiteEngine: Engine {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Hands each of the contract's calls to the part that does the work.
 final class SQLiteTransaction: Transaction {

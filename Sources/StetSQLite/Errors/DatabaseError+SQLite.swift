@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// SQLite has one code for every fault in a statement. This is the only place that reads its messages.
 extension DatabaseError {

@@ -1,4 +1,4 @@
-import StetEngine
+import StetValues
 
 extension SQLiteProblem {
   package var description: String {

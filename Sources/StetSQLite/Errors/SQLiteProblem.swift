@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// What can stand in the way only on SQLite. `SQLiteProblem+Words` has what people read.
 package enum SQLiteProblem: Cause {

@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A table as the sandbox sees it, for SQL: the saved rows that no draft holds, and the drafts'.
 final class Overlay: VirtualTable {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// An overlay's rows in a scratch database, indexed for one plan. It does for an overlay what SQLite's
 /// automatic index does for a table: without it a join on an unindexed column would be quadratic.

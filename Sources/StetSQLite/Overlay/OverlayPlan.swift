@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// The comparisons and the order that an overlay looks after itself.
 ///

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// What SQL needs to see the tables of one view.
 final class Overlays {

@@ -1,6 +1,6 @@
 import CSQLite
 import StetDrafts
-import StetEngine
+import StetValues
 
 /// SQL functions that turn stored values into their shown forms, and back.
 final class FormFunctions {

@@ -2,6 +2,7 @@ import CSQLite
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// The columns that the names in some SQL stand for, as SQLite's authorizer tells them.
 struct OperandColumns {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// What SQL gave for one row: new values, or nil to delete it. An insert has no row.
 struct ComputedRow {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Whole statements, of which SQLite's authorizer says what they do.
 extension SandboxSQL {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Runs what users type, so that it sees one view's pending rows and can change nothing.
 struct SandboxSQL {

@@ -1,6 +1,6 @@
 import StetDrafts
-import StetEngine
 import StetSQL
+import StetValues
 
 extension ShownComparisons {
   /// No zone, and no rounding, moves a time by as much as this.

@@ -1,4 +1,3 @@
-import StetEngine
 import StetSQL
 
 /// A parameter such as `007` or `9.50` may be meant as text or as a number. A column's affinity settles

@@ -1,6 +1,6 @@
 import StetDrafts
-import StetEngine
 import StetSQL
+import StetValues
 
 /// Comparisons of UUIDs, truths and JSON.
 extension ShownComparisons {

@@ -1,6 +1,6 @@
 import StetDrafts
-import StetEngine
 import StetSQL
+import StetValues
 
 /// Rewords SQL so that a date, a UUID, a truth or JSON can be compared as it is shown.
 ///

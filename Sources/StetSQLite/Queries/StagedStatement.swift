@@ -2,6 +2,7 @@ import CSQLite
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// One INSERT, UPDATE or DELETE on an overlay, whose rows go to a closure and not to the file.
 final class StagedStatement {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// SQL that a user typed, made ready for SQLite, with the slips that SQLite would accept caught.
 struct UserSQL {

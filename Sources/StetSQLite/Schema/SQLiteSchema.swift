@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A file's definitions at one time. Each table is read when first asked for.
 final class SQLiteSchema: Schema {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// One row of `sqlite_schema`.
 struct SchemaEntry {

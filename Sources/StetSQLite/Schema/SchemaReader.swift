@@ -2,6 +2,7 @@ import CSQLite
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// Reads one table's definition.
 struct SchemaReader {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Finds the saved rows of one table that refer to given parents.
 ///

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// The rules that one row can break by itself: NOT NULL, types and CHECK.
 ///

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// Lets SQLite evaluate a table's own defaults, generated columns and index terms for pending records.
 final class SchemaExpressions {

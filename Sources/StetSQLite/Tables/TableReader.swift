@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Reads the saved rows of one table, whatever the drafts say.
 final class TableReader {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Writes single rows of one table. An update names only the columns that change.
 final class TableWriter {

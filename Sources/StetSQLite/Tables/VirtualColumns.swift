@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// How records look to SQL: under which names, and with which affinity and collation.
 final class VirtualColumns {

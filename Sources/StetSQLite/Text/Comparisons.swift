@@ -1,4 +1,3 @@
-import StetEngine
 import StetSQL
 
 /// Some operands that SQL compares, as spans of tokens.

@@ -1,4 +1,3 @@
-import StetEngine
 import StetSQL
 
 /// One side of a comparison, as far as its tokens tell.

@@ -1,4 +1,3 @@
-import StetEngine
 import StetSQL
 
 /// Rewordings that keep the meaning of SQL while its tables are overlays.

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A POSIX extended pattern as the C library can be trusted with it.
 struct PatternText {

@@ -2,6 +2,7 @@ import CSQLite
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 extension String {
   /// Quoted as a name. Unlike double quotes, backticks can never be taken for text.

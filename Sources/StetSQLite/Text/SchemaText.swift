@@ -1,5 +1,5 @@
-import StetEngine
 import StetSQL
+import StetValues
 
 /// What only the text of a CREATE TABLE tells.
 struct TableText {

@@ -1,5 +1,6 @@
 import StetEngine
 import StetSQL
+import StetValues
 
 extension Trigger {
   /// What the text of a CREATE TRIGGER tells.

@@ -1,6 +1,5 @@
 import CSQLite
 import StetDrafts
-import StetEngine
 
 extension Cell {
   /// Borrows from a `sqlite3_value`.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 import Synchronization
 
 extension Affinity {

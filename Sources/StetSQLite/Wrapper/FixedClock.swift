@@ -1,5 +1,5 @@
 import CSQLite
-import StetEngine
+import StetValues
 
 #if canImport(Darwin)
   import Darwin

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 
 extension Value {
   /// SQL on one line that gives exactly this value.

@@ -1,6 +1,5 @@
 import CSQLite
 import StetDrafts
-import StetEngine
 
 /// What stet needs of the SQLite library that the system loads for it.
 enum Requirements {

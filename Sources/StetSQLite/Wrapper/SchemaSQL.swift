@@ -1,6 +1,6 @@
 import CSQLite
 import StetDrafts
-import StetEngine
+import StetValues
 
 extension Connection {
   /// Prepares SQL that holds a file's own expression, such as a DEFAULT or a CHECK. SQLite would take

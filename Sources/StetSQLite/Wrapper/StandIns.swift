@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// How SQL sees the key of an unsaved row: as a very large integer that no data holds.
 ///

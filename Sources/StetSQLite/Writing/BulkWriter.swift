@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// The fast paths for many rows of one table, which spare SQLite a statement for each: one INSERT
 /// for an import, and for a bulk `set` one UPDATE for each run of consecutive rowids.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// For each parent that it deletes or renumbers, SQLite looks for the children, and where no index
 /// serves it reads their whole table. For many parents that would take quadratic time.

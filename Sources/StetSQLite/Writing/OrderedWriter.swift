@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Makes a plan's writes one by one, while SQLite runs its foreign-key actions and triggers.
 final class OrderedWriter {

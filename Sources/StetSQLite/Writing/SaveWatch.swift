@@ -1,6 +1,7 @@
 import CSQLite
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Follows every row that a save's statements change, with their actions and triggers.
 ///

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 extension WriteTarget {
   /// Changes as SQL for people, in an order that SQLite accepts.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Stops a write that rests on something which a trigger or an action of the same save has changed.
 /// A sandbox does not show triggers' work, so the command would have done otherwise in SQL.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// The file that a save writes to, with the transaction open on it.
 struct WriteTarget {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// A command, declared once. Dispatch, help, completion and the man page all come from this.
 package final class Command: Sendable {

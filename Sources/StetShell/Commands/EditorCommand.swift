@@ -1,5 +1,13 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 extension Command {
   static let editor: Command = Command(

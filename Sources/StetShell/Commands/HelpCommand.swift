@@ -1,5 +1,3 @@
-import StetStore
-
 extension Command {
   static let help: Command = Command(
     name: "help", group: .look,

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 extension Command {
   static let tables: Command = Command(

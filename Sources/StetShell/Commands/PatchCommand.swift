@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetStore
 
 extension Command {

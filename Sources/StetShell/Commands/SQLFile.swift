@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetStore
 
 /// A file of SQL statements, for `source`.

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// `set FIELD.PATH VALUE`.
 extension Session {

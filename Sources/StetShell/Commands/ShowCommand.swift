@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 extension Command {
   static let show: Command = Command(

@@ -1,5 +1,12 @@
 import StetDrafts
+import StetEngine
 import StetStore
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 extension Command {
   static let source: Command = Command(

@@ -1,5 +1,13 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// The names, keys, values and paths that Tab can offer. What cannot be read is not offered.
 final class CandidateSource {

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 extension Session {
   /// Completes the text before the cursor. No transaction is open afterwards.

@@ -1,3 +1,5 @@
+import StetValues
+
 /// What Tab does at the end of some text.
 package struct Completion {
   /// The end of the text, which `replacement` is to stand in for.

@@ -1,4 +1,4 @@
-import StetStore
+import StetValues
 
 /// One place in a command's form.
 enum Slot: Equatable {

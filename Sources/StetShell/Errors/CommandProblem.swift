@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// What can be wrong with a command or an option.
 enum CommandProblem: Cause {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// What can be wrong with a file that a command reads or writes.
 enum FileProblem: Cause {

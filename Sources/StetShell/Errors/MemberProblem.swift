@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// What can be wrong with changing a part of a value.
 enum MemberProblem: Cause {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// What can be wrong with parameters, and with SQL of several lines.
 enum RunbookProblem: Cause {

@@ -1,5 +1,11 @@
 import StetDrafts
-import StetStore
+import StetEngine
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Returns false, with `errno` set, if the reader has gone or the disk is full.
 package func writeAll(_ bytes: UnsafeBufferPointer<UInt8>, to descriptor: Int32) -> Bool {

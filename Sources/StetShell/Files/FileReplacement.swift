@@ -1,5 +1,11 @@
 import StetDrafts
-import StetStore
+import StetEngine
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// A file that is written beside its target, and takes the target's place only when complete.
 final class FileReplacement {

@@ -1,5 +1,11 @@
 import StetDrafts
-import StetStore
+import StetEngine
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Where output goes.
 package protocol OutputSink: AnyObject {

@@ -1,4 +1,11 @@
 import StetDrafts
+import StetEngine
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Where the paths that commands are given lead.
 package struct Paths {

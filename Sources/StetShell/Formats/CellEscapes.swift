@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// The ways in which a CSV or TSV cell says more than its plain text.
 enum CellEscapes {

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// Rows as plain text for a person to edit: a `[table key]` line, and then `field = value` lines.
 struct EditorText {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// One field as a file for a person to edit: text and blobs as they are, JSON laid out, all else as shown.
 struct FieldText {

@@ -1,5 +1,4 @@
 import StetDrafts
-import StetStore
 
 /// A JSON text with one member set. Every other byte stays as it was.
 struct MemberEdit {

@@ -1,5 +1,6 @@
 import StetDrafts
-import StetStore
+import StetEngine
+import StetValues
 
 /// Looks for a text in values, in any letter case, as they are stored and as they are shown.
 final class TextSearch {

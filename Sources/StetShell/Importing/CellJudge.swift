@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Tells a person's edits from what a spreadsheet has done, by setting cells beside the values that they
 /// would replace.

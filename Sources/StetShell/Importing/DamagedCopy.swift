@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// A cell of a CSV or TSV file, which may be what a spreadsheet has made of a stored value.
 struct DamagedCopy {

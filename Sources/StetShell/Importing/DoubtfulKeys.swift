@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// The keys that found no row, and that could be damaged copies of ones that would have.
 struct DoubtfulKeys {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// Where the fields that some rows of a file give belong in the table.
 final class ImportShape {

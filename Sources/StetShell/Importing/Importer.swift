@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// Stages a file's rows as one step. A row that matches one of the table's updates it, and the others are
 /// inserted.

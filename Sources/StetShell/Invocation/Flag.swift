@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// A flag, declared once for parsing, `--help`, the man page and shell completion.
 package struct Flag: Sendable {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// What the command line asks for.
 package struct Options {

@@ -1,5 +1,6 @@
 import StetDrafts
-import StetStore
+import StetEngine
+import StetValues
 
 /// The way to one member of a JSON value, as in `.theme.size` or `[0]`.
 struct MemberPath: CustomStringConvertible {

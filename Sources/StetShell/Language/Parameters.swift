@@ -1,5 +1,6 @@
 import StetDrafts
-import StetStore
+import StetEngine
+import StetValues
 
 /// The parameters of one script. Their values are kept as they were typed, and read where they are used.
 final class Parameters {

@@ -1,5 +1,6 @@
 import StetDrafts
-import StetStore
+import StetEngine
+import StetValues
 
 /// Names and keys as a command line takes them.
 package enum Spelling {

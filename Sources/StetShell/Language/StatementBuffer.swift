@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetEngine
 
 /// Gathers lines of SQL into statements.
 final class StatementBuffer {

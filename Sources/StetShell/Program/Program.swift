@@ -1,5 +1,12 @@
 import StetDrafts
 import StetStore
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// The whole of `stet`, apart from the keyboard.
 package enum Program {

@@ -1,5 +1,4 @@
 import StetDrafts
-import StetStore
 
 /// The part of a long text that matters, with `…` where more was.
 enum Excerpt {

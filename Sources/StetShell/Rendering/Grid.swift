@@ -1,4 +1,10 @@
-import StetStore
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// The widths of a table's columns, and how a row is set in them.
 struct Grid {

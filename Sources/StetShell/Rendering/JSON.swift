@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// A JSON value, with its members in a fixed order.
 enum JSON {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// What changed inside a long value, for a person: by member in JSON, and by line or by word in a text.
 struct ValueDifference {

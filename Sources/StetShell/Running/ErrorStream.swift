@@ -1,4 +1,11 @@
 import StetDrafts
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 package enum ExitCode: Int32 {
   case success = 0

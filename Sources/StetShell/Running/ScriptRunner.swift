@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// Runs lines that no person is typing, and keeps the score for the exit code.
 final class ScriptRunner {

@@ -1,5 +1,12 @@
 import StetDrafts
+import StetEngine
 import StetStore
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 extension Session {
   /// A schema is read whole, so an endless one must be cut off.

@@ -1,5 +1,13 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Runs the lines that a person types. A failure ends nothing, and the stack is kept on disk.
 package final class TerminalRunner {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetStore
 
 /// A failed command, in the words that the user gets.

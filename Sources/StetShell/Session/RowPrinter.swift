@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// Prints rows as an aligned table, or as JSON. It streams: the first rows decide the widths.
 final class RowPrinter {

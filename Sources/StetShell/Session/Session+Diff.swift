@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// Changes, field by field.
 extension Session {

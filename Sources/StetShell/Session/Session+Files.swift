@@ -1,6 +1,12 @@
 import StetDrafts
 import StetStore
 
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 extension Session {
   /// Opens a path that a command was given. That can wait, on a named pipe.
   func openForReading(_ typed: String) throws -> InputFile {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 extension Session {
   var usesColor: Bool { terminal?.usesColor == true }

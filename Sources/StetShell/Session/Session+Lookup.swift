@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// Finds the tables, rows and values that a command line names.
 extension Session {

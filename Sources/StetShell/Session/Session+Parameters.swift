@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 extension Session {
   func declareParameter(_ name: String, default fallback: [UInt8]?) throws {

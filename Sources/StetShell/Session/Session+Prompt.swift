@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 extension Session {
   /// Stands in the prompt while a statement goes on.

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// What steps, saves and their obstacles come to, in words.
 extension Session {

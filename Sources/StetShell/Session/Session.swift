@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// The person at the keyboard, for the commands that need one.
 package protocol Terminal: AnyObject {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 /// A file of prompts, commands and output, which can be played again.
 struct Transcript {

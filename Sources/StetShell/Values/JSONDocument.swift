@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// A JSON text with the place of each value, so that one can be changed and all else stay as it is.
 struct JSONDocument {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// Stored values as JSON. What JSON has no form for becomes an object of one member:
 /// `{"blob":"C0C1"}`, `{"real":"Inf"}`, or `{"textBytes":"C328"}` for text that is not UTF-8.

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 extension Step {
   /// SQL stores just what it is told to, so this adds a warning for each field that it has given a

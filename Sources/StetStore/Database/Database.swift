@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetHistory
 
 /// One open database and its history, shared by any number of stacks. It holds the transaction in which

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// Pending changes as instructions that a script can follow, one row at a time, on a database like this one.
 package struct Patch {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// The writes that a draft's save would make, for a patch that must make them in the same order.
 struct PatchOrder {

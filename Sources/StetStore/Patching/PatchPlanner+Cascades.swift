@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// Keeps the cascades of a script to those that the draft had.
 extension PatchPlanner {

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// Finds instructions that lead to a draft's rows. An instruction can set off cascades that the draft never had,
 /// or has overruled, so each is tried on a sandbox of the planner's own until all rows are right.

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// Whether a script could pick out a row.
 extension StackView {

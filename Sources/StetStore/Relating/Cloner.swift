@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Copies a row, and its rows in some other tables. References among them lead to the copies.
 struct Cloner {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// A table whose rows join rows of others, and are known by just that.
 struct Junction {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Points every reference to one row at another, and deletes the first.
 struct Merger {

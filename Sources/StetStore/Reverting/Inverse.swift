@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetHistory
 
 /// The changes that take a save back, over the rows as they are now.

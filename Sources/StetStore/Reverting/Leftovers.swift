@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetHistory
+import StetValues
 
 extension SaveLog {
   /// After writing a revert: where triggers have left rows other than they were before that save.

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetHistory
+import StetValues
 
 /// Some rows by their tables' names and their keys, which outlast a change of layout.
 struct RowKeys {

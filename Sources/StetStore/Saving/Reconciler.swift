@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// Brings drafts in line with what others have saved since their rows were read.
 struct Reconciler {

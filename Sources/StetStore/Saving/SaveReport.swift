@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// What a save changed, or what it would have changed.
 public struct SaveReport: Sendable {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// A clash with another writer, or with work that followed a reverted save.
 public struct RowConflict: Sendable {

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// What a save has done to references and declared rules, looked up once it is written.
 extension StackView {

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// Stages changes with all that follows from them: generated columns and foreign-key actions.
 struct Stager {

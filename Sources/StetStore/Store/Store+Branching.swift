@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// A sandbox that has been taken off its stack, so that its parent or a sibling can be used.
 package struct SuspendedDraft {

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 extension Store {
   /// Sets a field of the selected rows. The column's affinity applies.

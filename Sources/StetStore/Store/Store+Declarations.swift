@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 extension Store {
   package var declarations: [Declaration] { database.declarations.all }

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetHistory
+import StetValues
 
 /// What `forget` is to remove from the history.
 package enum Memories {

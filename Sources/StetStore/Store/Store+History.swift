@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetHistory
 
 /// The rows that a recorded save changed in one table.

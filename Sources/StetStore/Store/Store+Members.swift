@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// The members of a mapped store's relationships to many.
 extension Store {

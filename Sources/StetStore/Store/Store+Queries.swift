@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// A row of a listing, valid only inside the closure that receives it.
 package struct ListedRow {

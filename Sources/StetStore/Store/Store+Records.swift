@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// For a program that takes rows away as values of its own, and brings them back changed.
 extension Store {

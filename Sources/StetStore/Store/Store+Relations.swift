@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// How many rows refer to a record by one foreign key.
 package struct Referrers {

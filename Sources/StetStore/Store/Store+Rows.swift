@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// The row that a foreign key points to.
 package struct ReferencedRow {

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 extension Store {
   /// The innermost sandbox's pending work, or nil if none is open.

@@ -1,5 +1,12 @@
 import StetDrafts
+import StetEngine
 import StetHistory
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 extension Store {
   /// Tries to save the whole stack, and rolls that back. It throws what ``done(note:)`` would.

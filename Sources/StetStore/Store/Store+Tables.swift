@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// A table's name, and what `tables` says about it.
 package struct TableSummary {

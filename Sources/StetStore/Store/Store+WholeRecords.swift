@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Changes to a record and to the rows around it, each as one step.
 extension Store {

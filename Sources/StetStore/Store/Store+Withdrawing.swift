@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// Taking a change back is not a change of its own. The sandbox's commands are staged afresh without
 /// it, so that its cascades go with it, other work stays, and no trigger ever sees it.

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetHistory
+import StetValues
 
 /// One stack of sandboxes on a database.
 ///

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// The checks that `declare` has added to a table, judged as its own CHECK rules are.
 struct DeclaredChecks {

@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 
 /// The rules that span rows, UNIQUE and foreign keys, judged by look-ups through a view.
 struct SpanningRules {

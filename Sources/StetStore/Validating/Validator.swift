@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 
 /// Keeps the top draft's violations up to date. It judges only what differs from the file, so a
 /// fault that was there before never stands in the way of an edit.

@@ -1,6 +1,12 @@
 import CEditLine
 import StetDrafts
 
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 /// The one owner of libedit's handles.
 final class EditLineHandle {
   /// Stands before and after each escape sequence in a prompt, which takes up no room.

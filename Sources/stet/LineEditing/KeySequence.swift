@@ -1,4 +1,6 @@
+import StetEngine
 import StetShell
+import StetValues
 
 /// What a key such as PageUp sends. libedit would insert the tail of one that it has no binding for.
 struct KeySequence {

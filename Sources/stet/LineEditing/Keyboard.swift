@@ -1,3 +1,9 @@
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 /// The characters that are typed or pasted, and the signals that come between them.
 ///
 /// libedit's own reader knows no pastes, drops bytes that are not UTF-8, and can miss a signal that

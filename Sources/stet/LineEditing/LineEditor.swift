@@ -1,4 +1,11 @@
 import StetShell
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Reads lines from a person, with editing, history and completion.
 final class LineEditor {

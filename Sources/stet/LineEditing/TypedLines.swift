@@ -1,4 +1,12 @@
+import StetEngine
 import StetShell
+import StetValues
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// The lines typed in earlier shells, one a line.
 ///

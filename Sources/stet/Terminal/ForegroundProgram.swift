@@ -1,5 +1,11 @@
 import StetDrafts
 
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 /// A pager or editor, which has the keyboard until `wait` returns.
 struct ForegroundProgram {
   private let id: pid_t

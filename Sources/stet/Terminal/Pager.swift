@@ -1,5 +1,11 @@
 import StetShell
 
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 /// Shows one command's output: directly if it fits the window, and through `$PAGER` if not.
 final class Pager: OutputSink {
   private enum State {

@@ -1,7 +1,7 @@
 #if canImport(Darwin)
-  @_exported import Darwin
+  import Darwin
 #else
-  @_exported import Glibc
+  import Glibc
 #endif
 
 /// What differs between Linux and macOS.

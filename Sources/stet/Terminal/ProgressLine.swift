@@ -1,6 +1,12 @@
+import StetEngine
 import StetShell
-import StetStore
 import Synchronization
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Says that a command is still at work, once it has taken a second.
 ///

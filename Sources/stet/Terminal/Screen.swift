@@ -1,4 +1,11 @@
+import StetEngine
 import StetShell
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// The terminal that the person looks at. Prompts go there even when the output goes elsewhere.
 enum Screen {

@@ -1,5 +1,11 @@
-import StetStore
+import StetEngine
 import Synchronization
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Signals at a terminal. Most are only noted, and acted on while stet waits for a key.
 ///

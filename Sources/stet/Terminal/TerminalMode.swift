@@ -1,3 +1,9 @@
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 /// The terminal's settings as stet found them, kept where a signal handler can put them back.
 enum TerminalMode {
   nonisolated(unsafe) private static var original: termios = termios()

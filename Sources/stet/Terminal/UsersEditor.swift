@@ -1,5 +1,12 @@
 import StetDrafts
+import StetEngine
 import StetShell
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// `$VISUAL` or `$EDITOR`, which by custom is a shell command such as `code --wait`.
 enum UsersEditor {

@@ -1,7 +1,7 @@
+import StetEngine
 import StetHistory
 import StetPostgres
 import StetSQLite
-import StetStore
 import TestSupport
 
 /// The engines that must keep the promises. A new one adds a case here, and a `TestDatabase`.

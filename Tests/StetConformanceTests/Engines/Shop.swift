@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 import Testing
 
 /// One small database in SQL that every engine takes, with a store open on it.

@@ -1,5 +1,6 @@
 import StetDrafts
-import StetStore
+import StetEngine
+import StetValues
 import Testing
 
 /// Stands between the store and an engine, so that the store has nothing but the contract. It counts the

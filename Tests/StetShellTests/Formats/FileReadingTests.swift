@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 import Testing
 
 @testable import StetShell

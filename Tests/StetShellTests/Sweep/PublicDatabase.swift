@@ -1,6 +1,8 @@
 import Foundation
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 import TestSupport
 import Testing
 

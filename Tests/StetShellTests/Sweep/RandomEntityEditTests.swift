@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 import TestSupport
 import Testing
 

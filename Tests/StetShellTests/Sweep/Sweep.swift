@@ -1,4 +1,6 @@
 import StetDrafts
+import StetEngine
+import StetValues
 import TestSupport
 import Testing
 

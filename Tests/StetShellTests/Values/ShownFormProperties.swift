@@ -1,6 +1,7 @@
 import Foundation
 import StetDrafts
 import StetStore
+import StetValues
 import TestSupport
 import Testing
 

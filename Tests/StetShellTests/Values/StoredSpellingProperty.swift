@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 import TestSupport
 import Testing
 

@@ -1,6 +1,6 @@
 import StetDrafts
 import StetShell
-import StetStore
+import StetValues
 import Testing
 
 struct ValueReaderTests {

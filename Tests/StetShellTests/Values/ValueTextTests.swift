@@ -1,7 +1,7 @@
 import Foundation
 import StetDrafts
 import StetShell
-import StetStore
+import StetValues
 import TestSupport
 import Testing
 

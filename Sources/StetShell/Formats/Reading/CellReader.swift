@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Reads the cells of one field, in the spellings that spreadsheets and people use.
 final class CellReader {

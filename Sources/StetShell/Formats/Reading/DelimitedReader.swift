@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Reads CSV or TSV. The header is the row, near the top, that names the most fields.
 struct DelimitedReader {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// The columns of a file that name no field. One that holds something may be a misspelling, unless there
 /// is no field left that it could mean.

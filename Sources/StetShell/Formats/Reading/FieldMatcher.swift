@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Finds the field that a column's name means: `Unit Price` is `unit_price`.
 struct FieldMatcher {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// The rows of a file, converted for the fields of one table.
 package struct ImportedRows {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Reads an array of objects, or objects one after another as in JSON Lines.
 struct JSONReader {

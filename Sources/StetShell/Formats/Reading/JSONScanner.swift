@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Reads the tokens of JSON. Numbers stay text, so that no digit is lost.
 struct JSONScanner {

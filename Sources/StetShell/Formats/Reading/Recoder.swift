@@ -1,5 +1,10 @@
 import StetDrafts
-import StetStore
+
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
 
 /// Turns a stream in some encoding into UTF-8.
 final class Recoder {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Builds rows from cells. A cell with two readings waits for the end of the file, by when other
 /// cells may have shown which way the file writes its dates and numbers.

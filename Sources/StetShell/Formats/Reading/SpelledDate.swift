@@ -1,3 +1,5 @@
+import StetValues
+
 /// A date that is not ISO 8601: `31/01/2026`, `2026/1/31 9:05`, `Jan 31, 2026 2:30 PM`.
 struct SpelledDate {
   private static let months: [String] = [

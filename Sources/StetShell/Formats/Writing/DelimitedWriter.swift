@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Writes CSV or TSV, each value in the plainest spelling that imports as that same value.
 struct DelimitedWriter: RowWriter {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Writes one object a line, alone or in an array. A value that the field's type would refuse or
 /// convert on import names its storage class.

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetStore
+import StetValues
 
 /// Spells a patch's instructions as commands. Each value is read back, and given as SQL if it would differ.
 struct PatchScript {

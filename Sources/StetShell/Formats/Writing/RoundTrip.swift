@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Tells whether `import` would read a spelling back as the value that it stands for, both in this
 /// table and in an empty one like it, where no values reveal what a column holds.

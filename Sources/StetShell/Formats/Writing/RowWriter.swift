@@ -1,5 +1,5 @@
 import StetDrafts
-import StetStore
+import StetValues
 
 /// Writes rows in a file format, a cell at a time, so that an export never holds more than one.
 protocol RowWriter {

@@ -1,5 +1,5 @@
 import StetDrafts
-import StetEngine
+import StetValues
 import Testing
 
 struct FormTests {

@@ -2,7 +2,7 @@ import StetDrafts
 
 /// Works out one column's form from its values, default, type and name.
 package struct ColumnEvidence {
-  let name: ColumnName
+  package let name: ColumnName
   /// The declared type, in upper case.
   let type: String
   let affinity: Affinity
@@ -38,7 +38,7 @@ package struct ColumnEvidence {
   }
 
   /// The form that a declaration gives it. The values still tell the details, such as a layout.
-  func form(declaredAs name: FormName, sample: Sample) -> Form {
+  package func form(declaredAs name: FormName, sample: Sample) -> Form {
     switch name {
     case .time(let unit): return .date(dates.form(in: unit, sample: sample))
     case .iso: return .date(dates.textForm(sample: sample))
@@ -53,7 +53,7 @@ package struct ColumnEvidence {
     }
   }
 
-  var dates: DateEvidence {
+  package var dates: DateEvidence {
     DateEvidence(
       name: name, type: type,
       affinity: affinity == .numeric && !holdsOnlyNumbers ? .blob : affinity,

@@ -1,11 +1,11 @@
 import StetDrafts
 
 /// What the other date columns of a table or a file tell of one whose own evidence leaves a doubt.
-struct SiblingEvidence {
+package struct SiblingEvidence {
   private let siblings: [(type: String, form: DateForm)]
 
   /// Only those count that have values or a default to go by.
-  init(_ columns: [(evidence: ColumnEvidence, form: DateForm)]) {
+  package init(_ columns: [(evidence: ColumnEvidence, form: DateForm)]) {
     siblings = columns.filter { evidence, form in
       guard !form.isPresumed else { return evidence.dates.hasTellingDefault }
       return form.readings.map { !$0.units.isEmpty } ?? (form.storage != .foreignText)
@@ -14,10 +14,10 @@ struct SiblingEvidence {
   }
 
   /// Whether a sibling's default reads the local clock, and none reads another.
-  let isLocal: Bool
+  package let isLocal: Bool
 
   /// Nil if they add nothing. `form` is nil for a column that has no values and was not taken for dates.
-  func settle(_ form: DateForm?, of column: DateEvidence) -> DateForm? {
+  package func settle(_ form: DateForm?, of column: DateEvidence) -> DateForm? {
     guard let readings = form?.readings, let example = readings.example else {
       return lend(to: column, wantingNumbers: form?.holdsNumbers ?? column.affinity.isNumeric)
     }

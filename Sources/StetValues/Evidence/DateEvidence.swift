@@ -1,7 +1,7 @@
 import StetDrafts
 
 /// Decides whether a column holds dates, and in which form. Values outweigh the declaration.
-struct DateEvidence {
+package struct DateEvidence {
   let name: ColumnName
   let type: String
   /// `blob` for a column that may hold text or numbers alike.
@@ -45,7 +45,7 @@ struct DateEvidence {
   private var isExpected: Bool { isTyped || defaultForm != nil || name.meansDate }
   private var isNamedByCoreData: Bool { type == "TIMESTAMP" && name.isCoreDatas }
   var isDayOnly: Bool { isTyped ? type == "DATE" : name.meansDayOnly }
-  var hasTellingDefault: Bool { defaultForm != nil }
+  package var hasTellingDefault: Bool { defaultForm != nil }
 
   func form(sample: () throws -> Sample) rethrows -> DateForm? {
     let isExpected = isExpected
@@ -58,7 +58,7 @@ struct DateEvidence {
   }
 
   /// The form of a column that was not taken for one of dates, now that a date is typed for it.
-  func formOnceTyped(sample: Sample) -> DateForm? {
+  package func formOnceTyped(sample: Sample) -> DateForm? {
     guard !name.endsInQuantity,
       let census = census(of: sample, readsDigits: true, takesOthers: true)
     else { return nil }
@@ -92,7 +92,7 @@ struct DateEvidence {
   }
 
   /// Whether nothing but NULL and "never" is there to tell its form.
-  func lacksValues(in sample: Sample) -> Bool {
+  package func lacksValues(in sample: Sample) -> Bool {
     sample.allSatisfy { $0.isNull || $0.meansNever }
   }
 

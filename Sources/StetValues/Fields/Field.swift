@@ -10,7 +10,7 @@ public struct Field: Sendable {
   package var declaredForm: FormName?
   /// Whether its table's sample has no value for it.
   package var isBlank: Bool = false
-  package internal(set) var tableName: String = ""
+  package var tableName: String = ""
   package var affinity: Affinity
   /// Whether the engine has the last word on what it stores for a value.
   package var isTyped: Bool = false

@@ -1,5 +1,5 @@
 import Foundation
-import StetEngine
+import StetValues
 import TestSupport
 import Testing
 

@@ -1,5 +1,5 @@
 /// What a column's name suggests about its values.
-struct ColumnName {
+package struct ColumnName {
   private static let dateEndings: Set<String> = [
     "at", "date", "datetime", "timestamp", "ts", "epoch", "mtime", "ctime", "atime", "dob",
     "birthdate", "unixtime",
@@ -55,7 +55,7 @@ struct ColumnName {
   }
 
   /// Whether the name would suit a date, but also a duration or a flag: `time`, `deleted`.
-  var allowsDate: Bool {
+  package var allowsDate: Bool {
     !endsInQuantity
       && words.contains {
         Self.eventWords.contains($0) || Self.dateEndings.contains($0) || $0.hasSuffix("time")
