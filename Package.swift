@@ -42,11 +42,15 @@ let package = Package(
     .target(
       name: "StetKit", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
     .target(
-      name: "StetShell", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
+      name: "StetExchange", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
+    .target(
+      name: "StetShell",
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore", "StetExchange"]),
     .executableTarget(
       name: "stet",
       dependencies: [
-        "StetDrafts", "StetValues", "StetEngine", "StetStore", "StetShell", "CEditLine",
+        "StetDrafts", "StetValues", "StetEngine", "StetStore", "StetExchange", "StetShell",
+        "CEditLine",
       ],
       exclude: ["Linking"],
       linkerSettings: [
@@ -71,7 +75,8 @@ let package = Package(
     .testTarget(
       name: "StetConformanceTests",
       dependencies: [
-        "StetDrafts", "StetValues", "StetEngine", "StetHistory", "StetPostgres", "StetSQLite",
+        "StetDrafts", "StetValues", "StetEngine", "StetExchange", "StetHistory", "StetPostgres",
+        "StetSQLite",
         "StetStore", "TestSupport",
       ]),
     .testTarget(
@@ -82,7 +87,8 @@ let package = Package(
     .testTarget(
       name: "StetShellTests",
       dependencies: [
-        "StetValues", "StetEngine", "StetStore", "StetShell", "StetSQLite", "TestSupport",
+        "StetValues", "StetEngine", "StetStore", "StetExchange", "StetShell", "StetSQLite",
+        "TestSupport",
       ]),
     .testTarget(
       name: "StetCommandLineTests", dependencies: ["stet", "TestSupport"],

@@ -1,3 +1,4 @@
+import StetExchange
 import StetShell
 
 #if canImport(Darwin)

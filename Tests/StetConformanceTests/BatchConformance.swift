@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetExchange
 import StetStore
 import Testing
 

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetExchange
 import StetStore
 import StetValues
 
@@ -19,7 +20,7 @@ extension Command {
     let usage = arguments.usage
     arguments.usage = "import [TABLE] PATH"
     let (table, path) = try session.tableAndPath(&arguments, before: \.startsImportOption)
-    var request = ImportRequest(table: table, path: path)
+    var request = ImportRequest(table: table, path: path, spellingNames: Spelling.name)
     while arguments.startsImportOption {
       arguments.usage = usage
       try arguments.readOption(into: &request)
@@ -109,55 +110,25 @@ extension Session {
 
   fileprivate func `import`(_ request: ImportRequest) throws {
     let table = request.table
-    let file = try read(request.path, encoding: request.encoding, for: request)
-    var importer = try Importer(file, against: earlierExport(for: request), request, in: self)
-    let step = try naming(request.path) { try staging(in: table) { try importer.stage() } }
-    let tally = Tally(step.changes)
-    let unchanged = file.rows.count - tally.total
+    var importer = try Importer(request, into: store, opening: openForReading)
+    let report = try staging(in: table) { try importer.stage() }
+    let tally = Tally(report.step.changes)
+    let unchanged = report.rowCount - tally.total
     try say(
       "\(table.name): \(tally.inserted) inserted, \(tally.updated) updated, \(unchanged) unchanged",
       [("table", JSON(table.name))] + tally.members + [("unchanged", JSON(unchanged))])
-    for note in file.notes { try say(note) }
-    try printConsequences(of: step)
-    guard importer.conflictCount > 0 else { return }
+    for note in report.notes { try say(note) }
+    try printConsequences(of: report.step)
+    guard report.conflictCount > 0 else { return }
     for line in describe(store.conflicts) { try say(line, style: .error) }
     try say("settle that with resolve mine or resolve theirs")
-  }
-
-  private func earlierExport(for request: ImportRequest) throws -> EarlierExport? {
-    guard let path = request.against else { return nil }
-    do {
-      let file = try read(path, encoding: nil, for: request)
-      return try naming(path) { try EarlierExport(file, for: request, of: store) }
-    } catch let refusal as Refusal where refusal.isAboutEncoding {
-      throw Refusal(.notAnExport(path: path))
-    }
   }
 
   fileprivate func export(_ table: Table, _ query: RowQuery, to path: String, hasMark: Bool)
     throws
   {
-    guard let format = FileFormat(path: path) else {
-      throw Refusal(.noFormat(path: path))
-    }
-    guard !hasMark || format == .csv || format == .tsv else { throw Refusal(.markInJSON) }
-    let file = try openForWriting(path)
-    let fields = query.fields ?? table.fields
-    var writer = format.writer(fields: fields)
-    var (bytes, count): ([UInt8], Int) = (hasMark ? Array("\u{FEFF}".utf8) : [], 0)
-    writer.start(&bytes)
-    try store.list(table, query) { row in
-      for position in fields.indices {
-        writer.append(row.cells[position], position: position, to: &bytes)
-      }
-      writer.endRow(&bytes)
-      count += 1
-      try file.append(whenFull: &bytes)
-    }
-    store.rest()
-    writer.finish(&bytes)
-    try file.append(bytes)
-    try file.finish()
+    let exporter = try Exporter(path: path, hasByteOrderMark: hasMark)
+    let count = try exporter.write(table, query, from: store, to: openForWriting(path))
     if query.fields == nil { try warn(ofUnplaced: table.unplacedNames) }
     try say(
       "exported \(counted(count, "row")) to \(path)", [("rows", JSON(count)), ("path", JSON(path))])

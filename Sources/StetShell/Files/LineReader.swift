@@ -1,4 +1,5 @@
 import StetDrafts
+import StetExchange
 
 /// Cuts a stream into lines of bytes, and refuses an endless one early.
 final class LineReader {

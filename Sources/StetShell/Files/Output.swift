@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetExchange
 
 #if canImport(Darwin)
   import Darwin

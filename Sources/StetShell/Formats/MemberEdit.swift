@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A JSON text with one member set. Every other byte stays as it was.
 struct MemberEdit {

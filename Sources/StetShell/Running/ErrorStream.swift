@@ -1,4 +1,5 @@
 import StetDrafts
+import StetExchange
 import StetValues
 
 #if canImport(Darwin)

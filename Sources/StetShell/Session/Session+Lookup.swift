@@ -161,7 +161,7 @@ extension Session {
 
   /// What a field would store for a typed value, which may name an unsaved row.
   func value(of typed: [UInt8], for field: Field, in table: Table) throws -> Value {
-    try reference(typed, for: field, in: table)
+    try store.unsavedKey(typedAs: typed, for: field, in: table)
       ?? ValueReader.value(
         of: typed, for: self.field(field, taking: typed, in: table), now: store.now)
   }
@@ -176,18 +176,6 @@ extension Session {
     let isLiteral = isWritten && field.isBlank && field.form == .text
     guard isTime, !isLiteral, isWritten || content == nil else { return field }
     return try store.field(field, takingDatesIn: table)
-  }
-
-  /// The key that a typed `new1` stands for in a field that can refer to a row.
-  func reference(_ typed: [UInt8], for field: Field, in table: Table) throws -> Value? {
-    guard typed.first?.asciiLowercased == UInt8(ascii: "n"),
-      field.takesUnsavedKey || field.form == .integer,
-      UnsavedName.number(in: typed.map(\.asciiLowercased)) != nil
-    else { return nil }
-    let name = String(decoding: typed, as: UTF8.self)
-    if let key = try store.reference(to: name, from: field, in: table) { return key }
-    guard field.affinity == .integer else { return nil }
-    throw Refusal(.noSuchUnsavedRow(name: name))
   }
 }
 

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetExchange
 import StetStore
 import StetValues
 

@@ -37,7 +37,7 @@ package final class ChangeBuilder {
     }
   }
 
-  init(_ table: Table, in view: StackView) {
+  package init(_ table: Table, in view: StackView) {
     (self.table, stored, self.view) = (table, table.stored, view)
     lastUnsavedNumber = view.stack.lastUnsavedNumber
   }

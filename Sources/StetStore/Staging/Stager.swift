@@ -2,7 +2,7 @@ import StetDrafts
 import StetEngine
 
 /// Stages changes with all that follows from them: generated columns and foreign-key actions.
-struct Stager {
+package struct Stager {
   private let view: StackView
   private let trustsHeldChildren: Bool
   private var ownGroups: [ChangeGroup] = []
@@ -19,7 +19,7 @@ struct Stager {
   }
 
   /// Stages one command's changes, and their cascades.
-  static func stage(command: [RowChange], in view: StackView) throws -> (
+  package static func stage(command: [RowChange], in view: StackView) throws -> (
     direct: [ChangeGroup], cascades: [RowChange]
   ) {
     let direct = try Stager(view).stage(command)

@@ -145,6 +145,20 @@ extension Store {
       ? try reading(table) { try view.reference(to: name, from: field, in: $0) } : nil
   }
 
+  /// The key that a typed `new1` stands for in a field that can refer to a row.
+  package func unsavedKey(typedAs typed: [UInt8], for field: Field, in table: Table) throws
+    -> Value?
+  {
+    guard typed.first?.asciiLowercased == UInt8(ascii: "n"),
+      field.takesUnsavedKey || field.form == .integer,
+      UnsavedName.number(in: typed.map(\.asciiLowercased)) != nil
+    else { return nil }
+    let name = String(decoding: typed, as: UTF8.self)
+    if let key = try reference(to: name, from: field, in: table) { return key }
+    guard field.affinity == .integer else { return nil }
+    throw Refusal(.noSuchUnsavedRow(name: name))
+  }
+
   /// Whether a field holds keys that saves assign, its own table's or another's.
   package func holdsAssignedKeys(_ field: Field, in table: Table) throws -> Bool {
     try field.takesUnsavedKey

@@ -116,6 +116,11 @@ public final class Store {
     }
   }
 
+  /// Lends the view for one read transaction, to work that only looks at the stack or tries a branch of it.
+  package func withView<Result>(_ body: (StackView) throws -> Result) throws -> Result {
+    try reading { try body(view) }
+  }
+
   /// Hands `body` this store's own table for one that a caller may have got elsewhere, or some time ago.
   func reading<Result>(_ table: Table, _ body: (Table) throws -> Result) throws -> Result {
     try reading {

@@ -1,4 +1,5 @@
 import StetEngine
+import StetExchange
 import StetShell
 
 #if canImport(Darwin)

@@ -2,7 +2,7 @@ import StetDrafts
 import StetValues
 import Testing
 
-@testable import StetShell
+@testable import StetExchange
 
 struct FileReadingTests {
   private static let clean: [[Value]] = [

@@ -3,7 +3,7 @@ import StetValues
 import TestSupport
 import Testing
 
-@testable import StetShell
+@testable import StetExchange
 
 struct FileWritingTests {
   private func file(_ rows: [[Value]], _ fields: [Field], as format: FileFormat) -> [UInt8] {

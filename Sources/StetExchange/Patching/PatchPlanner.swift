@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetStore
 import StetValues
 
 /// Finds instructions that lead to a draft's rows. An instruction can set off cascades that the draft never had,

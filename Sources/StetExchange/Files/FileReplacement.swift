@@ -8,14 +8,14 @@ import StetEngine
 #endif
 
 /// A file that is written beside its target, and takes the target's place only when complete.
-final class FileReplacement {
+package final class FileReplacement {
   private let name: String
   private let target: String
   private let temporary: String
   private let descriptor: Int32
 
   /// `name` is the path as the user gave it.
-  init(path: String, name: String? = nil) throws {
+  package init(path: String, name: String? = nil) throws {
     self.name = name ?? path
     let resolved = realpath(path, nil)
     defer { free(resolved) }
@@ -43,18 +43,18 @@ final class FileReplacement {
     unlink(temporary)
   }
 
-  func append(_ bytes: [UInt8]) throws {
+  package func append(_ bytes: [UInt8]) throws {
     guard bytes.withUnsafeBufferPointer({ writeAll($0, to: descriptor) }) else { throw failure }
   }
 
   /// Writes and empties a buffer, once it is worth a call.
-  func append(whenFull bytes: inout [UInt8]) throws {
+  package func append(whenFull bytes: inout [UInt8]) throws {
     guard bytes.count >= 64 << 10 else { return }
     try append(bytes)
     bytes.removeAll(keepingCapacity: true)
   }
 
-  func finish() throws {
+  package func finish() throws {
     guard fsync(descriptor) == 0, rename(temporary, target) == 0 else { throw failure }
   }
 

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetStore
 
 /// Keeps the cascades of a script to those that the draft had.
 extension PatchPlanner {

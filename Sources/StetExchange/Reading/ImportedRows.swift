@@ -2,13 +2,13 @@ import StetDrafts
 import StetValues
 
 /// The rows of a file, converted for the fields of one table.
-package struct ImportedRows {
-  package struct Row {
+struct ImportedRows {
+  struct Row {
     /// The values, in the order of the row's shape.
-    package var values: Record
+    var values: Record
     /// Its position in `shapes`.
-    package let shape: Int
-    package let line: Int
+    let shape: Int
+    let line: Int
   }
 
   /// What a cell's value does not tell, and the row that it would replace may make matter.
@@ -24,15 +24,15 @@ package struct ImportedRows {
   }
 
   /// The lists of fields that rows give. A CSV file has one; JSON objects may each have their own.
-  package internal(set) var shapes: [[Field]] = []
-  package internal(set) var rows: [Row] = []
+  var shapes: [[Field]] = []
+  var rows: [Row] = []
   /// In the order of their cells.
   var remarks: [Remark] = []
   /// Whether it is CSV or TSV, and so may have been through a spreadsheet.
   var isDelimited: Bool = false
   var warnings: [String] = []
   /// What was left out, for the user to know.
-  package internal(set) var notes: [String] = []
+  var notes: [String] = []
 
   init() {}
 

@@ -14,7 +14,8 @@ struct CellJudge {
   private var findings: [(field: String, finding: Finding, example: String, count: Int)] = []
 
   init(for request: ImportRequest, isFromSpreadsheet: Bool) {
-    (self.request, self.isFromSpreadsheet) = (request, isFromSpreadsheet)
+    self.request = request
+    self.isFromSpreadsheet = isFromSpreadsheet
   }
 
   /// The values of a row, without the changes that nobody meant. `known` is what a column held.
@@ -24,7 +25,8 @@ struct CellJudge {
   ) throws -> Record {
     var values = values
     for position in differing + remarks.map(\.position).filter({ !differing.contains($0) }) {
-      let (field, remark) = (shape.fields[position], remarks.first { $0.position == position })
+      let field = shape.fields[position]
+      let remark = remarks.first { $0.position == position }
       let stored = known(field.column)
       if let stored, remark?.alternative == stored {
         if stored.isNull { note(.keptNull, in: field, "line \(line)") }
@@ -53,11 +55,13 @@ struct CellJudge {
 
   var warnings: [String] {
     findings.map { field, finding, example, count in
-      let (cells, example) = (counted(count, "cell"), (count > 1 ? "first " : "") + example)
+      let cells = counted(count, "cell")
+      let example = (count > 1 ? "first " : "") + example
       return switch finding {
       case .damaged:
         "\(field): kept the stored value for \(cells) that a spreadsheet seems to have damaged "
-          + "(\(example)); to take such cells as written, import with only \(Spelling.name(field))"
+          + "(\(example)); to take such cells as written, import with only "
+          + request.spellingNames(field)
       case .keptNull:
         "\(field): kept NULL for \(cells) spelling it (\(example)); for the text, put it in quotes"
       case .nullAsText:

@@ -1,5 +1,4 @@
 import StetDrafts
-import StetValues
 
 /// Stored values as JSON. What JSON has no form for becomes an object of one member:
 /// `{"blob":"C0C1"}`, `{"real":"Inf"}`, or `{"textBytes":"C328"}` for text that is not UTF-8.
@@ -16,7 +15,7 @@ package enum JSONText {
   }
 
   /// The object form, which names the value's storage class.
-  static func appendTagged(_ cell: Cell, to bytes: inout [UInt8]) {
+  package static func appendTagged(_ cell: Cell, to bytes: inout [UInt8]) {
     switch cell {
     case .null: bytes += "null".utf8
     case .unsavedKey: append(cell, to: &bytes)

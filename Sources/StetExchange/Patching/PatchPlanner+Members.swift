@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetStore
 
 /// The members of an ordered relationship, as a draft has them.
 struct MemberOrder {

@@ -1,10 +1,11 @@
 import StetDrafts
+import StetStore
 
 extension Store {
   /// The changes of all the open sandboxes.
   package func patch() throws -> Patch {
-    try reading {
-      if let table = catalog.outdatedTables.first {
+    try withView { view in
+      if let table = view.catalog.outdatedTables.first {
         throw Refusal(.outdatedTable(name: table.name))
       }
       let changes = view.stack.openChanges

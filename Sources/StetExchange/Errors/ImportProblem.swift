@@ -1,36 +1,13 @@
 import StetDrafts
 import StetValues
 
-/// What can be wrong with a file that a command reads or writes.
-enum FileProblem: Cause {
-  // Paths
-  case unreadable(name: String, error: String)
-  case notUTF8File(name: String)
-  case notRegular(name: String)
-  case unwritable(name: String, error: String)
-  case writeFailed(name: String, error: String)
-  case spoolFull(error: String)
-  case overwritesDatabase(name: String)
-  case pathHoldsNUL
-  case ownedByDatabase(name: String)
-  case noTemporaryFile(error: String)
-  case noFormat(path: String)
-  case markInJSON
-  case tooLarge(name: String, limit: Int)
-
-  // Where in a file
+/// What can be wrong with the contents of a file of rows.
+enum ImportProblem: Cause {
+  // Where it is wrong
   case inFile(path: String, cause: any Cause)
   case onLine(number: Int, cause: any Cause)
-  case onEditorLine(number: Int, cause: any Cause)
 
-  // The editor's text
-  case editorTextNotUTF8
-  case noRowHeading
-  case repeatedRow(heading: String)
-  case unselectedRow(heading: String)
-  case notAssignment
-
-  // Imports
+  // What is wrong
   case ambiguousCell(text: String, field: String, cause: String, advice: String)
   case noHeader(names: String)
   case headerNotFound(start: String, names: String)
@@ -66,32 +43,8 @@ enum FileProblem: Cause {
 
   var description: String {
     switch self {
-    case .unreadable(let name, let error): "cannot read \(name): \(error); check the path"
-    case .notUTF8File(let name): "\(name) is not UTF-8; save it again as UTF-8"
-    case .notRegular(let name): "\(name) is not a regular file; give the path of one"
-    case .unwritable(let name, let error): "cannot write \(name): \(error); check the path"
-    case .writeFailed(let name, let error):
-      "cannot write \(name): \(error); it is as it was, so mend that and try again"
-    case .spoolFull(let error): "the output does not fit in a temporary file (\(error)); set TMPDIR"
-    case .overwritesDatabase(let name):
-      "\(name) is a database, which this would overwrite; name a new file"
-    case .pathHoldsNUL: "a path cannot hold a NUL byte; remove it"
-    case .ownedByDatabase(let name): "\(name) belongs to the open database; choose another path"
-    case .noTemporaryFile(let error):
-      "cannot make a temporary file: \(error); set TMPDIR to a folder that you may write to"
-    case .noFormat(let path): "\(path) names no format; end it in .csv, .tsv, .json or .jsonl"
-    case .markInJSON: "JSON must not start with a byte-order mark; leave out bom"
-    case .tooLarge(let name, let limit):
-      "\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file"
     case .inFile(let path, let cause): "\(path) \(cause)"
     case .onLine(let number, let cause): "line \(number): \(cause)"
-    case .onEditorLine(let number, let cause): "line \(number) of the form: \(cause)"
-    case .editorTextNotUTF8: "the text is not UTF-8; save it again as UTF-8"
-    case .noRowHeading: "no [row] line comes first; put it back"
-    case .repeatedRow(let heading): "\(heading) comes twice; remove one"
-    case .unselectedRow(let heading):
-      "\(heading) is not a selected row; put that line back as it was"
-    case .notAssignment: "this is not FIELD = VALUE; write a line break as \\n inside double quotes"
     case .ambiguousCell(let text, let field, let cause, let advice):
       "\(text) in \(field) is ambiguous: \(cause); \(advice)"
     case .noHeader(let names): "the file is empty; it needs a header that names some of \(names)"
@@ -151,11 +104,11 @@ enum FileProblem: Cause {
 }
 
 extension Refusal {
-  init(_ problem: FileProblem) {
+  init(_ problem: ImportProblem) {
     self.init(cause: problem)
   }
 
-  init(line: Int, _ problem: FileProblem) {
+  init(line: Int, _ problem: ImportProblem) {
     self.init(line: line, cause: problem)
   }
 
@@ -165,7 +118,7 @@ extension Refusal {
 
   /// The same cause, for a value in a file.
   var aboutCell: Refusal {
-    Refusal(cause: (cause as? ValueProblem).map(FileProblem.badCell) ?? cause)
+    Refusal(cause: (cause as? ValueProblem).map(ImportProblem.badCell) ?? cause)
   }
 
   func aboutCell(onLine line: Int) -> Refusal {
@@ -173,14 +126,21 @@ extension Refusal {
   }
 
   var isAboutEncoding: Bool {
-    switch cause as? FileProblem {
+    switch cause as? ImportProblem {
     case .inFile(_, let cause), .onLine(_, let cause): Refusal(cause: cause).isAboutEncoding
     case .textNotUTF8, .utf16: true
     default: false
     }
   }
 
-  var namesLine: Bool {
-    if case .onLine? = cause as? FileProblem { true } else { false }
+  fileprivate var namesLine: Bool {
+    if case .onLine? = cause as? ImportProblem { true } else { false }
+  }
+}
+
+/// Adds the file's path to a refusal that names one of its lines.
+func namingFile<Result>(_ path: String, _ body: () throws -> Result) throws -> Result {
+  do { return try body() } catch let refusal as Refusal where refusal.namesLine {
+    throw Refusal(.inFile(path: path, cause: refusal.cause))
   }
 }

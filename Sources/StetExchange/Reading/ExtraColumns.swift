@@ -8,6 +8,8 @@ struct ExtraColumns {
   private var names: [[UInt8]] = []
   private var known: Set<[UInt8]> = []
 
+  private static let namedColumnLimit: Int = 5
+
   init(_ matcher: FieldMatcher) {
     self.matcher = matcher
   }
@@ -22,7 +24,7 @@ struct ExtraColumns {
   }
 
   var warnings: [String] {
-    let shown = names.prefix(Session.namedRows).map {
+    let shown = names.prefix(Self.namedColumnLimit).map {
       $0.withUnsafeBufferPointer(ValueText.excerpt)
     }
     return shown.map { "skipped the column \($0), which names no field" }

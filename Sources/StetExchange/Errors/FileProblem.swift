@@ -1,0 +1,46 @@
+import StetDrafts
+
+/// Why a file cannot be opened, read or written.
+package enum FileProblem: Cause {
+  case unreadable(name: String, error: String)
+  case notUTF8File(name: String)
+  case notRegular(name: String)
+  case unwritable(name: String, error: String)
+  case writeFailed(name: String, error: String)
+  case spoolFull(error: String)
+  case overwritesDatabase(name: String)
+  case pathHoldsNUL
+  case ownedByDatabase(name: String)
+  case noTemporaryFile(error: String)
+  case noFormat(path: String)
+  case markInJSON
+  case tooLarge(name: String, limit: Int)
+
+  package var description: String {
+    switch self {
+    case .unreadable(let name, let error): "cannot read \(name): \(error); check the path"
+    case .notUTF8File(let name): "\(name) is not UTF-8; save it again as UTF-8"
+    case .notRegular(let name): "\(name) is not a regular file; give the path of one"
+    case .unwritable(let name, let error): "cannot write \(name): \(error); check the path"
+    case .writeFailed(let name, let error):
+      "cannot write \(name): \(error); it is as it was, so mend that and try again"
+    case .spoolFull(let error): "the output does not fit in a temporary file (\(error)); set TMPDIR"
+    case .overwritesDatabase(let name):
+      "\(name) is a database, which this would overwrite; name a new file"
+    case .pathHoldsNUL: "a path cannot hold a NUL byte; remove it"
+    case .ownedByDatabase(let name): "\(name) belongs to the open database; choose another path"
+    case .noTemporaryFile(let error):
+      "cannot make a temporary file: \(error); set TMPDIR to a folder that you may write to"
+    case .noFormat(let path): "\(path) names no format; end it in .csv, .tsv, .json or .jsonl"
+    case .markInJSON: "JSON must not start with a byte-order mark; leave out bom"
+    case .tooLarge(let name, let limit):
+      "\(name) is past the limit of \(limit >> 20) MiB; check that it is the right file"
+    }
+  }
+}
+
+extension Refusal {
+  package init(_ problem: FileProblem) {
+    self.init(cause: problem)
+  }
+}
