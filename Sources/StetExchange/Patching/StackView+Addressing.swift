@@ -13,14 +13,6 @@ extension StackView {
     return try key.contains(where: \.isNull) || self.row(in: table.stored, key: key)?.id == row.id
   }
 
-  /// Whether a condition on its key could match another row too.
-  func sharesKey(_ row: Row, in table: StoredTable) throws -> Bool {
-    guard let pattern = table.uniqueKeys.first,
-      let key = try self.key(of: row.record, in: pattern)
-    else { return true }
-    return try rows(withKeys: [key], in: pattern, excluding: [row.id])[0] != nil
-  }
-
   /// Whether another row is the same in every field, so that no condition tells them apart.
   func hasDouble(_ row: Row, in table: StoredTable) throws -> Bool {
     guard let pattern = table.uniqueKeys.first,

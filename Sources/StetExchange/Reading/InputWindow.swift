@@ -33,6 +33,13 @@ final class InputWindow {
     return UnsafeBufferPointer(rebasing: buffer[position..<end])
   }
 
+  /// The same, which then counts as skipped.
+  func takePending() throws -> UnsafeBufferPointer<UInt8> {
+    let bytes = try pending()
+    skip(bytes.count)
+    return bytes
+  }
+
   @inline(__always) func peek() throws -> UInt8? { try pending().first }
 
   @inline(__always) func skip(_ count: Int = 1) { position &+= count }

@@ -14,32 +14,39 @@ struct JSONReader {
 
   static func read(_ input: InputWindow, matcher: FieldMatcher) throws -> ImportedRows {
     var reader = JSONReader(
-      matcher: matcher, scanner: JSONScanner(input),
+      matcher: matcher, scanner: JSONScanner(file: input),
       collector: RowCollector(matcher, prefersDecimalComma: false), extras: ExtraColumns(matcher))
-    while try reader.scanner.peek() != nil {
-      guard try reader.scanner.take("[") else {
-        try reader.readRow()
-        continue
-      }
-      var isFirst = true
-      while try reader.scanner.continues(until: "]", isFirst: isFirst) {
-        isFirst = false
-        try reader.readRow()
-      }
+    do { try reader.readRows() } catch let fault as JSONFault {
+      throw reader.scanner.refusal(for: fault)
     }
     reader.collector.rows.warnings = reader.extras.warnings
     return try reader.collector.finish()
   }
 
+  private mutating func readRows() throws {
+    while try scanner.peek() != nil {
+      guard try scanner.opens(.array) else {
+        try readRow()
+        continue
+      }
+      var isFirst = true
+      while try scanner.hasMember(in: .array, isFirst: isFirst) {
+        isFirst = false
+        try readRow()
+      }
+    }
+  }
+
   private mutating func readRow() throws {
-    guard try scanner.take("{") else {
-      throw try scanner.unexpected(wanted: "an object for each row")
+    guard try scanner.opens(.object) else {
+      throw scanner.unexpected(wanted: "an object for each row")
     }
     try collector.startRow(line: scanner.line)
     var count = 0
     var isNewShape = shape.isEmpty
-    var (isFirst, misspelling): (Bool, Refusal?) = (true, nil)
-    while try scanner.continues(until: "}", isFirst: isFirst) {
+    var isFirst = true
+    var misspelling: Refusal?
+    while try scanner.hasMember(in: .object, isFirst: isFirst) {
       isFirst = false
       try scanner.readName(into: &token)
       if count == names.count || names[count] != token {
@@ -67,10 +74,10 @@ struct JSONReader {
 
   /// Returns what to say if it was meant for a field, unless it is empty.
   private mutating func skipMember() throws -> Refusal? {
-    let (name, line) = (token, scanner.line)
+    let name = token
+    let line = scanner.line
     extras.skip(name)
-    token.removeAll(keepingCapacity: true)
-    try scanner.appendCompact(to: &token)
+    try scanner.readCompactValue(into: &token)
     let isEmpty = token.elementsEqual("null".utf8) || token.elementsEqual("\"\"".utf8)
     return isEmpty ? nil : matcher.unknown(name, line: line)
   }
@@ -84,11 +91,10 @@ struct JSONReader {
     switch try scanner.peek() {
     case UInt8(ascii: "\""): try scanner.readString(into: &token)
     case UInt8(ascii: "{"), UInt8(ascii: "["):
-      token.removeAll(keepingCapacity: true)
-      try scanner.appendCompact(to: &token)
+      try scanner.readCompactValue(into: &token)
       if let value = taggedValue() { return try collector.append(value, field: index) }
     default:
-      try scanner.readWord(into: &token)
+      try scanner.readCellWord(into: &token)
       if let value = try token.withUnsafeBufferPointer({ try value(ofWord: $0, field: index) }) {
         return try collector.append(value, field: index)
       }

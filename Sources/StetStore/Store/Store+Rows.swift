@@ -221,3 +221,13 @@ extension Store {
     }
   }
 }
+
+extension StackView {
+  /// Whether a condition on its key could match another row too.
+  package func sharesKey(_ row: Row, in table: StoredTable) throws -> Bool {
+    guard let pattern = table.uniqueKeys.first,
+      let key = try self.key(of: row.record, in: pattern)
+    else { return true }
+    return try rows(withKeys: [key], in: pattern, excluding: [row.id])[0] != nil
+  }
+}

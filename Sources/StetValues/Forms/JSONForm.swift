@@ -21,8 +21,8 @@ package enum JSONForm: Equatable, Sendable, CustomStringConvertible {
 
   package var holdsBlobs: Bool { self == .bytes || self == .binary }
 
-  /// What the column stores for some JSON.
-  package func value(for text: UnsafeBufferPointer<UInt8>) throws(JSONFault) -> Value {
+  /// What the column stores for some JSON. Throws a `JSONFault`.
+  package func value(for text: UnsafeBufferPointer<UInt8>) throws -> Value {
     if self == .apparent && !JSONParser.opensContainer(text) { return .text(Array(text)) }
     let document = try JSONParser.parse(text)
     switch self {
@@ -36,5 +36,18 @@ package enum JSONForm: Equatable, Sendable, CustomStringConvertible {
   package func text(of blob: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
     self == .binary
       ? JSONB.decode(blob) : self == .bytes && JSONParser.accepts(blob) ? Array(blob) : nil
+  }
+}
+
+extension JSONDocument {
+  /// Nil unless the value is an object or an array.
+  package init?(in value: Value, as form: Form) {
+    var text: [UInt8]?
+    if case .text(let bytes) = value { text = bytes }
+    if case (.blob(let bytes), .json(let json)) = (value, form) {
+      text = bytes.withUnsafeBufferPointer(json.text)
+    }
+    guard let text, text.withUnsafeBufferPointer(JSONParser.opensContainer) else { return nil }
+    self.init(text)
   }
 }

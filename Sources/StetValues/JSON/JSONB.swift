@@ -46,7 +46,7 @@ enum JSONB {
     repeat {
       guard
         let (element, payload) = header(at: offset, before: open.last?.end ?? blob.count, in: blob),
-        open.count < JSONParser.maximumDepth
+        open.count < JSONScanner.maximumDepth
       else { return nil }
       if let (_, isObject, count) = open.last {
         if count > 0 { text.append(UInt8(ascii: isObject && count % 2 == 1 ? ":" : ",")) }

@@ -70,12 +70,12 @@ package enum ValueReader {
     case .boolean(let form): return try value(ofTruth: text, for: field, form: form)
     case .json(let form):
       let value: Value
-      do { value = try form.value(for: text) } catch {
-        let rest = text.part(error.offset..<text.count)
+      do { value = try form.value(for: text) } catch let fault as JSONFault {
+        let rest = text.part(fault.offset..<text.count)
         throw Refusal(
           .brokenJSON(
-            field: field.name, wanted: error.wanted,
-            position: text[..<error.offset].count { !UTF8.isContinuation($0) } + 1,
+            field: field.name, wanted: fault.wanted.description,
+            position: text[..<fault.offset].count { !UTF8.isContinuation($0) } + 1,
             found: rest.isEmpty ? nil : ValueText.excerpt(rest)))
       }
       return form.holdsBlobs ? value : try kept(text, in: field)
