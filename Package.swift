@@ -75,9 +75,8 @@ let package = Package(
     .testTarget(
       name: "StetConformanceTests",
       dependencies: [
-        "StetDrafts", "StetValues", "StetEngine", "StetExchange", "StetHistory", "StetPostgres",
-        "StetSQLite",
-        "StetStore", "TestSupport",
+        "stet", "StetDrafts", "StetValues", "StetEngine", "StetExchange", "StetHistory",
+        "StetPostgres", "StetSQLite", "StetStore", "TestSupport",
       ]),
     .testTarget(
       name: "StetKitTests", dependencies: ["StetKit", "stet", "LibraryExample", "TestSupport"]),

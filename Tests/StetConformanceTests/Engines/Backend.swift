@@ -1,93 +1,62 @@
-import StetEngine
-import StetHistory
-import StetPostgres
-import StetSQLite
 import TestSupport
+import Testing
 
-/// The engines that must keep the promises. A new one adds a case here, and a `TestDatabase`.
-enum Backend: CaseIterable {
-  case sqlite, sqliteWithLog, postgres
+/// The engines that must keep the promises.
+///
+/// To add one, add a case here and a `TestDatabase`. The failures then say what the engine lacks.
+enum Backend: CaseIterable, Sendable {
+  case sqlite
+  case sqliteWithLog
+  case postgres
 
-  static var allCases: [Backend] {
-    [.sqlite, .sqliteWithLog] + (PostgresDatabase.isAvailable ? [.postgres] : [])
-  }
+  /// Each engine once. Tests in which the journal could matter take `allCases`.
+  static let engines: [Backend] = allCases.filter { $0 != .sqliteWithLog }
 
-  /// In `schema`, `KEY` stands for an integer primary key that the database assigns.
-  func makeDatabase(_ schema: String) throws -> any TestDatabase {
+  private var databaseType: any TestDatabase.Type {
     switch self {
-    case .sqlite: try SQLiteDatabase(schema, journal: .rollback)
-    case .postgres: try ServerDatabase(schema)
-    case .sqliteWithLog: try SQLiteDatabase(schema, journal: .wal)
+    case .sqlite, .sqliteWithLog: SQLiteDatabase.self
+    case .postgres: ServerDatabase.self
     }
   }
-}
 
-/// A real database, which stet and its application both have open.
-protocol TestDatabase {
-  func connect() throws -> (engine: any Engine, history: HistoryFile)
-
-  /// Runs SQL as the application, with its foreign keys enforced.
-  func execute(_ sql: String) throws
-
-  /// Each row as one line, such as `1|Ada|NULL`.
-  func rows(_ sql: String) throws -> [String]
-
-  /// `event` is such as `BEFORE DELETE ON p`, and `body` one statement that may use `old` or `new`.
-  func addTrigger(_ event: String, _ body: String) throws
-
-  /// Keeps every other writer out while `body` runs.
-  func locking(_ body: () throws -> Void) throws
-}
-
-private struct ServerDatabase: TestDatabase {
-  private let database: PostgresDatabase
-
-  init(_ schema: String) throws {
-    database = try PostgresDatabase(schema.replacing("id KEY", with: "id serial PRIMARY KEY"))
+  /// A new database, or the end of the test case if the engine is not there or lacks what it needs.
+  func makeDatabase(_ setup: Setup) throws -> any TestDatabase {
+    if let reason = databaseType.reasonForAbsence {
+      try Test.cancel("\(self) is not there: \(reason)")
+    }
+    try require(setup.needs)
+    let database = try databaseType.init(setup.sql, on: self)
+    for trigger in setup.triggers { try database.add(trigger) }
+    return database
   }
 
-  func connect() throws -> (engine: any Engine, history: HistoryFile) {
-    (
-      try PostgresEngine(uri: database.uri(), timeout: 0),
-      HistoryFile(beside: nil, at: database.folder.path("history"), timeout: 0)
-    )
+  /// Skips the rest of the test case unless the engine has all of these.
+  func require(_ needs: Set<Capability>) throws {
+    let missing = needs.subtracting(databaseType.capabilities).map(\.rawValue).sorted()
+    guard !missing.isEmpty else { return }
+    let reason = "it needs an engine that \(missing.joined(separator: " and "))"
+    // Swift Testing has a cancelled case in its event stream, but not in its console output.
+    print("➜ Test \(Test.current?.name ?? "") skipped on \(self): \"\(reason)\"")
+    try Test.cancel("\(reason)")
   }
 
-  func execute(_ sql: String) throws { try database.rows(sql) }
-  func rows(_ sql: String) throws -> [String] { try database.rows(sql) }
-  func addTrigger(_ event: String, _ body: String) throws { try database.addTrigger(event, body) }
-
-  func locking(_ body: () throws -> Void) throws {
-    try withExtendedLifetime(database.session("BEGIN; SELECT FROM item FOR UPDATE"), body)
+  fileprivate static let absences: [String] = engines.compactMap { backend in
+    backend.databaseType.reasonForAbsence.map { reason in "\(backend), since \(reason)" }
   }
 }
 
-private struct SQLiteDatabase: TestDatabase {
-  private let bench: Workbench
-
-  init(_ schema: String, journal: Workbench.Journal) throws {
-    bench = try Workbench(
-      schema.replacing("id KEY", with: "id INTEGER PRIMARY KEY"), journal: journal)
-  }
-
-  func connect() throws -> (engine: any Engine, history: HistoryFile) {
-    let engine = try SQLiteEngine(path: bench.path, timeout: 0, time: nil)
-    return (engine, HistoryFile(beside: engine.file, timeout: 0))
-  }
-
-  func execute(_ sql: String) throws {
-    try bench.application("PRAGMA foreign_keys = ON; " + sql)
-  }
-
-  func rows(_ sql: String) throws -> [String] {
-    try bench.rows(sql)
-  }
-
-  func addTrigger(_ event: String, _ body: String) throws {
-    try execute("CREATE TRIGGER \"\(event)\" \(event) BEGIN \(body); END")
-  }
-
-  func locking(_ body: () throws -> Void) throws {
-    try withExtendedLifetime(bench.application("BEGIN IMMEDIATE"), body)
+@Suite struct BackendConformance {
+  /// This is the line of the report that names an engine whose cases were all skipped.
+  @Test(
+    .enabled(
+      if: Backend.absences.isEmpty,
+      "the conformance suite is skipped on \(Backend.absences.joined(separator: "; "))"),
+    arguments: Backend.allCases)
+  func theEngineIsThereAndEnforcesItsKeys(backend: Backend) throws {
+    let bench = try Bench(backend, "CREATE TABLE t(id KEY, up INTEGER REFERENCES t)")
+    let orphan = "INSERT INTO t(up) VALUES (9);"
+    #expect(throws: (any Error).self) { try bench.application(orphan) }
+    #expect(try bench.database.runInClient(orphan).status != 0)
+    #expect(try bench.accept("count t") == "0\n")
   }
 }

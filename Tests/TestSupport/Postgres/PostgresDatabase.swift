@@ -45,11 +45,12 @@ package final class PostgresDatabase {
   package func rows(_ sql: String) throws -> [String] { try application?.rows(sql) ?? [] }
 
   /// `event` is such as `BEFORE DELETE ON p`, and `body` PL/pgSQL that may use `old` or `new`.
-  package func addTrigger(_ event: String, _ body: String) throws {
+  package func addTrigger(_ event: String, _ body: String, named name: String? = nil) throws {
+    let name = name ?? event
     try rows(
       """
-      CREATE FUNCTION "\(event)"() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN \(body); RETURN coalesce(new, old); END$$;
-      CREATE TRIGGER "\(event)" \(event) FOR EACH ROW EXECUTE FUNCTION "\(event)"()
+      CREATE FUNCTION "\(name)"() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN \(body); RETURN coalesce(new, old); END$$;
+      CREATE TRIGGER "\(name)" \(event) FOR EACH ROW EXECUTE FUNCTION "\(name)"()
       """)
   }
 
@@ -57,7 +58,7 @@ package final class PostgresDatabase {
   package func contents() throws -> [String] {
     try rows(
       """
-      SELECT format('SELECT %L || t FROM ONLY %s t ORDER BY 1', relname, oid::regclass) FROM pg_class
+      SELECT format('SELECT %L || ROW(t.*) FROM ONLY %s t ORDER BY 1', relname, oid::regclass) FROM pg_class
       WHERE relkind = 'r' AND oid >= 16384 AND pg_table_is_visible(oid) ORDER BY relname \\gexec
       """)
   }

@@ -26,10 +26,10 @@ import Testing
   @Test(arguments: Backend.allCases)
   func triggersSeeTheStagedOrder(backend: Backend) throws {
     let shop = try Shop(backend)
-    try shop.database.addTrigger(
-      "AFTER DELETE ON label", "INSERT INTO audit(what) VALUES (old.word)")
-    try shop.database.addTrigger(
-      "AFTER INSERT ON label", "INSERT INTO audit(what) VALUES (new.word)")
+    try shop.database.add(
+      Trigger("AFTER DELETE ON label", runs: "INSERT INTO audit(what) VALUES (old.word)"))
+    try shop.database.add(
+      Trigger("AFTER INSERT ON label", runs: "INSERT INTO audit(what) VALUES (new.word)"))
     try shop.store.run("DELETE FROM label")
     try shop.store.run("INSERT INTO label VALUES (1, 'blunt')")
     #expect(try shop.store.check().triggers.map(\.table) == ["audit"])
@@ -41,8 +41,8 @@ import Testing
   @Test(arguments: Backend.allCases)
   func aCascadeThatATriggerAvertsIsToldAndReverted(backend: Backend) throws {
     let shop = try Shop(backend)
-    try shop.database.addTrigger(
-      "BEFORE DELETE ON maker", "UPDATE item SET maker = 1 WHERE maker = old.id")
+    try shop.database.add(
+      Trigger("BEFORE DELETE ON maker", runs: "UPDATE item SET maker = 1 WHERE maker = old.id"))
     let before = try shop.contents()
     try shop.store.run("DELETE FROM maker WHERE id = 2")
     #expect(try shop.store.done()?.warnings.count == 1)
@@ -55,7 +55,7 @@ import Testing
   @Test(arguments: Backend.allCases)
   func aSaveThatFailsHalfwayLeavesNothing(backend: Backend) throws {
     let shop = try Shop(backend)
-    try shop.database.addTrigger("AFTER INSERT ON label", "UPDATE item SET qty = -1")
+    try shop.database.add(Trigger("AFTER INSERT ON label", runs: "UPDATE item SET qty = -1"))
     let before = try shop.contents()
     try shop.store.run("UPDATE maker SET city = 'York'")
     try shop.store.run("INSERT INTO label VALUES (1, 'blunt')")

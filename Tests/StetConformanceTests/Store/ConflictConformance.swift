@@ -58,10 +58,9 @@ import Testing
   func aLockStopsTheSaveAndKeepsTheDraft(backend: Backend) throws {
     let shop = try Shop(backend)
     try shop.store.run("UPDATE item SET qty = 1")
-    try shop.database.locking {
-      let stop = try shop.store.stop()
-      #expect(stop.isContention)
-    }
+    let rival = try shop.database.begin("UPDATE item SET qty = qty")
+    #expect(try shop.store.stop().isContention)
+    try rival.commit()
     try shop.store.done()
     #expect(try shop.saved("qty") == ["1", "1", "1"])
   }

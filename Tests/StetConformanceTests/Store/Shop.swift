@@ -31,7 +31,8 @@ struct Shop {
     let (engine, history) = try database.connect()
     var options = Store.Options()
     options.merges = merges
-    (self.database, self.engine) = (database, WatchedEngine(engine))
+    self.database = database
+    self.engine = WatchedEngine(engine)
     store = try Store(engine: self.engine, history: history, options: options)
   }
 
