@@ -3,6 +3,8 @@ import StetValues
 
 /// What an engine knows without asking its database. These calls are free, so they take one thing.
 package protocol Dialect: Sendable {
+  var capabilities: Capabilities { get }
+
   /// What a column of this affinity stores, for a value that it may not keep as it is.
   func converting(_ value: Value, to affinity: Affinity) throws -> Value
 

@@ -187,7 +187,7 @@ package struct WritePlan {
     // a copy with children could otherwise not be given its own unique values.
     let joinsInsert =
       try writes[position].change.isInsert && !edit.isInsert && !edit.isDelete
-      && catalog.stored(table).isTyped
+      && catalog.stored(table).checksReferencesAtOnce
     if isReached(table)
       || (!joinsInsert && reach.triggerTables.contains(where: { isLater(lastWritten, $0) }))
     {

@@ -15,8 +15,8 @@ extension Catalog {
         fields[index].takesUnsavedKey = true
       }
     }
-    if table.isPlain && !table.stored.isTyped {
-      for index in fields.indices where fields[index].declaredForm == nil {
+    if table.isPlain {
+      for index in fields.indices where fields[index].isFormInferred {
         try inherit(&fields[index], in: table, among: fields)
       }
       try settleDates(in: &fields, of: table)
@@ -27,7 +27,7 @@ extension Catalog {
   /// The same field for when a date is typed for it or compared with it. That is evidence too, and worth
   /// a look at other tables.
   package func field(_ field: Field, takingDatesIn table: Table) throws -> Field {
-    guard table.isPlain, !field.isTyped, field.declaredForm == nil, field.mayTakeDates else {
+    guard table.isPlain, field.isFormInferred, field.mayTakeDates else {
       return field
     }
     if let known = datedFields[[table.id.index, field.column]] { return known }
@@ -84,7 +84,7 @@ extension Catalog {
     let hasLocalDates = fields.contains { $0.form.date?.isLocal == true }
     let original = fields
     lazy var siblings = SiblingEvidence(of: original)
-    for (index, field) in original.enumerated() where field.declaredForm == nil {
+    for (index, field) in original.enumerated() where field.isFormInferred {
       guard var form = field.form.date, hasLocalDates || form.isPresumed || form.readings != nil,
         case let evidence = ColumnEvidence(field).dates, !evidence.hasTellingDefault
       else { continue }
@@ -124,6 +124,8 @@ extension Catalog {
 }
 
 extension Field {
+  fileprivate var isFormInferred: Bool { !isFormGivenByType && declaredForm == nil }
+
   /// Whether it has no date form yet, or one that may still be improved on.
   fileprivate var mayTakeDates: Bool {
     switch form {

@@ -5,6 +5,7 @@ import StetValues
 /// needed. All the stacks on a database share one, unless a draft holds rows of an older definition.
 package final class Catalog {
   package let schema: any Schema
+  package let capabilities: Capabilities
   package let declarations: Declarations
   package var mapping: (any Mapping)?
   /// Earlier definitions that stand in for the schema's, because drafts hold records in their layouts.
@@ -22,10 +23,13 @@ package final class Catalog {
   private var keyInputs: [ColumnSet?] = []
 
   package init(
-    _ schema: any Schema, declarations: Declarations = Declarations(),
+    _ schema: any Schema, capabilities: Capabilities, declarations: Declarations = Declarations(),
     keeping outdated: [StoredTable] = [], of earlier: Catalog? = nil
   ) {
-    (self.schema, self.declarations, outdatedTables) = (schema, declarations, outdated)
+    self.schema = schema
+    self.capabilities = capabilities
+    self.declarations = declarations
+    outdatedTables = outdated
     for table in outdated {
       register(table)
       plainTables[table.id] = earlier?.plainTables[table.id]
@@ -43,8 +47,9 @@ package final class Catalog {
   package func stored(named name: String) throws -> StoredTable? {
     if !outdatedTables.isEmpty {
       let listed = schema.entry(named: name)?.name ?? name
-      let old = outdatedTables.first {
-        $0.fullName == nil ? $0.name.folded == name.folded : $0.name == listed
+      let old = outdatedTables.first { table in
+        capabilities.distinguishesNamesByCase
+          ? table.name == listed : table.name.folded == name.folded
       }
       if let old { return old }
     }

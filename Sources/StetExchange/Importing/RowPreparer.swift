@@ -66,7 +66,8 @@ struct RowPreparer {
   mutating func prepare(_ rows: ArraySlice<ImportedRows.Row>) throws -> Batch {
     var batch = Batch()
     batch.rows.reserveCapacity(rows.count)
-    let storedValues = table.stored.isTyped ? try valuesAsStored(of: rows) : nil
+    let engineConvertsValues = store.dialect.capabilities.convertsValuesAsItStores
+    let storedValues = engineConvertsValues ? try valuesAsStored(of: rows) : nil
     for index in rows.indices {
       let row = rows[index]
       let shape = shapes[row.shape]

@@ -213,8 +213,11 @@ struct PatchPlanner {
     let fields = table.fields.filter { $0.restriction == nil }
     guard !table.isPlain else {
       // A key that only the engine may give, and that a revert puts back.
+      // A hidden rowid is no data, so a script may leave it to the engine.
       for field in table.fields
-      where field.isTyped && table.stored.columns[field.column].generator == nil {
+      where !(table.stored.hasHiddenRowid && table.isRowid(field))
+        && table.stored.columns[field.column].generator == nil
+      {
         guard let restriction = field.restriction, case let value = current[field.column],
           value.integer != nil, value != goal.baseline?[field.column]
         else { continue }

@@ -69,7 +69,7 @@ final class CellReader {
     }
     // Quotes that were not needed ask for the text as it is, and so does a table with no other to follow.
     if (style == .quoted && !isJSON)
-      || (field.isBlank && !field.isTyped && field.form.boolean != nil)
+      || (field.isBlank && !field.isFormGivenByType && field.form.boolean != nil)
     {
       return try literal(text)
     }
@@ -106,7 +106,7 @@ final class CellReader {
     let text = cell.withoutPadding
     if text.isEmpty || (style != .quoted && (text.isWord("null") || text.isWord("\\n"))) {
       let isRequiredText =
-        field.isRequired && field.affinity == .text && !field.isTyped && text.isEmpty
+        field.isRequired && field.affinity == .text && field.mayHoldMisfits && text.isEmpty
       return .borrowed(isRequiredText ? .text(text) : .null)
     }
     if style != .jsonString && text[0] == UInt8(ascii: "'") {

@@ -163,7 +163,9 @@ struct RowCollector {
         return remark(alternative: number)
       }
       // Text has been turned into JSONB or the bytes of a UUID.
-      if case .blob = value, !field.isTyped, HexText.digits(ofLiteral: text.withoutPadding) == nil {
+      if case .blob = value, field.mayHoldMisfits,
+        HexText.digits(ofLiteral: text.withoutPadding) == nil
+      {
         return remark(alternative: Self.asWritten(text, in: field))
       }
       let isSpelled = Self.hasExponent(text) || (field.form.date != nil && Numeral(text) == nil)
@@ -177,7 +179,8 @@ struct RowCollector {
       if field.form == .native(.number) && Self.hasExponent(text) { remark(spelling: text) }
       return
     }
-    remark(alternative: field.isTyped ? nil : Self.asWritten(text, in: field), spelling: text)
+    remark(
+      alternative: field.mayHoldMisfits ? Self.asWritten(text, in: field) : nil, spelling: text)
   }
 
   /// What the field would hold if the cell were put in with no regard for its form.

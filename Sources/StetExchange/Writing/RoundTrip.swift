@@ -10,7 +10,7 @@ struct RoundTrip {
 
   init(_ field: Field) {
     var empty = field
-    if !field.isTyped { empty.form = ColumnEvidence(field).form { Sample() } }
+    if !field.isFormGivenByType { empty.form = ColumnEvidence(field).form { Sample() } }
     empty.isBlank = true
     let differs = empty.form != field.form && field.form != .date(.coreData)
     readers = (differs ? [field, empty] : [field]).map { CellReader($0) }

@@ -14,9 +14,10 @@ package struct ColumnMap {
     (self.layout, self.table) = (layout, table)
     let names = layout.columns.map(\.folded)
     guard layout.hasKey(of: table) else { throw Refusal(.keyChanged(table: table.name)) }
+    let isCaseSensitive = view.dialect.capabilities.distinguishesNamesByCase
     let sources = table.columns.map {
       layout.columns.firstIndex(of: $0.name)
-        ?? (table.isTyped ? nil : names.firstIndex(of: $0.name.folded))
+        ?? (isCaseSensitive ? nil : names.firstIndex(of: $0.name.folded))
     }
     let added = sources.indices.filter { sources[$0] == nil }
     let values =

@@ -29,7 +29,7 @@ enum OrderTerm {
       return spelled
     }
     let field = coders[0].field
-    guard !field.isTyped || field.form == .text else { return spelled }
+    guard !field.isFormGivenByType || field.form == .text else { return spelled }
     if isNumber && field.affinity == .text { return "CAST(\(spelled) AS NUMERIC)" }
     guard let style = field.form.date?.style, !style.isCompact else { return spelled }
     let styles = try workspace.store.sample(of: table.table).compactMap { record -> DateStyle? in

@@ -96,7 +96,8 @@ struct SQLBinder {
     of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?, isInList: Bool = false
   ) throws -> String {
     // The cast has SQL read the column's text as numbers, so that 9.50 is 9.5 and less than 10.
-    if let compared, !isInList, !compared.field.isTyped, compared.field.form == .text,
+    if let compared, !isInList, workspace.store.dialect.capabilities.comparesTextWithNumbers,
+      compared.field.form == .text,
       compared.field.affinity == .text,
       datum.isComparedAsNumber(inOrder: compared.isOrdered)
     {

@@ -4,6 +4,12 @@ import StetSQL
 import StetValues
 
 struct PostgresDialect: Dialect {
+  var capabilities: Capabilities {
+    Capabilities(
+      convertsValuesAsItStores: true, distinguishesNamesByCase: true,
+      comparesTextWithNumbers: false)
+  }
+
   func converting(_ value: Value, to affinity: Affinity) -> Value { affinity.converting(value) }
 
   func actionReaches(_ child: Record, from parent: Record, by key: ForeignKey) -> Bool { true }

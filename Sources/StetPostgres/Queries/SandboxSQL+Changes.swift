@@ -12,15 +12,17 @@ extension SandboxSQL {
     start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
   ) throws {
     let (relation, sql) = (try schema.relation(of: table.stored), try userSQL(expression))
+    // Every column of a server has a type that gives its form.
+    let isColumn = field.isFormGivenByType
     let (name, type) = (
       relation.listed.ownName,
-      field.isTyped ? relation.types[field.column] : ColumnType(id: TypeID.int4, name: "integer")
+      isColumn ? relation.types[field.column] : ColumnType(id: TypeID.int4, name: "integer")
     )
     let columns =
       sql.readsWholeRow(of: name)
       ? relation.readableColumns
       : relation.inputs(of: sql.tokens).filter(relation.readableColumns.contains)
-    let results = try settling([field.column], of: relation, isTyped: field.isTyped) {
+    let results = try settling([field.column], of: relation, areColumns: isColumn) {
       try running([sql]) {
         let source = shadows.source(rows, of: relation, columns: columns, as: name.asName)
         let query =
@@ -68,9 +70,10 @@ extension SandboxSQL {
 
   /// The rows that `run` gives, with unsaved keys back in place, and nothing too long for its column.
   func settling(
-    _ columns: [Int], of relation: Relation, isTyped: Bool = true, _ run: () throws -> [ComputedRow]
+    _ columns: [Int], of relation: Relation, areColumns: Bool = true,
+    _ run: () throws -> [ComputedRow]
   ) throws -> [ComputedRow] {
-    guard isTyped else { return try run() }
+    guard areColumns else { return try run() }
     var results = try standIns.settling(
       name: { relation.table.columns[columns[min($0, columns.count - 1)]].name }, run)
     for (position, column) in columns.enumerated() where relation.types[column].cutsInCasts {

@@ -77,7 +77,8 @@ final class Relation {
       var field = Field(
         name: column.name, column: position, typeName: column.declaredType,
         form: types[position].form, affinity: column.affinity)
-      field.isTyped = true
+      field.isFormGivenByType = true
+      field.acceptsOtherTypes = false
       field.isRequired = column.isNotNull && !isRowid && !identityColumns.contains(position)
       field.defaultText = column.defaultExpression?.flattened
       field.takesUnsavedKey = isRowid || referring.contains(position)

@@ -59,7 +59,7 @@ struct RelationReader {
     (table.fullName, table.ownName, table.spelling) = (
       listed.fullName, listed.ownName, listed.readableSQL
     )
-    (table.isTyped, table.checksReferencesAtOnce) = (true, true)
+    table.checksReferencesAtOnce = true
     let relation = Relation(table, listed: listed)
     relation.inheritors = lines[5].map { $0.number(0) }
     try ColumnReader(relation: relation, server: server).read(lines[1])

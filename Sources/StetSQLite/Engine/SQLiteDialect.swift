@@ -4,6 +4,12 @@ import StetSQL
 import StetValues
 
 struct SQLiteDialect: Dialect {
+  var capabilities: Capabilities {
+    Capabilities(
+      convertsValuesAsItStores: false, distinguishesNamesByCase: false,
+      comparesTextWithNumbers: true)
+  }
+
   func converting(_ value: Value, to affinity: Affinity) throws -> Value {
     try affinity.applied(to: value)
   }

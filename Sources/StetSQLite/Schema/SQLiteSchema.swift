@@ -89,6 +89,7 @@ final class SQLiteSchema: Schema {
         name: column.name, column: position, typeName: column.declaredType, form: form,
         affinity: column.affinity)
       field.isBlank = records.map { Sample($0, column: position).isBlank } ?? false
+      field.acceptsOtherTypes = !table.isStrict || column.declaredType.uppercased() == "ANY"
       field.isRequired = column.isNotNull && !isRowid
       field.defaultText = column.defaultExpression?.flattened
       field.takesUnsavedKey = isRowid || referring.contains(position)

@@ -31,7 +31,7 @@ extension Field {
     if table.keyFields.contains(where: { $0.column == column }) { notes.append("key") }
     if isRequired { notes.append("required") }
     if let defaultText { notes.append("default \(defaultText)") }
-    if let words = form.words, !isTyped || declaredForm != nil,
+    if let words = form.words, !isFormGivenByType || declaredForm != nil,
       isForPerson || declaredForm != nil || !isTypeEnough
     {
       notes.append(words)

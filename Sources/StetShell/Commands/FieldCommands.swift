@@ -136,7 +136,7 @@ extension Session {
     if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
       step.warnings.append(
         "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if field.form != .integer, !field.isTyped || field.form == .text,
+    } else if field.form != .integer, field.mayHoldMisfits || field.form == .text,
       let lookalike = store.dialect.lookalike(typed, in: table)
     {
       let advice =

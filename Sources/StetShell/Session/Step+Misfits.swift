@@ -8,7 +8,7 @@ extension Step {
   func warningOfMisfits(in fields: [Field]) -> Step {
     var step = self
     for field in fields {
-      guard !field.isTyped, let expected = field.form.expectation else { continue }
+      guard field.mayHoldMisfits, let expected = field.form.expectation else { continue }
       let misfit = changes.indices.first {
         changes[$0].current?.withCell(at: field.column, field.form.fits) == false
           && changes[$0].current?[field.column] != changes[$0].baseline?[field.column]

@@ -30,7 +30,8 @@ final class Database {
   init(_ engine: any Engine, history: HistoryFile, mapper: @escaping Mapper) throws {
     (self.engine, self.history, self.mapper) = (engine, history, mapper)
     transaction = try engine.begin(.reading)
-    catalog = Catalog(transaction.schema, declarations: declarations)
+    catalog = Catalog(
+      transaction.schema, capabilities: engine.dialect.capabilities, declarations: declarations)
     defer { transaction.end() }
     catalog.mapping = try mapper(catalog)
   }
@@ -76,7 +77,9 @@ final class Database {
       outdated.isEmpty
       ? catalog
       : try mapped(
-        Catalog(catalog.schema, declarations: declarations, keeping: outdated, of: earlier))
+        Catalog(
+          catalog.schema, capabilities: engine.dialect.capabilities, declarations: declarations,
+          keeping: outdated, of: earlier))
     for table in tables { _ = try result.stored(named: table.name) }
     return result
   }
@@ -86,7 +89,9 @@ final class Database {
     let next = try engine.begin(purpose)
     do {
       if next.schema !== catalog.schema {
-        catalog = try mapped(Catalog(next.schema, declarations: declarations))
+        catalog = try mapped(
+          Catalog(
+            next.schema, capabilities: engine.dialect.capabilities, declarations: declarations))
       }
     } catch {
       next.end()

@@ -79,7 +79,8 @@ struct Cloner {
   /// Gives the copies in one table keys of their own, where the schema tells how those are made.
   private mutating func renew(_ places: [Int]) throws {
     let stored = copies[places[0]].table
-    if stored.isTyped, let hidden = stored.columns.first(where: { !$0.isReadable }) {
+    // A copy works its generated columns out for itself, so those need not be read.
+    if let hidden = stored.columns.first(where: { !$0.isReadable && $0.generator == nil }) {
       throw Refusal(.unreadableOriginal(field: "\(stored.name).\(hidden.name)"))
     }
     let keys = try catalog.foreignKeys(from: stored)

@@ -156,9 +156,9 @@ package final class ChangeBuilder {
     try append(row.id, from: row.record, to: nil)
   }
 
-  /// Has the engine say what a typed table stores for the values, and drops what is then no change.
+  /// Has the engine say what the table stores for the values, and drops what is then no change.
   func settleValues() throws {
-    guard stored.isTyped, !holdsStoredValues else { return }
+    guard view.dialect.capabilities.convertsValuesAsItStores, !holdsStoredValues else { return }
     let group = ChangeGroup(table: stored, changes: changes)
     let columns = group.hasInserts ? stored.writableColumns : group.updatedColumns.ascending
     let places = changes.indices.filter { changes[$0].current != nil }

@@ -29,7 +29,7 @@ extension Store {
 
   /// What some fields would store for the values in each record. Throws an `UnfitValue`.
   package func stored(_ records: [Record], in fields: [Field], of table: Table) throws -> [Record] {
-    guard table.stored.isTyped else { return records }
+    guard dialect.capabilities.convertsValuesAsItStores else { return records }
     return try reading(table) {
       try view.transaction.stored(records, in: fields.map(\.column), of: $0.stored)
     }
@@ -37,7 +37,7 @@ extension Store {
 
   /// Nil for a key that no row could have.
   func storedKey(_ key: [Value], in table: Table) throws -> [Value]? {
-    guard table.stored.isTyped else { return key }
+    guard dialect.capabilities.convertsValuesAsItStores else { return key }
     let named = try view.resolvingNames(in: key, for: table.stored.keyColumns, of: table.stored)
     do {
       return try stored([Record(named)], in: table.keyFields, of: table)[0].exactValues

@@ -24,7 +24,7 @@ extension ColumnEvidence {
 
   private var isLabelledUUID: Bool { type.holds("UUID") || name.spelling.holds("UUID") }
 
-  private var isTypedForDotNet: Bool { type.holds("GUID") || type.holds("UNIQUEIDENTIFIER") }
+  private var hasDotNetType: Bool { type.holds("GUID") || type.holds("UNIQUEIDENTIFIER") }
 
   private var formWithoutValues: UUIDForm? {
     guard type.holds("BLOB") || type.holds("BINARY") else { return nil }
@@ -40,18 +40,18 @@ extension ColumnEvidence {
       return !found.isEmpty && found.count * 10 >= set.count * 9
         ? Set(found.map { $0[place] >> 4 }).count : nil
     }
-    let isLabelled = isTypedForDotNet || isLabelledUUID || name.mentionsUUID
+    let isLabelled = hasDotNetType || isLabelledUUID || name.mentionsUUID
     // One hash in eight looks like a UUID.
     guard isLabelled || isKey || name.meansKey || set.count >= 4 else { return .undecided }
     switch (versions(at: 6), versions(at: 7)) {
     case (.some, nil): return .rfc
     case (nil, .some): return .guid
-    case (nil, nil): return isLabelled && !isTypedForDotNet ? .rfc : .undecided
+    case (nil, nil): return isLabelled && !hasDotNetType ? .rfc : .undecided
     case (let rfc?, let guid?):
       if set.count >= 4 && min(rfc, guid) == 1 && max(rfc, guid) > 2 {
         return rfc == 1 ? .rfc : .guid
       }
-      return isLabelledUUID && !isTypedForDotNet ? .rfc : .undecided
+      return isLabelledUUID && !hasDotNetType ? .rfc : .undecided
     }
   }
 }

@@ -116,26 +116,26 @@ package struct ColumnEvidence {
   // MARK: JSON
 
   private func jsonForm(in sample: Sample) -> JSONForm? {
-    let isTyped = type.holds("JSON")
+    let isDeclaredJSON = type.holds("JSON")
     func holds(_ form: JSONForm) -> Bool {
       sample.mostlySatisfies { cell in
         switch (cell, form) {
         case (.text(let text), .text), (.blob(let text), .bytes):
-          (isTyped || JSONParser.opensContainer(text)) && JSONParser.accepts(text)
+          (isDeclaredJSON || JSONParser.opensContainer(text)) && JSONParser.accepts(text)
         // Many a short blob is some scalar by chance.
         case (.blob(let blob), .binary):
-          (isTyped || (blob.count > 1 && blob[0] & 15 > 10)) && JSONB.decode(blob) != nil
-        case (.integer, .text), (.real, .text): isTyped
+          (isDeclaredJSON || (blob.count > 1 && blob[0] & 15 > 10)) && JSONB.decode(blob) != nil
+        case (.integer, .text), (.real, .text): isDeclaredJSON
         default: false
         }
       }
     }
     if holds(.binary) { return .binary }
-    if isTyped && holds(.bytes) { return .bytes }
+    if isDeclaredJSON && holds(.bytes) { return .bytes }
     let isEmpty = sample.count { _ in false } == 0
     if isEmpty && defaultSQL?.lowercased().holds("jsonb") == true { return .binary }
     guard !isRuledAsJSON else { return nil }
-    if isTyped { return isEmpty || holds(.text) ? .text : nil }
+    if isDeclaredJSON { return isEmpty || holds(.text) ? .text : nil }
     let hasContainerDefault = defaultText == "{}" || defaultText == "[]"
     return affinity != .blob && (isEmpty ? hasContainerDefault : holds(.text)) ? .apparent : nil
   }

@@ -38,13 +38,13 @@ package struct DateEvidence {
     readsClock = defaultForm != nil && defaultSQL.flatMap(DefaultEvidence.text(of:)) == nil
   }
 
-  private var isTyped: Bool {
+  private var hasDateType: Bool {
     type.hasPrefix("DATE") || type.holds("TIMESTAMP") || type.holds("DATETIME")
   }
 
-  private var isExpected: Bool { isTyped || defaultForm != nil || name.meansDate }
+  private var isExpected: Bool { hasDateType || defaultForm != nil || name.meansDate }
   private var isNamedByCoreData: Bool { type == "TIMESTAMP" && name.isCoreDatas }
-  var isDayOnly: Bool { isTyped ? type == "DATE" : name.meansDayOnly }
+  var isDayOnly: Bool { hasDateType ? type == "DATE" : name.meansDayOnly }
   package var hasTellingDefault: Bool { defaultForm != nil }
 
   func form(sample: () throws -> Sample) rethrows -> DateForm? {
@@ -132,13 +132,13 @@ package struct DateEvidence {
     if census.dateCount >= max(numbers.count, otherCount), let style = census.commonestStyle {
       return isExpected || numbers.count + otherCount == 0 ? DateForm(.text(style)) : nil
     }
-    if otherCount > numbers.count { return isTyped ? DateForm(.foreignText) : nil }
+    if otherCount > numbers.count { return hasDateType ? DateForm(.foreignText) : nil }
     let evidence = UnitEvidence(numbers: numbers, name: name)
     guard isExpected && affinity != .text else {
       return evidence.unmistakableUnit.map { form(in: $0, holding: numbers) }
     }
     if isNamedByCoreData && numbers.contains(where: { $0.size < 1.2e9 }) { return .coreData }
-    let units = evidence.units(mayCountDays: isTyped || name.mayCountDays)
+    let units = evidence.units(mayCountDays: hasDateType || name.mayCountDays)
     if units.count == 1 { return form(in: units[0], holding: numbers) }
     if let unit = defaultForm?.unit, units.isEmpty || units.contains(unit) {
       return units.isEmpty ? defaultForm : form(in: unit, holding: numbers)
@@ -156,7 +156,7 @@ package struct DateEvidence {
       return unit.isCompact ? DateForm(unit, affinity: .text) : nil
     }
     guard isExpected else { return nil }
-    let holdsText = isTyped ? affinity != .integer && affinity != .real : !affinity.isNumeric
+    let holdsText = hasDateType ? affinity != .integer && affinity != .real : !affinity.isNumeric
     let suggestsNumbers = affinity != .text && (hasNeverNumber || hasNumberDefault)
     guard holdsText, !isNamedByCoreData, !suggestsNumbers else {
       return DateForm(name.unit.map { .count($0) } ?? .undecided(Readings()))

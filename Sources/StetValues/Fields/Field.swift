@@ -12,8 +12,13 @@ public struct Field: Sendable {
   package var isBlank: Bool = false
   package var tableName: String = ""
   package var affinity: Affinity
-  /// Whether the engine has the last word on what it stores for a value.
-  package var isTyped: Bool = false
+  /// Whether the column's SQL type says how to read its values, as `timestamp` and `uuid` do in
+  /// PostgreSQL. If not, as for an integer that may be a Unix time, the form is a convention of the
+  /// application: stet infers it from the values, the name and the columns around it.
+  package var isFormGivenByType: Bool = false
+  /// Whether the column keeps a value that is not of its type, such as 1.5 or `abc` in an INTEGER
+  /// column of SQLite. False if the engine refuses or converts such a value.
+  package var acceptsOtherTypes: Bool = true
   /// For times without a zone: the connection's zone, unless that is UTC. They could be in either.
   package var rivalZone: String?
   package var isRequired: Bool = false
@@ -41,4 +46,7 @@ public struct Field: Sendable {
     self.form = form
     self.affinity = affinity
   }
+
+  /// Whether nothing keeps SQL from storing a value that does not fit its form, such as `soon` among dates.
+  package var mayHoldMisfits: Bool { acceptsOtherTypes || !isFormGivenByType }
 }

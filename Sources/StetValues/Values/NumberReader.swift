@@ -39,7 +39,7 @@ package enum NumberReader {
       {
         throw refusal(
           field.form == .integer
-            ? .fraction(canBeStored: !field.isTyped) : .decimals(kept: "\(number)"))
+            ? .fraction(canBeStored: field.acceptsOtherTypes) : .decimals(kept: "\(number)"))
       }
     case nil:
       guard let infinity = Numeral.infinity(text) else { return nil }
@@ -48,7 +48,7 @@ package enum NumberReader {
     guard field.form == .integer else { return stored(.real(real), field.affinity) }
     guard abs(real) < 0x1p53 else { throw refusal(.digits) }
     guard let whole = Int64(exactly: real) else {
-      throw refusal(.fraction(canBeStored: !field.isTyped))
+      throw refusal(.fraction(canBeStored: field.acceptsOtherTypes))
     }
     return .integer(whole)
   }

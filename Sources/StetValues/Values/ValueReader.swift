@@ -82,7 +82,7 @@ package enum ValueReader {
     case .integer, .real, .numeric:
       if let number = try NumberReader.value(of: text, for: field) { return number }
       if field.form == .integer, let truth = truth(text) { return truth }
-      if now != nil, !field.isTyped, DateReader.isTime(text) {
+      if now != nil, !field.isFormGivenByType, DateReader.isTime(text) {
         throw Refusal(.unknownUnit(field: field.name))
       }
       throw mismatch(text, field, wanted: .number)

@@ -145,4 +145,12 @@ struct OtherFormTests {
     #expect(try bench.refuse("add fed v=a").contains("edit its source table"))
     #expect(try bench.refuse("add constant n=1").contains("change its definition"))
   }
+
+  @Test(arguments: [
+    ("", "use := to store a fraction anyway"), ("STRICT", "whole numbers; correct it"),
+  ])
+  func aFractionIsOfferedOnlyWhereAColumnWouldKeepIt(option: String, advice: String) throws {
+    let bench = try Workbench("CREATE TABLE t(id INTEGER PRIMARY KEY, n INTEGER) \(option)")
+    #expect(try bench.refuse("add t n=1.5").contains(advice))
+  }
 }

@@ -1,0 +1,32 @@
+/// What holds for a whole engine, and changes what stet must do above it.
+///
+/// Code above the contract asks these questions, and never which engine it has. What can differ
+/// between two columns is on `Field` instead: see `isFormGivenByType` and `acceptsOtherTypes`.
+package struct Capabilities: Sendable {
+  /// Whether a column may store something other than it is given, in ways that only the database can
+  /// work out: `1.5` as `1.50` in a `numeric(4,2)`, say, or nothing at all for a text that is too long.
+  ///
+  /// If so, every value goes through `Transaction.stored(_:in:of:)` before it is staged or looked up.
+  /// If not, `Dialect.converting(_:to:)` must be the whole story.
+  package let convertsValuesAsItStores: Bool
+
+  /// Whether `"Total"` and `"total"` can be two columns of one table, or two tables of one schema.
+  ///
+  /// If not, a name that has only changed its letter case since a save or a draft still means the
+  /// same column or table.
+  package let distinguishesNamesByCase: Bool
+
+  /// Whether a column of text is read as numbers when it is compared with a number that
+  /// `Dialect.number(fromText:)` gives, so that `'9.50'` equals 9.5 and is less than 10.
+  ///
+  /// If not, a program's number is compared with such a column as text, and only for equality.
+  package let comparesTextWithNumbers: Bool
+
+  package init(
+    convertsValuesAsItStores: Bool, distinguishesNamesByCase: Bool, comparesTextWithNumbers: Bool
+  ) {
+    self.convertsValuesAsItStores = convertsValuesAsItStores
+    self.distinguishesNamesByCase = distinguishesNamesByCase
+    self.comparesTextWithNumbers = comparesTextWithNumbers
+  }
+}
