@@ -70,6 +70,9 @@ struct QueryTests {
           == 1)
       #expect(try scope.count(Entry.self, where: "price < \(entry.price)") == place)
     }
+    for name in [#""price""#, "[price]", "`price`"] as [SQL] {
+      #expect(try scope.count(Entry.self, where: "\(name) < \(Decimal(11))") == 2)
+    }
     #expect(try scope.count(Entry.self, where: "price BETWEEN \(9) AND \(101)") == 3)
   }
 
@@ -78,11 +81,13 @@ struct QueryTests {
     #expect(try names("memo IS \(none)") == ["nut"] && names("memo IS NOT \(none)") == ["bolt"])
     #expect(refusal { try names("memo = \(none)") }.contains("is null"))
     #expect(try names("id IN \([Int]())") == [] && names("id NOT IN \(Set<Int>())").count == 2)
+    #expect(try names("/* it's */ id -- none\n NOT IN (\([Int]())) AND id = \(2)") == ["nut"])
     #expect(try names("id IN \(Array(2..<3000))") == ["nut"])
   }
 
   @Test func whatWouldQuietlyMatchTheWrongRecordsIsRefused() throws {
     #expect(refusal { try names("name = '\("bolt")'") }.contains("inside quotes"))
+    #expect(refusal { try names("id > 0 /* \(1) */") }.contains("inside quotes"))
     #expect(refusal { try names("name LIKE '%\("b")%'") }.contains("inside quotes"))
     #expect(
       refusal { try shop.context.fetch(Part.self, orderBy: "\("name") DESC") }.contains(

@@ -26,6 +26,31 @@ import Testing
     var extra: [String: Int]
   }
 
+  private struct Seat: Model {
+    static let table = "seat"
+    var id: Key<Seat>
+    var label: String
+  }
+
+  @Test func listsAndQuotesAreSpelledForTheServer() throws {
+    let database = try PostgresDatabase(
+      """
+      CREATE TABLE seat(flight uuid, place int, label text, PRIMARY KEY (flight, place));
+      INSERT INTO seat SELECT gen_random_uuid(), n, 'it''s' FROM generate_series(1, 3) n
+      """)
+    let context = try Context(
+      path: database.uri(), options: .init(historyPath: database.folder.path("history")))
+    func count(_ condition: SQL) throws -> Int { try context.count(Seat.self, where: condition) }
+    let keys = try context.fetch(Seat.self).map(\.id)
+    #expect(try count("\(\Seat.id) IN \(Array(keys.prefix(2)))") == 2)
+    #expect(try count("\(\Seat.id) IN \([Key<Seat>]())") == 0)
+    #expect(try count("\(\Seat.id) NOT IN \([Key<Seat>]())") == 3)
+    #expect(try count("place IN \([Int]())") == 0)
+    #expect(try count("flight NOT IN (\([UUID]()))") == 3)
+    #expect(try count("label = $$it's$$ AND place = \(2)") == 1)
+    #expect(refusal { try count("label = $$\("it's")$$") }.contains("inside quotes"))
+  }
+
   @Test func aProgramEditsAServerAsItDoesAFile() throws {
     let database = try PostgresDatabase(
       """

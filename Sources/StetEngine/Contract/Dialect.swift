@@ -2,7 +2,7 @@ import StetDrafts
 import StetValues
 
 /// What an engine knows without asking its database. These calls are free, so they take one thing.
-package protocol Dialect: Sendable {
+package protocol Dialect: QuerySpelling, Sendable {
   var capabilities: Capabilities { get }
 
   /// What a column of this affinity stores, for a value that it may not keep as it is.

@@ -29,8 +29,10 @@ enum OrderTerm {
       return spelled
     }
     let field = coders[0].field
+    let dialect = workspace.store.dialect
+    // A type of its own, such as `numeric` or `timestamp`, sorts by what its values mean.
     guard !field.isFormGivenByType || field.form == .text else { return spelled }
-    if isNumber && field.affinity == .text { return "CAST(\(spelled) AS NUMERIC)" }
+    if isNumber && field.affinity == .text { return dialect.number(fromText: spelled) }
     guard let style = field.form.date?.style, !style.isCompact else { return spelled }
     let styles = try workspace.store.sample(of: table.table).compactMap { record -> DateStyle? in
       guard case .text(let text) = record[field.column] else { return nil }
@@ -40,6 +42,6 @@ enum OrderTerm {
       styles.allSatisfy { $0 == style }
       && style.wallTime(at: Moment(unixMicroseconds: 0)).unixMicroseconds == 0
     return isUniform && !workspace.store.stack.holdsRows(of: table.table.id)
-      ? spelled : workspace.store.dialect.sortKey(ofDateText: spelled)
+      ? spelled : dialect.sortKey(ofDateText: spelled)
   }
 }

@@ -9,26 +9,34 @@ struct SQLBinder {
   /// Those that the SQL is known to be about, the latest last.
   private var tables: [Table]
   private var text: String = ""
-  private var openQuote: UInt8?
   /// The columns that the latest key path stood for.
   private var lastColumns: [String] = []
   /// The field before a BETWEEN, and where the lower bound ends.
   private var range: (field: Field, end: Int)?
 
   init(over table: Table, in workspace: Workspace) {
-    (tables, self.workspace) = ([table], workspace)
+    tables = [table]
+    self.workspace = workspace
   }
 
+  private var dialect: any Dialect { workspace.store.dialect }
+
   mutating func text(of sql: SQL, isOrder: Bool = false) throws -> String {
-    (text, openQuote, range) = ("", nil, nil)
+    text = ""
+    range = nil
+    // What has been written since the last interpolation, which itself leaves no quote open.
+    var latestText = ""
     for (place, piece) in sql.pieces.enumerated() {
       let isTerm =
         isOrder && OrderTerm.starts(after: text)
         && OrderTerm.ends(before: sql.pieces[(place + 1)...])
       switch piece {
-      case .text(let literal): append(literal)
+      case .text(let literal):
+        text += literal
+        latestText += literal
+        continue
       // `'\(name)'` would be the text of a parameter's name, and quietly match nothing.
-      case _ where openQuote != nil: throw StetError(.valueInQuotes)
+      case _ where dialect.endsInsideQuoteOrComment(latestText): throw StetError(.valueInQuotes)
       case .column(let model, let property, let isNumber):
         let spelled = try columns(of: model, property)
         text +=
@@ -42,24 +50,11 @@ struct SQLBinder {
         text += try spelling(of: datum, beside: compared)
         range = before.drop(word: "between") ? compared.map { ($0.field, text.utf8.count) } : nil
       case .collection(let items, let json):
-        text += try list(of: items) ?? spelling(of: json, beside: comparedField())
+        if try !appendList(of: items) { text += try spelling(of: json, beside: comparedField()) }
       }
+      latestText = ""
     }
     return text
-  }
-
-  private mutating func append(_ literal: String) {
-    text += literal
-    let bytes = Array(literal.utf8)
-    for (index, byte) in bytes.enumerated() {
-      if let closer = openQuote {
-        if byte == closer { openQuote = nil }
-      } else if "'\"`".utf8.contains(byte) {
-        openQuote = byte
-      } else if bytes[index...].starts(with: "--".utf8) {
-        openQuote = UInt8(ascii: "\n")
-      }
-    }
   }
 
   private mutating func columns(of model: any Model.Type, _ property: String?) throws -> String {
@@ -68,40 +63,47 @@ struct SQLBinder {
       throw StetError(.notAColumn(model: "\(model)"))
     }
     tables.append(table.table)
-    lastColumns = coders.map {
-      Self.quoted(table.table.stored.ownName ?? table.table.name) + "." + Self.quoted($0.field.name)
-    }
+    let tableName = dialect.quoted(name: table.table.stored.ownName ?? table.table.name)
+    lastColumns = coders.map { tableName + "." + dialect.quoted(name: $0.field.name) }
     return Self.row(lastColumns)
   }
 
-  /// Nil unless it follows `IN`, with or without a parenthesis.
-  private mutating func list(of items: [Datum]) throws -> String? {
+  /// False unless it follows `IN`, with or without a parenthesis.
+  private mutating func appendList(of items: [Datum]) throws -> Bool {
     var before = Tail(text)
     let isOpened = before.drop("(")
-    guard before.drop(word: "in") else { return nil }
+    guard before.drop(word: "in") else { return false }
+    guard let first = items.first else {
+      let isNegated = before.drop(word: "not")
+      let subject = before.textBeforeDropped
+      let isRow = lastColumns.count > 1 && before.drop(Self.row(lastColumns))
+      let test = dialect.emptyListTest(width: isRow ? lastColumns.count : 1, isNegated: isNegated)
+      text = "\(subject) \(test.comparison) (\(test.contents)" + (isOpened ? "" : ")")
+      return true
+    }
     let field = comparedField(before: before)
     let spelled = try items.map { try spelling(of: $0, beside: field, isInList: true) }
-    var list = spelled.commaSeparated
-    if items.isEmpty {
-      _ = before.drop(word: "not")
-      let width =
-        lastColumns.count > 1 && before.drop(Self.row(lastColumns)) ? lastColumns.count : 1
-      list = "SELECT \(repeatElement("NULL", count: width).commaSeparated) WHERE FALSE"
-    }
-    if case .key(let key)? = items.first, key.parts.count > 1 { list = "VALUES " + list }
-    return isOpened ? list : "(\(list))"
+    let list =
+      if case .key(let key) = first, key.parts.count > 1 {
+        dialect.list(ofRowValues: spelled)
+      } else {
+        spelled.commaSeparated
+      }
+    text += isOpened ? list : "(\(list))"
+    return true
   }
 
   private mutating func spelling(
     of datum: Datum, beside compared: (field: Field, isOrdered: Bool)?, isInList: Bool = false
   ) throws -> String {
     // The cast has SQL read the column's text as numbers, so that 9.50 is 9.5 and less than 10.
-    if let compared, !isInList, workspace.store.dialect.capabilities.comparesTextWithNumbers,
+    if let compared, !isInList, dialect.capabilities.comparesTextWithNumbers,
       compared.field.form == .text,
       compared.field.affinity == .text,
       datum.isComparedAsNumber(inOrder: compared.isOrdered)
     {
-      return " CAST(\(try spelling(of: datum, beside: nil)) AS NUMERIC) "
+      let number = try spelling(of: datum, beside: nil)
+      return " \(dialect.number(fromText: number)) "
     }
     let value: Value
     switch datum {
@@ -126,7 +128,7 @@ struct SQLBinder {
     let coder = compared.map { FieldCoder($0.field, at: 0) }
     switch datum {
     case .integer, .real, .float, .decimal:
-      // The server reads the digits in the column's own type.
+      // The engine reads the digits in the column's own type.
       if let coder, coder.field.form == .native(.number) { return try coder.value(of: datum) }
       guard let coder, coder.field.form == .text, coder.field.affinity == .text else { break }
       if compared?.isOrdered == true { throw StetError(.numberAmongText(field: coder.field.name)) }
@@ -156,12 +158,11 @@ struct SQLBinder {
     _ = before.drop(word: "not")
     guard before.drop(word: "is") || isBetween || !symbol.isEmpty || tail != nil else { return nil }
     let fields = tables.reversed().lazy.flatMap(\.fields)
-    return fields.first { before.drop(Self.quoted($0.name)) || before.drop(word: $0.name) }
-      .map { ($0, isBetween || ["<", ">", "<=", ">="].contains(symbol)) }
-  }
-
-  private static func quoted(_ name: String) -> String {
-    name.enclosed(in: "\"")
+    let field = fields.first { field in
+      dialect.quotedSpellings(ofName: field.name).contains { before.drop($0) }
+        || before.drop(word: field.name)
+    }
+    return field.map { ($0, isBetween || ["<", ">", "<=", ">="].contains(symbol)) }
   }
 
   private static func row(_ parts: [String]) -> String {

@@ -3,9 +3,12 @@ internal import StetValues
 /// The end of some SQL, taken off piece by piece with the spaces between.
 struct Tail {
   private var rest: Substring
+  /// All that stands before the ending that was dropped last, with its spaces and line ends.
+  private(set) var textBeforeDropped: Substring
 
   init(_ text: String) {
     rest = text[...]
+    textBeforeDropped = rest
     _ = dropLast(while: \.isWhitespace)
   }
 
@@ -19,6 +22,7 @@ struct Tail {
   mutating func drop(_ ending: String) -> Bool {
     guard rest.suffix(ending.count).lowercased() == ending.lowercased() else { return false }
     rest.removeLast(ending.count)
+    textBeforeDropped = rest
     _ = dropLast(while: \.isWhitespace)
     return true
   }

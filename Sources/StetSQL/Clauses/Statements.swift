@@ -18,6 +18,12 @@ extension Lexicon {
     }
     return pieces + [StatementPiece(text: tokens.bytes[start...], hasCode: hasCode, isEnd: false)]
   }
+
+  /// A word that is appended is a token of its own, unless a quote or a comment swallows it.
+  package func endsInsideQuoteOrComment(_ sql: String) -> Bool {
+    let tokens = SQLTokens(bytes: Array((sql + " x").utf8), in: self)
+    return tokens.last?.range.lowerBound != tokens.bytes.count - 1
+  }
 }
 
 extension SQLTokens {
