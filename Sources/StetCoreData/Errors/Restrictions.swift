@@ -6,8 +6,13 @@ extension Restriction {
   static let bookkeeping: Restriction = Restriction(
     "is the store's bookkeeping, which stet keeps right", advice: "leave it out")
   static let order: Restriction = Restriction("is the order of a relationship", advice: "use move")
-  static let rawTable: Restriction = Restriction(
-    "is a raw table of this store", advice: "edit its entity, which tables lists")
+
+  /// `entity` is the one that has all its rows, if any has.
+  static func rawTable(of entity: String?) -> Restriction {
+    Restriction(
+      "is a raw table of this store",
+      advice: "use \(entity ?? "an entity that tables lists"), or start stet with --plain")
+  }
 
   /// `inverse` names the members' own field, where that says all there is to say.
   static func toMany(inverse: String?, of member: String, isOrdered: Bool) -> Restriction {

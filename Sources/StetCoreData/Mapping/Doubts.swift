@@ -55,19 +55,14 @@ extension EntityMapping {
     }
   }
 
-  func refusal(ofAbsentTable name: String) -> Refusal? {
-    placement.absentEntities.first { $0.key.lowercased() == name.lowercased() }.map {
-      Refusal(.restricted(name: $0.key, by: .unplaced($0.value)))
+  func refusal(ofAbsentTable name: String, in catalog: Catalog) -> Refusal? {
+    let absent = placement.absentEntities.first { $0.key.lowercased() == name.lowercased() }
+    if let (entity, cause) = absent {
+      return Refusal(.restricted(name: entity, by: .unplaced(cause)))
     }
-  }
-
-  func unlistedTable(named name: String, in catalog: Catalog) throws -> Table? {
-    guard placement.isIrregular, catalog.holdsTable(name),
-      let stored = try catalog.stored(named: name)
-    else { return nil }
-    if let known = rawTables[stored.id] { return known }
-    rawTables[stored.id] = try Table(raw: stored, in: catalog, restriction: .rawTable)
-    return rawTables[stored.id]
+    guard let raw = catalog.schema.entry(named: name), raw.kind == .table else { return nil }
+    let entity = entities.first { $0.stored.name == raw.name }.flatMap { root(of: $0.stored) }
+    return Refusal(.restricted(name: raw.name, by: .rawTable(of: entity?.name)))
   }
 }
 

@@ -12,7 +12,6 @@ final class EntityMapping: Mapping {
   private(set) var foreignKeys: [ForeignKey] = []
   private(set) var relationships: [Relationship] = []
   let placement: Placement
-  var rawTables: [TableID: Table] = [:]
   /// `Z_PRIMARYKEY`, and its column `Z_MAX`.
   let counters: StoredTable
   let counterColumn: Int

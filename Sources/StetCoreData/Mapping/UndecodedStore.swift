@@ -23,8 +23,7 @@ final class UndecodedStore: Mapping {
     tables.first { $0.stored === stored }
   }
 
-  func unlistedTable(named name: String, in catalog: Catalog) -> Table? { nil }
-  func refusal(ofAbsentTable name: String) -> Refusal? { nil }
+  func refusal(ofAbsentTable name: String, in catalog: Catalog) -> Refusal? { nil }
   func consequences(of group: ChangeGroup, isNet: Bool, in view: StackView) -> [RowChange] { [] }
   func violations(in group: ChangeGroup, in view: StackView) -> [Violation] { [] }
   func highestKey(in stored: StoredTable, of saved: StackView) -> Int64 { 0 }

@@ -47,7 +47,6 @@ extension Placement {
         absentEntities[entity.name] = .noOwnTable(entity: entity.name, table: names[0])
         continue
       }
-      if row.name != entity.name { isIrregular = true }
       for ancestor in ancestors { placed[ancestor]?.family.append(row.number) }
       placed[entity.name] = Entity(
         name: entity.name, number: row.number, rootNumber: parent?.rootNumber ?? row.number,
@@ -55,7 +54,6 @@ extension Placement {
     }
     entities = placed.values.sorted { $0.number < $1.number }
     for index in entities.indices { entities[index].family[1...].sort() }
-    if entities.count < max(described.count, registrations.count) { isIrregular = true }
     if entities.isEmpty, let first = absentEntities.min(by: { $0.key < $1.key }) {
       throw Refusal(first.value)
     }

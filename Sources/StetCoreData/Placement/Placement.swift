@@ -11,8 +11,6 @@ struct Placement: Sendable {
   var absentEntities: [String: ModelProblem] = [:]
   /// By table, the columns that nothing explains.
   var looseColumns: [String: [String]] = [:]
-  /// Whether the layout departs from the simplest. stet 0.1.0 showed such a store's raw tables, which scripts may still read.
-  var isIrregular: Bool = false
 
   /// A property whose columns the file does not establish.
   struct Doubt: Sendable {

@@ -101,7 +101,6 @@ private struct PlacementPlanner {
     guard inverse.inverse == relationship.name, areInLine(inverse.destination, entity.name),
       let holder = placed[holder], let back = placed[inverse.destination]
     else { return .mismatchedInverse(relationship: path) }
-    if holder != destination || back != entity { placement.isIrregular = true }
     if relationship.isToOne {
       link(entity, to: destination, stem: stem, forward: relationship, backward: inverse)
     } else if !inverse.isToOne {
@@ -181,7 +180,6 @@ private struct PlacementPlanner {
     guard fits.count == 1, case let (table, found) = fits[0], let ownerColumn = found[0],
       let memberColumn = found[1], ownerColumn != memberColumn
     else { return nil }
-    if found != wanted { placement.isIrregular = true }
     return Placement.Join(
       owner: there.owner, member: there.member, relationship: there.relationship, table: table,
       ownerColumn: ownerColumn, memberColumn: memberColumn, orderColumn: found[2],
@@ -233,9 +231,8 @@ private struct PlacementPlanner {
     for link in links {
       // One column will do for a one-to-one, but a doubt about either side is one about both.
       let other = links.first(where: link.isInverse)
-      if isAbsent(link), let other, problem(of: other) == nil {
-        placement.isIrregular = true
-      } else if let cause = problem(of: link)
+      if isAbsent(link), let other, problem(of: other) == nil { continue }
+      if let cause = problem(of: link)
         ?? other.flatMap({ isAbsent($0) ? nil : problem(of: $0) })
       {
         if let forward = link.forward { doubt(forward, of: link.holder.name, cause) }
@@ -265,11 +262,6 @@ private struct PlacementPlanner {
         !["Z_PK", "Z_ENT", "Z_OPT"].contains($0) && explained[table]?.contains($0) != true
       }
       if !loose.isEmpty { placement.looseColumns[table] = loose }
-    }
-    if !placement.doubts.isEmpty
-      || placement.entities.contains(where: { placement.looseColumns[$0.table] != nil })
-    {
-      placement.isIrregular = true
     }
   }
 }

@@ -117,9 +117,8 @@ package final class Catalog {
 
   private func lookUpTable(named name: String) throws -> Table? {
     if let mapping {
-      return try mapping.tables.first { $0.name == name }
+      return mapping.tables.first { $0.name == name }
         ?? mapping.tables.first { $0.name.lowercased() == name.lowercased() }
-        ?? mapping.unlistedTable(named: name, in: self)
     }
     if let table = try stored(named: name) { return try unsettledTable(table) }
     let lowercased = name.lowercased()

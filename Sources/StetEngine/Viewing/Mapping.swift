@@ -16,11 +16,9 @@ package protocol Mapping: AnyObject {
   /// The most specific table that shows a stored row, or without one the most general. Nil for
   /// rows that users never see.
   func table(showing record: Record?, in stored: StoredTable) -> Table?
-  /// A table that is not among `tables`, but can be read by its name.
-  func unlistedTable(named name: String, in catalog: Catalog) throws -> Table?
 
   /// Why a name that users know is no table, if it is such a name.
-  func refusal(ofAbsentTable name: String) -> Refusal?
+  func refusal(ofAbsentTable name: String, in catalog: Catalog) -> Refusal?
 
   /// Further changes that just-staged ones call for. It is called again with those, until none follow.
   /// `isNet` is for changes that may each sum up several commands.

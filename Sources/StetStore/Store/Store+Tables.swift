@@ -50,7 +50,7 @@ extension Store {
   public func table(named name: String) throws -> Table {
     if let table = try findTable(named: name) { return table }
     if let refusal = catalog.schema.refusal(ofAbsentTable: name) { throw refusal }
-    if let refusal = catalog.mapping?.refusal(ofAbsentTable: name) { throw refusal }
+    if let refusal = catalog.mapping?.refusal(ofAbsentTable: name, in: catalog) { throw refusal }
     let near = nearest(to: name, among: catalog.tableNames)
     throw Refusal(.noSuchTable(name: name, nearest: near))
   }

@@ -101,8 +101,15 @@ struct IrregularStoreTests {
     )
     try club.run("edit Person 2", "link tags 1", "done")
     #expect(try club.select("* FROM Z_6TAGS WHERE Z_6PEOPLE = 2") == "2|1|3072 2|2|2048")
-    #expect(try club.run("count ZPERSON") == "3\n")
-    #expect(try club.refusal("sql delete from ZPERSON").contains("is a raw table"))
+  }
+
+  @Test(arguments: ["", "ALTER TABLE Z_6TAGS RENAME Z_7TAGS TO Z_7TAGS1"])
+  func aRawTablesNameLeadsToItsEntity(change: String) throws {
+    let club = try Club(then: change)
+    #expect(try club.refusal("count ZPERSON").contains("is a raw table of this store; use Person"))
+    #expect(try club.refusal("list Z_6TAGS").contains("--plain"))
+    #expect(try club.attempt(["sql delete from ZPERSON"]).status == 1)
+    #expect(try club.attempt(["count ZPERSON"], options: ["--plain"]).output == "3\n")
   }
 
   @Test(arguments: [
