@@ -195,13 +195,6 @@ extension Session {
     }
     let typed = try resolving(arguments.value())
     let read = try reader(of: typed, for: field, in: table)
-    // Patches of 0.1.0 give such numbers as the Unix times that it took them for.
-    let earlierForm = field.form.date?.readings.map { _ in
-      Form.date(DateForm(.measure(.unixSeconds)))
-    }
-    for row in rows
-    where earlierForm.map({ ValueReader.spells(typed, row.record[field.column], as: $0) }) != true {
-      try compare(row, read(row))
-    }
+    for row in rows { try compare(row, read(row)) }
   }
 }

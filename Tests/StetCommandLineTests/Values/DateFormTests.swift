@@ -169,4 +169,14 @@ struct DateFormTests {
     #expect(try column.shown == "2023-11-14 22:13:20.123456789")
     #expect(try column.refusing("2400-01-01").contains("do not reach"))
   }
+
+  @Test func expectRefusesADateInAnUndecidedUnitAsSetDoes() throws {
+    let column = try Column("created_at INTEGER", holding: "794068200")
+    let edit = "edit t 1"
+    let expectation = "expect created_at 1995-03-01 14:30:00"
+    let declaration = "declare t.created_at as unix-seconds"
+    #expect(try column.bench.refuse(edit, expectation, flags: Column.clock).contains(declaration))
+    try column.bench.accept(declaration, edit, expectation, flags: Column.clock)
+    try column.bench.accept(edit, "expect created_at 794068200", flags: Column.clock)
+  }
 }
