@@ -16,6 +16,7 @@ extension Command {
   ) { session, arguments in
     let isBare = !Word(typed: arguments.rest).isQuoted
     guard let path = arguments.restAsText() else { throw arguments.misfit("the path is missing") }
+    guard !SQLFile.isNamed(by: path) else { throw Refusal(.patchNamedAsSQL) }
     let store = session.store
     guard store.stack.drafts.allSatisfy(\.conflicts.isEmpty) else {
       throw Refusal(.patchOfConflict)

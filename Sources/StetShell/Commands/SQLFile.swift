@@ -12,32 +12,13 @@ struct SQLFile {
 
   private static let byteLimit: Int = 256 << 20
 
+  /// Whether `source` reads a file of this name as SQL, and not as a script.
+  static func isNamed(by path: String) -> Bool { path.lowercased().hasSuffix(".sql") }
+
   init(_ file: InputFile, in session: Session) throws {
     (name, self.session) = (file.name, session)
     let contents = try file.contents(limit: Self.byteLimit)
     bytes = contents.starts(with: "\u{FEFF}".utf8) ? Array(contents.dropFirst(3)) : contents
-  }
-
-  var lines: LineReader { LineReader(bytes: bytes) }
-
-  /// Whether each line is a whole command of stet's, as in a script that only has such a name.
-  var isScript: Bool {
-    get throws {
-      let lines = lines
-      var hasOnlyQueries = true
-      while let line = try lines.next(beforeWaiting: {}) {
-        guard let text = Session.command(in: line) else { continue }
-        var words = Arguments(text)
-        let isSQL =
-          (words.take(keyword: "delete")
-            && (words.isEmpty ? bytes.contains(UInt8(ascii: ";")) : words.take(keyword: "from")))
-          || (words.take(keyword: "select")
-            && store.dialect.isUnfinished(String(decoding: text, as: UTF8.self)))
-        if isSQL || !Command.starts(text) { return false }
-        hasOnlyQueries = hasOnlyQueries && Arguments(text).next?.isKeyword("select") == true
-      }
-      return !hasOnlyQueries || session.parameters.knownNames.isEmpty
-    }
   }
 
   /// At top level the sandbox stays open, unless the file only holds queries.
@@ -81,13 +62,17 @@ struct SQLFile {
 
   private func forEachStatement(_ body: ([UInt8]) throws -> Void) throws {
     let buffer = StatementBuffer(store.dialect)
-    let lines = lines
+    let lines = LineReader(bytes: bytes)
     var number: Int?
     func run(_ statement: StatementBuffer.Statement) throws {
       number = statement.line
       try Interruption.check()
       if !store.dialect.isImpliedBySandbox(String(decoding: statement.text, as: UTF8.self)) {
-        try Session.namingInvisibleCause(in: statement.text) { try body(statement.text) }
+        do {
+          try Session.namingInvisibleCause(in: statement.text) { try body(statement.text) }
+        } catch  where Self.looksLikeScript(statement.text) {
+          throw Refusal(.scriptNamedAsSQL)
+        }
       }
       store.restIfDue()
       number = nil
@@ -100,5 +85,21 @@ struct SQLFile {
     } catch {
       throw Failure(error, in: session, at: (name, number ?? buffer.rest.line ?? lines.number))
     }
+  }
+
+  /// Whether every line is a command of stet's, and at least one could not be SQL.
+  private static func looksLikeScript(_ statement: [UInt8]) -> Bool {
+    let lines = statement.split(separator: UInt8(ascii: "\n")).compactMap { line in
+      Session.command(in: Array(line))
+    }
+    return lines.allSatisfy(Command.starts) && !lines.allSatisfy(mayBeSQL)
+  }
+
+  /// SQL has `select`, `delete from`, `set` and `merge` too, but stet's own take no semicolon.
+  private static func mayBeSQL(_ line: [UInt8]) -> Bool {
+    var words = Arguments(line)
+    if words.take(keyword: "sql") { return false }
+    return line.last == UInt8(ascii: ";") || words.take(keyword: "select")
+      || (words.take(keyword: "delete") && words.take(keyword: "from"))
   }
 }

@@ -27,11 +27,11 @@ extension Command {
     let outer = session.parameters
     session.parameters = Parameters(given: given, within: outer)
     defer { session.parameters = outer }
-    guard path.lowercased().hasSuffix(".sql") else {
-      return try session.run(script: LineReader(file), at: path)
+    if SQLFile.isNamed(by: path) {
+      try SQLFile(file, in: session).stage()
+    } else {
+      try session.run(script: LineReader(file), at: path)
     }
-    let sql = try SQLFile(file, in: session)
-    try sql.isScript ? session.run(script: sql.lines, at: path) : sql.stage()
   }
 
   static let param: Command = Command(

@@ -11,6 +11,8 @@ enum RunbookProblem: Cause {
   case unexpectedChanges(wanted: Int, found: Tally)
   case unfinishedStatement
   case statementTooLong
+  case scriptNamedAsSQL
+  case patchNamedAsSQL
   case extensionInTranscript
 
   var description: String {
@@ -32,6 +34,10 @@ enum RunbookProblem: Cause {
       "the statement after sql is not ended, so it was not run; end it with ;"
     case .statementTooLong:
       "the statement is past the limit of \(Limits.lineBytes >> 20) MiB; check that its quotes are closed and that it ends with ;"
+    case .scriptNamedAsSQL:
+      "these are stet's commands, but a file whose name ends in .sql is read as SQL; rename it to end in .stet"
+    case .patchNamedAsSQL:
+      "a patch holds stet's commands, and source would read a .sql file as SQL; end the name in .stet, or see the SQL with diff all sql"
     case .extensionInTranscript:
       "a transcript cannot load code by itself; move --load to the command that replays it"
     }

@@ -62,10 +62,25 @@ struct StatementTests {
     #expect(try shop.refuse("source \(path) with id=2 other=1").contains("other is given a value"))
   }
 
-  @Test func aScriptThatIsOnlyNamedLikeSQLStillRuns() throws {
-    try shop.accept(
-      "source " + shop.folder.write("old.sql", "# note\nselect 1\nedit tag 3\ndelete\ndone\n"))
-    #expect(try shop.rows("SELECT count(*) FROM tag") == ["2"])
+  @Test(arguments: [
+    "# note\nselect 1\nedit tag 3\ndelete\ndone\n", "delete tag 3\n",
+    "sql delete from tag where id = 3;\ndone\n", "edit tag 3\nset word it's\ndone\n",
+  ])
+  func aScriptThatIsNamedAsSQLIsToldToBeRenamed(script: String) throws {
+    let errors = try shop.refuse("source " + shop.folder.write("fix.sql", script))
+    #expect(errors.contains("rename it to end in .stet"))
+    #expect(try shop.rows("SELECT word FROM tag") == ["new", "paid", "late"])
+  }
+
+  @Test(arguments: ["delete from tag where wrd = 1", "select wrd from tag;"])
+  func faultySQLIsNotTakenForAScript(text: String) throws {
+    #expect(try shop.refuse("source " + shop.folder.write("fix.sql", text)).contains("wrd"))
+  }
+
+  @Test func aPatchIsNotNamedAsSQL() throws {
+    let errors = try shop.refuse("edit tag 3", "delete", "patch " + shop.folder.path("fix.SQL"))
+    #expect(errors.contains("end the name in .stet"))
+    #expect(try !shop.folder.names().contains("fix.SQL"))
   }
 
   @Test(
