@@ -1,12 +1,6 @@
-/// What went wrong, as data. Each module words its causes in one place.
-package protocol Cause: Sendable, CustomStringConvertible {
-  /// More advice for a person at a terminal. Scripts' transcripts hold the words without it.
-  var hint: String? { get }
-}
-
-extension Cause {
-  package var hint: String? { nil }
-}
+/// What went wrong, as data. Each module words its causes in one place, and a terminal and a pipe
+/// get the same words.
+package protocol Cause: Sendable, CustomStringConvertible {}
 
 /// Why a request was turned down. Nothing was changed.
 public struct Refusal: Error, Equatable, CustomStringConvertible {

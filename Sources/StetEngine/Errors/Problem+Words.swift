@@ -1,7 +1,7 @@
 import StetDrafts
 import StetValues
 
-/// Each is one line: the cause and, after a semicolon, the next step. Users' transcripts hold them.
+/// Each is one line: the cause and, after a semicolon, the next step.
 extension Problem {
   package var description: String {
     switch self {
@@ -143,14 +143,6 @@ extension Problem {
       "the values are no longer listed, but their bytes may still be in \(history) (\(cause.map(Self.words) ?? "another process is using it")); run the same forget again"
     case .draftUnprotected(let history, let cause):
       "the draft would not survive a crash: \(history) cannot be written (\(Self.words(for: cause))); keep it with patch"
-    }
-  }
-
-  package var hint: String? {
-    switch self {
-    case .notSaved(let cause): cause.hint
-    case .restricted(_, let restriction) where restriction.needsCode: Restriction.loadHint
-    default: nil
     }
   }
 

@@ -61,7 +61,7 @@ extension SQLiteProblem {
       "\(function)() does not count pending changes; status and diff do"
     case .unquotedDot(let quoted): "in SQL a name with a dot goes in quotes; write \(quoted)"
     case .missingCode(let name):
-      "this needs the \(name), which SQLite does not have; if it is the application's own, do this there"
+      "this needs the \(name), which SQLite does not have; if it is the application's own, do this there \(Self.loadExtension)"
     case .dateComparison(let field, let form, let advice):
       "\(field) holds \(form), which SQL cannot compare with that; \(advice)"
     case .notStageable:
@@ -81,7 +81,7 @@ extension SQLiteProblem {
     case .attach: "stet works on one file; \(Self.useShell)"
     case .schemaChange: "a change to the schema cannot be staged; \(Self.useShell)"
     case .indexNeedsCollation(let name):
-      "not saved: an index needs the collation \(name), which only its application has; edit it there"
+      "not saved: an index needs the collation \(name), which only its application has; edit it there \(Self.loadExtension)"
     case .lostTrack(let table):
       "not saved: stet cannot follow what triggers do to \(table); use the sqlite3 shell for this change"
     case .swap(let table, let isSeenByTrigger):
@@ -92,13 +92,8 @@ extension SQLiteProblem {
     }
   }
 
-  package var hint: String? {
-    switch self {
-    case .missingCode, .indexNeedsCollation: Restriction.loadHint
-    default: nil
-    }
-  }
-
+  fileprivate static let loadExtension: String =
+    "or, if you have that code as a SQLite extension, start stet with --load PATH"
   private static let otherBuild: String = "install another build of libsqlite3, such as Debian's"
   private static let useShell: String = "use the sqlite3 shell for that"
 }
@@ -139,11 +134,8 @@ extension Restriction {
   }
 
   static func ordered(byCollation name: String) -> Restriction {
-    var restriction = Restriction(
-      "is ordered by the collation \(name), which only its application has", advice: "edit it there"
-    )
-    restriction.needsCode = true
-    return restriction
+    Restriction(
+      "is ordered by the collation \(name), which only its application has",
+      advice: "edit it there \(SQLiteProblem.loadExtension)")
   }
-
 }

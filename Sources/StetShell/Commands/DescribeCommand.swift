@@ -17,7 +17,7 @@ extension Command {
     let rows = table.fields.map { field in
       [
         field.name, field.typeName,
-        field.notes(in: table, isForPerson: session.terminal?.width != nil).commaSeparated,
+        field.notes(in: table).commaSeparated,
       ].map(Value.init)
     }
     try session.printTable(["field", "type", "rules"], rows)
@@ -26,30 +26,17 @@ extension Command {
 }
 
 extension Field {
-  fileprivate func notes(in table: Table, isForPerson: Bool) -> [String] {
+  fileprivate func notes(in table: Table) -> [String] {
     var notes: [String] = []
     if table.keyFields.contains(where: { $0.column == column }) { notes.append("key") }
     if isRequired { notes.append("required") }
     if let defaultText { notes.append("default \(defaultText)") }
-    if let words = form.words, !isFormGivenByType || declaredForm != nil,
-      isForPerson || declaredForm != nil || !isTypeEnough
-    {
+    if let words = form.words, !isFormGivenByType || declaredForm != nil {
       notes.append(words)
     }
     if let declaredForm { notes.append("declared as \(declaredForm)") }
     if let restriction { notes.append(restriction.cause) }
     return notes
-  }
-
-  /// Whether its values read as its type and name suggest. Scripts then get no note of its form.
-  private var isTypeEnough: Bool {
-    switch form {
-    case .date: false
-    case .boolean(let form): form.holdsNumbers || !form.isCertain
-    case .json(let form): !form.holdsBlobs
-    case .uuid(let form): form != .guid
-    default: true
-    }
   }
 }
 

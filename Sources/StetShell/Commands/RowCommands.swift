@@ -139,7 +139,7 @@ extension Session {
       let lines = fieldLines(of: change, in: try store.table(showing: change))
       let isOneLine =
         !lines.contains { $0.first == " " }
-        && (terminal?.width == nil || lines.count <= Self.namedRows)
+        && lines.count <= Self.namedRows
       for line in isOneLine
         ? ["\(verb): \(lines.commaSeparated)"] : ["\(verb):"] + lines.map({ "  " + $0 })
       { try say(line) }

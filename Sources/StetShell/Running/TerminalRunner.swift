@@ -105,10 +105,6 @@ package final class TerminalRunner {
     isCutOff = isCutOff || failure.isFatal
     let isInLine = showsErrorsInLine && !failure.isFatal
     if isInLine { try? session.print(failure) }
-    if isInLine, session.terminal?.width != nil, let hint = (failure.cause as? Refusal)?.cause.hint
-    {
-      try? session.say(hint, style: .faint)
-    }
     try? session.settle()
     guard !isInLine || (echoes && !errors.isAlsoTheOutput) else { return }
     errors.report(failure, line: errors.printsJSON ? lineNumber : nil)

@@ -3,10 +3,6 @@ package struct Restriction: Sendable, CustomStringConvertible {
   /// Such as "is a view".
   package let cause: String
   package let advice: String
-  package var needsCode: Bool = false
-
-  package static let loadHint: String =
-    "if you have that code as a SQLite extension, start stet with --load PATH"
 
   package init(_ cause: String, advice: String) {
     (self.cause, self.advice) = (cause, advice)
