@@ -237,5 +237,8 @@ struct ModelTests {
       try bench.folder.write(Workbench.name + "-rules", "\n" + line)
       #expect(refusal { try Context(path: bench.path) }.contains("line 2"))
     }
+    try bench.folder.write(
+      Workbench.name + "-rules", "# Ours\r" + rules.replacing("\n", with: "\r"))
+    #expect(refusal { try Context(path: bench.path) }.contains("carriage returns"))
   }
 }

@@ -19,7 +19,6 @@ enum Misuse: CustomStringConvertible {
   case unusableValue(Misfit)
   case numberAmongText(field: String)
   case negativeLimit
-  case notADeclaration(path: String, line: Int)
   case rulesFailed(path: String, line: Int?, cause: String)
   case readOnly
   case databaseReplaced
@@ -59,8 +58,6 @@ enum Misuse: CustomStringConvertible {
     case .numberAmongText(let field):
       "\(field) holds text, which sorts as numbers only to 15 digits; round the value"
     case .negativeLimit: "the limit is negative; give nil for none"
-    case .notADeclaration(let path, let line):
-      "line \(line) of \(path) is not a declaration; correct it"
     case .rulesFailed(let path, let line, let cause):
       "cannot read \(line.map { "line \($0) of " } ?? "")\(path): \(cause)"
     case .readOnly: "not saved: the context is read-only; open one that is not"

@@ -1,5 +1,6 @@
 import StetEngine
 import StetSQL
+import StetValues
 
 extension PostgresDialect: QuerySpelling {
   /// The server turns a plain list of row values into nested ORs, and some thousands overflow its stack.

@@ -1,5 +1,6 @@
 import StetEngine
 import StetSQL
+import StetValues
 
 extension SQLiteDialect: QuerySpelling {
   func quoted(name: String) -> String { name.enclosed(in: "\"") }

@@ -90,7 +90,7 @@ struct SQLFile {
   /// Whether every line is a command of stet's, and at least one could not be SQL.
   private static func looksLikeScript(_ statement: [UInt8]) -> Bool {
     let lines = statement.split(separator: UInt8(ascii: "\n")).compactMap { line in
-      Session.command(in: Array(line))
+      TypedLine.command(in: Array(line))
     }
     return lines.allSatisfy(Command.starts) && !lines.allSatisfy(mayBeSQL)
   }

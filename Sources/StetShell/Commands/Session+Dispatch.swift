@@ -13,14 +13,7 @@ extension Session {
       try Self.namingInvisibleCause(in: line) { try continueStatement(with: line) }
       return output.hasBacklog ? try settle() : ()
     }
-    guard let text = Self.command(in: line) else {
-      // With no line feeds, a whole script would pass for one comment.
-      if line.holdsLineEndInside { throw Refusal(.carriageReturns) }
-      return
-    }
-    guard text.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
-      throw Refusal(.lineNotUTF8)
-    }
+    guard let text = try TypedLine.checkedCommand(in: line) else { return }
     try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
   }
 
@@ -51,23 +44,6 @@ extension Session {
         || !scalars.contains(where: { "'\"".unicodeScalars.contains($0) })
     else { return nil }
     return Refusal(.oddSpace(code: space.value, cause: error))
-  }
-
-  /// A line without what may surround it, or nil if it is blank or a comment.
-  static func command(in line: [UInt8]) -> [UInt8]? {
-    line.withUnsafeBufferPointer { bytes in
-      let start = bytes.first == 0xEF && bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
-      let text = bytes.part(start..<bytes.count).withoutPadding
-      guard let first = text.first, first != UInt8(ascii: "#") else { return nil }
-      return text.count == line.count ? line : Array(text)
-    }
-  }
-}
-
-extension [UInt8] {
-  /// Whether a carriage return has more than white space after it.
-  var holdsLineEndInside: Bool {
-    withUnsafeBufferPointer { $0.withoutPadding.contains(13) }
   }
 }
 

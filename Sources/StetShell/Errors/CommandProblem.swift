@@ -38,10 +38,7 @@ enum CommandProblem: Cause {
   case cannotOpen(name: String, cause: any Error)
 
   // Lines
-  case misfit(cause: String, usage: String)
-  case openQuote
   case semicolon
-  case lineNotUTF8
   case lineTooLong
   case deleteFrom
   case showTables
@@ -57,10 +54,7 @@ enum CommandProblem: Cause {
   case incompleteKey(table: String, fields: String)
   case keyless(cause: any Error)
 
-  case carriageReturns
   case oddSpace(code: UInt32, cause: any Error)
-  case noSuchForm(name: String)
-  case notADeclaration(name: String)
 
   // Options
   case noSuchManual(name: String, choices: String)
@@ -120,10 +114,7 @@ enum CommandProblem: Cause {
     case .unfinishedInput:
       "the input ended with pending changes, which are not saved; end it with done"
     case .cannotOpen(let name, let cause): "cannot open \(name): \(cause)"
-    case .misfit(let cause, let usage): "\(cause); the form is \(usage)"
-    case .openQuote: "a quote is not closed; add the missing \""
     case .semicolon: "a command does not end in a semicolon; leave it out"
-    case .lineNotUTF8: "the line is not UTF-8; save it as UTF-8, or write such bytes as \"\\xC3\""
     case .lineTooLong:
       "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
     case .deleteFrom: "that is SQL; write delete TABLE where …, or sql delete from …"
@@ -143,16 +134,10 @@ enum CommandProblem: Cause {
     case .incompleteKey(let table, let fields):
       "the key of \(table) is \(fields); give each part, with commas between"
     case .keyless(let cause): "\(cause), or see its rows with list"
-    case .carriageReturns:
-      "the lines end in carriage returns (CR) alone, so they read as one; save the file with LF or CRLF line ends"
     case .oddSpace(let code, let cause):
       "the line has \([0xA0, 0x202F].contains(code) ? "a no-break space" : "an unusual space") "
         + "(U+\([UInt8(code >> 8), UInt8(code & 255)].hexDigits)), which parts no words; "
         + "retype it as a plain space (as it stands: \(cause))"
-    case .noSuchForm(let name):
-      "there is no form \(name); give one of \(FormName.all.map(\.description).commaSeparated)"
-    case .notADeclaration(let name):
-      "a file of rules holds only declare lines; move \(name) to a script"
     case .noSuchManual(let name, let choices): "--generate cannot make \(name); give \(choices)"
     case .flagValue(let flag, let wanted): "\(flag) takes \(wanted); see stet --help"
     case .noTranscript: "no transcript is given; name one or more"

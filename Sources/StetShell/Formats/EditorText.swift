@@ -61,7 +61,7 @@ struct EditorText {
     var edits: [Edit] = []
     var given: Set<Int> = []
     for (index, bytes) in text.split(separator: 10, omittingEmptySubsequences: false).enumerated() {
-      guard let line = Session.command(in: Array(bytes)) else { continue }
+      guard let line = TypedLine.command(in: Array(bytes)) else { continue }
       do {
         guard line.withUnsafeBufferPointer({ $0.isValidUTF8 }) else {
           throw Refusal(.editorTextNotUTF8)

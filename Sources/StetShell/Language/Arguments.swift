@@ -1,4 +1,5 @@
 import StetDrafts
+import StetStore
 import StetValues
 
 /// One word of a command line.
@@ -24,7 +25,6 @@ struct Arguments {
   /// Shown when the line does not fit.
   var usage: String = ""
 
-  private static let space: UInt8 = UInt8(ascii: " ")
   private static let comma: UInt8 = UInt8(ascii: ",")
   private static let equals: UInt8 = UInt8(ascii: "=")
 
@@ -65,7 +65,7 @@ struct Arguments {
 
   /// A value that follows its `=` directly, and so may be empty.
   mutating func adjacentValue() throws -> Word {
-    let isAdjacent = offset > 0 && !Self.isSpace(line[offset - 1])
+    let isAdjacent = offset > 0 && !TypedLine.isSpace(line[offset - 1])
     return try (isAdjacent ? word() : nil) ?? Word(typed: [])
   }
 
@@ -80,7 +80,7 @@ struct Arguments {
   }
 
   /// Whether more follows with no space before it.
-  var touchesNext: Bool { !isEmpty && offset > 0 && !Self.isSpace(line[offset - 1]) }
+  var touchesNext: Bool { !isEmpty && offset > 0 && !TypedLine.isSpace(line[offset - 1]) }
 
   func rest(startsWithAnyOf symbols: String) -> Bool {
     !isEmpty && symbols.utf8.contains(line[offset])
@@ -112,16 +112,6 @@ struct Arguments {
     return names
   }
 
-  /// A name in parts, as `TABLE.FIELD`. Any of them may be in quotes.
-  mutating func dottedName() throws -> [String] {
-    var parts: [String] = []
-    repeat {
-      let part = try take { [line] in line[$0] == UInt8(ascii: ".") }
-      parts.append(part?.text ?? "")
-    } while take(symbol: ".")
-    return parts
-  }
-
   mutating func require(_ what: String) throws -> Word {
     guard let word = try word() else { throw misfit("\(what) is missing") }
     return word
@@ -129,7 +119,7 @@ struct Arguments {
 
   mutating func take(keyword: StaticString) -> Bool {
     let end = offset + keyword.utf8CodeUnitCount
-    guard end <= line.count, end == line.count || Self.isSpace(line[end]),
+    guard end <= line.count, end == line.count || TypedLine.isSpace(line[end]),
       line.withUnsafeBufferPointer({ $0.part(offset..<end).isWord(keyword) })
     else { return false }
     offset = end
@@ -188,43 +178,12 @@ struct Arguments {
   /// Moves past a word, and says where it stands.
   private mutating func pass(until stops: (Int) -> Bool) throws -> Range<Int> {
     let start = offset
-    func endsWord(_ index: Int) -> Bool {
-      index == line.count || Self.isSpace(line[index]) || stops(index)
-    }
-    while !endsWord(offset) {
-      let mayOpenQuote = offset == start || line[offset - 1] == Self.comma
-      if mayOpenQuote, let end = try endOfQuote(at: offset),
-        endsWord(end) || line[end] == Self.comma
-      {
-        offset = end
-      } else {
-        offset += 1
-      }
-    }
+    offset = try TypedLine.endOfWord(at: start, in: line, stoppingAt: stops)
     defer { skipSpaces() }
     return start..<offset
   }
 
-  /// Just past the quote that closes the one at `start`. A lone apostrophe is plain text.
-  private func endOfQuote(at start: Int) throws -> Int? {
-    let quote = line[start]
-    if quote == UInt8(ascii: "'") {
-      return line[(start + 1)...].firstIndex(of: quote).map { $0 + 1 }
-    }
-    guard quote == UInt8(ascii: "\"") else { return nil }
-    var index = start + 1
-    while index < line.count {
-      if line[index] == quote { return index + 1 }
-      index += line[index] == UInt8(ascii: "\\") ? 2 : 1
-    }
-    throw Refusal(.openQuote)
-  }
-
   private mutating func skipSpaces() {
-    while offset < line.count && Self.isSpace(line[offset]) { offset += 1 }
-  }
-
-  private static func isSpace(_ byte: UInt8) -> Bool {
-    byte == space || byte == UInt8(ascii: "\t")
+    while offset < line.count && TypedLine.isSpace(line[offset]) { offset += 1 }
   }
 }

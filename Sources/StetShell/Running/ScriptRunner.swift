@@ -80,7 +80,7 @@ extension Session {
   /// A blank line or a comment only counts inside a statement.
   func echo(line: [UInt8]) throws {
     let whole: [UInt8] = line.last == 13 ? line.dropLast() : line
-    if let command = isInStatement ? whole : Self.command(in: line) { try echo(command) }
+    if let command = isInStatement ? whole : TypedLine.command(in: line) { try echo(command) }
   }
 
   /// Prints the prompt and a command, as a terminal would have shown them.

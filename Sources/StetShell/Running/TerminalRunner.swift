@@ -49,7 +49,7 @@ package final class TerminalRunner {
   /// `pasted` are the lines that came along with it. Returns whether it went well. Either way no transaction is open afterwards.
   package func run(_ line: [UInt8], before pasted: some Sequence<[UInt8]>) -> Bool {
     lineNumber += 1
-    session.upcomingLine = pasted.lazy.compactMap(Session.command).first {
+    session.upcomingLine = pasted.lazy.compactMap(TypedLine.command).first {
       !$0.starts(with: "--".utf8)
     }
     return attempt {

@@ -5,12 +5,27 @@ import StetValues
 extension Store {
   package var declarations: [Declaration] { database.declarations.all }
 
+  /// Takes in a whole `declare` command. Nil if that word stands alone, and so declares nothing.
+  package func declare(command: [UInt8]) throws -> Step? {
+    var parser = try DeclarationParser(command: command)
+    guard !parser.isAtEnd else { return nil }
+    let (table, field) = try tableAndField(parser.name())
+    guard let field else { return try declare(table, check: parser.check()) }
+    switch try parser.rule() {
+    case .form(let form):
+      return try declare(field, in: table, as: form)
+    case .reference(let name):
+      let (parent, parentField) = try tableAndField(name)
+      return try declare(field, in: table, references: parent, parentField)
+    }
+  }
+
   package func declare(_ field: Field, in table: Table, as form: FormName) throws -> Step {
     try declare(.form(table: table.name, field: field.name, form))
   }
 
   /// With no `parentField`, it refers to the parent's key.
-  package func declare(
+  private func declare(
     _ field: Field, in table: Table, references parent: Table, _ parentField: Field?
   )
     throws -> Step
@@ -30,7 +45,7 @@ extension Store {
         table: table.name, field: field.name, parent: parent.name, parentField: named?.name))
   }
 
-  package func declare(_ table: Table, check expression: String) throws -> Step {
+  private func declare(_ table: Table, check expression: String) throws -> Step {
     try requireStoredRows(table)
     // A rule outlasts the script whose parameters these are.
     let outer = parameters
@@ -46,7 +61,7 @@ extension Store {
   }
 
   /// What the parts of `TABLE` or `TABLE.FIELD` name. Either name may have dots of its own.
-  package func tableAndField(_ parts: [String]) throws -> (Table, Field?) {
+  private func tableAndField(_ parts: [String]) throws -> (Table, Field?) {
     let known = try parts.indices.dropFirst().prefix(16).compactMap { split in
       try findTable(named: parts[..<split].joined(separator: ".")).map {
         (table: $0, name: parts[split...].joined(separator: "."))

@@ -51,6 +51,7 @@ struct ExtensionTests {
     let script =
       "edit p bo\nset n 21\nadd p name=cy n=3\nselect name, d from p where name < 'ax' order by name\ndone\nsql pragma integrity_check\n"
     #expect(try run(script, loading: false).status == 1)
+    #expect(try run("add p name=cy", loading: false).errors.contains("start stet with --load PATH"))
     let output = try run(script).output
     #expect(
       output.contains("name   d\ncy     6\nbo    42\nsaved #1") && output.hasSuffix("ok\n"),

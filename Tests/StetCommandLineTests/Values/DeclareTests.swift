@@ -79,6 +79,12 @@ struct DeclareTests {
     ("declare orders check customer in (select id from customer)", "no subquery"),
     ("declare orders.note references customer.name", "not unique"),
     ("declare orders", "check EXPR"),
+    ("declare orders check", "nothing follows check"),
+    ("declare orders.total check total > 0", "a field takes as FORM"),
+    ("declare orders.total as", "the form is missing"),
+    ("declare orders.total as json now", #"cannot read "now""#),
+    ("declare orders.customer references", "missing; the form is declare TABLE.FIELD references"),
+    (#"declare "orders.total as json"#, "a quote is not closed"),
   ])
   func aBadDeclarationIsRefused(line: String, cause: String) throws {
     #expect(try bench.refuse(line).contains(cause))
