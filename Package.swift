@@ -23,6 +23,7 @@ let package = Package(
     .target(name: "StetValues", dependencies: ["StetDrafts"]),
     .target(name: "StetEngine", dependencies: ["StetDrafts", "StetValues"]),
     .target(name: "StetSQL", dependencies: ["StetDrafts", "StetValues", "StetEngine"]),
+    .target(name: "StetSaving", dependencies: ["StetDrafts", "StetValues", "StetEngine"]),
     .target(
       name: "StetSQLite",
       dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQL", "CSQLite"]),
@@ -37,12 +38,13 @@ let package = Package(
       name: "StetStore",
       dependencies: [
         "StetDrafts", "StetValues", "StetEngine", "StetSQLite", "StetPostgres", "StetCoreData",
-        "StetHistory",
+        "StetHistory", "StetSaving",
       ]),
     .target(
       name: "StetKit", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
     .target(
-      name: "StetExchange", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
+      name: "StetExchange",
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSaving", "StetStore"]),
     .target(
       name: "StetShell",
       dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore", "StetExchange"]),

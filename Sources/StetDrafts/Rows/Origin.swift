@@ -6,6 +6,8 @@ package enum Origin: Equatable, Sendable {
   indirect case computed(Inputs)
   /// It fills in the blank row that its sandbox was opened on, and so is part of that insert.
   case completion
+  /// One of the parts in which `erase` or `merge` is staged. To a save they are all one command.
+  case series(isFirstPart: Bool)
   /// A foreign-key action or delete rule that another row's change set off.
   indirect case cascade(from: RowAddress)
   /// In a save, a trigger's work.
@@ -21,6 +23,10 @@ package enum Origin: Equatable, Sendable {
 
   @inline(__always) package var isCascade: Bool {
     if case .cascade = self { true } else { false }
+  }
+
+  package var inputs: Inputs? {
+    if case .computed(let inputs) = self { inputs } else { nil }
   }
 
   package var retraction: Retraction? {
@@ -48,10 +54,13 @@ package struct Inputs: Equatable, Sendable {
   package var row: Set<String> = []
   /// Columns of any number of rows, by table. `*` stands for them all.
   package var tables: [String: Set<String>] = [:]
+  /// The row that `clone` copied to make this one.
+  package var original: RowAddress?
 
   package init() {}
 
   package mutating func formUnion(_ other: Inputs) {
+    original = original ?? other.original
     row.formUnion(other.row)
     tables.merge(other.tables) { $0.union($1) }
   }

@@ -22,11 +22,27 @@ package struct Capabilities: Sendable {
   /// If not, a program's number is compared with such a column as text, and only for equality.
   package let comparesTextWithNumbers: Bool
 
+  /// Whether a save can switch foreign keys off for a write, so that no action runs and no reference is
+  /// checked until stet looks them up at the end.
+  ///
+  /// If not, every reference must hold after each statement. stet then orders the rows by their
+  /// references, and sends those that need each other as one `Batch` of the kind `knot`.
+  package let suspendsForeignKeys: Bool
+
+  /// Whether a statement writes one row, and runs all its triggers, before it comes to the next.
+  ///
+  /// If so, a batch is written in its order, and under triggers stet looks at each row just before it is
+  /// written. If not, stet sends as many rows at once as do not depend on each other.
+  package let writesRowByRow: Bool
+
   package init(
-    convertsValuesAsItStores: Bool, distinguishesNamesByCase: Bool, comparesTextWithNumbers: Bool
+    convertsValuesAsItStores: Bool, distinguishesNamesByCase: Bool, comparesTextWithNumbers: Bool,
+    suspendsForeignKeys: Bool, writesRowByRow: Bool
   ) {
     self.convertsValuesAsItStores = convertsValuesAsItStores
     self.distinguishesNamesByCase = distinguishesNamesByCase
     self.comparesTextWithNumbers = comparesTextWithNumbers
+    self.suspendsForeignKeys = suspendsForeignKeys
+    self.writesRowByRow = writesRowByRow
   }
 }

@@ -2,7 +2,7 @@ import StetDrafts
 import StetValues
 
 /// All that stet asks of a database. Each call takes a batch and answers in the same order, so that it
-/// can be one round trip. Only `write` changes anything.
+/// can be one round trip. Only its `writer` changes anything.
 package protocol Transaction: AnyObject {
   /// The same object for as long as no definition has changed.
   var schema: any Schema { get }
@@ -91,17 +91,13 @@ package protocol Transaction: AnyObject {
   /// Keeps other writers from the rows that a draft changes, until the transaction ends.
   func lock(rowsOf draft: Draft, in catalog: Catalog) throws
 
-  /// Makes a draft's commands in their order, lets the database run its own actions and triggers, and
-  /// tells what happened. `pretended` are a dry run's earlier saves, and `saved` has no drafts.
-  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
-    -> WrittenChanges
+  /// Only in a transaction that was begun for writing may it be used for an attempt or to draw keys.
+  func writer(for catalog: Catalog) -> any Writer
 
-  /// Changes as SQL for people, with the keys that new rows would get now.
-  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
-    throws
+  func statementSpeller(for catalog: Catalog) -> any StatementSpeller
 
   /// Once this returns, the save survives a power cut.
-  func commit() throws -> [Warning]
+  func commit(_ written: WrittenChanges) throws -> [Warning]
   /// What became of the save that had this `WrittenChanges.receipt`.
   func fate(ofSave receipt: Int64) throws -> SaveFate
 

@@ -60,10 +60,6 @@ extension Problem {
       "the database is locked by another process; try again, or wait longer with --timeout"
     case .readOnlyRun:
       "not saved: stet was started with --read-only; keep the changes with patch, or cancel"
-    case .referenceToGoneRow(let column, let number):
-      "not saved: \(column) refers to new\(number), which has gone; set it again"
-    case .keysExhausted(let table):
-      "not saved: \(table) has used the highest key there is; give the new row one"
     case .databaseReplaced:
       "the file has been replaced or removed; keep the changes with patch, and start stet again"
     case .historyUnwritable(let name, let cause):
@@ -74,17 +70,6 @@ extension Problem {
     case .writeFailed(let error):
       "not saved: \(error)" + (error.isAboutSQL ? "; check the table's triggers" : "")
     case .rejected(let rejection): "not saved: \(rejection); \(rejection.advice)"
-    case .orderForced(let rejection):
-      "not saved: made in their order, the changes break a rule on the way (\(rejection)), and triggers "
-        + "would notice another order; undo, and make them so that each step is valid"
-    case .staleTable(let name, let row):
-      "not saved: a trigger of this save changes \(name), from which the change to \(row) was worked out; \(Self.saveInTwo)"
-    case .rowRemovedBySave(let row):
-      "\(Self.interference) deletes \(row) before its own change is written; \(Self.saveInTwo)"
-    case .rowMovedBySave(let row):
-      "\(Self.interference) gives another key to \(row) before its own change is written; \(Self.saveInTwo)"
-    case .staleFields(let names, let row):
-      "\(Self.interference) changes \(names) of \(row) after its change was worked out from that; \(Self.saveInTwo)"
     case .rulesBroken(let count):
       "not done: \(counted(count, "rule")) broken; correct that, or cancel"
     case .conflicts(let count):
@@ -145,10 +130,6 @@ extension Problem {
       "the draft would not survive a crash: \(history) cannot be written (\(Self.words(for: cause))); keep it with patch"
     }
   }
-
-  private static let interference: String =
-    "not saved: a trigger or a foreign-key action of this save"
-  private static let saveInTwo: String = "save the earlier changes first, and then make this one"
 
   private static func words(for cause: any Error) -> String {
     (cause as? DatabaseError)?.message ?? "\(cause)"

@@ -48,18 +48,11 @@ package enum Problem: Cause {
   // Saves
   case readOnlyRun
   case locked
-  case referenceToGoneRow(column: String, number: Int)
-  case keysExhausted(table: String)
   case databaseReplaced
   case historyUnwritable(name: String, cause: any Error)
   case notSaved(any Cause)
   case writeFailed(DatabaseError)
   case rejected(Rejection)
-  case orderForced(Rejection)
-  case staleTable(name: String, row: String)
-  case rowRemovedBySave(row: String)
-  case rowMovedBySave(row: String)
-  case staleFields(names: String, row: String)
   case rulesBroken(count: Int)
   case conflicts(count: Int)
   case othersChanged(rows: Int, isTakenIn: Bool)

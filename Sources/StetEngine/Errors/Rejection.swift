@@ -7,13 +7,13 @@ package enum Rejection: Error, Cause {
   case dropped(row: String)
   case wouldReplace(row: String)
   case unusableForeignKeys(row: String, message: String)
+  /// A chain of cascades is longer than the engine will follow.
+  case cascadeTooDeep(message: String)
+  /// Rows exchange unique values, for which one of them needs a temporary value.
+  case temporaryValueUnfit(table: String)
+  case temporaryValueSeen(table: String)
 
   package var refusal: Refusal { Refusal(.rejected(self)) }
-
-  /// For when another order of the changes would do, but triggers could tell.
-  package var refusalOfOtherOrder: Refusal {
-    if case .unusableForeignKeys = self { refusal } else { Refusal(.orderForced(self)) }
-  }
 
   package var description: String {
     switch self {
@@ -22,6 +22,11 @@ package enum Rejection: Error, Cause {
     case .wouldReplace(let row): "ON CONFLICT REPLACE would delete \(row)"
     case .unusableForeignKeys(let row, let message):
       "the database cannot run the foreign keys of \(row): \(message)"
+    case .cascadeTooDeep(let message): message
+    case .temporaryValueUnfit(let table):
+      "rows of \(table) exchange unique values, and no temporary value fits"
+    case .temporaryValueSeen(let table):
+      "rows of \(table) exchange unique values, and an UPDATE trigger would see the temporary value that this needs"
     }
   }
 
@@ -31,6 +36,8 @@ package enum Rejection: Error, Cause {
     case .dropped: "take that change back"
     case .wouldReplace: "choose another value"
     case .unusableForeignKeys: "correct the schema"
+    case .cascadeTooDeep: "delete a long chain in parts from its far end"
+    case .temporaryValueUnfit, .temporaryValueSeen: "save it in two steps"
     }
   }
 }

@@ -29,6 +29,8 @@ package final class KeyPattern {
   package let inputs: ColumnSet
   /// The terms' columns, if the key can be read straight from a record.
   package let columns: [Int]?
+  /// Whether two rows may share a key until the end of the save.
+  package var isDeferrable: Bool = false
 
   /// `reads` are the columns that the expressions and the predicate use.
   package init(terms: [Term], predicate: String? = nil, reads: [Int] = [], in table: TableID) {

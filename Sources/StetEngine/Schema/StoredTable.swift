@@ -48,8 +48,6 @@ package final class StoredTable {
   package var hasHiddenRowid: Bool = false
   /// Whether each value must have its column's type.
   package var isStrict: Bool = false
-  /// Whether its references must hold after each write, and not only at the commit.
-  package var checksReferencesAtOnce: Bool = false
   /// Whether the engine keeps count of the rowids that it has given.
   package var autoincrements: Bool = false
   package var checks: [CheckRule] = []

@@ -1,3 +1,5 @@
+import StetDrafts
+
 /// When a trigger runs and what it can touch, by name. In doubt it tells too much, never too little.
 package struct Trigger {
   package enum Event: Equatable {
@@ -26,6 +28,9 @@ package struct Trigger {
 
   /// The names that follow `old.`, in its WHEN clause too, folded.
   package var oldColumns: Set<[UInt8]> = []
+
+  /// The columns to which it gives values as its own row is written, with no statement of its own.
+  package var assignedColumns: ColumnSet = ColumnSet()
 
   /// Whether it runs code that may read and write any table.
   package var isOpaque: Bool = false

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSaving
 
 /// The writes that a draft's save would make, for a patch that must make them in the same order.
 struct PatchOrder {
@@ -34,10 +35,9 @@ struct PatchOrder {
       if try command.contains(where: { try $0.reads(anyOf: reached, in: catalog) }) {
         throw Refusal(.patchRestsOnTriggers)
       }
-      let order = try WriteOrder(command.map(\.change), in: view)
-      order.forEachMove {
-        if case .write(let index) = $0 { writes.append(order.changes[index]) } else { swaps = true }
-      }
+      let order = try UniqueOrder(command.map(\.change), in: view)
+      writes += order.order.map { command[command.startIndex + $0].change }
+      swaps = swaps || order.needsTemporaryValues
       for write in command {
         reached.formUnion(try plan.finder.reach(of: write.change).triggerTables)
       }

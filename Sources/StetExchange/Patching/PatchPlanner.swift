@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSaving
 import StetStore
 import StetValues
 
@@ -45,7 +46,7 @@ struct PatchPlanner {
           RowChange($0.address, from: $0.baseline, to: $0.baseline)
         }))
     order = try PatchOrder(of: view, changes: changes)
-    let ordered = try WriteOrder.sortedByKind(catalog.groups(of: changes), in: catalog)
+    let ordered = try catalog.sortedByKind(catalog.groups(of: changes))
     let others = ordered.filter { $0.baseline != nil }
     let parts = [others.filter { $0.current != nil }, others.filter { $0.current == nil }]
     try renumber(

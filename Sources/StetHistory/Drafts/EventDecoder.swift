@@ -139,18 +139,24 @@ package struct EventDecoder {
     case "cascade": return .cascade(from: try address().address)
     case "retraction":
       return .retraction(Retraction(rawValue: try required(UInt8(exactly: integer()))))
-    case "computed":
-      var inputs = Inputs()
-      for (table, column) in try items({ try ($0.next().string, $0.text()) }) {
-        if let table {
-          inputs.tables[table, default: []].insert(column)
-        } else {
-          inputs.row.insert(column)
-        }
-      }
-      return .computed(inputs)
+    case "series": return .series(isFirstPart: try integer() == 1)
+    case "computed": return .computed(try inputs(copying: nil))
+    case "copy": return .computed(try inputs(copying: address().address))
     default: throw Refusal(.damagedHistory)
     }
+  }
+
+  private mutating func inputs(copying original: RowAddress?) throws -> Inputs {
+    var inputs = Inputs()
+    inputs.original = original
+    for (table, column) in try items({ try ($0.next().string, $0.text()) }) {
+      if let table {
+        inputs.tables[table, default: []].insert(column)
+      } else {
+        inputs.row.insert(column)
+      }
+    }
+    return inputs
   }
 
   private mutating func rebase() throws -> Rebase {

@@ -88,6 +88,7 @@ struct EventEncoder {
     switch origin {
     case .direct, .trigger, .bookkeeping: return Record([Value("direct")])
     case .completion: return Record([Value("completion")])
+    case .series(let isFirstPart): return Record([Value("series"), .integer(isFirstPart ? 1 : 0)])
     case .cascade(let root): return Record([Value("cascade")] + (try values(of: root)))
     case .retraction(let flags):
       return Record([Value("retraction"), .integer(Int64(flags.rawValue))])
@@ -96,7 +97,8 @@ struct EventEncoder {
       let others = inputs.tables.sorted { $0.key < $1.key }.flatMap { table, columns in
         columns.sorted().flatMap { [Value(table), Value($0)] }
       }
-      return Record([Value("computed")] + own + others)
+      let kind = try inputs.original.map { try [Value("copy")] + values(of: $0) }
+      return Record((kind ?? [Value("computed")]) + own + others)
     }
   }
 

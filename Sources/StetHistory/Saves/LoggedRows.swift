@@ -76,7 +76,7 @@ package struct LoggedRows {
 
   private static func source(of origin: Origin) -> LoggedRow.Source {
     switch origin {
-    case .direct, .computed, .completion, .retraction: .direct
+    case .direct, .computed, .completion, .series, .retraction: .direct
     case .cascade: .cascade
     case .trigger: .trigger
     case .bookkeeping: .bookkeeping

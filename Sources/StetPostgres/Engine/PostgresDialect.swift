@@ -7,7 +7,7 @@ struct PostgresDialect: Dialect {
   var capabilities: Capabilities {
     Capabilities(
       convertsValuesAsItStores: true, distinguishesNamesByCase: true,
-      comparesTextWithNumbers: false)
+      comparesTextWithNumbers: false, suspendsForeignKeys: false, writesRowByRow: false)
   }
 
   func converting(_ value: Value, to affinity: Affinity) -> Value { affinity.converting(value) }

@@ -10,7 +10,6 @@ final class PostgresTransaction: Transaction {
   private(set) var isOpen: Bool = true
   private let postgresSchema: PostgresSchema
   private var locks: RowLocks = RowLocks()
-  private var written: WrittenChanges = WrittenChanges()
   private var server: Server { postgresSchema.server }
 
   init(in schema: PostgresSchema, version: Int) {
@@ -132,24 +131,17 @@ final class PostgresTransaction: Transaction {
     locks = try RowLocks(catalog.groups(of: draft.changes), in: postgresSchema)
   }
 
-  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
-    -> WrittenChanges
-  {
+  func writer(for catalog: Catalog) -> any Writer {
+    // From here on the locked rows may change.
     locks = RowLocks()
-    let writer = DraftWriter(saved: saved, schema: postgresSchema)
-    do { if !pretended.isEmpty { try writer.restore(pretended) } } catch let rejection as Rejection
-    { throw rejection.refusal }
-    written = try writer.write(draft)
-    return written
+    return PostgresWriter(in: postgresSchema, of: catalog)
   }
 
-  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
-    throws
-  {
-    try ShownStatements(view: view, schema: postgresSchema).forEach(of: changes, body)
+  func statementSpeller(for catalog: Catalog) -> any StatementSpeller {
+    PostgresSpeller(in: postgresSchema, for: catalog)
   }
 
-  func commit() throws -> [Warning] {
+  func commit(_ written: WrittenChanges) throws -> [Warning] {
     try Commit(written: written, schema: postgresSchema).run()
   }
 
@@ -159,7 +151,8 @@ final class PostgresTransaction: Transaction {
 
   func end() {
     guard isOpen else { return }
-    (isOpen, locks, written) = (false, RowLocks(), WrittenChanges())
+    isOpen = false
+    locks = RowLocks()
     server.endWriting()
   }
 }

@@ -48,10 +48,6 @@ package enum PostgresProblem: Cause {
   case skipped(rows: String, hasRowSecurity: Bool)
   case lostTrack(table: String)
   case changedUnlocked(row: String)
-  case swap(table: String, isSeenByTrigger: Bool)
-  case keyOutOfReach(number: Int)
-  case strayCascade(table: String)
-  case hiddenCascade(table: String)
 
   package var description: String {
     switch self {
@@ -121,17 +117,6 @@ package enum PostgresProblem: Cause {
       "\(row), which this role may not lock, has changed meanwhile; try again"
     case .lostTrack(let table):
       "not saved: stet cannot follow what triggers do to the keys of \(table); use psql for this change"
-    case .swap(let table, let isSeenByTrigger):
-      "not saved: rows of \(table) exchange unique values, and "
-        + (isSeenByTrigger
-          ? "a trigger would see the temporary value that this needs" : "no temporary value fits")
-        + "; save it in two steps"
-    case .keyOutOfReach(let number):
-      "not saved: the key of new\(number) is needed before that row can be inserted, and this role may not draw it from its sequence; save it in two steps"
-    case .hiddenCascade(let table):
-      "not saved: a cascade reaches rows of \(table) that this role cannot see, so revert could not restore them; connect as a role that can"
-    case .strayCascade(let table):
-      "not saved: a key passes from one row to another, and its cascade would reach rows of \(table) that are to stay; save it in two steps"
     }
   }
 

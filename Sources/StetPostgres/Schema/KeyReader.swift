@@ -51,7 +51,7 @@ struct KeyReader {
       guard pattern.inputs.ascending.allSatisfy({ table.columns[$0].isReadable }) else { continue }
       table.uniqueKeys.append(pattern)
       relation.termTypes[ObjectIdentifier(pattern)] = types
-      if !line.isTrue(3) { relation.deferrableKeys.insert(ObjectIdentifier(pattern)) }
+      pattern.isDeferrable = !line.isTrue(3)
     }
     chooseKey()
   }

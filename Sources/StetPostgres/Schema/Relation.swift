@@ -30,7 +30,6 @@ final class Relation {
 
   /// By unique index, the types of its terms.
   var termTypes: [ObjectIdentifier: [ColumnType]] = [:]
-  var deferrableKeys: Set<ObjectIdentifier> = []
   /// In the order of the table's.
   var exclusions: [Exclusion] = []
   /// Locking a row takes the privilege to update it.
@@ -46,7 +45,13 @@ final class Relation {
   }
 
   var readableColumns: [Int] { table.columns.indices.filter { table.columns[$0].isReadable } }
-  var hasOpaqueTriggers: Bool { table.triggers.contains(where: \.isOpaque) }
+  /// The columns that get a value from the server if an INSERT leaves them out.
+  var defaultedColumns: ColumnSet {
+    ColumnSet(
+      table.columns.indices.filter { column in
+        drawsFromSequence(column) || table.columns[column].defaultExpression != nil
+      })
+  }
 
   func name(_ column: Int) -> String { table.columns[column].name.asName }
 

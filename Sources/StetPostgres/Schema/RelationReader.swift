@@ -43,7 +43,7 @@ struct RelationReader {
     let parts: [String?] = [
       general, ColumnReader.sql(for: own), KeyReader.indexSQL(for: own),
       KeyReader.constraintSQL(for: family, on: server),
-      mayHaveTriggers ? Self.triggerSQL(for: family) : nil,
+      mayHaveTriggers ? TriggerReader.sql(for: family) : nil,
       listed.mayHaveInheritors ? inheritors : nil,
     ]
     let lines = try parts.answering { try server.read($0.map { Request($0) }).map(\.lines) }.map {
@@ -59,20 +59,20 @@ struct RelationReader {
     (table.fullName, table.ownName, table.spelling) = (
       listed.fullName, listed.ownName, listed.readableSQL
     )
-    table.checksReferencesAtOnce = true
     let relation = Relation(table, listed: listed)
     relation.inheritors = lines[5].map { $0.number(0) }
     try ColumnReader(relation: relation, server: server).read(lines[1])
     let keys = KeyReader(relation: relation, listing: listing, server: server)
     try keys.readIndexes(lines[2], attributeNumbers: lines[1].map { $0.number(0) })
     keys.readConstraints(lines[3])
-    for line in lines[4] { addTrigger(line, to: relation) }
+    let triggers = TriggerReader(relation: relation, listing: listing)
+    triggers.readTriggers(lines[4])
     for line in lines[0] {
       (relation.stamp, relation.mayLock, relation.hasRowSecurity) = (
         line[0], line.isTrue(1), line.isTrue(2)
       )
       relation.viewDefinition = line.texts[3]
-      addRules(line[4], to: relation)
+      triggers.readRules(for: line[4])
     }
     table.restriction =
       listed.kind == .foreignTable
@@ -81,46 +81,4 @@ struct RelationReader {
   }
 
   private var isTable: Bool { listed.kind == .table || listed.kind == .partition }
-
-  private static func triggerSQL(for family: String) -> String {
-    """
-    SELECT DISTINCT tgname, tgtype, proname, CASE WHEN lanname = 'plpgsql' THEN prosrc END, encode(tgargs, 'hex')
-    FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
-    WHERE tgrelid IN (\(family)) AND NOT tgisinternal AND tgenabled <> 'D' ORDER BY 1
-    """
-  }
-
-  private func addTrigger(_ line: Reply.Line, to relation: Relation) {
-    let arguments = Array(line[4].utf8).withUnsafeBufferPointer(HexText.bytes) ?? []
-    let body = TriggerBody(
-      function: line[2], source: line.texts[3],
-      arguments: arguments.split(separator: 0).map { String(decoding: $0, as: UTF8.self) })
-    let (bits, table) = (line.number(1), relation.table)
-    // The bits of tgtype: 1 for each row, 2 before, and then the events.
-    let assigned = ColumnSet(
-      table.columns.indices.filter {
-        bits & 3 == 3 && body.assignedNames.contains(table.columns[$0].name)
-      })
-    if bits & 4 != 0 { relation.setOnInsert.formUnion(assigned) }
-    if bits & 16 != 0 { relation.setOnUpdate.formUnion(assigned) }
-    for (bit, event) in [(4, Trigger.Event.insert), (8, .delete), (16, .update([]))]
-    where bits & bit != 0 {
-      var trigger = Trigger(name: line[0])
-      (trigger.event, trigger.isOpaque, trigger.mentions) = (
-        event, body.isOpaque, Set(body.names.map(\.folded))
-      )
-      trigger.oldColumns = Set(table.columns.map(\.name.folded))
-      table.triggers.append(trigger)
-    }
-  }
-
-  /// To stet a rule is a trigger that it cannot see through.
-  private func addRules(_ events: String, to relation: Relation) {
-    for (code, event) in [("2", Trigger.Event.update([])), ("3", .insert), ("4", .delete)]
-    where events.holds(code) {
-      var trigger = Trigger(name: "a rule")
-      (trigger.event, trigger.isOpaque, relation.hasRules) = (event, true, true)
-      relation.table.triggers.append(trigger)
-    }
-  }
 }

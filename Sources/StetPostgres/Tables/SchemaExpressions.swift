@@ -32,6 +32,20 @@ struct SchemaExpressions {
     return relation.writingDefaults[column] == true
   }
 
+  /// The columns that a new row has no value in yet, since only the save can fill them. What a revert puts
+  /// back is meant literally. `defaulted` spares a bulk insert working those out for each row.
+  func columnsLeftToServer(by insert: RowChange, among defaulted: ColumnSet? = nil) throws
+    -> ColumnSet
+  {
+    var left = ColumnSet()
+    guard insert.origin.retraction == nil else { return left }
+    let defaulted = defaulted ?? relation.defaultedColumns
+    try insert.current?.forEachCell { column, cell in
+      if cell.isNull, defaulted.contains(column), try isFilledBySave(column) { left.insert(column) }
+    }
+    return left
+  }
+
   func defaults(of columns: [Int], count: Int) throws -> [Record] {
     let items = try columns.map { column in
       try isFilledBySave(column)

@@ -26,6 +26,11 @@ extension SQLiteDialect {
     if words.dropLast() == ["pragma", "foreign_keys", "="] {
       return ["on", "1", "true", "yes"].contains(words[3])
     }
+    // As `diff sql` prints them around rows that need each other.
+    if words.starts(with: ["pragma", "defer_foreign_keys", "="]) { return words.count == 4 }
+    if ["savepoint", "release"].contains(words.first) {
+      return words.dropFirst() == [SQLiteSpeller.savepoint]
+    }
     let modifiers = ["deferred", "immediate", "exclusive", "transaction"]
     return ["begin", "commit", "end"].contains(words.first)
       && words.dropFirst().allSatisfy(modifiers.contains)

@@ -7,7 +7,7 @@ struct SQLiteDialect: Dialect {
   var capabilities: Capabilities {
     Capabilities(
       convertsValuesAsItStores: false, distinguishesNamesByCase: false,
-      comparesTextWithNumbers: true)
+      comparesTextWithNumbers: true, suspendsForeignKeys: true, writesRowByRow: true)
   }
 
   func converting(_ value: Value, to affinity: Affinity) throws -> Value {

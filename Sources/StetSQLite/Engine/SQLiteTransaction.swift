@@ -8,7 +8,8 @@ final class SQLiteTransaction: Transaction {
   private let engine: SQLiteEngine
   private let sqliteSchema: SQLiteSchema
   private var hasEnded: Bool = false
-  private var hasLargeCache: Bool = false
+  private var writtenRowCount: Int = 0
+  private var hasLargeCache: Bool { writtenRowCount > 100 }
   private var tables: OpenTables { engine.tables }
   private var connection: Connection { engine.connection }
 
@@ -145,27 +146,21 @@ final class SQLiteTransaction: Transaction {
   /// The transaction has the whole file locked.
   func lock(rowsOf draft: Draft, in catalog: Catalog) {}
 
-  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
-    -> WrittenChanges
-  {
-    // Changed pages cannot leave the cache, and once they fill it every row rereads its path.
-    let count = draft.changeCount + pretended.count
-    hasLargeCache = count > 100
-    if hasLargeCache { try connection.execute("PRAGMA cache_size = \(500 + 2 * count)") }
-    let writer = DraftWriter(target: WriteTarget(saved: saved, tables: tables))
-    if !pretended.isEmpty { try writer.restore(pretended) }
-    var written = try writer.write(draft)
-    written.lastRowid = connection.lastInsertedRowid
-    return written
+  func writer(for catalog: Catalog) -> any Writer {
+    SQLiteWriter(to: tables, of: catalog) { [unowned self] rowCount in
+      // Changed pages cannot leave the cache, and once they fill it every row rereads its path.
+      writtenRowCount += rowCount
+      if hasLargeCache {
+        try connection.execute("PRAGMA cache_size = \(500 + 2 * writtenRowCount)")
+      }
+    }
   }
 
-  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
-    throws
-  {
-    try WriteTarget(saved: view.branch(), tables: tables).statements(for: changes, of: view, body)
+  func statementSpeller(for catalog: Catalog) -> any StatementSpeller {
+    SQLiteSpeller(for: catalog)
   }
 
-  func commit() throws -> [Warning] {
+  func commit(_ written: WrittenChanges) throws -> [Warning] {
     try engine.watch.commit()
     return []
   }

@@ -84,11 +84,6 @@ extension SQLiteProblem {
       "not saved: an index needs the collation \(name), which only its application has; edit it there \(Self.loadExtension)"
     case .lostTrack(let table):
       "not saved: stet cannot follow what triggers do to \(table); use the sqlite3 shell for this change"
-    case .swap(let table, let isSeenByTrigger):
-      "not saved: rows of \(table) exchange unique values, and "
-        + (isSeenByTrigger
-          ? "an UPDATE trigger would see the temporary value that this needs"
-          : "no temporary value fits") + "; save it in two steps"
     }
   }
 

@@ -58,7 +58,6 @@ package enum SQLiteProblem: Cause {
   // Saving
   case indexNeedsCollation(name: String)
   case lostTrack(table: String)
-  case swap(table: String, isSeenByTrigger: Bool)
 
   /// What to write in place of a value that a date column cannot be compared with.
   package enum DateAdvice: Sendable {

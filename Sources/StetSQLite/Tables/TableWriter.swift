@@ -31,14 +31,8 @@ final class TableWriter {
     table.rowidColumn.map { "\(name($0)) = ?\(first + 1)" } ?? table.keyCondition(from: first)
   }
 
-  /// Returns false if SQLite changed no row.
-  func write(from old: Record?, to new: Record?) throws -> Bool {
-    var columns = ColumnSet()
-    if let old { new?.forEachColumn(differingFrom: old) { columns.insert($0) } }
-    return try write(columns, of: new, at: old)
-  }
-
-  /// The same, where an update sets just `changed`, whatever the row holds there now.
+  /// Writes `new` over the row that is `old`, and returns false if SQLite changed no row. An update sets
+  /// just `changed`, whatever the row holds there now.
   func write(_ changed: ColumnSet, of new: Record?, at old: Record?) throws -> Bool {
     let statement: Statement
     var parameter = 0
@@ -63,17 +57,6 @@ final class TableWriter {
     }
     _ = try statement.step()
     return connection.changedRowCount > 0
-  }
-
-  /// Whether a trigger would run if these columns were updated.
-  func firesTrigger(updating columns: ColumnSet) throws -> Bool {
-    var fires = false
-    let observe = { (request: Connection.Request) in
-      fires = fires || request.context != nil
-      return true
-    }
-    _ = try connection.authorizing(observe) { try prepare(updateSQL(columns)) }
-    return fires
   }
 
   private func insertStatement() throws -> Statement {

@@ -18,14 +18,16 @@ final class BulkWriter {
   private static let shortestRun: Int = 8
 
   /// Nil unless the rows can be written in any order, with nothing watching.
-  init?(_ group: ChangeGroup, to target: WriteTarget) {
+  init?(_ group: ChangeGroup, in tables: OpenTables) {
     guard group.changes.count >= Self.shortestRun, !group.table.hasTriggers, !group.mayLeaveOrphans,
       group.isUniform
         ? group.table.isKeyedByRowid
         : group.hasOnlyInserts
           && !group.changes.indices.contains(where: { group.changes[$0].wasDeletedByTrigger })
     else { return nil }
-    (table, changes, open) = (group.table, group.changes, target.tables[group.table])
+    table = group.table
+    changes = group.changes
+    open = tables[group.table]
     columns = group.updatedColumns.ascending.filter { group.table.columns[$0].generator == nil }
   }
 
@@ -75,7 +77,8 @@ final class BulkWriter {
     guard case .rowid(var last) = changes[first].address.id else { return first + 1 }
     var end = first + 1
     while end < changes.count, last < .max, case .rowid(last + 1) = changes[end].address.id {
-      (end, last) = (end + 1, last + 1)
+      end += 1
+      last += 1
     }
     return end
   }

@@ -11,20 +11,16 @@ struct ChildScans {
   private static let fewestParents: Int = 50
   private static let mostRowsVisited: Int = 1_000_000
 
-  init(_ plan: WritePlan, groups: [ChangeGroup], in target: WriteTarget) throws {
-    connection = target.connection
-    var counts: [ObjectIdentifier: (key: ForeignKey, parents: Int)] = [:]
-    for write in plan.writes where !write.isLiteral {
-      let reach = try plan.finder.reach(of: write.change)
-      for key in reach.actionTables.isEmpty ? [] : reach.followedKeys where !key.isServedByIndex {
-        counts[ObjectIdentifier(key), default: (key, 0)].parents += 1
-      }
-    }
-    for (key, writes) in counts.values {
-      let cascaded = groups.first { $0.table === key.parent }?.vacating(key.parentKey.inputs).count
-      let parents = max(writes, cascaded ?? 0)
+  init(of workload: Workload, in tables: OpenTables) throws {
+    connection = tables.connection
+    for search in workload.searches where !search.key.isServedByIndex {
+      let key = search.key
+      // A cascade brings parents of its own.
+      let cascaded = workload.groups.first { $0.table === key.parent }?.vacating(
+        key.parentKey.inputs)
+      let parents = max(search.parentCount, cascaded?.count ?? 0)
       guard parents >= Self.fewestParents else { continue }
-      if try target.reader(key.child).hasMoreRows(than: Self.mostRowsVisited / parents) {
+      if try tables[key.child].reader.hasMoreRows(than: Self.mostRowsVisited / parents) {
         slowKeys.append(key)
       }
     }

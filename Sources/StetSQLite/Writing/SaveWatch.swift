@@ -7,7 +7,7 @@ import StetValues
 ///
 /// The pre-update hook only says which row. Its values are read with a SELECT, because the hook's
 /// own are wrong for columns that were added later or that follow a virtual generated one.
-final class SaveWatch: SaveObserver {
+final class SaveWatch {
   struct Entry {
     let table: StoredTable
     let before: Record?
@@ -15,28 +15,33 @@ final class SaveWatch: SaveObserver {
     var address: RowAddress?
     /// The rowid, or else the primary key. Nil once the row is deleted.
     var place: RowID?
-    /// The command during which it last changed, and how often it has.
-    var command: Int = 0
-    var version: Int = 0
   }
 
-  let target: WriteTarget
-  var catalog: Catalog { target.catalog }
-  private(set) var entries: [Entry] = []
-  /// While it is not nil, it collects what actions and triggers change: entries, with what they held.
-  var indirectChanges: [(index: Int, before: Record?)]?
-
-  private var write: Write?
+  private let tables: OpenTables
+  private let catalog: Catalog
+  private let watchedTables: Set<TableID>
+  private var connection: Connection { tables.connection }
+  private var entries: [Entry] = []
+  /// By its place, each row that has been touched and is still there.
   private var living: [RowAddress: Int] = [:]
   private var known: [RowAddress: Int] = [:]
+  /// What actions and triggers have changed in the watched tables: entries, with what they held.
+  private var sideEffects: [(index: Int, before: Record?)] = []
+  /// How many entries `takeRowsInsertedByTriggers` has been through.
+  private var reportedCount: Int = 0
+
+  /// The save's own change that is being made.
+  private var change: RowChange?
   private var failure: (any Error)?
 
-  init(_ target: WriteTarget) {
-    self.target = target
+  init(of workload: Workload, in tables: OpenTables, of catalog: Catalog) {
+    self.tables = tables
+    self.catalog = catalog
+    watchedTables = Set(workload.watchedTables.map(\.id))
   }
 
-  func watching(_ body: () throws -> Void) rethrows {
-    let handle = target.connection.handle
+  func watching<Result>(_ body: () throws -> Result) rethrows -> Result {
+    let handle = connection.handle
     sqlite3_preupdate_hook(
       handle,
       { context, _, operation, _, table, oldRowid, newRowid in
@@ -47,12 +52,12 @@ final class SaveWatch: SaveObserver {
         }
       }, Unmanaged.passUnretained(self).toOpaque())
     defer { sqlite3_preupdate_hook(handle, nil, nil) }
-    try body()
+    return try body()
   }
 
   /// The hook cannot stop a statement, so what went wrong in it is thrown afterwards.
-  func making<Result>(_ write: Write, _ body: () throws -> Result) throws -> Result {
-    self.write = write
+  func making<Result>(_ change: RowChange, _ body: () throws -> Result) throws -> Result {
+    self.change = change
     let result = try body()
     if let failure { throw failure }
     return result
@@ -63,30 +68,39 @@ final class SaveWatch: SaveObserver {
     known[address].map { entries[$0] }
   }
 
-  func row(at address: RowAddress) throws -> ObservedRow? {
-    try entry(at: address).map(observed)
+  func allRows() throws -> [ObservedRow] {
+    try entries.map { entry in try observed(entry, before: entry.before) }
   }
 
-  func forEachRow(except known: (RowAddress) -> Bool, _ body: (ObservedRow) throws -> Void) throws {
-    for entry in entries where entry.address.map(known) != true { try body(observed(entry)) }
+  func takeSideEffects() throws -> [ObservedRow] {
+    defer { sideEffects = [] }
+    return try sideEffects.map { index, before in try observed(entries[index], before: before) }
   }
 
-  private func observed(_ entry: Entry) throws -> ObservedRow {
-    ObservedRow(in: entry.table, before: entry.before, after: try record(of: entry))
+  func takeRowsInsertedByTriggers() throws -> [RowChange] {
+    defer { reportedCount = entries.count }
+    return try entries[reportedCount...].filter { $0.address == nil }.compactMap { entry in
+      try record(of: entry).map { RowChange(entry.table.address(of: $0), from: nil, to: $0) }
+    }
+  }
+
+  private func observed(_ entry: Entry, before: Record?) throws -> ObservedRow {
+    ObservedRow(in: entry.table, at: entry.address, before: before, after: try record(of: entry))
   }
 
   private func note(_ operation: Int32, in name: String, _ oldRowid: Int64, _ newRowid: Int64)
     throws
   {
-    guard let table = try catalog.stored(named: name), let write else { return }
-    let isOwn = sqlite3_preupdate_depth(target.connection.handle) == 0
-    var (index, before): (Int, Record?) = (entries.count, nil)
+    guard let table = try catalog.stored(named: name), let change else { return }
+    let isOwn = sqlite3_preupdate_depth(connection.handle) == 0
+    var index = entries.count
+    var before: Record?
     if operation == SQLITE_INSERT {
-      entries.append(Entry(table: table, before: nil, address: isOwn ? write.change.address : nil))
+      add(Entry(table: table, before: nil, address: isOwn ? change.address : nil))
     } else {
       let place = try place(in: table, rowid: oldRowid, isNew: false)
       guard let record = try read(place, in: table) else { throw lostTrack(of: table) }
-      if isOwn, operation == SQLITE_DELETE, write.change.current != nil {
+      if isOwn, operation == SQLITE_DELETE, change.current != nil {
         let row = try catalog.table(showing: record, in: table).mention(record)
         throw Rejection.wouldReplace(row: row)
       }
@@ -94,17 +108,19 @@ final class SaveWatch: SaveObserver {
       if let followed = living.removeValue(forKey: RowAddress(table.id, place)) {
         index = followed
       } else {
-        entries.append(Entry(table: table, before: record, address: table.address(of: record)))
+        add(Entry(table: table, before: record, address: table.address(of: record)))
       }
     }
-    if !isOwn { indirectChanges?.append((index, before)) }
-    if entries[index].version == 0, let address = entries[index].address { known[address] = index }
-    entries[index].version += 1
-    entries[index].command = write.command
+    if !isOwn && watchedTables.contains(table.id) { sideEffects.append((index, before)) }
     entries[index].place =
       operation == SQLITE_DELETE
       ? nil : try place(in: table, rowid: newRowid, isNew: true, operation)
     if let place = entries[index].place { living[RowAddress(table.id, place)] = index }
+  }
+
+  private func add(_ entry: Entry) {
+    if let address = entry.address { known[address] = entries.count }
+    entries.append(entry)
   }
 
   private func place(
@@ -119,7 +135,7 @@ final class SaveWatch: SaveObserver {
         column - (isShifted ? table.columns[..<column].count(where: \.isVirtual) : 0))
       var value: OpaquePointer?
       let read = isNew ? sqlite3_preupdate_new : sqlite3_preupdate_old
-      guard read(target.connection.handle, position, &value) == SQLITE_OK else {
+      guard read(connection.handle, position, &value) == SQLITE_OK else {
         throw lostTrack(of: table)
       }
       builder.append(try table.columns[column].affinity.applied(to: Value(Cell(value))))
@@ -148,8 +164,8 @@ final class SaveWatch: SaveObserver {
   }
 
   private func read(_ place: RowID, in table: StoredTable) throws -> Record? {
-    if case .rowid(let rowid) = place { return try target.reader(table).record(rowid: rowid) }
-    return try target.reader(table).record(place)
+    if case .rowid(let rowid) = place { return try tables[table].reader.record(rowid: rowid) }
+    return try tables[table].reader.record(place)
   }
 
   /// The row as it is now, or nil if it has gone.

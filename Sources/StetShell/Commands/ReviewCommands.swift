@@ -39,9 +39,10 @@ extension Command {
     let isSQL = isSQLFirst || arguments.take(keyword: "sql")
     try arguments.end()
     let store = session.store
-    let changes = isAll ? store.stack.openChanges : store.draft?.changes ?? []
-    guard isSQL else { return try session.printDiff(changes) }
-    try store.statements(for: changes) { try session.say($0) }
+    guard isSQL else {
+      return try session.printDiff(isAll ? store.stack.openChanges : store.draft?.changes ?? [])
+    }
+    try store.statements(ofWholeStack: isAll, session.say(sql:))
   }
 
   static let check: Command = Command(

@@ -1,6 +1,12 @@
 import StetDrafts
 import StetValues
 
+#if canImport(Darwin)
+  import Darwin
+#else
+  import Glibc
+#endif
+
 extension Session {
   var usesColor: Bool { terminal?.usesColor == true }
 
@@ -30,6 +36,14 @@ extension Session {
     if isColored { output.bytes += style.escape.utf8 }
     ValueText.appendEscaped(text, to: &output.bytes)
     if isColored { output.bytes += Style.reset.utf8 }
+    try output.endLine()
+  }
+
+  /// Prints a statement for another program to run. SQLite has no way to escape a control character
+  /// in a name, so only a screen gets such a name escaped.
+  func say(sql statement: String) throws {
+    guard !printsJSON, isatty(STDOUT_FILENO) == 0 else { return try say(statement) }
+    output.bytes += statement.utf8
     try output.endLine()
   }
 

@@ -6,6 +6,7 @@ import StetValues
 struct Cloner {
   private struct Copy {
     let table: StoredTable
+    let originalID: RowID
     let original: Record
     var record: Record
   }
@@ -27,20 +28,28 @@ struct Cloner {
     for relationship in relationships { try relationship.requireChangeable() }
     try requireReachable(children, from: [table] + relationships.map(\.ownerKey.child))
     var seen: Set<RowAddress> = [RowAddress(table.id, row.id)]
-    var waiting = [(table: table, records: [row.record])][...]
-    while let (parent, records) = waiting.popFirst() {
-      copies += records.map { Copy(table: parent, original: $0, record: $0) }
+    var waiting = [(table: table, rows: [row])][...]
+    // Which rows are copied rests on the references that lead to them.
+    var inputs = Inputs()
+    inputs.tables[table.name] = Set(table.keyColumns.map { table.columns[$0].name })
+    while let (parent, originals) = waiting.popFirst() {
+      let records = originals.map(\.record)
+      copies += originals.map { row in
+        Copy(table: parent, originalID: row.id, original: row.record, record: row.record)
+      }
       guard copies.count <= Limits.pendingRows, number(at: copies.count) < Limits.unsavedNumber
       else { throw Refusal(.tooManyRows) }
       for key in try catalog.foreignKeys(to: parent) {
         let isNamed = relationships.contains { $0.ownerKey === key }
         guard isNamed || children.contains(where: { $0.id == key.child.id }) else { continue }
         try Interruption.check()
+        let names = key.childColumns.map { key.child.columns[$0].name }
+        inputs.tables[key.child.name, default: []].formUnion(names)
         let rows = try view.referrers(of: records, by: key).joined().filter { row in
           (isNamed || children.contains { $0.id == key.child.id && $0.contains(row.record) })
             && seen.insert(RowAddress(key.child.id, row.id)).inserted
         }
-        if !rows.isEmpty { waiting.append((key.child, rows.map(\.record))) }
+        if !rows.isEmpty { waiting.append((key.child, rows)) }
       }
     }
     let places = Dictionary(grouping: copies.indices) { copies[$0].table.id }.values.sorted {
@@ -48,9 +57,10 @@ struct Cloner {
     }
     for part in places { try renew(part) }
     try redirect(places)
-    return copies.indices.map {
-      RowChange(
-        RowAddress(copies[$0].table.id, .unsaved(number(at: $0))), from: nil, to: copies[$0].record)
+    return copies.enumerated().map { place, copy in
+      inputs.original = RowAddress(copy.table.id, copy.originalID)
+      let address = RowAddress(copy.table.id, .unsaved(number(at: place)))
+      return RowChange(address, from: nil, to: copy.record, origin: .computed(inputs))
     }
   }
 

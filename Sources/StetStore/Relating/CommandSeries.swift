@@ -1,7 +1,8 @@
 import StetDrafts
 import StetEngine
 
-/// The commands of one step, each staged with its cascades before the next is worked out.
+/// One command that is staged in parts, each with its cascades before the next is worked out. The save
+/// takes the parts together, and chooses an order for their rows that the engine accepts.
 struct CommandSeries {
   let view: StackView
   private var direct: [RowChange] = []
@@ -32,8 +33,11 @@ struct CommandSeries {
 
   @discardableResult
   mutating func stage(_ changes: [RowChange]) throws -> [RowChange] {
-    let changes = changes.filter(\.isChange)
+    var changes = changes.filter(\.isChange)
     guard !changes.isEmpty else { return [] }
+    for position in changes.indices where changes[position].origin == .direct {
+      changes[position].origin = .series(isFirstPart: direct.isEmpty)
+    }
     try Interruption.check()
     guard direct.count + cascades.count + changes.count <= Limits.pendingRows else {
       throw Refusal(.tooManyRows)

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetSaving
 import StetValues
 
 /// A row of a listing, valid only inside the closure that receives it.
@@ -125,9 +126,12 @@ extension Store {
     }
   }
 
-  /// Changes as SQL for the stored tables, in an order that the engine accepts. New rows have the keys
-  /// that they would get now.
-  package func statements(for changes: [RowChange], _ body: (String) throws -> Void) throws {
-    try reading { try view.transaction.statements(for: changes, of: view, body) }
+  /// The innermost sandbox's changes, or all the open ones', as SQL for the engine's own client.
+  package func statements(ofWholeStack isWhole: Bool, _ body: (String) throws -> Void) throws {
+    try reading {
+      let changes = isWhole ? view.stack.openChanges : view.stack.top.changes
+      let commands = { [view] in isWhole ? view.stack.commands : view.stack.top.commands }
+      try ShownScript(in: view).forEachLine(of: changes, madeBy: commands, body)
+    }
   }
 }

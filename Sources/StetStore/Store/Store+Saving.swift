@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetHistory
+import StetSaving
 
 #if canImport(Darwin)
   import Darwin
@@ -36,7 +37,7 @@ extension Store {
       } else if options.keepsHistory {
         try commit(written, note: note, report: &report)
       } else {
-        report.warnings += try commitTransaction()
+        report.warnings += try commitTransaction(written)
       }
       view.lastSavedRowid = written.lastRowid
     }
@@ -64,7 +65,7 @@ extension Store {
       time: now, user: userName, note: note, reverts: view.stack.top.revertedSave,
       tally: report.tally, draft: recovery?.token)
     try usingHistory { try log.append(&entry, written) }
-    do { report.warnings += try commitTransaction() } catch
+    do { report.warnings += try commitTransaction(written) } catch
       where (error as? DatabaseError)?.kind != .unanswered
     {
       view.transaction.end()
@@ -79,10 +80,10 @@ extension Store {
   }
 
   /// A draft that may have been saved must not be saved again without a look, or its rows could double.
-  private func commitTransaction() throws -> [String] {
-    do { return try view.transaction.commit().map(\.description) } catch let error as DatabaseError
-      where error.kind == .unanswered
-    {
+  private func commitTransaction(_ written: WrittenChanges) throws -> [String] {
+    do {
+      return try view.transaction.commit(written).map(\.description)
+    } catch let error as DatabaseError where error.kind == .unanswered {
       for change in view.stack.top.changes {
         view.apply(.mark(change.address, Conflict(.unanswered, original: change.baseline)))
       }
@@ -122,8 +123,8 @@ extension Store {
         }
         guard view.stack.top.hasChanges else { return report }
         let saved = view.branch()
-        var written = try view.transaction.write(
-          view.stack.top, after: view.stack.pretendedChanges, in: saved)
+        var written = try DraftWriter(in: saved).write(
+          view.stack.top, after: view.stack.pretendedChanges)
         try saved.requireWholeReferences(after: written.all)
         try saved.requireDeclaredChecks(of: written.staged)
         written.orphans = try saved.earlierOrphans(among: written.all)

@@ -132,16 +132,10 @@ private final class WatchedTransaction: Transaction {
     try asking().edits(by: statement, in: table, through: view, body)
   }
 
-  func write(_ draft: Draft, after pretended: [RowChange], in saved: StackView) throws
-    -> WrittenChanges
-  {
-    try asking().write(draft, after: pretended, in: saved)
-  }
+  func writer(for catalog: Catalog) -> any Writer { asking().writer(for: catalog) }
 
-  func statements(for changes: [RowChange], of view: StackView, _ body: (String) throws -> Void)
-    throws
-  {
-    try asking().statements(for: changes, of: view, body)
+  func statementSpeller(for catalog: Catalog) -> any StatementSpeller {
+    asking().statementSpeller(for: catalog)
   }
 
   func stored(_ records: [Record], in columns: [Int], of table: StoredTable) throws -> [Record] {
@@ -156,7 +150,7 @@ private final class WatchedTransaction: Transaction {
     try asking().lock(rowsOf: draft, in: catalog)
   }
   func fate(ofSave receipt: Int64) throws -> SaveFate { try asking().fate(ofSave: receipt) }
-  func commit() throws -> [Warning] { try asking().commit() }
+  func commit(_ written: WrittenChanges) throws -> [Warning] { try asking().commit(written) }
 
   func end() { transaction.end() }
 }

@@ -1,0 +1,103 @@
+import StetDrafts
+import StetEngine
+import StetValues
+
+/// Statements for psql, which keeps a new row's key in a variable.
+final class PostgresSpeller: StatementSpeller {
+  private let schema: PostgresSchema
+  private let catalog: Catalog
+
+  init(in schema: PostgresSchema, for catalog: Catalog) {
+    self.schema = schema
+    self.catalog = catalog
+  }
+
+  var linesEnablingActions: [String] { [] }
+
+  func lines(for change: RowChange, newKey: ShownKey) throws -> [String] {
+    guard let statement = try statement(for: change, leavesKey: newKey != .written) else {
+      return []
+    }
+    let table = try catalog.stored(change.address.table)
+    guard newKey == .keptFromInsert, case .unsaved(let number) = change.address.id,
+      let column = table.rowidColumn
+    else { return [statement + ";"] }
+    let key = Self.name(table.columns[column].name)
+    return [statement + " RETURNING \(key) AS \(UnsavedName.of(number)) \\gset"]
+  }
+
+  /// Foreign keys are checked at the end of a statement, whose parts run as their rows are counted.
+  func lines(together changes: [RowChange]) throws -> [String] {
+    let statements = try changes.compactMap { try statement(for: $0, leavesKey: false) }
+    let parts = statements.enumerated().map { place, statement in
+      "\(place == 0 ? "WITH" : "   ,") w\(place + 1) AS (\(statement) RETURNING 1)"
+    }
+    let written = statements.indices.map { "TABLE w\($0 + 1)" }.joined(separator: " UNION ALL ")
+    return parts + ["SELECT count(*) AS written FROM (\(written)) w;"]
+  }
+
+  func lines(drawingKey number: Int, in table: StoredTable) throws -> [String] {
+    let relation = try schema.relation(of: table)
+    let column = table.columns[table.rowidColumn ?? 0].name
+    let arguments = [relation.listed.sql, column].map { Value($0).sqlLiteral }.commaSeparated
+    let expression = relation.nextKeyExpression ?? "nextval(pg_get_serial_sequence(\(arguments)))"
+    return ["SELECT \(expression) AS \(UnsavedName.of(number)) \\gset"]
+  }
+
+  // MARK: Statements
+
+  /// Without its semicolon. Nil for an update that only changes generated columns.
+  private func statement(for change: RowChange, leavesKey: Bool) throws -> String? {
+    let relation = try schema.relation(of: catalog.stored(change.address.table))
+    let table = relation.table
+    let listed = relation.listed
+    let target = ((listed.isVisible ? [] : [listed.schema]) + [listed.ownName]).map(Self.name)
+      .joined(separator: ".")
+    guard let old = change.baseline else {
+      return try "INSERT INTO \(target) " + values(of: change, in: relation, leavesKey: leavesKey)
+    }
+    let ownRows = (relation.inheritors.isEmpty ? "" : "ONLY ") + target
+    let condition = equations(table.primaryKey, from: old, in: table).joined(separator: " AND ")
+    guard let new = change.current else { return "DELETE FROM \(ownRows) WHERE \(condition)" }
+    let columns = change.changedColumns.ascending.filter { table.columns[$0].generator == nil }
+    guard !columns.isEmpty else { return nil }
+    let assignments = equations(columns, from: new, in: table).commaSeparated
+    return "UPDATE \(ownRows) SET \(assignments) WHERE \(condition)"
+  }
+
+  private func values(of insert: RowChange, in relation: Relation, leavesKey: Bool) throws -> String
+  {
+    let table = relation.table
+    let left = try SchemaExpressions(of: relation, on: schema.server).columnsLeftToServer(by: insert)
+    let columns = table.writableColumns.filter { column in
+      table.columns[column].isReadable && !left.contains(column)
+        && !(leavesKey && column == table.rowidColumn)
+    }
+    guard !columns.isEmpty else { return "DEFAULT VALUES" }
+    let names = columns.map { Self.name(table.columns[$0].name) }.commaSeparated
+    let overrides = relation.closedIdentityColumns.intersects(ColumnSet(columns))
+    let values = columns.map { Self.literal(insert.current?[$0] ?? .null) }.commaSeparated
+    return "(\(names))\(overrides ? " OVERRIDING SYSTEM VALUE" : "") VALUES (\(values))"
+  }
+
+  private func equations(_ columns: [Int], from record: Record, in table: StoredTable) -> [String] {
+    columns.map { column in
+      "\(Self.name(table.columns[column].name)) = \(Self.literal(record[column]))"
+    }
+  }
+
+  private static func literal(_ value: Value) -> String {
+    (value.unsavedNumber == nil ? "" : ":") + value.sqlLiteral
+  }
+
+  /// A control character is written by its number, so that the statement can be shown and pasted.
+  private static func name(_ name: String) -> String {
+    guard name.unicodeScalars.contains(where: Quoting.isControl) else { return name.asReadableName }
+    let escaped = name.unicodeScalars.map { scalar in
+      guard scalar == "\\" || Quoting.isControl(scalar) else { return String(scalar) }
+      let digits = String(scalar.value, radix: 16, uppercase: true)
+      return "\\+" + String(repeating: "0", count: 6 - digits.count) + digits
+    }
+    return "U&" + escaped.joined().asName
+  }
+}

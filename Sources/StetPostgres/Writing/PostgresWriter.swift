@@ -1,0 +1,110 @@
+import StetDrafts
+import StetEngine
+import StetSQL
+import StetValues
+
+/// The save's primitives on a server.
+final class PostgresWriter: Writer {
+  private let schema: PostgresSchema
+  private let catalog: Catalog
+  /// Whether an attempt has finished, and so has made all constraints immediate.
+  private var hasFinishedAttempt: Bool = false
+  private var server: Server { schema.server }
+
+  init(in schema: PostgresSchema, of catalog: Catalog) {
+    self.schema = schema
+    self.catalog = catalog
+  }
+
+  /// The server gives the key as it inserts the row where the role may not draw one, or a trigger sets it.
+  func keySource(of table: StoredTable) throws -> KeySource {
+    let relation = try schema.relation(of: table)
+    guard let column = table.rowidColumn, !relation.setOnInsert.contains(column),
+      let expression = relation.nextKeyExpression
+    else { return .insert }
+    return .sequence { [server] count in
+      let sql = "SELECT CAST(\(expression) AS int8) FROM generate_series(1, \(count))"
+      return try server.write([Request(sql)]).get()[0].records.compactMap { $0[0].integer }
+    }
+  }
+
+  func unusedValues(count: Int, in column: Int, of table: StoredTable, besides taken: [Value])
+    throws -> [Value]?
+  {
+    let relation = try schema.relation(of: table)
+    let type = relation.types[column]
+    if type.isText {
+      return (1...count).map { number in Value(String("~\(number)~".prefix(type.length ?? .max))) }
+    }
+    if type.id == TypeID.uuid {
+      return (1...count).map { number in
+        Value("ffffffff-ffff-ffff-ffff-" + String(0xF000_0000_0000 + number, radix: 16))
+      }
+    }
+    guard type.range != nil || type.form == .native(.number) else { return nil }
+    let sql =
+      "SELECT ceil(CAST(max(\(relation.name(column))) AS numeric)) FROM \(relation.listed.sql)"
+    let saved = try server.read(Request(sql)).lines.first.flatMap { Int64($0[0]) }
+    let staged = taken.compactMap { value in
+      value.integer ?? value.string.flatMap(Double.init).flatMap { Int64(exactly: $0.rounded(.up)) }
+    }
+    guard let highest = (staged + [saved].compactMap(\.self)).max(),
+      highest <= (type.range?.upperBound ?? .max) - Int64(count)
+    else { return nil }
+    return (1...Int64(count)).map { type.affinity.converting(.integer(highest + $0)) }
+  }
+
+  /// The server looks for children after each parent whatever stet does, so there is no faster way.
+  func findsChildrenSlowly(in workload: Workload) -> Bool { false }
+
+  func attempt<Result>(_ workload: Workload, _ body: (any Attempt) throws -> Result) throws
+    -> Result
+  {
+    let queue = RequestQueue(to: server, runsInOwnZone: workload.firesTriggers)
+    if hasFinishedAttempt { queue.open(with: Request("SET CONSTRAINTS ALL DEFERRED")) }
+    if workload.isTentative { queue.open(with: Request("SAVEPOINT attempt")) }
+    defer { queue.discard() }
+    do {
+      let result = try body(PostgresAttempt(of: workload, through: queue, in: schema, of: catalog))
+      hasFinishedAttempt = true
+      return result
+    } catch let rejection as Rejection where workload.isTentative && queue.hasSent {
+      _ = try server.write([Request("ROLLBACK TO attempt")]).get()
+      throw rejection
+    }
+  }
+
+  func conclude(_ written: inout WrittenChanges, of groups: [ChangeGroup]) throws {
+    written.warnings += try groups.compactMap(warning(aboutKeysAheadOfSequence:))
+    let reply = try server.write([Request("SELECT pg_current_xact_id()")]).get()[0]
+    written.receipt = reply.lines.first.flatMap { Int64($0[0]) }
+  }
+
+  /// A key that is given outright does not move its sequence on.
+  private func warning(aboutKeysAheadOfSequence group: ChangeGroup) throws -> Warning? {
+    let table = group.table
+    guard let column = table.rowidColumn else { return nil }
+    let given = group.writing(ColumnSet([column])).lazy.compactMap { $0.current?[column].integer }
+    guard let highest = given.max() else { return nil }
+    let tokens = SQLTokens(table.columns[column].defaultExpression ?? "")
+    let named = tokens.has("nextval", at: 0) ? tokens.name(at: 2) : nil
+    guard let sequence = try schema.relation(of: table).sequences[column] ?? named else {
+      return nil
+    }
+    let sql = """
+      SELECT FROM pg_sequence WHERE seqrelid = \(Value(sequence).sqlLiteral)::regclass AND seqincrement > 0
+      AND \(highest) > CASE WHEN has_sequence_privilege(seqrelid, 'USAGE') THEN coalesce(pg_sequence_last_value(seqrelid), seqstart - 1) END
+      """
+    guard try !server.read(Request(sql)).rows.isEmpty else { return nil }
+    return .aheadOfSequence(field: "\(table.name).\(table.columns[column].name)", key: highest)
+  }
+}
+
+extension Relation {
+  /// SQL that draws the key of a new row, if the role may do that.
+  var nextKeyExpression: String? {
+    guard let column = table.rowidColumn else { return nil }
+    return table.columns[column].defaultExpression
+      ?? sequences[column].map { "nextval(\(Value($0).sqlLiteral))" }
+  }
+}

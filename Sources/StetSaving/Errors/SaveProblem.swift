@@ -1,0 +1,68 @@
+import StetDrafts
+import StetEngine
+
+/// Why a save stops while it is being written. Nothing is saved, and the draft is kept.
+package enum SaveProblem: Cause {
+  // New keys
+  case referenceToGoneRow(column: String, number: Int)
+  case keysExhausted(table: String)
+  case keyOutOfReach(number: Int)
+
+  // Order
+  case orderForced(Rejection)
+  case strayCascade(table: String)
+
+  // What triggers did
+  case staleTable(name: String, row: String)
+  case staleFields(names: String, row: String)
+  case rowRemoved(row: String)
+  case rowMoved(row: String)
+  case hiddenCascade(table: String)
+
+  package var description: String { "not saved: " + words }
+
+  private var words: String {
+    switch self {
+    case .referenceToGoneRow(let column, let number):
+      "\(column) refers to new\(number), which has gone; set it again"
+    case .keysExhausted(let table):
+      "\(table) has used the highest key there is; give the new row one"
+    case .keyOutOfReach(let number):
+      "the key of new\(number) is needed before that row can be inserted, and this role may not draw it from its sequence; save it in two steps"
+    case .orderForced(let rejection):
+      "made in their order, the changes break a rule on the way (\(rejection)), and triggers "
+        + "would notice another order; undo, and make them so that each step is valid"
+    case .strayCascade(let table):
+      "a key passes from one row to another, and its cascade would reach rows of \(table) that are to stay; save it in two steps"
+    case .staleTable(let name, let row):
+      "a trigger of this save changes \(name), from which the change to \(row) was worked out; \(Self.saveInTwo)"
+    case .staleFields(let names, let row):
+      "\(Self.interference) changes \(names) of \(row) after its change was worked out from that; \(Self.saveInTwo)"
+    case .rowRemoved(let row):
+      "\(Self.interference) deletes \(row) before its own change is written; \(Self.saveInTwo)"
+    case .rowMoved(let row):
+      "\(Self.interference) gives another key to \(row) before its own change is written; \(Self.saveInTwo)"
+    case .hiddenCascade(let table):
+      "a cascade reaches rows of \(table) that this role cannot see, so revert could not restore them; connect as a role that can"
+    }
+  }
+
+  private static let interference: String = "a trigger or a foreign-key action of this save"
+  private static let saveInTwo: String = "save the earlier changes first, and then make this one"
+}
+
+extension Refusal {
+  init(_ problem: SaveProblem) {
+    self.init(cause: problem)
+  }
+}
+
+extension Rejection {
+  /// For when another order of the changes would do, but triggers could tell.
+  var refusalOfOtherOrder: Refusal {
+    switch self {
+    case .brokenRule, .dropped, .wouldReplace: Refusal(.orderForced(self))
+    case .unusableForeignKeys, .cascadeTooDeep, .temporaryValueUnfit, .temporaryValueSeen: refusal
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import StetDrafts
+import StetEngine
+
+/// The ways to make one attempt at a save. Each writes, lets the engine act, and finds out what happened.
+struct Attempts {
+  let writer: any Writer
+  /// It has no drafts.
+  let saved: StackView
+  /// False for rows that are only put in place for a trial, and of which nothing is recorded.
+  var observes: Bool = true
+  private let drawnKeys: NewKeys.Drawn = NewKeys.Drawn()
+  private var catalog: Catalog { saved.catalog }
+
+  init(with writer: any Writer, in saved: StackView) {
+    self.writer = writer
+    self.saved = saved
+  }
+
+  // MARK: Keys
+
+  /// Keys for rows that no trigger can come between, counted out in the order of `changes`.
+  func keys(for groups: [ChangeGroup], inOrderOf changes: @autoclosure () throws -> [RowChange])
+    throws -> NewKeys
+  {
+    var keys = try NewKeys(
+      for: groups, .writing(drawnKeys, followsTriggers: false), from: writer, in: saved)
+    try keys.countAll(inOrderOf: changes())
+    return keys
+  }
+
+  /// Keys that are counted as the rows are written, since triggers may insert rows too.
+  func keysUnderTriggers(for writes: [Write]) throws -> NewKeys {
+    try NewKeys(
+      for: catalog.groups(of: writes.map(\.change)), .writing(drawnKeys, followsTriggers: true),
+      from: writer, in: saved)
+  }
+
+  // MARK: Writing
+
+  /// `set` has been filled from `keys`.
+  func write(_ set: RowSet, with keys: NewKeys) throws -> WrittenChanges {
+    let workload = Workload(groups: set.groups)
+    let isReady = set.isOneBatch && keys.awaited.isEmpty
+    let batches = isReady ? [] : try set.batches(with: writer)
+    return try writer.attempt(workload) { attempt in
+      let sender = BatchSender(to: attempt, with: keys, countsKeysAsItGoes: false, in: saved)
+      if isReady { try attempt.apply(Batch(set.groups)) }
+      for batch in batches { try sender.send(batch.rows, as: batch.kind) }
+      let completed = try sender.finish(expecting: keys.awaited.isEmpty ? [] : set.groups)
+      return try verify(
+        attempt, of: workload, expecting: keys.awaited.isEmpty ? set.groups : completed,
+        endangering: set.schedule.endangeredTables)
+    }
+  }
+
+  func write(_ script: Script, as workload: Workload, with keys: NewKeys) throws -> WrittenChanges {
+    let originals = try Originals(copiedBy: script)
+    return try writer.attempt(workload) { attempt in
+      let sender = BatchSender(
+        to: attempt, with: keys, countsKeysAsItGoes: workload.firesTriggers, in: saved)
+      var runner = ScriptRunner(script, workload: workload, originals: originals, sender: sender)
+      try runner.run()
+      return try verify(
+        attempt, of: workload, expecting: sender.finish(expecting: workload.groups),
+        cascades: script.cascades, endangering: script.endangeredTables)
+    }
+  }
+
+  private func verify(
+    _ attempt: any Attempt, of workload: Workload, expecting expected: [ChangeGroup],
+    cascades: [RowChange] = [], endangering tables: Set<TableID>
+  ) throws -> WrittenChanges {
+    guard observes else { return WrittenChanges() }
+    return try Verification(workload: workload, endangeredTables: tables, catalog: catalog)
+      .writtenChanges(of: attempt, expecting: expected, cascades: cascades)
+  }
+}
+
+extension Script {
+  fileprivate var cascades: [RowChange] {
+    commands.count == 1 ? commands[0].cascades : commands.flatMap(\.cascades)
+  }
+}

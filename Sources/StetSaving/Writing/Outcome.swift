@@ -1,0 +1,132 @@
+import StetDrafts
+import StetEngine
+
+/// Sets what a save did beside what its draft showed, and sorts each difference into what the history
+/// and the user must know of it.
+struct Outcome {
+  private(set) var written: WrittenChanges = WrittenChanges()
+
+  private let observation: Observation
+  private let firesTriggers: Bool
+  private let catalog: Catalog
+  /// The draft's rows as they came out, and the other rows that changed.
+  private var own: [RowAddress: RowChange] = [:]
+  private var others: [RowChange] = []
+  private var overruled: Set<String> = []
+  /// Cascades that the draft showed and that came out otherwise, and those that it did not show.
+  private var missed: [RowChange] = []
+  private var unforeseen: [RowChange] = []
+
+  init(of observation: Observation, firesTriggers: Bool, in catalog: Catalog) throws {
+    self.observation = observation
+    self.firesTriggers = firesTriggers
+    self.catalog = catalog
+
+    var places: [RowAddress: Int] = [:]
+    for (place, row) in observation.rows.enumerated() {
+      if let address = row.address { places[address] = place }
+    }
+    let groups = observation.expected
+    for expected in groups.lazy.flatMap(\.changes) {
+      try compare(expected, with: places[expected.address].map { observation.rows[$0] })
+    }
+    collectOthers()
+    try sortOutOthers()
+
+    let hasTriggers = groups.contains(where: \.table.hasTriggers)
+    let listed = hasTriggers ? try catalog.sortedByKind(groups) : groups.changes
+    let changes = listed.compactMap { own[$0.address] } + others
+    written.all = try catalog.groups(of: changes.filter(\.isChange))
+    written.warnings = try warnings()
+  }
+
+  // MARK: The draft's rows
+
+  /// `row` is nil if the save has not touched it.
+  private mutating func compare(_ expected: RowChange, with row: ObservedRow?) throws {
+    guard let row else {
+      if expected.origin.isCascade {
+        missed.append(expected)
+      } else {
+        written.staged.append(expected)
+      }
+      return
+    }
+    let effect = RowChange(expected.address, from: expected.current, to: row.after, origin: .trigger)
+    let intended = expected.changedColumns
+    let columns = effect.changedColumns.ascending.filter { row.table.columns[$0].generator == nil }
+    let isOtherKind = (row.after == nil) != (expected.current == nil)
+    if expected.origin.isCascade && (isOtherKind || columns.contains(where: intended.contains)) {
+      return missed.append(expected)
+    }
+    written.staged.append(expected)
+    own[expected.address] = RowChange(
+      expected.address, from: row.before, to: row.after, origin: expected.origin)
+    guard !columns.isEmpty || isOtherKind else { return }
+    guard firesTriggers else { return unforeseen.append(effect) }
+
+    written.triggerEffects.append(effect)
+    let shown = try catalog.table(showing: row.after, in: row.table)
+    for field in columns.filter(intended.contains).compactMap(shown.field(at:)) {
+      overruled.insert("\(shown.name).\(field.name)")
+    }
+    let links = expected.isInsert ? ColumnSet() : try linkingColumns(of: row.table)
+    let left = columns.filter { !intended.contains($0) && !links.contains($0) }
+    if !left.isEmpty { written.triggerColumns[expected.address] = ColumnSet(left) }
+  }
+
+  // MARK: Other rows
+
+  /// A row that was deleted and then inserted under the same key counts as updated.
+  private mutating func collectOthers() {
+    var deleted: [RowAddress: Int] = [:]
+    for row in observation.rows where row.address.flatMap({ own[$0] }) == nil {
+      guard let record = row.before ?? row.after else { continue }
+      let address = row.table.address(of: record)
+      if row.before == nil, let replaced = deleted.removeValue(forKey: address) {
+        others[replaced].current = row.after
+        continue
+      }
+      if row.after == nil { deleted[address] = others.count }
+      let origin: Origin = firesTriggers ? .trigger : .cascade(from: address)
+      others.append(RowChange(address, from: row.before, to: row.after, origin: origin))
+    }
+    others.removeAll { !$0.isChange }
+  }
+
+  private mutating func sortOutOthers() throws {
+    let rescued = Set(missed.map(\.address))
+    guard firesTriggers else {
+      written.staged += others
+      unforeseen += others.filter { !rescued.contains($0.address) }
+      return
+    }
+    written.triggerEffects += others
+    for change in others where !change.changedColumns.isEmpty {
+      if rescued.contains(change.address) {
+        written.restorable.insert(change.address)
+        continue
+      }
+      let links = try linkingColumns(of: catalog.stored(change.address.table))
+      guard change.changedColumns.intersects(links) else { continue }
+      written.restorable.insert(change.address)
+      let left = change.changedColumns.ascending.filter { !links.contains($0) }
+      if !left.isEmpty { written.triggerColumns[change.address] = ColumnSet(left) }
+    }
+  }
+
+  /// Keys and references. A revert restores these whoever changed them, or rows would come back apart.
+  private func linkingColumns(of table: StoredTable) throws -> ColumnSet {
+    ColumnSet(try table.keyColumns + catalog.foreignKeys(from: table).flatMap(\.childColumns))
+  }
+
+  private func warnings() throws -> [Warning] {
+    var warnings = overruled.sorted().map(Warning.overruled)
+    for (table, tally) in try catalog.tallies(of: missed) {
+      let first = try missed.first { try catalog.table(showing: $0).name == table }
+      let example = try first.map(catalog.mention) ?? table
+      warnings.append(.cascadeMissed(table: table, example: example, count: tally.total))
+    }
+    return try warnings + catalog.tallies(of: unforeseen).map(Warning.cascadeUnforeseen)
+  }
+}
