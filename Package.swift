@@ -72,6 +72,11 @@ let package = Package(
       name: "StetCoreDataTests",
       dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetCoreData", "TestSupport"]),
     .testTarget(
+      name: "StetSavingTests",
+      dependencies: [
+        "StetDrafts", "StetValues", "StetEngine", "StetSaving", "StetStore", "TestSupport",
+      ]),
+    .testTarget(
       name: "StetStoreTests",
       dependencies: ["StetValues", "StetEngine", "StetStore", "TestSupport"]),
     .testTarget(

@@ -66,11 +66,15 @@ struct TriggerBody {
     names = tokens.identifiers
     findWrites(in: tokens)
     let targets = Set(writes.flatMap(\.target.span))
-    let runsQueries = tokens.indices.contains { Self.queryWords.contains(tokens.keyword(at: $0) ?? "") }
+    let runsQueries = tokens.indices.contains {
+      Self.queryWords.contains(tokens.keyword(at: $0) ?? "")
+    }
     for index in tokens.indices where !targets.contains(index) {
       guard let name = tokens.identifier(at: index) else { continue }
       if runsQueries && !tokens.isField(ofRow: index) { readNames.insert(name) }
-      if Self.opaqueWords.contains(tokens.keyword(at: index) ?? "") || tokens.isUnknownCall(at: index, Self.harmlessWords) {
+      if Self.opaqueWords.contains(tokens.keyword(at: index) ?? "")
+        || tokens.isUnknownCall(at: index, Self.harmlessWords)
+      {
         isOpaque = true
       }
       noteUse(ofRow: name, at: index, in: tokens)

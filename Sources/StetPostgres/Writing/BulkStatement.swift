@@ -41,7 +41,8 @@ struct BulkStatement {
     for change in group.changes {
       let kind: Kind =
         change.isInsert
-        ? .insert(leavingToServer: try expressions.columnsLeftToServer(by: change, among: defaulted))
+        ? .insert(
+          leavingToServer: try expressions.columnsLeftToServer(by: change, among: defaulted))
         : change.isDelete ? .delete : .update(change.changedColumns.intersection(writable))
       guard kind != .update(ColumnSet()) else { continue }
       // Most rows are of the same kind as the one before.

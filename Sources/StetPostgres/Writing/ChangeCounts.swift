@@ -107,6 +107,7 @@ extension Relation {
 extension Listing {
   /// A table and its partitions.
   func family(of relation: Relation) -> [Listed] {
-    [relation.listed] + (relation.listed.isPartitioned ? all.filter { $0.root == relation.listed.id } : [])
+    [relation.listed]
+      + (relation.listed.isPartitioned ? all.filter { $0.root == relation.listed.id } : [])
   }
 }

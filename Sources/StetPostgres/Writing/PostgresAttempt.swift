@@ -134,7 +134,8 @@ final class PostgresAttempt: Attempt {
     guard count != wanted, !mayHaveGone else { return }
     let some = wanted == 1 ? "" : "\(wanted - count) of \(wanted) rows of "
     throw Refusal(
-      .skipped(rows: try some + mention(statement), hasRowSecurity: statement.relation.hasRowSecurity))
+      .skipped(
+        rows: try some + mention(statement), hasRowSecurity: statement.relation.hasRowSecurity))
   }
 
   private func noteKeys(_ reply: Reply, of statement: BulkStatement) {
@@ -223,7 +224,9 @@ final class PostgresAttempt: Attempt {
     -> Observation?
   {
     let readBack = ReadBack(in: schema, of: catalog, findingRowsBy: actualKeys)
-    guard try workload.firesTriggers || firstCounts != nil || expected.contains(where: readBack.mayBeFilledIn)
+    guard
+      try workload.firesTriggers || firstCounts != nil
+        || expected.contains(where: readBack.mayBeFilledIn)
     else { return nil }
     var observation = try readBack.observation(of: expected)
     guard let firstCounts else {
@@ -235,7 +238,8 @@ final class PostgresAttempt: Attempt {
     let known = observation.tallies(ofCascades: cascades, besides: tallies)
     let surplus = try counts.surplus(since: firstCounts, over: known, in: schema, of: catalog)
     observation.unseen = surplus.filter { $0.tally.total > 0 }
-    let deleted = surplus.compactMap { unseen in unseen.table.map { ($0.id, unseen.tally.deleted) } }
+    let deleted = surplus.compactMap { unseen in unseen.table.map { ($0.id, unseen.tally.deleted) }
+    }
     try observation.requireAllFollowed(deletedUnseen: Dictionary(deleted, uniquingKeysWith: +))
     return observation
   }

@@ -68,7 +68,8 @@ final class PostgresSpeller: StatementSpeller {
   private func values(of insert: RowChange, in relation: Relation, leavesKey: Bool) throws -> String
   {
     let table = relation.table
-    let left = try SchemaExpressions(of: relation, on: schema.server).columnsLeftToServer(by: insert)
+    let left = try SchemaExpressions(of: relation, on: schema.server).columnsLeftToServer(
+      by: insert)
     let columns = table.writableColumns.filter { column in
       table.columns[column].isReadable && !left.contains(column)
         && !(leavesKey && column == table.rowidColumn)

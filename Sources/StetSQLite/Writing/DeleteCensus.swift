@@ -50,7 +50,8 @@ final class DeleteCensus {
   }
 
   private func note(_ operation: Int32, in table: String, _ rowid: Int64) {
-    if operation == SQLITE_DELETE, let place = groups.firstIndex(where: { $0.table.name == table }) {
+    if operation == SQLITE_DELETE, let place = groups.firstIndex(where: { $0.table.name == table })
+    {
       deleted[place].append(rowid)
     } else {
       sawOtherChange = true

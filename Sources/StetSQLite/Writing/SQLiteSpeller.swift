@@ -49,7 +49,8 @@ final class SQLiteSpeller: StatementSpeller {
   }
 
   private func lines(keeping expression: String, as number: Int) -> [String] {
-    let opening = "CREATE TEMP TABLE IF NOT EXISTS \(Self.keys)(name TEXT PRIMARY KEY, key INTEGER);"
+    let opening =
+      "CREATE TEMP TABLE IF NOT EXISTS \(Self.keys)(name TEXT PRIMARY KEY, key INTEGER);"
     defer { hasKeyTable = true }
     return (hasKeyTable ? [] : [opening])
       + ["REPLACE INTO \(Self.keys) VALUES ('\(UnsavedName.of(number))', \(expression));"]

@@ -17,7 +17,10 @@ struct ReferenceOrder {
   private let saved: StackView
   private let rules: Schedule.Rules
 
-  init(_ rows: IndexedRows, adding dependencies: Dependencies, by rules: Schedule.Rules, in saved: StackView)
+  init(
+    _ rows: IndexedRows, adding dependencies: Dependencies, by rules: Schedule.Rules,
+    in saved: StackView
+  )
     throws
   {
     self.rows = rows
@@ -45,7 +48,8 @@ struct ReferenceOrder {
         dependencies.require(bringer, before: move.row)
       }
       if let taker = move.old.flatMap({ takers[$0] }) {
-        dependencies.require(move.row, before: taker, orInSameRound: canShareStatement(move.row, taker))
+        dependencies.require(
+          move.row, before: taker, orInSameRound: canShareStatement(move.row, taker))
       }
     }
 

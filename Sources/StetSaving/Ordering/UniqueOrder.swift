@@ -37,7 +37,11 @@ package struct UniqueOrder {
         waits += try Self.waits(among: rows, in: pattern)
       }
     }
-    if waits.isEmpty { order = Array(rows.changes.indices) } else { walk(count: rows.changes.count) }
+    if waits.isEmpty {
+      order = Array(rows.changes.indices)
+    } else {
+      walk(count: rows.changes.count)
+    }
   }
 
   /// The waits that the order has to keep, once the temporary values have broken the circles.

@@ -74,7 +74,8 @@ struct InvalidStretches {
     var referrers = initialCounts(of: childMoves).filter { holders[$0.key] != nil }
     let staying = try keysOfStayingChildren(of: parentMoves, besides: childMoves, by: key, saved)
     let isBroken = { (value: Record) in
-      holders[value, default: 0] <= 0 && (referrers[value, default: 0] > 0 || staying.contains(value))
+      holders[value, default: 0] <= 0
+        && (referrers[value, default: 0] > 0 || staying.contains(value))
     }
 
     let parents = byCommand(parentMoves)

@@ -34,7 +34,8 @@ struct ScheduledCommand {
     guard needsTemporaryValues else { return }
     var changes = edits.map(\.change)
     let modes = try edits.map(foreignKeys)
-    for (row, change) in try parking.park(circularWaits, among: &changes, foreignKeys: { modes[$0] })
+    for (row, change) in try parking.park(
+      circularWaits, among: &changes, foreignKeys: { modes[$0] })
     {
       var temporary = edits[row]
       temporary.change = change

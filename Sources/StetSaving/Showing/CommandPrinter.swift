@@ -82,7 +82,9 @@ struct CommandPrinter {
       return [comment("These rows exchange unique values: give one a temporary value first.")]
     }
     guard !command.temporaries.isEmpty else { return [] }
-    var lines = [comment("These rows exchange unique values, so one takes a temporary value first.")]
+    var lines = [
+      comment("These rows exchange unique values, so one takes a temporary value first.")
+    ]
     for edit in command.temporaries { lines += try self.lines(for: edit) }
     return lines
   }

@@ -77,7 +77,8 @@ final class BatchSender {
   /// Hands `receive` each version's place in the list, its record with keys, and where its row is by now.
   /// That may be during a later call.
   func locate(
-    _ versions: [Version], then receive: @escaping (_ place: Int, Record, Whereabouts) throws -> Void
+    _ versions: [Version],
+    then receive: @escaping (_ place: Int, Record, Whereabouts) throws -> Void
   ) throws {
     let records = try filled(versions)
     let places = Dictionary(grouping: versions.indices) { versions[$0].address.table }

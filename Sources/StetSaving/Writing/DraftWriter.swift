@@ -115,7 +115,8 @@ package struct DraftWriter {
     // A lone command without cascades has no other order.
     let hasOtherOrders = try plan.commands.count > 1 || plan.setsOffActions()
     func write(_ commands: [PlannedCommand]) throws -> WrittenChanges {
-      let script = try Script(commands, of: plan, knowsAllKeys: keys.awaited.isEmpty, writer: writer)
+      let script = try Script(
+        commands, of: plan, knowsAllKeys: keys.awaited.isEmpty, writer: writer)
       var workload = try script.workload(of: groups)
       workload.isTentative = hasOtherOrders
       if try writer.findsChildrenSlowly(in: workload),

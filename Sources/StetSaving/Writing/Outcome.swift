@@ -52,7 +52,8 @@ struct Outcome {
       }
       return
     }
-    let effect = RowChange(expected.address, from: expected.current, to: row.after, origin: .trigger)
+    let effect = RowChange(
+      expected.address, from: expected.current, to: row.after, origin: .trigger)
     let intended = expected.changedColumns
     let columns = effect.changedColumns.ascending.filter { row.table.columns[$0].generator == nil }
     let isOtherKind = (row.after == nil) != (expected.current == nil)

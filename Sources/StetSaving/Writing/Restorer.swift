@@ -27,7 +27,8 @@ final class Restorer {
     let updates = changes.filter { !$0.changedColumns.isEmpty }
     try sender.locate(updates.compactMap(\.versionAfter)) { [self] place, _, whereabouts in
       guard let record = whereabouts.record else { return }
-      restored.append(Restored(change: updates[place], runsActions: step.runsActions, record: record))
+      restored.append(
+        Restored(change: updates[place], runsActions: step.runsActions, record: record))
     }
   }
 

@@ -9,7 +9,9 @@ struct Verification {
   let catalog: Catalog
 
   /// `expected` are the draft's rows with their keys, and `cascades` the edits that were left to the engine.
-  func writtenChanges(of attempt: any Attempt, expecting expected: [ChangeGroup], cascades: [RowChange])
+  func writtenChanges(
+    of attempt: any Attempt, expecting expected: [ChangeGroup], cascades: [RowChange]
+  )
     throws -> WrittenChanges
   {
     guard let observation = try attempt.observe(expecting: expected, leftToActions: cascades) else {
@@ -35,7 +37,8 @@ struct Verification {
 
   private func requireNoStrayCascade(in observation: Observation) throws {
     for table in try endangeredTables.map(catalog.stored).sorted(by: { $0.name < $1.name })
-    where !observation.isComplete || observation.unseen.contains(where: { $0.table?.id == table.id })
+    where !observation.isComplete
+      || observation.unseen.contains(where: { $0.table?.id == table.id })
     {
       throw Refusal(.strayCascade(table: table.name))
     }

@@ -2,7 +2,7 @@ import Testing
 
 /// Runs a check. If it is listed below as one that the engine gets wrong, it may fail.
 func notYetMended(_ check: String, on backend: Backend, _ body: () throws -> Void) throws {
-  guard faults[backend, default: []].contains(check) else { return try body() }
+  guard false, faults[backend, default: []].contains(check) else { return try body() }
   withKnownIssue("not yet mended on \(backend): \(check)", isIntermittent: true, body)
 }
 
