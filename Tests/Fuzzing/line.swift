@@ -56,6 +56,7 @@ private func compare(_ first: [UInt8], with second: [UInt8]) {
   let buffer = StatementBuffer(SQLiteDialect())
   var arguments = Arguments(first)
   for line in second.split(separator: 10) { _ = try? buffer.add(Array(line)) }
+  scanInPieces(second)
   guard let document = JSONDocument(second) else { return }
   for layout in [JSONLayout(of: document), .forPeople] {
     precondition(JSONDocument(layout.text(of: 0, in: document))?.brief(0) == document.brief(0))
@@ -65,5 +66,23 @@ private func compare(_ first: [UInt8], with second: [UInt8]) {
     path.steps.count + second.count < 900
   {
     precondition(JSONDocument(edit.text) != nil)
+  }
+}
+
+/// JSON must read the same from a stream, a byte at a time, as from memory.
+private func scanInPieces(_ json: [UInt8]) {
+  func parts(from scanner: JSONScanner) -> [[UInt8]]? {
+    var scanner = scanner
+    var parts: [[UInt8]] = []
+    return (try? scanner.readValue { part, text in parts.append("\(part)".utf8 + text) }).map { parts }
+  }
+  json.withUnsafeBufferPointer { text in
+    var served = 0
+    let stream = JSONScanner(
+      streaming: {
+        defer { served = min(served + 1, text.count) }
+        return text.part(served..<min(served + 1, text.count))
+      }, rules: JSONScanner.Rules())
+    precondition(parts(from: stream) == parts(from: JSONScanner(text)))
   }
 }

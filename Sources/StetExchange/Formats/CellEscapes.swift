@@ -24,6 +24,14 @@ enum CellEscapes {
     text.isWord("null") || (text.count == 2 && text[0] == 92 && text[1] == 78)
   }
 
+  /// Every separator counts, since a spreadsheet may split at another one than was meant, and so
+  /// start a cell with a formula.
+  static func needsQuotes(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
+    text.isEmpty || text.first == 32 || text.last == 32 || text.first == 0xEF
+      || text.contains { $0 < 32 || $0 == 34 || $0 == 44 || $0 == 59 }
+      || exactValue(text) != nil || spellsNull(text)
+  }
+
   /// Appends a form that stands for exactly this value in any column.
   static func appendExact(_ cell: Cell, to bytes: inout [UInt8]) {
     if case .blob(let data) = cell { return HexText.appendLiteral(data, to: &bytes) }

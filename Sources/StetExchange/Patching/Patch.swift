@@ -18,7 +18,8 @@ package struct Patch {
     }
 
     package init(field: Field, value: Value) {
-      (self.field, self.value) = (field, value)
+      self.field = field
+      self.value = value
     }
   }
 
@@ -27,7 +28,7 @@ package struct Patch {
     package let table: Table
     package let row: Row
     /// Whether the script has yet to check its old values.
-    package let isFirst: Bool
+    package var isFirst: Bool
     /// Halfway through a swap, its key may find another row.
     package var isFoundByKey: Bool = true
     /// Whether another row has its key for now, so that a condition needs all its fields.
@@ -43,8 +44,17 @@ package struct Patch {
     case delete(Visit)
     /// An update, or with no assignments a delete, that may break rules until a later one.
     case statement(Visit, [Assignment])
+    /// A change to several rows that refer to each other.
+    case joint(Table, JointStatement)
     /// A change to the members of the row's relationship of that name.
     case members(Visit, name: String, MemberEdit, member: Visit)
+  }
+
+  package enum JointStatement {
+    case insert([Record], fields: [Field])
+    /// `foundBy` is a key that tells the rows apart, and `condition` matches them all.
+    case update([RowChange], fields: [Field], foundBy: [Field], condition: String)
+    case delete(condition: String)
   }
 
   package enum MemberEdit {
@@ -55,32 +65,4 @@ package struct Patch {
   package let tally: Tally
   /// Unsaved rows are numbered from 1, in the order of their inserts.
   package let instructions: [Instruction]
-}
-
-/// The parts of a script that are SQL.
-extension Dialect {
-  /// An EXPR that matches only this row.
-  package func condition(for visit: Patch.Visit) -> String {
-    condition(
-      matching: visit.row.record, in: visit.sharesKey ? visit.table.fields : visit.table.keyFields)
-  }
-
-  /// An UPDATE of this row, or with no assignments a DELETE.
-  package func statement(for visit: Patch.Visit, _ assignments: [Patch.Assignment]) -> String {
-    let name = spelling(of: visit.table)
-    let terms = assignments.map { "\(spelling(ofName: $0.field.name)) = \(literal($0.value))" }
-    return (terms.isEmpty ? "delete from \(name)" : "update \(name) set \(terms.commaSeparated)")
-      + " where \(condition(for: visit))"
-  }
-
-  private func spelling(of table: Table) -> String {
-    table.stored.spelling ?? spelling(ofName: table.name)
-  }
-
-  /// For values that only SQL can spell.
-  package func statement(inserting assignments: [Patch.Assignment], into table: Table) -> String {
-    let names = assignments.map { spelling(ofName: $0.field.name) }
-    return "insert into \(spelling(of: table)) (\(names.commaSeparated)) "
-      + "values (\(assignments.map { literal($0.value) }.commaSeparated))"
-  }
 }

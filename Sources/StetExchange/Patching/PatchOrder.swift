@@ -4,76 +4,81 @@ import StetSaving
 
 /// The writes that a draft's save would make, for a patch that must make them in the same order.
 struct PatchOrder {
-  var writes: [RowChange] = []
-  /// False where only the keys need an order, and `writes` are the rows as the draft shows them.
-  private(set) var isReplay: Bool = false
+  /// What could tell one order from another.
+  private enum Witness {
+    /// A new row's key is one above the highest so far. The writes are then only those that bring a key,
+    /// and their rows are as the draft shows them.
+    case assignedKeys
+    /// Triggers that only stamp their own rows.
+    case stamps
+    /// Triggers that read or write other rows, so that every write counts.
+    case triggers
+  }
 
-  /// Whether triggers do more than stamp their own rows, so that every write counts.
-  private var isWatched: Bool = false
+  private let witness: Witness
+  /// Each is one row's write, or the writes of rows that must stay in one statement.
+  private(set) var statements: [[RowChange]] = []
+
+  var writes: [RowChange] { Array(statements.joined()) }
+
+  /// Whether these are all the save's writes.
+  var isReplay: Bool { witness != .assignedKeys }
 
   /// Nil where the rows may come in any order.
   init?(of view: StackView, changes: [RowChange]) throws {
-    let (stack, catalog) = (view.stack, view.catalog)
+    let catalog = view.catalog
     // A mapped store is written as one set, and assigns its own keys.
     guard catalog.mapping == nil else { return nil }
     let groups = try catalog.groups(of: changes)
     guard groups.contains(where: \.table.hasTriggers) else {
-      guard let keyed = try catalog.keyOrder(of: groups, commands: stack.commands) else {
+      guard let keyed = try catalog.keyOrder(of: groups, commands: view.stack.commands) else {
         return nil
       }
-      writes = keyed
+      witness = .assignedKeys
+      statements = keyed.map { [$0] }
       return
     }
-    let plan = try WritePlan(stack.commands, in: view)
-    isReplay = true
-    var (reached, swaps): (Set<TableID>, Bool) = ([], false)
-    var rest = plan.writes[...]
-    while let first = rest.first {
-      let command = rest.prefix { $0.command == first.command }
-      rest = rest.dropFirst(command.count)
-      // A script's values are typed outright, and would overwrite what a trigger has done.
-      if try command.contains(where: { try $0.reads(anyOf: reached, in: catalog) }) {
-        throw Refusal(.patchRestsOnTriggers)
-      }
-      let order = try UniqueOrder(command.map(\.change), in: view)
-      writes += order.order.map { command[command.startIndex + $0].change }
-      swaps = swaps || order.needsTemporaryValues
-      for write in command {
-        reached.formUnion(try plan.finder.reach(of: write.change).triggerTables)
-      }
+
+    let save = try SaveOrder(of: view)
+    witness = save.triggersReachOtherRows ? .triggers : .stamps
+    for command in save.commands {
+      let isJoint = try JointScripter.isNeeded(for: command, in: view)
+      statements += isJoint ? [command] : command.map { [$0] }
     }
-    isWatched = !reached.isEmpty
+    // A script has no row that comes and goes again, and no temporary values.
     let hasPassingRows = writes.count(where: \.isInsert) != changes.count(where: \.isInsert)
-    if isWatched && (swaps || hasPassingRows) { throw Refusal(.inexpressiblePatch) }
-    if hasPassingRows || swaps { return nil }
+    guard hasPassingRows || save.needsTemporaryValues else { return }
+    if witness == .triggers { throw Refusal(.inexpressiblePatch) }
+    return nil
   }
 
+  /// The draft's inserts, in the order of their writes.
   func sorted(inserts: [RowChange]) -> [RowChange] {
-    let byAddress = Dictionary(inserts.map { ($0.address, $0) }) { first, _ in first }
-    return writes.filter(\.isInsert).compactMap { byAddress[$0.address] }
+    let insertsByAddress = Dictionary(inserts.map { ($0.address, $0) }) { first, _ in first }
+    return writes.filter(\.isInsert).compactMap { insertsByAddress[$0.address] }
+  }
+
+  func renumbered(by numbering: ScriptNumbering) throws -> PatchOrder {
+    var order = self
+    order.statements = try statements.map { statement in
+      try statement.map { write in
+        try RowChange(
+          numbering.address(for: write.address), from: numbering.record(for: write.baseline),
+          to: numbering.record(for: write.current), origin: write.origin)
+      }
+    }
+    return order
   }
 
   /// Whether saving the draft that a script builds would make just these writes.
-  func isKept(in trial: StackView) throws -> Bool {
-    guard isWatched else { return true }
-    return try WritePlan(trial.stack.top.commands, in: trial).writes.elementsEqual(writes) {
-      let (made, wanted) = ($0.change, $1)
-      let generated = ColumnSet(
-        try trial.catalog.stored(made.address.table).generated.map(\.column))
+  func isKept(in rehearsed: StackView) throws -> Bool {
+    guard witness == .triggers else { return true }
+    return try SaveOrder.writesOfInnermostDraft(in: rehearsed).elementsEqual(writes) {
+      made, wanted in
+      let table = try rehearsed.catalog.stored(made.address.table)
+      let generated = ColumnSet(table.generated.map(\.column))
       return made.address == wanted.address && made.isDelete == wanted.isDelete
         && made.without(generated).changedColumns == wanted.without(generated).changedColumns
     }
-  }
-}
-
-extension Write {
-  fileprivate func reads(anyOf tables: Set<TableID>, in catalog: Catalog) throws -> Bool {
-    guard let inputs, !tables.isEmpty else { return false }
-    let table = try catalog.stored(change.address.table)
-    let readsOwnRow = inputs.row.compactMap(table.column(named:)).contains {
-      !table.keyColumns.contains($0)
-    }
-    return try (readsOwnRow && !change.isInsert && tables.contains(table.id))
-      || inputs.tables.keys.compactMap(catalog.stored(named:)).contains { tables.contains($0.id) }
   }
 }

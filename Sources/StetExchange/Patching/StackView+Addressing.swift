@@ -1,9 +1,19 @@
 import StetDrafts
 import StetEngine
+import StetStore
 
 /// Whether a script could pick out a row.
 extension StackView {
-  func isFoundByKey(_ row: Row, in table: Table) throws -> Bool {
+  /// Nil while another row is just like it, and its key finds that one.
+  func visit(to row: Row, in table: Table) throws -> Patch.Visit? {
+    let isFoundByKey = try isFoundByKey(row, in: table)
+    if !isFoundByKey, try hasDouble(row, in: table.stored) { return nil }
+    return Patch.Visit(
+      table: table, row: row, isFirst: false, isFoundByKey: isFoundByKey,
+      sharesKey: try sharesKey(row, in: table.stored))
+  }
+
+  private func isFoundByKey(_ row: Row, in table: Table) throws -> Bool {
     if case .unsaved = row.id { return true }
     let key = table.stored.keyColumns.map { row.record[$0] }
     // A script would take the text for an unsaved row's name, and so finds the row by a condition.

@@ -9,7 +9,7 @@ extension Store {
         throw Refusal(.outdatedTable(name: table.name))
       }
       let changes = view.stack.openChanges
-      var planner = try PatchPlanner(changes, over: view)
+      let planner = try PatchPlanner(changes, over: view)
       return Patch(tally: Tally(changes), instructions: try planner.plan())
     }
   }

@@ -91,7 +91,7 @@ struct DelimitedReader {
     let isHarmless = unknown.areHarmless(beside: names.compactMap(matcher.index))
     for (name, cell) in zip(names, scanner.cells) {
       let index = matcher.index(of: name)
-      let isPlain = name.withUnsafeBufferPointer { !DelimitedWriter.needsQuotes($0) }
+      let isPlain = name.withUnsafeBufferPointer { !CellEscapes.needsQuotes($0) }
       if cell.isQuoted && isPlain { quotesMeanText = false }
       if let index, columns.contains(index) { throw matcher.repeated(index, line: line) }
       if index == nil && !name.allSatisfy({ $0 == 32 }) {

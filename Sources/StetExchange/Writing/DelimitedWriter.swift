@@ -14,14 +14,6 @@ struct DelimitedWriter: RowWriter {
     self.separator = separator
   }
 
-  /// Every separator counts, since a spreadsheet may split at another one than was meant, and so
-  /// start a cell with a formula.
-  static func needsQuotes(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
-    text.isEmpty || text.first == 32 || text.last == 32 || text.first == 0xEF
-      || text.contains { $0 < 32 || $0 == 34 || $0 == 44 || $0 == 59 }
-      || CellEscapes.exactValue(text) != nil || CellEscapes.spellsNull(text)
-  }
-
   func start(_ bytes: inout [UInt8]) {
     for (position, var name) in names.enumerated() {
       if position > 0 { bytes.append(separator) }
@@ -69,7 +61,7 @@ struct DelimitedWriter: RowWriter {
     for spelling in CellEscapes.looksLikeFormula(text)
       ? [marked[...]] : [marked[1...], marked[...]]
     {
-      let needsQuotes = spelling.withUnsafeBufferPointer(Self.needsQuotes)
+      let needsQuotes = spelling.withUnsafeBufferPointer(CellEscapes.needsQuotes)
       for isQuoted in needsQuotes ? [true] : [false, true]
       where trip.holds(spelling, style: isQuoted ? .quoted : .bare, for: cell) {
         return spelling.withUnsafeBufferPointer {
@@ -82,7 +74,7 @@ struct DelimitedWriter: RowWriter {
 
   private func appendUsual(_ text: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
     append(
-      text, isQuoted: Self.needsQuotes(text), isMarked: CellEscapes.looksLikeFormula(text),
+      text, isQuoted: CellEscapes.needsQuotes(text), isMarked: CellEscapes.looksLikeFormula(text),
       to: &bytes)
   }
 

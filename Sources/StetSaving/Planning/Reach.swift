@@ -3,16 +3,18 @@ import StetEngine
 
 /// All that some writes can set off through triggers and foreign-key actions, at any depth. In doubt
 /// it tells too much. Two writes that do not reach each other's tables can change places unnoticed.
-package struct Reach {
+struct Reach {
   /// The tables that triggers read or write. One that only stamps its own row counts for nothing.
-  package var triggerTables: Set<TableID> = []
+  var triggerTables: Set<TableID> = []
   /// The tables that foreign-key actions change.
-  package var actionTables: Set<TableID> = []
+  var actionTables: Set<TableID> = []
   /// The references that the engine follows back to their children, with an action or without.
   var followedKeys: [ForeignKey] = []
-  package var firesTriggers: Bool = false
+  var firesTriggers: Bool = false
   /// The tables into which triggers insert.
   var insertedTables: Set<TableID> = []
+  /// The tables from which triggers delete, or the actions that they set off.
+  var deletedTables: Set<TableID> = []
   /// By table, the columns that triggers set, stamps included, and that the actions they set off do.
   var updatedColumns: [TableID: ColumnSet] = [:]
   /// Whether a trigger sets off an action, or an action a trigger that touches other rows.
@@ -42,6 +44,7 @@ package struct Reach {
     for key in other.followedKeys { follow(key) }
     firesTriggers = firesTriggers || other.firesTriggers
     insertedTables.formUnion(other.insertedTables)
+    deletedTables.formUnion(other.deletedTables)
     for (table, columns) in other.updatedColumns { note(updateOf: columns, in: table) }
     mixesActionsAndTriggers = mixesActionsAndTriggers || other.mixesActionsAndTriggers
   }
@@ -57,5 +60,5 @@ package struct Reach {
 
 extension TableID {
   /// Stands for every table, in the reach of a trigger that cannot be seen through.
-  package static let any: TableID = TableID(-2)
+  static let any: TableID = TableID(-2)
 }

@@ -40,7 +40,7 @@ package final class ReachFinder {
     self.catalog = catalog
   }
 
-  package func reach(of change: RowChange) throws -> Reach {
+  func reach(of change: RowChange) throws -> Reach {
     try reach(from: Happening(table: change.address.table, event: Event(change)))
   }
 
@@ -82,8 +82,12 @@ package final class ReachFinder {
     var waiting = [start]
     while let happening = waiting.popLast() {
       let table = try catalog.stored(happening.table)
-      if happening.stemsFromTrigger, case .update(let columns) = happening.event {
-        reach.note(updateOf: columns, in: table.id)
+      if happening.stemsFromTrigger {
+        switch happening.event {
+        case .insert: reach.insertedTables.insert(table.id)
+        case .delete: reach.deletedTables.insert(table.id)
+        case .update(let columns): reach.note(updateOf: columns, in: table.id)
+        }
       }
       let next =
         try actions(after: happening, in: table, &reach)
@@ -139,7 +143,6 @@ package final class ReachFinder {
         guard let target = try usableTable(named: write.table) else { continue }
         next.append(
           Happening(table: target.id, event: event(write.event, in: target), cause: .trigger))
-        if write.event == .insert { reach.insertedTables.insert(target.id) }
         let isStamp = target === table && write.ownRowColumn.map(table.identifiesRow) == true
         if !isStamp { touched.insert(target.id) }
       }

@@ -54,6 +54,8 @@ struct PatchScript {
       return block(visit, changing: changed, assignments.map { command("set", $0) })
     case .statement(let visit, let assignments):
       return ["sql " + dialect.statement(for: visit, assignments)]
+    case .joint(let table, let statement):
+      return ["sql " + dialect.statement(statement, in: table)]
     case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
     case .members(let visit, let name, let edit, let member):
       var key = session.key(member.row.id, member.row.record, in: member.table)
@@ -71,7 +73,8 @@ struct PatchScript {
   private func block(_ visit: Patch.Visit, changing changed: [Field], _ commands: [String])
     -> [String]
   {
-    let (table, row) = (visit.table, visit.row)
+    let table = visit.table
+    let row = visit.row
     let name = Spelling.name(table.name)
     let key = session.key(row.id, row.record, in: table)
     var opening = "edit \(name) \(key)"
@@ -134,7 +137,7 @@ struct PatchScript {
 extension Patch.Instruction {
   fileprivate var table: Table {
     switch self {
-    case .referrers(_, let table, _), .insert(let table, _): table
+    case .referrers(_, let table, _), .insert(let table, _), .joint(let table, _): table
     case .update(let visit, _), .statement(let visit, _), .delete(let visit),
       .members(let visit, _, _, _):
       visit.table

@@ -1,0 +1,58 @@
+import StetDrafts
+import StetEngine
+
+/// What the triggers of some writes may have changed, as far as their text tells. A save asks the
+/// engine what they did change; this is for when nothing is written.
+package struct TriggerWork {
+  private let finder: ReachFinder
+  private var reach: Reach = Reach()
+  /// Stamps change only the rows that were written.
+  private var writtenRows: Set<RowAddress> = []
+  private var catalog: Catalog { finder.catalog }
+
+  package init(finder: ReachFinder) {
+    self.finder = finder
+  }
+
+  package var reachesOtherRows: Bool { !reach.triggerTables.isEmpty }
+
+  package mutating func note(_ changes: [RowChange]) throws {
+    reach.formUnion(try finder.reach(ofAll: changes))
+    writtenRows.formUnion(changes.map(\.address))
+  }
+
+  /// Whether a change was worked out from something that those triggers may have changed.
+  package func mayAffect(_ change: RowChange) throws -> Bool {
+    guard reach.firesTriggers, let inputs = change.origin.inputs else { return false }
+    let table = try catalog.stored(change.address.table)
+    if let original = inputs.original, !changedColumns(of: original, in: table).isEmpty {
+      return true
+    }
+    let ownColumns = inputs.row.compactMap(table.column(named:))
+    if !change.isInsert,
+      ownColumns.contains(where: changedColumns(of: change.address, in: table).contains)
+    {
+      return true
+    }
+    return try inputs.tables.contains { name, columns in
+      try catalog.stored(named: name).map { mayHaveChanged(columns, of: $0) } == true
+    }
+  }
+
+  private func changedColumns(of row: RowAddress, in table: StoredTable) -> ColumnSet {
+    guard !reach.isOpaque else {
+      return ColumnSet(table.columns.indices.filter { !table.keyColumns.contains($0) })
+    }
+    guard reach.triggersMayTouch(table.id) || writtenRows.contains(row) else { return ColumnSet() }
+    return reach.updatedColumns[table.id] ?? ColumnSet()
+  }
+
+  private func mayHaveChanged(_ names: Set<String>, of table: StoredTable) -> Bool {
+    guard !reach.isOpaque, !reach.insertedTables.contains(table.id),
+      !reach.deletedTables.contains(table.id)
+    else { return true }
+    guard let changed = reach.updatedColumns[table.id] else { return false }
+    return names.contains("*")
+      || names.compactMap(table.column(calledInSQL:)).contains(where: changed.contains)
+  }
+}
