@@ -74,7 +74,9 @@ private func scanInPieces(_ json: [UInt8]) {
   func parts(from scanner: JSONScanner) -> [[UInt8]]? {
     var scanner = scanner
     var parts: [[UInt8]] = []
-    return (try? scanner.readValue { part, text in parts.append("\(part)".utf8 + text) }).map { parts }
+    return (try? scanner.readValue { part, text in parts.append("\(part)".utf8 + text) }).map {
+      parts
+    }
   }
   json.withUnsafeBufferPointer { text in
     var served = 0

@@ -9,7 +9,7 @@ import Testing
 #endif
 
 /// The untyped library, used as a program that follows the manual would: it imports only `StetDrafts`
-/// and `StetStore`, and names the types. This file compiles against every release.
+/// and `StetStore`, and names the types.
 @Suite struct ReleasedAPITests {
   private static let schema: String = """
     CREATE TABLE person(id INTEGER PRIMARY KEY, name TEXT NOT NULL);
@@ -80,7 +80,7 @@ import Testing
     let entry: StetStore.LogEntry = try store.lastRevertibleSave()
     #expect(
       entry.number == 1 && entry.note == "why" && entry.reverts == nil && entry.tally == tally)
-    #expect(!entry.user.isEmpty && !entry.isUncertain)
+    #expect(!entry.user.isEmpty && !entry.isUncertain && !entry.isForgotten)
     try store.edit()
     try store.revert(store.logEntry(1))
     try store.done()
@@ -94,6 +94,8 @@ import Testing
     var options: Store.Options = Store.Options()
     (options.isReadOnly, options.isDryRun, options.merges) = (false, false, true)
     (options.timeout, options.keepsHistory, options.isPlain) = (1, true, true)
+    options.historyPath = nil
+    options.extensions = []
     let mine = try Store(creating: path, schema: Self.schema, options: options)
     let theirs = try Store(path: path)
     try mine.edit(mine.table(named: "pet"), key: [.integer(1)])
@@ -116,6 +118,7 @@ import Testing
     let error = try #require(
       #expect(throws: StetStore.DatabaseError.self) { try Store(path: #filePath) })
     #expect(error.code == 26 && error.message == "file is not a database" && !error.isLocked)
+    #expect(error.sqlState == nil)
     #expect(error.statement != nil && error.description.hasPrefix("not a SQLite database"))
   }
 }

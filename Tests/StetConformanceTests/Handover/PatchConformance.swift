@@ -23,14 +23,21 @@ import Testing
     statement(
       "a circle is deleted", audited(.tree().adding("UPDATE tasks SET parent_id = 3 WHERE id = 2")),
       "DELETE FROM tasks"),
-    statement("a chain with a composite key is deleted", chapters, "DELETE FROM chapters WHERE book <> 'b'"),
-    statement("children come before their parents", tree, "INSERT INTO tasks VALUES (7, 8), (8, 9), (9, 1)"),
+    statement(
+      "a chain with a composite key is deleted", chapters, "DELETE FROM chapters WHERE book <> 'b'"),
+    statement(
+      "children come before their parents", tree, "INSERT INTO tasks VALUES (7, 8), (8, 9), (9, 1)"),
     statement("new rows form a circle", tree, "INSERT INTO tasks VALUES (7, 8), (8, 7)"),
-    statement("a tree is renumbered", tree, "UPDATE tasks SET id = id + 10, parent_id = parent_id + 10"),
-    statement("a chain with a composite key is renamed", chapters, "UPDATE chapters SET book = 'c' WHERE book <> 'b'"),
+    statement(
+      "a tree is renumbered", tree, "UPDATE tasks SET id = id + 10, parent_id = parent_id + 10"),
+    statement(
+      "a chain with a composite key is renamed", chapters,
+      "UPDATE chapters SET book = 'c' WHERE book <> 'b'"),
     Example(
       "a root that is its own parent is copied",
-      audited(.tree().adding("UPDATE tasks SET parent_id = 2 WHERE id = 2; DELETE FROM tasks WHERE id IN (3, 4)")),
+      audited(
+        .tree().adding(
+          "UPDATE tasks SET parent_id = 2 WHERE id = 2; DELETE FROM tasks WHERE id IN (3, 4)")),
       "clone tasks 2 with tasks",
       .saved(
         as: """

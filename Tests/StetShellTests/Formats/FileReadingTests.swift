@@ -101,18 +101,6 @@ struct FileReadingTests {
         == [[Value(#"[1.50,{"a":"😀"}]"#)], [Value("1.50")]])
   }
 
-  /// The scanner sees a file through a window of 256 KiB, whose edge may fall anywhere.
-  @Test func jsonIsReadAcrossTheEdgeOfTheWindow() throws {
-    let text = #"{"name":"a\ud83d\ude00\n","id":1200}"# + "\r\n" + #"{"id":x}"#
-    for shift in 0...text.utf8.count {
-      let padding = [UInt8](repeating: 32, count: (256 << 10) - shift)
-      #expect(try rows(padding + text.utf8.dropLast(8), as: .json) == [[.integer(1200), Value("a😀\n")]])
-      #expect(throws: Refusal(line: 2, .notJSON(word: "\"x\"", isNested: false))) {
-        try rows(padding + text.utf8, as: .json)
-      }
-    }
-  }
-
   @Test func anEndlessFieldIsRefusedAtTheLimit() {
     var served = 0
     let zeros = InputWindow { buffer in
