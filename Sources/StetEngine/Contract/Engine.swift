@@ -45,6 +45,12 @@ package protocol Schema: AnyObject {
   /// The names of the tables that declare a reference to this one.
   func referrers(to table: StoredTable) throws -> [String]
 
+  /// How a column of a foreign key is compared with its parent's.
+  func match(
+    of childColumn: Int, in child: StoredTable, with parentColumn: Int, in parent: StoredTable,
+    isInSchema: Bool
+  ) -> ColumnMatch
+
   /// Its columns as users see them, each with the form that its own type, default and values establish.
   func fields(of table: StoredTable) throws -> [Field]
 

@@ -42,6 +42,10 @@ package protocol Transaction: AnyObject {
   func terms(of records: [Record], in pattern: KeyPattern, of table: StoredTable) throws
     -> [[Value]?]
 
+  /// For each value, one that stands for all those that are equal to it. That stays the same for as long
+  /// as the engine is open, and `records(withKeys:)` takes it.
+  func representatives(of values: [Value], under collation: AskedCollation) throws -> [Value]
+
   /// The rules that one row can break by itself, in the columns that its change writes.
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation]
 

@@ -12,7 +12,9 @@ package struct LoadedCollation: Hashable {
     name: String, representative: @escaping (Value) -> Value,
     precedes: @escaping (Value, Value) -> Bool
   ) {
-    (self.name, self.representative, self.precedes) = (name, representative, precedes)
+    self.name = name
+    self.representative = representative
+    self.precedes = precedes
   }
 
   package static func == (left: Self, right: Self) -> Bool { left.name == right.name }
@@ -20,10 +22,39 @@ package struct LoadedCollation: Hashable {
   package func hash(into hasher: inout Hasher) { hasher.combine(name) }
 }
 
+/// An equality that only the engine can decide, such as a server's for `numeric`, or for text under a
+/// collation that ignores case. It keeps the engine's answers, so each value is asked about once.
+package final class AskedCollation: Hashable {
+  private var representatives: [Value: Value] = [:]
+
+  package init() {}
+
+  /// The same value for all that are equal, once `StackView.learn` has asked about this one.
+  func representative(of value: Value) -> Value { representatives[value] ?? value }
+
+  /// The texts that have no answer yet, each once.
+  func unknown(among values: [Value]) -> [Value] {
+    var distinct: Set<Value> = []
+    return values.filter { value in
+      guard case .text = value else { return false }
+      return representatives[value] == nil && distinct.insert(value).inserted
+    }
+  }
+
+  func remember(_ answers: [Value], for values: [Value]) {
+    for (value, answer) in zip(values, answers) { representatives[value] = answer }
+  }
+
+  package static func == (left: AskedCollation, right: AskedCollation) -> Bool { left === right }
+
+  package func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
+}
+
 /// How text is compared.
 package enum Collation: Hashable {
   case binary, nocase, rtrim
   case loaded(LoadedCollation)
+  case asked(AskedCollation)
   /// One that only the application has.
   case missing(String)
 
@@ -40,6 +71,10 @@ package enum Collation: Hashable {
     if case .missing(let name) = self { name } else { nil }
   }
 
+  package var isAsked: Bool {
+    if case .asked = self { true } else { false }
+  }
+
   package var isBuiltIn: Bool { [.binary, .nocase, .rtrim].contains(self) }
 
   /// One value for all those that compare as equal.
@@ -47,6 +82,7 @@ package enum Collation: Hashable {
     switch (value, self) {
     case (.real(let number), _): Int64(exactly: number).map(Value.integer) ?? value
     case (.text, .loaded(let collation)): collation.representative(value)
+    case (.text, .asked(let collation)): collation.representative(of: value)
     case (.text(let bytes), .nocase): .text(bytes.map(\.asciiLowercased))
     case (.text(let bytes), .rtrim):
       .text(Array(bytes[..<(bytes.lastIndex { $0 != UInt8(ascii: " ") }.map { $0 + 1 } ?? 0)]))

@@ -17,6 +17,10 @@ package final class ForeignKey {
   package let parentColumns: [Int]
   package let childKey: KeyPattern
   package let parentKey: KeyPattern
+  /// By which a parent's children are found. Nearly always these are `parentKey` and `childKey`.
+  package let searchKeys: (parent: KeyPattern, child: KeyPattern)
+  /// One for each of `childColumns`.
+  package let matches: [ColumnMatch]
   package let onDelete: Action
   package let onUpdate: Action
   /// Whether the schema has it, so that the engine runs its actions. Otherwise only stet knows it.
@@ -34,7 +38,10 @@ package final class ForeignKey {
   /// Nil if the parent's columns are not a unique key, which no engine can enforce either.
   package init?(
     from child: StoredTable, _ childColumns: [Int], to parent: StoredTable, _ parentColumns: [Int],
-    onDelete: Action, onUpdate: Action = .noAction, namesParentColumns: Bool = false
+    onDelete: Action, onUpdate: Action = .noAction, namesParentColumns: Bool = false,
+    matching match: (_ childColumn: Int, _ parentColumn: Int) -> ColumnMatch = { _, _ in
+      ColumnMatch()
+    }
   ) {
     let keys = parent.uniqueKeys.filter { $0.columns?.sorted() == parentColumns.sorted() }
     // Named columns mean the index that has the columns' own collations.
@@ -52,14 +59,41 @@ package final class ForeignKey {
     self.onDelete = onDelete
     self.onUpdate = onUpdate
     parentKey = key
-    let terms = zip(self.childColumns, ordered).enumerated().map { position, pair in
-      KeyPattern.Term(
-        column: pair.0,
-        collation: key.terms[position].collation, affinity: parent.columns[pair.1].affinity)
+    let matches = zip(self.childColumns, ordered).map(match)
+    self.matches = matches
+
+    func pattern(_ columns: [Int], in table: StoredTable, by collations: [Collation]) -> KeyPattern
+    {
+      let terms = columns.indices.map { position in
+        KeyPattern.Term(
+          column: columns[position], collation: collations[position],
+          affinity: parent.columns[ordered[position]].affinity)
+      }
+      return KeyPattern(terms: terms, in: table.id)
     }
-    childKey = KeyPattern(terms: terms, in: child.id)
+    let ofParent = key.terms.map(\.collation)
+    let ofChild = zip(matches, ofParent).map { match, usual in match.childCollation ?? usual }
+    childKey = pattern(self.childColumns, in: child, by: ofChild)
+    guard matches.contains(where: { $0.searchCollations != nil }) else {
+      searchKeys = (key, childKey)
+      return
+    }
+    let searches = matches.indices.map { position in
+      matches[position].searchCollations ?? (parent: ofParent[position], child: ofChild[position])
+    }
+    searchKeys = (
+      pattern(ordered, in: parent, by: searches.map(\.parent)),
+      pattern(self.childColumns, in: child, by: searches.map(\.child))
+    )
   }
 
   package var acts: Bool { onDelete != .noAction || onUpdate != .noAction }
 
+  /// Whether ON UPDATE acts on a parent's change although its key stays equal, as `Ada` is to `ADA`.
+  package func actsOnRespelling(from old: Record, to new: Record) -> Bool {
+    onUpdate != .noAction
+      && zip(parentColumns, matches).contains { column, match in
+        match.actsOnRespelling && old[column] != new[column]
+      }
+  }
 }

@@ -13,11 +13,17 @@ package final class KeyPattern {
     package let affinity: Affinity?
 
     package init(column: Int, collation: Collation, affinity: Affinity? = nil) {
-      (self.column, expression, self.collation, self.affinity) = (column, nil, collation, affinity)
+      self.column = column
+      expression = nil
+      self.collation = collation
+      self.affinity = affinity
     }
 
     package init(expression: String, collation: Collation) {
-      (column, self.expression, self.collation, affinity) = (nil, expression, collation, nil)
+      column = nil
+      self.expression = expression
+      self.collation = collation
+      affinity = nil
     }
   }
 
@@ -31,10 +37,15 @@ package final class KeyPattern {
   package let columns: [Int]?
   /// Whether two rows may share a key until the end of the save.
   package var isDeferrable: Bool = false
+  /// Whether only the engine can say which values of some term are equal.
+  package let hasAskedCollation: Bool
 
   /// `reads` are the columns that the expressions and the predicate use.
   package init(terms: [Term], predicate: String? = nil, reads: [Int] = [], in table: TableID) {
-    (self.table, self.terms, self.predicate) = (table, terms, predicate)
+    self.table = table
+    self.terms = terms
+    self.predicate = predicate
+    hasAskedCollation = terms.contains(where: \.collation.isAsked)
     let plain = terms.compactMap(\.column)
     columns = plain.count == terms.count && predicate == nil ? plain : nil
     inputs = ColumnSet(plain + reads)

@@ -171,15 +171,14 @@ package final class Catalog {
 
   package func foreignKeys(from child: StoredTable) throws -> [ForeignKey] {
     if let keys = keysFrom[child.id] { return keys }
-    var keys = try child.references.compactMap { try resolve($0, from: child) }
-    for key in keys { key.isInSchema = true }
+    var keys = try child.references.compactMap { try resolve($0, from: child, isInSchema: true) }
     keys += mapping?.foreignKeys.filter { $0.child === child } ?? []
     for case .reference(child.name, let field, let parent, let parentField) in declarations.all {
       guard let column = child.column(named: field) else { continue }
       let reference = Reference(
         columns: [column], parent: parent, parentColumns: parentField.map { [$0] })
       // The schema may have it already, with actions of its own.
-      guard let key = try resolve(reference, from: child),
+      guard let key = try resolve(reference, from: child, isInSchema: false),
         !keys.contains(where: { $0.childColumns == [column] && $0.parentKey === key.parentKey })
       else { continue }
       keys.append(key)
@@ -202,7 +201,9 @@ package final class Catalog {
     return keys
   }
 
-  private func resolve(_ reference: Reference, from child: StoredTable) throws -> ForeignKey? {
+  private func resolve(_ reference: Reference, from child: StoredTable, isInSchema: Bool) throws
+    -> ForeignKey?
+  {
     guard let entry = schema.entry(named: reference.parent), entry.kind != .virtualTable,
       let parent = try stored(named: entry.name)
     else { return nil }
@@ -210,7 +211,12 @@ package final class Catalog {
       from: child, reference.columns, to: parent,
       reference.parentColumns?.compactMap(parent.column(named:)) ?? parent.primaryKey,
       onDelete: reference.onDelete, onUpdate: reference.onUpdate,
-      namesParentColumns: reference.parentColumns != nil)
+      namesParentColumns: reference.parentColumns != nil
+    ) { childColumn, parentColumn in
+      schema.match(
+        of: childColumn, in: child, with: parentColumn, in: parent, isInSchema: isInSchema)
+    }
+    key?.isInSchema = isInSchema
     key?.keptOnDelete = reference.keptOnDelete
     return key
   }

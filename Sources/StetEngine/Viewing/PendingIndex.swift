@@ -49,7 +49,8 @@ package final class PendingIndex {
     return rows
   }
 
-  private func catchUp() throws {
+  /// Works out the keys of all the rows that have changed since the last time, in one call.
+  func catchUp() throws {
     guard !backlog.isEmpty else { return }
     let changes = backlog.flatMap {
       $0.filter { $0.address.table == pattern.table && !$0.isDelete }

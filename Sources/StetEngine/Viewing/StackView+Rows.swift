@@ -49,6 +49,7 @@ extension StackView {
     let table = try catalog.stored(pattern.table)
     let index = stack.holdsRows(of: table.id) ? index(by: pattern) : nil
     let saved = try savedRecords(withKeys: keys, in: pattern)
+    if let index, pattern.hasAskedCollation { try index.catchUp() }
     return try keys.indices.map { place in
       try Interruption.check()
       guard let key = keys[place] else { return nil }
@@ -88,7 +89,8 @@ extension StackView {
       return rows
     }
     let order = columns.compactMap(table.keyColumns.firstIndex)
-    let wanted = try open.map { place in try key(from: order.map { keys[place][$0] }, in: pattern) }
+    let given = open.map { place in order.map { keys[place][$0] } }
+    let wanted = try self.keys(from: given, in: pattern)
     for (place, (key, row)) in zip(open, zip(wanted, try self.rows(withKeys: wanted, in: pattern)))
     {
       rows[place] = key == nil ? try self.row(withNullIn: keys[place], order, pattern, table) : row
@@ -131,17 +133,36 @@ extension StackView {
 
   /// For each of `parents`, the rows that refer to its key.
   package func children(of parents: [Record], by key: ForeignKey) throws -> [[Row]] {
-    var saved: [Record: [Row]] = [:]
+    let saved = try untouchedChildren(of: parents, by: key)
+    let families = try keys(of: parents, in: key.searchKeys.parent).map { reference -> [Row] in
+      guard let reference else { return [] }
+      return try (saved[reference] ?? [])
+        + heldRows(withKey: reference, in: key.searchKeys.child).reversed()
+    }
+    guard key.searchKeys.parent !== key.parentKey else { return families }
+    // A looser search finds one row for several parents, and the first of them takes it.
+    var taken: Set<RowID> = []
+    return families.map { rows in rows.filter { taken.insert($0.id).inserted } }
+  }
+
+  /// The saved rows that refer to some parents and that no draft holds, by the key that they refer to.
+  private func untouchedChildren(of parents: [Record], by key: ForeignKey) throws -> [Record: [Row]]
+  {
+    let pattern = key.searchKeys.child
+    let records = try savedRecords(referringTo: parents, by: key)
+    try askAhead(aboutKeysOf: records, in: pattern)
+    var children: [Record: [Row]] = [:]
     // Rows come in runs that refer to one parent, and each run's key is worked out once.
-    var (run, values): ([Row], [Value]) = ([], [])
+    var run: [Row] = []
+    var values: [Value] = []
     func endRun() throws {
-      if let reference = try self.key(of: run.first?.record, in: key.childKey) {
-        saved[reference, default: []] += run
+      if let reference = try self.key(of: run.first?.record, in: pattern) {
+        children[reference, default: []] += run
       }
       run.removeAll(keepingCapacity: true)
     }
     let isHeld = stack.holdsRows(of: key.child.id)
-    for record in try savedRecords(referringTo: parents, by: key) {
+    for record in records {
       let id = key.child.id(of: record)
       guard !isHeld || stack.netChange(at: RowAddress(key.child.id, id)) == nil else { continue }
       if run.isEmpty || zip(key.childColumns, values).contains(where: { record[$0] != $1 }) {
@@ -151,17 +172,13 @@ extension StackView {
       run.append(Row(id, record))
     }
     try endRun()
-    return try parents.map { parent in
-      guard let reference = try self.key(of: parent, in: key.parentKey) else { return [] }
-      return try (saved[reference] ?? [])
-        + heldRows(withKey: reference, in: key.childKey).reversed()
-    }
+    return children
   }
 
   private func savedRecords(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
     guard let memo else { return try transaction.records(referringTo: parents, by: key) }
     var seen: Set<Record> = []
-    let wanted = zip(try keys(of: parents, in: key.parentKey), parents).compactMap {
+    let wanted = zip(try keys(of: parents, in: key.searchKeys.parent), parents).compactMap {
       reference, parent in
       reference.flatMap { seen.insert($0).inserted ? (reference: $0, parent: parent) : nil }
     }
@@ -169,18 +186,28 @@ extension StackView {
       to: wanted.map(\.reference)
     ) { places in
       let records = try transaction.records(referringTo: places.map { wanted[$0].parent }, by: key)
-      let byParent = try Dictionary(grouping: records) { try self.key(of: $0, in: key.childKey) }
+      try askAhead(aboutKeysOf: records, in: key.searchKeys.child)
+      let byParent = try Dictionary(grouping: records) { record in
+        try self.key(of: record, in: key.searchKeys.child)
+      }
       return places.map { byParent[wanted[$0].reference] ?? [] }
     }
     return Array(families.joined())
   }
 
-  /// The keys that rows of a group had, that others may refer to, and that they have no longer.
+  /// The keys that rows of a group had, that others may refer to, and that they have no longer. A key
+  /// that is only spelled otherwise counts if the foreign key's action takes that for a change.
   package func keysVacated(by group: ChangeGroup, of reference: ForeignKey) throws -> [VacatedKey] {
-    try group.vacating(reference.parentKey.inputs).compactMap { change in
-      guard let old = change.baseline, let key = try key(of: old, in: reference.parentKey),
-        try self.key(of: change.current, in: reference.parentKey) != key
-      else { return nil }
+    let pattern = reference.parentKey
+    let changes = group.vacating(pattern.inputs)
+    try askAhead(aboutKeysOf: changes.flatMap { [$0.baseline, $0.current] }, in: pattern)
+    return try changes.compactMap { change in
+      guard let old = change.baseline, let key = try key(of: old, in: pattern) else { return nil }
+      if let new = change.current, try self.key(of: new, in: pattern) == key,
+        !reference.actsOnRespelling(from: old, to: new)
+      {
+        return nil
+      }
       return VacatedKey(change: change, old: old, key: key)
     }
   }

@@ -27,7 +27,7 @@ package final class StackView {
   package var childlessKeys: [ObjectIdentifier: Set<Record>] = [:]
 
   private var indexes: [ObjectIdentifier: PendingIndex] = [:]
-  private let builder: RecordBuilder = RecordBuilder()
+  let keyBuilder: RecordBuilder = RecordBuilder()
 
   package init(_ catalog: Catalog, in transaction: any Transaction, dialect: any Dialect) {
     (self.catalog, self.transaction, self.dialect) = (catalog, transaction, dialect)
@@ -74,27 +74,6 @@ package final class StackView {
   package func takeJournal() -> [StackEvent] {
     defer { stack.journal = [] }
     return stack.journal ?? []
-  }
-
-  // MARK: Keys
-
-  package func key(from values: [Value], in pattern: KeyPattern) throws -> Record? {
-    try pattern.key(from: values, builder: builder, storing: dialect.stored)
-  }
-
-  /// Nil if the record has no key there. Only an index on expressions needs the database for this.
-  package func key(of record: Record?, in pattern: KeyPattern) throws -> Record? {
-    guard let record else { return nil }
-    guard let columns = pattern.columns else { return try keys(of: [record], in: pattern)[0] }
-    return try key(from: columns.map { record[$0] }, in: pattern)
-  }
-
-  package func keys(of records: [Record?], in pattern: KeyPattern) throws -> [Record?] {
-    guard pattern.columns == nil else { return try records.map { try key(of: $0, in: pattern) } }
-    return try records.answering { known in
-      try transaction.terms(of: known, in: pattern, of: catalog.stored(pattern.table))
-        .map { try $0.flatMap { try key(from: $0, in: pattern) } }
-    }
   }
 
   /// The rows that drafts hold, by their keys in a pattern.

@@ -18,7 +18,7 @@ package struct StoredDraft {
 
   /// Whether any of its events has a version of a row that `isWanted`, even one that was undone.
   package func holds(
-    in history: HistoryFile, of view: StackView, _ isWanted: (StoredTable, Record) -> Bool
+    in history: HistoryFile, of view: StackView, _ isWanted: (StoredTable, Record) throws -> Bool
   ) throws -> Bool {
     try EventDecoder(ofDraft: token, in: history, for: view).events.contains { event in
       let versions: [(RowAddress, Record?)] =

@@ -72,7 +72,9 @@ struct PostgresDialect: Dialect {
   }
 
   func condition(referringTo parents: [Record], by key: ForeignKey, in table: Table) -> String {
-    let names = key.childColumns.map { key.child.columns[$0].name.asReadableName }
+    let names = zip(key.childColumns, key.matches).map { column, match in
+      match.childExpression ?? key.child.columns[column].name.asReadableName
+    }
     let keys = parents.map { parent in key.parentColumns.map { parent[$0].sqlLiteral } }
     guard parents.count > 1 else {
       return zip(names, keys[0]).map { "\($0) = \($1)" }.joined(separator: " and ")

@@ -35,11 +35,13 @@ final class PostgresTransaction: Transaction {
   }
 
   func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
-    try reader(key.child).records(referringTo: parents, by: key)
+    try reader(key.child).records(
+      referringTo: parents, by: key, comparing: postgresSchema.comparisons(of: key))
   }
 
   func count(referringTo parent: Record, by key: ForeignKey) throws -> Int {
-    try reader(key.child).count(referringTo: parent, by: key)
+    try reader(key.child).count(
+      referringTo: parent, by: key, comparing: postgresSchema.comparisons(of: key))
   }
 
   // MARK: The schema's own expressions
@@ -65,6 +67,11 @@ final class PostgresTransaction: Transaction {
     -> [[Value]?]
   {
     try expressions(table).terms(of: records, in: pattern)
+  }
+
+  func representatives(of values: [Value], under collation: AskedCollation) throws -> [Value] {
+    let equality = try postgresSchema.equalities.meaning(of: collation)
+    return try KeyComparer(equality: equality, server: server).representatives(of: values)
   }
 
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {

@@ -26,6 +26,8 @@ extension DatabaseError {
 
   /// A value or an expression is at fault, and not the connection or a lock.
   var isAboutValues: Bool { isAboutSQL || isConstraint }
+  /// A value is not one of its type's.
+  var isAboutData: Bool { sqlState?.hasPrefix("22") == true }
   var isAboutWriting: Bool { sqlState == "25006" }
   var isAboutPrivileges: Bool { sqlState == "42501" }
   var isAboutGrouping: Bool { sqlState == "42803" }

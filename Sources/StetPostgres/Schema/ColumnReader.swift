@@ -6,20 +6,23 @@ import StetValues
 /// Fills in a table's columns. A domain's rules become those of each column that has it.
 struct ColumnReader {
   let relation: Relation
+  let collations: CollationReader
+  let equalities: KeyEqualities
   let server: Server
   private var table: StoredTable { relation.table }
 
   static func sql(for id: String) -> String {
     """
     SELECT attnum, attname, format_type(atttypid, atttypmod), attnotnull, attidentity, attgenerated,
-      has_column_privilege(attrelid, attnum, 'SELECT'), atttypid, atttypmod, format_type(atttypid, -1),
-      CASE WHEN attcollation NOT IN (0, 100) THEN attcollation::regcollation END,
+      has_column_privilege(attrelid, attnum, 'SELECT'), atttypid, atttypmod, format_type(atttypid, -1), attcollation,
       (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum),
       CASE WHEN attidentity <> '' OR atthasdef THEN (
         SELECT s FROM pg_get_serial_sequence(attrelid::regclass::text, attname) s WHERE has_sequence_privilege(s, 'USAGE')) END
     FROM pg_attribute WHERE attrelid = \(id) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
     """
   }
+
+  static func collationID(in line: Reply.Line) -> Int { line.number(10) }
 
   func read(_ lines: [Reply.Line]) throws {
     let domains = try domains(among: lines.map { $0.number(7) }.filter { $0 >= TypeID.firstOwn })
@@ -29,11 +32,13 @@ struct ColumnReader {
       var type =
         layers.last.map { Self.type(in: $0, from: 1, name: $0[4]) }
         ?? Self.type(in: line, from: 7, name: line[2])
-      (type.isDomain, type.collation) = (!layers.isEmpty, line.texts[10])
+      type.isDomain = !layers.isEmpty
+      type = collations.applying(Self.collationID(in: line), to: type)
       relation.types.append(type)
 
       var column = Column(name: line[1], declaredType: line[2], affinity: type.affinity)
-      (column.collation, column.isReadable) = (type.keyCollation, line.isTrue(6))
+      column.collation = equalities.collation(of: type)
+      column.isReadable = line.isTrue(6)
       column.isNotNull = line.isTrue(3) || layers.contains { $0.isTrue(5) }
       if line[5].isEmpty {
         column.defaultExpression =

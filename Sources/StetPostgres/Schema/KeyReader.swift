@@ -6,14 +6,21 @@ import StetSQL
 struct KeyReader {
   let relation: Relation
   let listing: Listing
+  let collations: CollationReader
+  let equalities: KeyEqualities
   let server: Server
   private var table: StoredTable { relation.table }
 
   static func indexSQL(for id: String) -> String {
     """
     SELECT indexrelid, indisprimary, indisunique, indimmediate, indkey, indnkeyatts, pg_get_expr(indpred, indrelid),
-      indisexclusion FROM pg_index WHERE indrelid = \(id) AND indisvalid ORDER BY NOT indisprimary, indexrelid
+      indisexclusion, indcollation FROM pg_index WHERE indrelid = \(id) AND indisvalid ORDER BY NOT indisprimary, indexrelid
     """
+  }
+
+  /// One for each term of an index.
+  static func collationIDs(in line: Reply.Line) -> [Int] {
+    line[8].split(separator: " ").map { Int($0) ?? 0 }
   }
 
   static func constraintSQL(for family: String, on server: Server) -> String {
@@ -36,13 +43,14 @@ struct KeyReader {
       if line.isTrue(7) { try readExclusion(ofIndex: line.number(0), predicate: line.texts[6]) }
       guard line.isTrue(2), !line.isTrue(7) else { continue }
       let expressions = columns.contains(nil) ? try expressions(ofIndex: line.number(0)) : []
-      let types = columns.indices.map { place in
-        columns[place].map { relation.types[$0] } ?? expressions[place].type
+      let types = zip(columns.indices, Self.collationIDs(in: line)).map { place, collationID in
+        let type = columns[place].map { relation.types[$0] } ?? expressions[place].type
+        return collations.applying(collationID, to: type)
       }
-      let terms = columns.indices.map { place in
-        columns[place].map { KeyPattern.Term(column: $0, collation: table.columns[$0].collation) }
-          ?? KeyPattern.Term(
-            expression: expressions[place].sql, collation: types[place].keyCollation)
+      let terms = types.enumerated().map { place, type in
+        let collation = equalities.collation(of: type)
+        return columns[place].map { KeyPattern.Term(column: $0, collation: collation) }
+          ?? KeyPattern.Term(expression: expressions[place].sql, collation: collation)
       }
       let reads = (terms.map(\.expression) + [line.texts[6]]).flatMap {
         $0.map(relation.inputs(of:)) ?? []

@@ -4,10 +4,12 @@ import StetValues
 
 /// A database's definitions at one time. Each table is read when first asked for.
 final class PostgresSchema: Schema {
-  /// What outlasts one schema: each name's number, and the tables that drafts may still hold rows of.
+  /// What outlasts one schema: each name's number, the tables that drafts may still hold rows of, and
+  /// which keys are equal.
   final class Memory {
     fileprivate var ids: [String: TableID] = [:]
     fileprivate var relations: [ObjectIdentifier: Relation] = [:]
+    fileprivate let equalities: KeyEqualities = KeyEqualities()
   }
 
   let listing: Listing
@@ -36,6 +38,7 @@ final class PostgresSchema: Schema {
     return next
   }
 
+  var equalities: KeyEqualities { memory.equalities }
   var hasReadTables: Bool { !relations.isEmpty }
 
   var entries: [TableEntry] { listing.all.map(entry) }
@@ -56,7 +59,9 @@ final class PostgresSchema: Schema {
     if let known = relations[listed.id] { return known }
     let id = memory.ids[listed.fullName] ?? TableID(memory.ids.count)
     memory.ids[listed.fullName] = id
-    let relation = try RelationReader(listed: listed, listing: listing, server: server).read(as: id)
+    let reader = RelationReader(
+      listed: listed, listing: listing, equalities: equalities, server: server)
+    let relation = try reader.read(as: id)
     // One row must not be in a draft under two names.
     if let root = try keyedRoot(of: listed) {
       relation.table.restriction = .partition(of: root.name)
@@ -103,6 +108,41 @@ final class PostgresSchema: Schema {
     }
     children[table.id] = names
     return names
+  }
+
+  /// One for each of a foreign key's columns.
+  func comparisons(of key: ForeignKey) throws -> [ReferenceComparison] {
+    let child = try relation(of: key.child)
+    let parent = try relation(of: key.parent)
+    return zip(key.childColumns, key.parentColumns).map { column, source in
+      ReferenceComparison(
+        child: child.types[column], parent: parent.types[source], isInSchema: key.isInSchema)
+    }
+  }
+
+  func match(
+    of childColumn: Int, in child: StoredTable, with parentColumn: Int, in parent: StoredTable,
+    isInSchema: Bool
+  ) -> ColumnMatch {
+    var match = ColumnMatch()
+    guard let childType = memory.relations[ObjectIdentifier(child)]?.types[childColumn],
+      let parentType = memory.relations[ObjectIdentifier(parent)]?.types[parentColumn]
+    else { return match }
+    let comparison = ReferenceComparison(
+      child: childType, parent: parentType, isInSchema: isInSchema)
+    let source = comparison.convertsChild ? childType : nil
+    if source != nil { match.childCollation = equalities.collation(of: parentType, from: source) }
+    if comparison.searchesByChildCollation {
+      match.searchCollations = (
+        parent: equalities.collation(of: comparison.searchType),
+        child: equalities.collation(of: comparison.searchType, from: source)
+      )
+    }
+    match.childExpression = comparison.spelled(child.columns[childColumn].name.asReadableName)
+    match.respellsValues = comparison.respellsValues
+    // The server compares a parent's old and new key byte by byte.
+    match.actsOnRespelling = true
+    return match
   }
 
   func fields(of table: StoredTable) -> [Field] {

@@ -55,6 +55,11 @@ final class Relation {
 
   func name(_ column: Int) -> String { table.columns[column].name.asName }
 
+  /// The type and collation by which each term of a key is compared.
+  func types(ofTermsIn pattern: KeyPattern) -> [ColumnType] {
+    termTypes[ObjectIdentifier(pattern)] ?? pattern.terms.compactMap(\.column).map { types[$0] }
+  }
+
   /// A whole record, from the table under `alias`.
   func selectList(of alias: String) -> String {
     table.columns.indices.map { table.columns[$0].isReadable ? "\(alias).\(name($0))" : "NULL" }

@@ -3,11 +3,12 @@ import StetEngine
 import StetSQL
 import StetValues
 
-/// Reads one table's definition from the catalog, in one round trip unless it has types or indexed
-/// expressions of the database's own.
+/// Reads one table's definition from the catalog, in one round trip unless it has types, collations or
+/// indexed expressions of the database's own.
 struct RelationReader {
   let listed: Listed
   let listing: Listing
+  let equalities: KeyEqualities
   let server: Server
 
   /// Any change to a catalog row gives it another xmin. A new foreign key adds triggers at both its ends.
@@ -61,8 +62,15 @@ struct RelationReader {
     )
     let relation = Relation(table, listed: listed)
     relation.inheritors = lines[5].map { $0.number(0) }
-    try ColumnReader(relation: relation, server: server).read(lines[1])
-    let keys = KeyReader(relation: relation, listing: listing, server: server)
+    let collations = try CollationReader(
+      of: lines[1].map(ColumnReader.collationID) + lines[2].flatMap(KeyReader.collationIDs),
+      on: server)
+    try ColumnReader(
+      relation: relation, collations: collations, equalities: equalities, server: server
+    ).read(lines[1])
+    let keys = KeyReader(
+      relation: relation, listing: listing, collations: collations, equalities: equalities,
+      server: server)
     try keys.readIndexes(lines[2], attributeNumbers: lines[1].map { $0.number(0) })
     keys.readConstraints(lines[3])
     let triggers = TriggerReader(relation: relation, listing: listing)

@@ -71,9 +71,8 @@ struct RowSource {
     }
     return zip(slots, arrays).map { slot, array in
       let values = "unnest(\(array.bind(to: bindings)))"
-      let collation = slot.type.collation.map { " COLLATE \($0)" } ?? ""
-      return
-        "\(slot.isCast ? "CAST(\(values) AS \(slot.type.bareName))\(collation)" : values) AS \(slot.name)"
+      let cast = "CAST(\(values) AS \(slot.type.bareName))\(slot.type.collateClause)"
+      return "\(slot.isCast ? cast : values) AS \(slot.name)"
     }
   }
 }
@@ -93,5 +92,13 @@ extension Range<Int> {
       let first = try prefix(count / 2).failures(atMost: limit, body)
       return try first + dropFirst(count / 2).failures(atMost: limit - first.count, body)
     }
+  }
+
+  /// Runs `body` on all the keys but the few that their type does not take, as a typed key or one under
+  /// a declared reference may be.
+  func skippingUnfitKeys(_ body: (Range<Int>) throws -> Void) throws {
+    let mostUnfitKeys = 20
+    let errors = try failures(atMost: mostUnfitKeys, body).map(\.error)
+    for error in errors where !error.isAboutData || errors.count == mostUnfitKeys { throw error }
   }
 }

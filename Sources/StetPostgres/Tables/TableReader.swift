@@ -4,6 +4,14 @@ import StetValues
 
 /// Finds a table's saved rows, any number in one statement.
 struct TableReader {
+  /// What some keys are compared with.
+  private struct Search {
+    /// For each part of a key, SQL over the table `t`, and the type in which the two are compared.
+    let terms: [(sql: String, type: ColumnType)]
+    var predicate: String?
+    var dependsOnZone: Bool = false
+  }
+
   let relation: Relation
   let server: Server
   private var table: StoredTable { relation.table }
@@ -28,44 +36,59 @@ struct TableReader {
   func records(withKeys keys: [Record]) throws -> [Record?] {
     guard let pattern = table.uniqueKeys.first, !keys.isEmpty else { return keys.map { _ in nil } }
     var found = [Record?](repeating: nil, count: keys.count)
-    try forEachMatch(of: keys, in: pattern) { found[$0] = $1 }
+    try forEachMatch(of: keys, in: search(by: pattern)) { found[$0] = $1 }
     return found
   }
 
   func records(withKeys keys: [Record], in pattern: KeyPattern) throws -> [[Record]] {
     var found = [[Record]](repeating: [], count: keys.count)
-    try forEachMatch(of: keys, in: pattern) { found[$0].append($1) }
+    try forEachMatch(of: keys, in: search(by: pattern)) { found[$0].append($1) }
     return found
   }
 
-  func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
-    var (found, size): ([Record], Int) = ([], 0)
-    try forEachMatch(of: references(to: parents, by: key), in: key.childKey) {
-      size += $1.bytes.count
+  func records(
+    referringTo parents: [Record], by key: ForeignKey, comparing comparisons: [ReferenceComparison]
+  ) throws -> [Record] {
+    let search = search(by: key, comparing: comparisons)
+    var found: [Record] = []
+    var size = 0
+    // Two parents that are spelled differently may find the same child.
+    let mayRepeat = search.terms.contains { $0.type.plainCollation != .binary } && table.hasIdentity
+    var seen: Set<RowID> = []
+    try forEachMatch(of: references(to: parents, by: key), in: search) { _, record in
+      guard !mayRepeat || seen.insert(table.id(of: record)).inserted else { return }
+      size += record.bytes.count
       try Memory.admit(size)
       guard found.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
-      found.append($1)
+      found.append(record)
     }
     return found
   }
 
-  func count(referringTo parent: Record, by key: ForeignKey) throws -> Int {
+  func count(
+    referringTo parent: Record, by key: ForeignKey, comparing comparisons: [ReferenceComparison]
+  ) throws -> Int {
+    let search = search(by: key, comparing: comparisons)
     let bindings = Bindings()
-    let source = source(
-      matching: try references(to: [parent], by: key)[...], in: key.childKey, bindings)
-    return try server.read(Request("SELECT count(*) \(source)", bindings)).lines.first?.number(0)
-      ?? 0
+    let source = source(matching: references(to: [parent], by: key)[...], in: search, bindings)
+    let request = Request("SELECT count(*) \(source)", bindings)
+    var count = 0
+    try server.forEachRow(of: request, inOwnZone: search.dependsOnZone) { row in
+      count = row.number(at: 0) ?? 0
+    }
+    return count
   }
 
   /// Each once, and as the children would hold it.
-  private func references(to parents: [Record], by key: ForeignKey) throws -> [Record] {
+  private func references(to parents: [Record], by key: ForeignKey) -> [Record] {
     var seen: Set<Record> = []
-    return parents.map { parent in
+    let references = parents.map { parent in
       Record(
-        zip(key.parentColumns, key.childColumns).map {
-          table.columns[$1].affinity.converting(parent[$0])
+        zip(key.parentColumns, key.childColumns).map { source, column in
+          table.columns[column].affinity.converting(parent[source])
         })
-    }.filter { seen.insert($0).inserted }
+    }
+    return references.filter { seen.insert($0).inserted }
   }
 
   /// Gives each row whole, in any order unless it locks them.
@@ -98,54 +121,62 @@ struct TableReader {
   func request(for keys: ArraySlice<Record>, in pattern: KeyPattern, locking lock: String? = nil)
     -> Request
   {
+    request(for: keys, in: search(by: pattern), locking: lock)
+  }
+
+  private func request(for keys: ArraySlice<Record>, in search: Search, locking lock: String? = nil)
+    -> Request
+  {
     let bindings = Bindings()
     let order = table.primaryKey.map { "t." + relation.name($0) }.commaSeparated
     let tail = lock.map { " ORDER BY \(order) \($0) OF t" } ?? ""
-    let source = source(matching: keys, in: pattern, bindings)
+    let source = source(matching: keys, in: search, bindings)
     return Request(
       "SELECT \(relation.selectList(of: "t")), k.\(RowSource.place) \(source)\(tail)", bindings)
   }
 
-  private func source(
-    matching keys: ArraySlice<Record>, in pattern: KeyPattern, _ bindings: Bindings
-  ) -> String {
-    let types =
-      relation.termTypes[ObjectIdentifier(pattern)]
-      ?? pattern.terms.compactMap(\.column).map { relation.types[$0] }
-    let matches = pattern.terms.enumerated().map { place, term in
-      "(\(term.column.map { "t." + relation.name($0) } ?? term.expression ?? "NULL")) = k.\(RowSource.name(place))"
+  private func search(by pattern: KeyPattern) -> Search {
+    let terms = zip(pattern.terms, relation.types(ofTermsIn: pattern)).map { term, type in
+      (sql: term.column.map { "t." + relation.name($0) } ?? term.expression ?? "NULL", type: type)
     }
-    let range =
-      types.count == 1 && types[0].range != nil
-      ? pattern.columns?.first.map {
-        Self.range(of: keys.compactMap { $0[0].integer }, in: "t." + relation.name($0))
-      } : nil
-    let condition = (matches + [range, pattern.predicate].compactMap { $0.map { "(\($0))" } })
-      .joined(
-        separator: " AND ")
-    return
-      "FROM (\(RowSource(keysOf: types).sql(keys, bindings))) k JOIN \(relation.listed.ownRowsSQL) t ON \(condition)"
+    return Search(terms: terms, predicate: pattern.predicate)
   }
 
+  private func search(by key: ForeignKey, comparing comparisons: [ReferenceComparison]) -> Search {
+    let terms = zip(key.childColumns, comparisons).map { column, comparison in
+      (sql: comparison.searched("t." + relation.name(column)), type: comparison.searchType)
+    }
+    return Search(terms: terms, dependsOnZone: comparisons.contains(where: \.dependsOnZone))
+  }
+
+  private func source(matching keys: ArraySlice<Record>, in search: Search, _ bindings: Bindings)
+    -> String
+  {
+    var conditions = search.terms.enumerated().map { place, term in
+      term.type.equating(term.sql, "k." + RowSource.name(place))
+    }
+    if let predicate = search.predicate {
+      conditions.append("(\(predicate))")
+    } else if search.terms.count == 1, let term = search.terms.first, term.type.range != nil {
+      conditions.append(Self.range(of: keys.compactMap { $0[0].integer }, in: "(\(term.sql))"))
+    }
+    let wanted = RowSource(keysOf: search.terms.map(\.type)).sql(keys, bindings)
+    return
+      "FROM (\(wanted)) k JOIN \(relation.listed.ownRowsSQL) t ON \(conditions.joined(separator: " AND "))"
+  }
+
+  /// A key that its type does not take matches nothing.
   private func forEachMatch(
-    of keys: [Record], in pattern: KeyPattern, _ body: (_ place: Int, Record) throws -> Void
+    of keys: [Record], in search: Search, _ body: (_ place: Int, Record) throws -> Void
   ) throws {
     let width = table.columns.count
-    // A key that its type does not take, as under a declared reference, matches nothing.
-    let failures = try keys.indices.failures(atMost: Self.mostUnfitKeys) { part in
-      try server.read(request(for: keys[part], in: pattern)).forEachRow { row in
+    try keys.indices.skippingUnfitKeys { part in
+      let request = request(for: keys[part], in: search)
+      try server.forEachRow(of: request, inOwnZone: search.dependsOnZone) { row in
         try body(part.lowerBound + (row.number(at: width) ?? 0), row.record(0..<width))
       }
     }
-    let isAboutKey = { (error: DatabaseError) in error.sqlState?.hasPrefix("22") == true }
-    if let error = failures.map(\.error).first(where: {
-      !isAboutKey($0) || failures.count == Self.mostUnfitKeys
-    }) {
-      throw error
-    }
   }
-
-  private static let mostUnfitKeys: Int = 20
 }
 
 extension Affinity {

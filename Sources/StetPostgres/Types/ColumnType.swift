@@ -13,6 +13,10 @@ struct ColumnType {
   var isDomain: Bool = false
   /// As SQL spells it. Nil for the database's own.
   var collation: String?
+  /// False if its collation takes some different texts for equal.
+  var isDeterministic: Bool = true
+
+  var collateClause: String { collation.map { " COLLATE \($0)" } ?? "" }
 
   var range: ClosedRange<Int64>? {
     switch id {
@@ -55,22 +59,19 @@ struct ColumnType {
     return style
   }
 
-  /// Which texts of it `=` takes for the same, so that pending keys are matched as the server would.
-  var keyCollation: Collation {
-    func folding(_ fold: @escaping (String) -> String) -> Collation {
-      .loaded(
-        LoadedCollation(name: bareName) {
-          $0.string.map { Value(fold($0)) } ?? $0
-        } precedes: {
-          Collation.binary.precedes($0, $1)
-        })
-    }
-    if ignoresCase { return folding { $0.lowercased() } }
-    guard id == TypeID.numeric else { return id == TypeID.bpchar ? .rtrim : .binary }
-    return folding { text in
-      guard text.contains("."), let end = text.lastIndex(where: { $0 != "0" }) else { return text }
-      return String(text[end] == "." ? text[..<end] : text[...end])
-    }
+  /// Which of its values are equal, if their text shows that. For all other types the server is asked.
+  var plainCollation: Collation? {
+    guard isDeterministic else { return nil }
+    if id == TypeID.bpchar { return .rtrim }
+    return TypeID.spelledOneWay.contains(id) ? .binary : nil
+  }
+
+  /// SQL for whether two of its values are equal, as an index of this type and collation has it.
+  func equating(_ left: String, _ right: String) -> String {
+    // Outside the search path, citext's own `=` would give way to that of text.
+    let schema = ignoresCase ? bareName.dropLast("citext".count) : ""
+    let equals = schema.hasSuffix(".") ? "OPERATOR(\(schema)=)" : "="
+    return "(\(left)) \(equals) \(right)\(collateClause)"
   }
 
   /// An expression's value as an assignment would convert it, but never cut.

@@ -31,6 +31,11 @@ enum TypeID {
   static let jsonb: UInt32 = 3802
   /// char, varchar, bit and varbit, and their arrays. A cast to these cuts what is too long.
   static let cutting: Set<UInt32> = [bpchar, varchar, 1560, 1562, 1014, 1015, 1561, 1563]
+  /// Two values of one of these types are equal only if the server writes them alike.
+  static let spelledOneWay: Set<UInt32> = [
+    bool, bytea, char, name, int2, int4, int8, text, varchar, money, date, time, timestamp,
+    timestamptz, uuid,
+  ]
   /// The first that a database defines for itself.
   static let firstOwn: UInt32 = 10000
 }

@@ -129,6 +129,12 @@ final class Server {
     }
   }
 
+  /// The same for a query of stet's own, whose rows are fetched all at once where that can be done.
+  func forEachRow(of request: Request, inOwnZone: Bool, _ body: (RowReader) throws -> Void) throws {
+    guard inOwnZone && ownZone != nil else { return try read(request).forEachRow(body) }
+    try stream(request, inOwnZone: true, body)
+  }
+
   /// The same for a query of stet's own that may give very many rows, which COPY delivers for less.
   /// `body` must ask the server nothing.
   func copy(_ query: String, types: [UInt32], _ body: (RowReader) throws -> Void) throws {

@@ -65,6 +65,9 @@ final class SQLiteTransaction: Transaction {
     try tables[table].expressions.terms(of: records, in: pattern)
   }
 
+  /// No column has such a collation here.
+  func representatives(of values: [Value], under collation: AskedCollation) -> [Value] { values }
+
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
     try RowRules(group, in: tables[group.table], of: catalog).violations()
   }

@@ -50,6 +50,14 @@ final class SQLiteSchema: Schema {
       ? Refusal(.internalTable(name: name)) : nil
   }
 
+  /// The parent's affinity and collation say it all.
+  func match(
+    of childColumn: Int, in child: StoredTable, with parentColumn: Int, in parent: StoredTable,
+    isInSchema: Bool
+  ) -> ColumnMatch {
+    ColumnMatch()
+  }
+
   func referrers(to table: StoredTable) throws -> [String] {
     if let children { return children[table.name.folded] ?? [] }
     var found: [[UInt8]: [String]] = [:]

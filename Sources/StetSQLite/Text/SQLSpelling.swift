@@ -34,7 +34,7 @@ extension Collation {
   /// A missing collation is read as bytes, and never used to write.
   var sql: String {
     switch self {
-    case .binary, .missing: "COLLATE BINARY"
+    case .binary, .missing, .asked: "COLLATE BINARY"
     case .nocase: "COLLATE NOCASE"
     case .rtrim: "COLLATE RTRIM"
     case .loaded(let collation): "COLLATE \(collation.name.asName)"

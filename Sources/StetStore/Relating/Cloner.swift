@@ -156,7 +156,11 @@ struct Cloner {
     for places in tables {
       for key in try catalog.foreignKeys(from: copies[places[0]].table) {
         var parents: [Record: Int] = [:]
-        for place in tables.first(where: { copies[$0[0]].table === key.parent }) ?? [] {
+        let candidates = tables.first { copies[$0[0]].table === key.parent } ?? []
+        guard !candidates.isEmpty else { continue }
+        try view.askAhead(aboutKeysOf: candidates.map { copies[$0].original }, in: key.parentKey)
+        try view.askAhead(aboutKeysOf: places.map { copies[$0].original }, in: key.childKey)
+        for place in candidates {
           try view.key(of: copies[place].original, in: key.parentKey).map { parents[$0] = place }
         }
         for place in places where !parents.isEmpty {

@@ -183,10 +183,18 @@ struct Merger {
   {
     guard let junction = try Junction(group.table, in: catalog) else { return [] }
     let moving = Set(group.changes.map(\.address.id))
+    for pattern in junction.identity {
+      try view.askAhead(
+        aboutKeysOf: group.changes.flatMap { [$0.baseline, $0.current] }, in: pattern)
+    }
     var kept: [[Record]: Record] = [:]
     var earlier = group.changes.compactMap(\.baseline)
     for key in try catalog.foreignKeys(to: table) where key.child === group.table {
-      for row in try view.children(of: [target.record], by: key)[0] where !moving.contains(row.id) {
+      let rows = try view.children(of: [target.record], by: key)[0]
+      for pattern in junction.identity {
+        try view.askAhead(aboutKeysOf: rows.map(\.record), in: pattern)
+      }
+      for row in rows where !moving.contains(row.id) {
         try junction.key(of: row.record, in: view).map { kept[$0] = row.record }
         earlier.append(row.record)
       }

@@ -5,46 +5,70 @@ import StetValues
 
 /// Some rows by their tables' names and their keys, which outlast a change of layout.
 struct RowKeys {
+  private let view: StackView
   private var keys: [[UInt8]: Set<Record>] = [:]
   /// Of the table whose key was typed, and may be spelled otherwise than it is stored.
   private var collations: [[UInt8]: [Collation]] = [:]
 
-  init() {}
+  init(in view: StackView) {
+    self.view = view
+  }
 
-  init(_ key: [Value], of table: StoredTable, by dialect: any Dialect) throws {
+  init(_ key: [Value], of table: StoredTable, in view: StackView) throws {
+    self.view = view
+    let name = table.lastingName.folded
     let columns = table.keyColumns.map { table.columns[$0] }
-    let values = try zip(columns, key).map {
-      try $0.collation.fold(dialect.stored($1, as: $0.affinity))
+    let values = try zip(columns, key).map { column, value in
+      try view.dialect.stored(value, as: column.affinity)
     }
-    collations[table.lastingName.folded] = columns.map(\.collation)
-    keys[table.lastingName.folded] = [Record(values)]
+    collations[name] = columns.map(\.collation)
+    keys[name] = Set(try keys(of: [Record(values)], in: name, keyedBy: Array(values.indices)))
   }
 
   var isEmpty: Bool { keys.isEmpty }
 
-  mutating func add(_ saved: LoggedRows) {
+  mutating func add(_ saved: LoggedRows) throws {
     let name = saved.layout.name.folded
-    for row in saved.rows where row.source != .bookkeeping {
-      for case let record? in [row.before, row.after] {
-        let key = key(of: record, in: name, keyedBy: saved.layout.keyColumns)
-        keys[name, default: []].insert(key)
+    let rows = saved.rows.filter { $0.source != .bookkeeping }
+    let records = rows.flatMap { [$0.before, $0.after] }.compactMap(\.self)
+    guard !records.isEmpty else { return }
+    let added = try keys(of: records, in: name, keyedBy: saved.layout.keyColumns)
+    keys[name, default: []].formUnion(added)
+  }
+
+  /// Those of a save's rows that had one of the keys, before it or after.
+  func rows(among saved: LoggedRows) throws -> [LoggedRow] {
+    let name = saved.layout.name.folded
+    guard let wanted = keys[name] else { return [] }
+    func matches(_ versions: [Record?]) throws -> [Bool?] {
+      try versions.answering { records in
+        try keys(of: records, in: name, keyedBy: saved.layout.keyColumns).map(wanted.contains)
       }
     }
-  }
-
-  func has(_ row: LoggedRow, in layout: Layout) -> Bool {
-    [row.before, row.after].contains {
-      $0.map { has($0, named: layout.name, keyedBy: layout.keyColumns) } == true
+    let before = try matches(saved.rows.map(\.before))
+    let after = try matches(saved.rows.map(\.after))
+    return saved.rows.indices.filter { before[$0] == true || after[$0] == true }.map {
+      saved.rows[$0]
     }
   }
 
-  func has(_ record: Record, named table: String, keyedBy columns: [Int]) -> Bool {
-    let name = table.folded
-    return keys[name]?.contains(key(of: record, in: name, keyedBy: columns)) == true
+  func has(_ record: Record, named table: String, keyedBy columns: [Int]) throws -> Bool {
+    guard let wanted = keys[table.folded] else { return false }
+    return try keys(of: [record], in: table.folded, keyedBy: columns).contains(
+      where: wanted.contains)
   }
 
-  private func key(of record: Record, in table: [UInt8], keyedBy columns: [Int]) -> Record {
-    guard let collations = collations[table] else { return record.projected(onto: columns) }
-    return Record(zip(collations, columns).map { $0.fold(record[$1]) })
+  private func keys(of records: [Record], in table: [UInt8], keyedBy columns: [Int]) throws
+    -> [Record]
+  {
+    guard let collations = collations[table] else {
+      return records.map { $0.projected(onto: columns) }
+    }
+    for (collation, column) in zip(collations, columns) where collation.isAsked {
+      try view.learn(records.map { $0[column] }, under: collation)
+    }
+    return records.map { record in
+      Record(zip(collations, columns).map { collation, column in collation.fold(record[column]) })
+    }
   }
 }

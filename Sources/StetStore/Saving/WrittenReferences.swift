@@ -60,9 +60,7 @@ extension StackView {
   private func changedKeys(of key: ForeignKey, in groups: [ChangeGroup]) throws -> [Record: Bool] {
     guard let parents = groups.first(where: { $0.table === key.parent }) else { return [:] }
     func keys(_ records: [Record?]) throws -> [Record] {
-      try records.compactMap {
-        try $0.flatMap { try self.key(of: $0, in: key.parentKey) }
-      }
+      try self.keys(of: records, in: key.parentKey).compactMap(\.self)
     }
     var existed: [Record: Bool] = [:]
     for came in try keys(parents.writing(key.parentKey.inputs).map(\.current)) {
@@ -80,9 +78,8 @@ extension StackView {
     var kept: [RowChange] = []
     for group in groups where group.mayLeaveOrphans {
       for key in try catalog.foreignKeys(to: group.table) where key.acts {
-        let arrivals = try group.writing(key.parentKey.inputs).compactMap { change in
-          try change.current.flatMap { try self.key(of: $0, in: key.parentKey) }
-        }
+        let arriving = group.writing(key.parentKey.inputs).map(\.current)
+        let arrivals = try keys(of: arriving, in: key.parentKey).compactMap(\.self)
         guard !arrivals.isEmpty else { continue }
         let taken = Set(arrivals)
         let passed = try self.keysVacated(by: group, of: key).filter { taken.contains($0.key) }

@@ -32,7 +32,9 @@ package struct Stager {
   }
 
   func stage(_ changes: [RowChange]) throws -> [ChangeGroup] {
-    let groups = try view.catalog.groups(of: changes).map(view.generatingColumns)
+    let groups = try view.catalog.groups(of: changes).map { group in
+      try view.generatingColumns(view.respellingReferences(group))
+    }
     if !groups.isEmpty { view.apply(.stage(groups.changes)) }
     return groups
   }

@@ -39,7 +39,8 @@ extension Store {
 
   private func find(_ memories: Memories) throws -> (saves: [LogEntry], drafts: [Int]) {
     let drafts = try StoredDraft.all(in: history)
-    var (rows, saves): (RowKeys, [LogEntry]) = (RowKeys(), [])
+    var rows = RowKeys(in: view)
+    var saves: [LogEntry] = []
     switch memories {
     case .before(let time):
       return (
@@ -48,21 +49,21 @@ extension Store {
       )
     case .save(let number): saves = [try logEntry(number)].filter { !$0.isForgotten }
     case .row(let table, let key):
-      rows = try RowKeys(storedKey(key, in: table) ?? key, of: table.stored, by: dialect)
+      rows = try RowKeys(storedKey(key, in: table) ?? key, of: table.stored, in: view)
       saves = try saveLog.entries(changing: table.stored.lastingName).filter { entry in
         try saveLog.rows(of: entry, in: table.stored.lastingName).contains { saved in
-          saved.rows.contains { rows.has($0, in: saved.layout) }
+          try !rows.rows(among: saved).isEmpty
         }
       }
     }
     for entry in drafts.isEmpty ? [] : saves {
-      for saved in try saveLog.rows(of: entry) { rows.add(saved) }
+      for saved in try saveLog.rows(of: entry) { try rows.add(saved) }
     }
     let holders = try drafts.filter { draft in
       do {
         return try !rows.isEmpty
           && draft.holds(in: history, of: view) {
-            rows.has($1, named: $0.lastingName, keyedBy: $0.keyColumns)
+            try rows.has($1, named: $0.lastingName, keyedBy: $0.keyColumns)
           }
       } catch let refusal as Refusal {
         throw Refusal(.unreadableDraft(number: draft.number, cause: refusal))

@@ -45,11 +45,11 @@ extension Store {
   package func log(of table: Table, key: [Value]) throws -> [(LogEntry, [LoggedChanges])] {
     try reading(table) { table in
       let stored = table.stored
-      let wanted = try RowKeys(storedKey(key, in: table) ?? key, of: stored, by: dialect)
+      let wanted = try RowKeys(storedKey(key, in: table) ?? key, of: stored, in: view)
       return try saveLog.entries(changing: stored.lastingName).compactMap { entry in
         let changes = try saveLog.rows(of: entry, in: stored.lastingName).flatMap { saved in
           var own = saved
-          own.rows.removeAll { !wanted.has($0, in: saved.layout) }
+          own.rows = try wanted.rows(among: saved)
           return try shown(own)
         }
         return changes.isEmpty ? nil : (entry, changes)

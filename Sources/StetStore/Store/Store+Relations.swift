@@ -190,8 +190,9 @@ extension Store {
     let (rows, far) = (selectedRows, link.bridge.far)
     guard !rows.isEmpty else { throw Refusal(.selectionDeleted) }
     let wanted = try view.key(of: target.record, in: far.parentKey)
-    return try zip(rows, view.children(of: rows.map(\.record), by: link.bridge.near)).map {
-      row, joins in
+    let families = try view.children(of: rows.map(\.record), by: link.bridge.near)
+    try view.askAhead(aboutKeysOf: families.joined().map(\.record), in: far.childKey)
+    return try zip(rows, families).map { row, joins in
       (
         row,
         try joins.filter {

@@ -96,13 +96,21 @@ extension Store {
           affinity: field.affinity)
       }
       let pattern = KeyPattern(terms: terms, in: table.id)
-      let keys = try values.map { try view.key(from: $0.exactValues, in: pattern) }
+      let keys = try view.keys(from: values.map(\.exactValues), in: pattern)
       var found = Dictionary(keys.compactMap { $0.map { ($0, [Row]()) } }) { first, _ in first }
-      func note(_ row: Row) throws {
-        guard table.contains(row.record), let key = try view.key(of: row.record, in: pattern) else {
-          return
+      // The engine may have to be asked for the rows' keys, so they are taken in batches.
+      var batch: [Row] = []
+      func endBatch() throws {
+        for case (let row, let key?) in zip(
+          batch, try view.keys(of: batch.map(\.record), in: pattern))
+        {
+          found[key]?.append(row)
         }
-        found[key]?.append(row)
+        batch.removeAll(keepingCapacity: true)
+      }
+      func note(_ row: Row) throws {
+        if table.contains(row.record) { batch.append(row) }
+        if batch.count == 4096 { try endBatch() }
       }
       let isIndexed = terms.contains { term in
         term.column.map { stored.isIndexed($0, by: term.collation) } == true
@@ -114,6 +122,7 @@ extension Store {
       } else {
         try forEachRow(in: table, note)
       }
+      try endBatch()
       return keys.map { $0.flatMap { found[$0] } ?? [] }
     }
   }

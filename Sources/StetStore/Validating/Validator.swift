@@ -115,12 +115,14 @@ struct Validator {
   /// The keys that a step put back to what the file has, so that their own rows go unjudged.
   private func restoredKeys(in pattern: KeyPattern, by group: ChangeGroup) throws -> [Record] {
     let changes = group.writing(pattern.inputs)
-    return try changes.indices.filter { !changes[$0].address.id.isUnsaved }.compactMap { position in
+    let saved = changes.indices.filter { !changes[$0].address.id.isUnsaved }
+    let restored = saved.compactMap { position -> Record? in
       let change = changes[position]
       guard let net = view.stack.netChange(at: change.address), net.baseline != nil,
         let record = net.current, !net.changedColumns.intersects(pattern.inputs)
       else { return nil }
-      return try view.key(of: record, in: pattern)
+      return record
     }
+    return try view.keys(of: restored, in: pattern).compactMap(\.self)
   }
 }

@@ -82,6 +82,10 @@ private final class WatchedTransaction: Transaction {
     try asking().terms(of: records, in: pattern, of: table)
   }
 
+  func representatives(of values: [Value], under collation: AskedCollation) throws -> [Value] {
+    try asking().representatives(of: values, under: collation)
+  }
+
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
     try asking().brokenRowRules(in: group, of: catalog)
   }
