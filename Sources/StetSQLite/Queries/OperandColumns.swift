@@ -1,10 +1,12 @@
-import CSQLite
 import StetDrafts
 import StetEngine
 import StetSQL
 import StetValues
 
-/// The columns that the names in some SQL stand for, as SQLite's authorizer tells them.
+/// The fields that the names in some SQL stand for.
+///
+/// In a filter or an expression, a name outside every subquery can only be a field of the table at hand.
+/// About all other names SQLite is asked, through a `NameProbe`.
 struct OperandColumns {
   struct Source {
     let field: Field
@@ -21,93 +23,97 @@ struct OperandColumns {
     var statement: (String) -> String = { $0 }
   }
 
-  private let sql: SandboxSQL
-  private let frame: Frame
-  private let tokens: SQLTokens
-  private var byName: [Range<Int>: Source] = [:]
-  private var reads: [(table: String, column: String)]?
   /// Words that looked like names, but stand where SQLite takes no value: `OR IGNORE`, `ON CONFLICT`.
   private(set) var keywords: Set<Range<Int>> = []
+  private let sql: SandboxSQL
+  private let frame: Frame
+  private let probe: NameProbe
+  private var sourcesByName: [Range<Int>: Source] = [:]
+  /// Nil until SQLite has been asked.
+  private var reads: [NameProbe.ColumnName]?
 
   init(of names: [Range<Int>], in finder: ComparisonFinder, frame: Frame, of sql: SandboxSQL) throws
   {
-    (self.sql, self.frame, tokens) = (sql, frame, finder.tokens)
-    let queries = tokens.indices.compactMap(finder.inside).filter(finder.isQuery)
+    let tokens = finder.tokens
+    self.sql = sql
+    self.frame = frame
+    probe = NameProbe(
+      tokens: tokens, statement: frame.statement, functions: sql.functions,
+      connection: sql.connection)
+
+    let subqueries = tokens.indices.compactMap(finder.inside).filter(finder.isQuery)
     var unknown: [Range<Int>] = []
     for name in Set(names).sorted(by: { $0.lowerBound < $1.lowerBound }) {
-      guard let table = frame.table, !queries.contains(where: { $0.overlaps(name) }) else {
+      guard let table = frame.table, !subqueries.contains(where: name.overlaps) else {
         unknown.append(name)
         continue
       }
-      byName[name] = try tokens.name(at: name.upperBound - 1).flatMap { try source($0, in: table) }
+      guard let fieldName = tokens.name(at: name.upperBound - 1) else { continue }
+      sourcesByName[name] = try source(named: fieldName, in: table)
     }
-    guard !unknown.isEmpty, try !probe(unknown) else { return }
-    // If the SQL itself is at fault, running it as it stands will say so.
-    if try probe([]) { try probeApart(unknown) } else { keywords = Set(unknown) }
+    if !unknown.isEmpty { try resolve(unknown) }
   }
 
   /// Nil for an alias, or a column of a subquery.
-  subscript(operand: Operand) -> Source? { operand.name.flatMap { byName[$0] } }
+  subscript(operand: Operand) -> Source? { operand.name.flatMap { sourcesByName[$0] } }
 
   /// Every column that the statement reads.
   mutating func all() throws -> [Source] {
-    if reads == nil { _ = try probe([]) }
+    if reads == nil { _ = try ask(about: []) }
     return try (reads ?? []).compactMap(source)
   }
 
-  /// One word that is no name must not hide what the others are.
-  private mutating func probeApart(_ names: [Range<Int>]) throws {
-    guard names.count > 1 else { return keywords.formUnion(names) }
-    let middle = names.count / 2
-    for half in [Array(names[..<middle]), Array(names[middle...])] where try !probe(half) {
-      try probeApart(half)
+  // MARK: Asking SQLite
+
+  private mutating func resolve(_ names: [Range<Int>]) throws {
+    if try ask(about: names) { return }
+    guard try ask(about: []) else {
+      // The SQL itself is at fault, and running it as it stands will say so.
+      keywords = Set(names)
+      return
+    }
+    try resolveInHalves(names)
+  }
+
+  /// One word that is no name spoils the probe of all that are asked with it, so they are asked in
+  /// halves. In `UPDATE OR IGNORE t SET n = 1 WHERE a > b`, the three words `IGNORE`, `a` and `b` fail
+  /// together. `a` and `b` then pass, and `IGNORE` fails alone, which shows that it is a keyword.
+  private mutating func resolveInHalves(_ spoiled: [Range<Int>]) throws {
+    guard spoiled.count > 1 else { return keywords.formUnion(spoiled) }
+    let middle = spoiled.count / 2
+    for half in [Array(spoiled[..<middle]), Array(spoiled[middle...])] {
+      if try !ask(about: half) { try resolveInHalves(half) }
     }
   }
 
-  /// SQLite reports a function just before the columns in its arguments, so two of them fence a name in.
-  /// False if it does not take the SQL so.
-  private mutating func probe(_ names: [Range<Int>]) throws -> Bool {
-    let functions = (0...names.count).map { sql.functions.probe($0, on: sql.connection) }
-    let numbers = Dictionary(zip(functions, 0...)) { first, _ in first }
-    var wrappings = Wrappings()
-    for (name, function) in zip(names, functions) {
-      wrappings.wrap(name, "\(function)(", ", \(functions[names.count])())")
-    }
-    var (current, found): (Int?, [Int: (String, String)]) = (nil, [:])
-    var (reads, seen): ([(String, String)], Set<[String]>) = ([], [])
-    let watcher = SQLGuard()
-    watcher.observe = { request in
-      if request.action == SQLITE_FUNCTION { current = request.detail.flatMap { numbers[$0] } }
-      guard request.action == SQLITE_READ, let table = request.subject, let column = request.detail
-      else { return }
-      if let current, current < names.count { found[current] = (table, column) }
-      if seen.insert([table, column]).inserted { reads.append((table, column)) }
-    }
-    do {
-      let text = frame.statement(wrappings.applied(to: tokens))
-      _ = try watcher.watch(sql.connection) { try Statement(text, on: sql.connection) }
-    } catch let error as DatabaseError where error.isAboutSQL {
-      if names.isEmpty { self.reads = reads }
-      return false
-    }
-    self.reads = reads
-    for (number, read) in found { byName[names[number]] = try source(read) }
+  /// Takes in what SQLite says of some names. Returns false if it does not take them all for values.
+  private mutating func ask(about names: [Range<Int>]) throws -> Bool {
+    let answer = try probe.ask(about: names)
+    if answer.isAccepted || names.isEmpty { reads = answer.reads }
+    guard answer.isAccepted else { return false }
+    for (name, column) in answer.columnsByName { sourcesByName[name] = try source(of: column) }
     return true
   }
 
-  private func source(_ read: (table: String, column: String)) throws -> Source? {
+  // MARK: From a column to its field
+
+  private func source(of read: NameProbe.ColumnName) throws -> Source? {
     let table =
       read.table == frame.alias ? frame.table : try sql.overlays.usableTable(named: read.table)
-    return try table.flatMap { try source(read.column, in: $0) }
+    guard let table else { return nil }
+    return try source(named: read.column, in: table)
   }
 
   /// A view has no values of its own, so its column has the form of the one that it copies.
-  private func source(_ name: String, in table: Table) throws -> Source? {
+  private func source(named name: String, in table: Table) throws -> Source? {
     guard let field = table.field(named: name) else { return nil }
     guard table.stored.kind == .view, field.declaredForm == nil else {
       return Source(field: field, table: table)
     }
     let query = "SELECT \(field.name.asName) FROM \(table.name.asName)"
-    return try Statement(query, on: sql.connection).origin(ofColumn: 0).flatMap(source)
+    guard let origin = try Statement(query, on: sql.connection).origin(ofColumn: 0) else {
+      return nil
+    }
+    return try source(of: NameProbe.ColumnName(table: origin.table, column: origin.column))
   }
 }
