@@ -56,7 +56,8 @@ extension SandboxSQL {
         sql.names.isEmpty
         ? try batch.statement(labelled: .text(text), query)
         : try Statement(query(), on: connection)
-      start(sql.inputs(ofRow: sql.words, reading: watcher.reads.filter { $0.key != batch.name }))
+      let reads = watcher.reads.filter { $0.key != batch.name }
+      start(sql.inputs(ofRow: sql.words, reading: reads, in: catalog.schema))
       try batch.run(statement.binding(view.parameters), over: rows.map(\.record)[...]) { result in
         guard case .integer(let position) = result.cell(0) else { return }
         count += 1

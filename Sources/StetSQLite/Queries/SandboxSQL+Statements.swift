@@ -49,15 +49,17 @@ extension SandboxSQL {
       // A column without a name is headed by its SQL, which must be the one that was typed.
       var statement = try Statement(sql.text, on: connection)
       let fields = try (0..<statement.columnCount).map { try field(for: $0, of: statement) }
+      // SQLite tells the origin of just one part of a compound query.
+      let isCompound = sql.words.contains { $0.lowercased() == "union" }
+      let areStored = fields.indices.map { !isCompound && statement.origin(ofColumn: $0) != nil }
       if case let text = try text(of: sql), text != sql.text {
         statement = try Statement(text, on: connection)
       }
       try start(fields)
       try statement.binding(view.parameters).forEachRow { row in
         guard connection.standIns.usedNumber != nil else { return try row.withCells(body) }
-        try Record(row.record.values.map(connection.standIns.spelled)).withCells {
-          try $0.withUnsafeBufferPointer(body)
-        }
+        let values = try zip(row.record.values, areStored).map(connection.standIns.spelled)
+        try Record(values).withCells { try $0.withUnsafeBufferPointer(body) }
       }
     }
   }

@@ -94,7 +94,8 @@ struct SandboxSQL {
 
       try batch.run(statement, over: view.shown(candidates, in: table).map(\.record)[...], body)
     }
-    return condition?.inputs(ofRow: condition?.words ?? [], reading: watcher.reads) ?? Inputs()
+    guard let condition else { return Inputs() }
+    return condition.inputs(ofRow: condition.words, reading: watcher.reads, in: catalog.schema)
   }
 
   /// `stores` is for SQL whose results go into a draft.

@@ -41,7 +41,9 @@ final class StagedStatement {
       try watcher.watch(overlay.connection) {
         let statement = try Statement(text, on: overlay.connection)
         guard statement.columnCount == 0 else { throw noRows }
-        inputs = sql.inputs(ofRow: watcher.reads[overlay.table.name] ?? [], reading: watcher.reads)
+        inputs = sql.inputs(
+          ofRow: watcher.reads[overlay.table.name] ?? [], reading: watcher.reads,
+          in: overlay.view.catalog.schema)
         try statement.binding(overlay.view.parameters).run()
       }
     } catch let error as DatabaseError where error.isAboutReturning {

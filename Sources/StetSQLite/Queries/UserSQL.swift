@@ -77,18 +77,37 @@ struct UserSQL {
 
   var namesRegexp: Bool { words.contains { $0.utf8.count == 6 && $0.lowercased() == "regexp" } }
 
-  /// `reads` are what the authorizer told, which leaves out the columns of USING and NATURAL.
-  func inputs(ofRow columns: some Sequence<String>, reading reads: [String: Set<String>]) -> Inputs
-  {
+  /// `reads` are what the authorizer told. It sees through views and `*`, but leaves out the columns of
+  /// USING and NATURAL, so those are added from the SQL and from the views that it reads.
+  func inputs(
+    ofRow columns: some Sequence<String>, reading reads: [String: Set<String>],
+    in schema: any Schema
+  ) -> Inputs {
     var inputs = Inputs()
     inputs.row = Set(columns)
     guard readsOtherRows else { return inputs }
-    let keywords = words.map { $0.lowercased() }
-    let joined = keywords.contains("natural") ? ["*"] : keywords.contains("using") ? words : []
-    inputs.tables = reads
-    for table in joined.isEmpty ? [] : tablesRead {
-      inputs.tables[table, default: []].formUnion(joined)
+
+    func add(_ columns: some Sequence<String>, of name: String) {
+      let entry = schema.entry(named: name)
+      guard entry?.kind != .view else { return }
+      inputs.tables[entry?.name ?? name, default: []].formUnion(columns)
     }
+    var visitedViews: Set<String> = []
+    func addJoinedColumns(among words: [String], of tables: [String]) {
+      let keywords = words.map { $0.lowercased() }
+      let joined = keywords.contains("natural") ? ["*"] : keywords.contains("using") ? words : []
+      for name in tables {
+        if !joined.isEmpty { add(joined, of: name) }
+        guard let view = schema.entry(named: name), view.kind == .view,
+          visitedViews.insert(view.name).inserted
+        else { continue }
+        let tokens = SQLTokens(view.definition)
+        let named = tokens.tablesRead.filter { schema.entry(named: $0) != nil }
+        addJoinedColumns(among: tokens.names, of: named)
+      }
+    }
+    for (table, columns) in reads { add(columns, of: table) }
+    addJoinedColumns(among: words, of: tablesRead)
     return inputs
   }
 

@@ -14,9 +14,9 @@ final class StandIns {
     let base: Int64
     let step: Int64
 
-    func number(of integer: Int64) -> Int? {
+    func number(of integer: Int64, atMost highest: Int) -> Int? {
       guard integer > base, (integer - base).isMultiple(of: step),
-        (integer - base) / step <= Limits.unsavedNumber
+        (integer - base) / step <= highest
       else { return nil }
       return Int((integer - base) / step)
     }
@@ -31,6 +31,8 @@ final class StandIns {
 
   /// The last unsaved row whose key SQL has read.
   var usedNumber: Int?
+  /// No stand-in beyond this one's has been given out, so any such integer is data.
+  private var highestNumber: Int = 0
   private var isSecondRun: Bool = false
   private var tape: ArraySlice<Value>?
 
@@ -38,7 +40,12 @@ final class StandIns {
 
   func integer(for number: Int) -> Int64 {
     usedNumber = number
+    highestNumber = max(highestNumber, number)
     return series.base + Int64(number) * series.step
+  }
+
+  private func number(of integer: Int64) -> Int? {
+    series.number(of: integer, atMost: highestNumber)
   }
 
   /// What SQL sees for a value.
@@ -69,19 +76,22 @@ final class StandIns {
   /// the same of them as of the number.
   func key(or cell: Cell, for affinity: Affinity = .numeric) -> Cell {
     switch cell {
-    case .integer(let integer): return series.number(of: integer).map(Cell.unsavedKey) ?? cell
+    case .integer(let integer): return number(of: integer).map(Cell.unsavedKey) ?? cell
     case .text(let bytes) where affinity != .blob && (18...19).contains(bytes.count):
-      return Int64(String(decoding: bytes, as: UTF8.self)).flatMap(series.number)
+      return Int64(String(decoding: bytes, as: UTF8.self)).flatMap(number(of:))
         .map(Cell.unsavedKey) ?? cell
     default: return cell
     }
   }
 
-  /// A query's result for people, with `new1` wherever its stand-in came out.
-  func spelled(_ value: Value) throws -> Value {
+  /// A query's result for people, with `new1` wherever its stand-in came out. A number close to one
+  /// is refused as worked out from it, unless it `isStored` in a column.
+  func spelled(_ value: Value, isStored: Bool = false) throws -> Value {
     if case .integer(let integer) = value {
-      if let number = series.number(of: integer) { return Value(UnsavedName.of(number)) }
-      guard let usedNumber, integer > 0, abs(integer - series.base) < 1 << 40 else { return value }
+      if let number = number(of: integer) { return Value(UnsavedName.of(number)) }
+      guard let usedNumber, !isStored, integer > 0, abs(integer - series.base) < 1 << 40 else {
+        return value
+      }
       throw Refusal(.workedOutFromKey(subject: "the result", number: usedNumber))
     }
     guard case .text(var bytes) = value else { return value }
@@ -89,7 +99,7 @@ final class StandIns {
     for index in bytes.indices.dropLast(length - 1).reversed()
     where index + length <= bytes.count && bytes[index...].starts(with: start) {
       let digits = String(decoding: bytes[index..<index + length], as: UTF8.self)
-      guard let number = Int64(digits).flatMap(series.number) else { continue }
+      guard let number = Int64(digits).flatMap(number(of:)) else { continue }
       bytes.replaceSubrange(index..<index + length, with: UnsavedName.of(number).utf8)
     }
     return .text(bytes)
