@@ -97,7 +97,8 @@ let package = Package(
         "TestSupport",
       ]),
     .testTarget(
-      name: "StetCommandLineTests", dependencies: ["stet", "TestSupport"],
+      name: "StetCommandLineTests",
+      dependencies: ["stet", "StetDrafts", "StetStore", "TestSupport"],
       exclude: ["Fixtures"]),
   ]
 )

@@ -6,6 +6,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   precondition(SQLTokens(text.asName).identifiers.map { Array($0.utf8) } == [Array(text.utf8)])
   _ = tokens.tableMentions.map(tokens.hasAlias)
   _ = TriggerBody(function: "f", source: text, arguments: [])
+  _ = PlanNode(explaining: Array(text.utf8)).map(PlanReads.init)
   _ = try? WriteStatement(tokens)
   _ = try? RowQuery(parsing: text, in: .postgres)
   return 0

@@ -18,18 +18,19 @@ extension SandboxSQL {
       relation.listed.ownName,
       isColumn ? relation.types[field.column] : ColumnType(id: TypeID.int4, name: "integer")
     )
-    let columns =
-      sql.readsWholeRow(of: name)
-      ? relation.readableColumns
-      : relation.inputs(of: sql.tokens).filter(relation.readableColumns.contains)
+    let columns = sql.columns(readOf: relation, as: name)
     let results = try settling([field.column], of: relation, areColumns: isColumn) {
       try running([sql]) {
-        let source = shadows.source(rows, of: relation, columns: columns, as: name.asName)
-        let query =
-          "SELECT \(type.assigning(try text(of: sql, over: relation))), \(source.items[source.items.count - 1]) FROM \(source.sql)"
+        func query(over rows: [Row]) throws -> String {
+          let source = shadows.source(rows, of: relation, columns: columns, as: name.asName)
+          let items = [type.assigning(try text(of: sql, over: relation))] + source.items.suffix(1)
+          return "SELECT \(items.commaSeparated) FROM \(source.sql)"
+        }
+        let request = shadows.request(try query(over: rows))
+        let probe = sql.mayReadTables ? try self.probe(of: sql) { try query(over: []) } : nil
         var results = rows.map { ComputedRow(row: $0) }
         var (count, size) = (0, 0)
-        try server.stream(shadows.request(query), inOwnZone: true) { row in
+        try stream(request, with: probe) { row in
           let values = row.record(0..<1)
           (count, size) = (count + 1, size + values.bytes.count)
           try Memory.admit(size)
@@ -41,7 +42,7 @@ extension SandboxSQL {
         return results
       }
     }
-    start(sql.inputs(of: relation, in: schema.listing))
+    start(inputs(ofRow: columns, in: relation))
     for (row, result) in zip(rows, results) {
       try result.values?.withCell(at: 0) { try body(row, $0) }
     }
@@ -63,9 +64,15 @@ extension SandboxSQL {
     sql.leaveOut(statement.target)
     try statement.condition.map(sql.refuseComparisonWithNull)
     let staged = try StagedStatement(statement, sql: sql, on: table, in: self)
-    let inputs = sql.inputs(
-      of: staged.relation, in: schema.listing, among: statement.rowExpressions)
-    try staged.forEachEdit { try body(RowEdit(row: $0, values: $1, columns: $2, inputs: inputs)) }
+    let ownColumns = sql.columns(
+      readOf: staged.relation, as: statement.alias, among: statement.rowExpressions)
+    var inputs: Inputs?
+    try staged.forEachEdit { row, values, columns in
+      // By the first edit the statement has run, and the server has said what it reads.
+      let known = inputs ?? self.inputs(ofRow: ownColumns, in: staged.relation)
+      inputs = known
+      try body(RowEdit(row: row, values: values, columns: columns, inputs: known))
+    }
   }
 
   /// The rows that `run` gives, with unsaved keys back in place, and nothing too long for its column.

@@ -11,107 +11,17 @@ final class SandboxSQL {
   var server: Server { schema.server }
   /// Those of the statement that is being put together.
   private(set) var shadows: Shadows
+  /// What the server has said that the SQL reads. Nil until it has been asked.
+  private(set) var tablesRead: [String: Set<String>]?
   private var typesNumbers: Bool = true
+  /// The SQL may be put together several times, and a pipe can be read only once.
+  private var files: [String: [UInt8]] = [:]
 
   init(through view: StackView, in schema: PostgresSchema) throws {
-    (self.view, self.schema, standIns) = (view, schema, try StandIns(for: view, in: schema))
+    self.view = view
+    self.schema = schema
+    standIns = try StandIns(for: view, in: schema)
     shadows = Shadows(of: view, in: schema, standIns: standIns)
-  }
-
-  func rows(in table: Table, _ query: RowQuery, _ body: (Row) throws -> Void) throws -> Inputs {
-    let width = table.stored.columns.count
-    return try select({ $0.commaSeparated }, from: table, query) { row, pending in
-      if let place = row.number(at: width) { return try body(pending[place]) }
-      let record = row.record(0..<width)
-      try body(Row(table.stored.id(of: record), record))
-    }
-  }
-
-  func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
-    let columns = (query.fields ?? table.fields).map(\.column)
-    let isWhole =
-      query.condition == nil && query.order == nil && query.limit == nil && query.soughtText == nil
-      && !view.stack.holdsRows(of: table.id)
-    let types =
-      isWhole && table.stored.kind != .view ? try schema.relation(of: table.stored).types : nil
-    try select(
-      { items in columns.map { items[$0] }.commaSeparated }, from: table, query,
-      copying: types.map { types in columns.map { types[$0].id } }
-    ) {
-      row, _ in
-      try body(UnsafeBufferPointer(row.cells))
-    }
-  }
-
-  func count(_ table: Table, where condition: String?) throws -> Int {
-    var (query, count) = (RowQuery(where: condition), 0)
-    query.needsOrder = false
-    try select({ _ in "count(*)" }, from: table, query) { row, _ in count = row.number(at: 0) ?? 0 }
-    return count
-  }
-
-  /// `list` makes the select list from the source's items. Returns what the condition read.
-  @discardableResult
-  private func select(
-    _ list: ([String]) -> String, from table: Table, _ query: RowQuery,
-    copying types: [UInt32]? = nil, _ body: (RowReader, _ pending: [Row]) throws -> Void
-  ) throws -> Inputs {
-    let relation = try schema.relation(of: table.stored)
-    let (condition, order) = (try query.condition.map(userSQL), try query.order.map(userSQL))
-    try condition.map { try $0.refuseComparisonWithNull(in: $0.tokens.indices) }
-    let alias = relation.listed.ownName.asName
-    try running([condition, order].compactMap(\.self)) {
-      let source =
-        try query.candidates.map {
-          shadows.source($0, of: relation, columns: relation.readableColumns, as: alias)
-        }
-        ?? shadows.source(relation, as: alias)
-      let search = query.soughtText.flatMap { filter(for: $0, in: table, items: source.items) }
-      let filters = try [condition.map { try text(of: $0, over: relation) }, search].compactMap {
-        $0.map { "(\($0))" }
-      }
-      let keys =
-        query.keepsOrder
-        ? source.items.suffix(1) : table.stored.primaryKey.map { source.items[$0] }[...]
-      let terms =
-        try (order.map { [try text(of: $0, over: relation)] } ?? [])
-        + (query.needsOrder || search != nil ? keys : [])
-      var sql = "SELECT \(list(source.items)) FROM \(source.sql)"
-      if !filters.isEmpty { sql += " WHERE " + filters.joined(separator: " AND ") }
-      if !terms.isEmpty { sql += " ORDER BY " + terms.commaSeparated }
-      if let limit = query.limit { sql += " LIMIT \(limit)" }
-      if let types { return try server.copy(sql, types: types) { try body($0, []) } }
-      let isUsers = condition != nil || order != nil || table.stored.kind == .view
-      try server.stream(shadows.request(sql), inOwnZone: isUsers) { try body($0, source.pending) }
-    }
-    return condition?.inputs(of: relation, in: schema.listing) ?? Inputs()
-  }
-
-  /// Keeps on the server the rows that cannot hold a text. The pattern spells out each letter's cases,
-  /// so that the database's locale has no say.
-  private func filter(for spellings: [[[UInt8]]], in table: Table, items: [String]) -> String? {
-    guard server.holdsUTF8, !view.stack.holdsRows(of: table.id),
-      !spellings.joined().joined().contains(0)
-    else { return nil }
-    let pattern = spellings.prefix(64).map { cases in
-      let choices = cases.map {
-        String(decoding: $0, as: UTF8.self).unicodeScalars.map {
-          "\\U" + withUnsafeBytes(of: $0.value.bigEndian) { $0.hexDigits }
-        }.joined()
-      }
-      return "(?:\(choices.joined(separator: "|")))"
-    }
-    let isShownOtherwise = { (field: Field) in field.affinity == .blob || field.declaredForm != nil
-    }
-    let texts = table.fields.filter { !isShownOtherwise($0) }.map { items[$0.column] }
-    let marker = shadows.bindings.add(text: pattern.joined().utf8, as: TypeID.text)
-    // A function takes at most a hundred arguments.
-    let searches = stride(from: 0, through: texts.count, by: 90).map { start in
-      "concat(\((["''"] + texts[start...].prefix(90).map { "concat(\($0)) COLLATE \"C\"" }).commaSeparated)) ~ \(marker)"
-    }
-    return
-      (searches + table.fields.filter(isShownOtherwise).map { "\(items[$0.column]) IS NOT NULL" })
-      .joined(separator: " OR ")
   }
 
   func query(_ typed: String, start: ([Field]) throws -> Void, _ body: (Cells) throws -> Void)
@@ -119,14 +29,15 @@ final class SandboxSQL {
   {
     let sql = try userSQL(typed)
     try sql.refuseComparisonWithNull(in: sql.tokens.indices)
+    let isPlan = sql.tokens.has("explain", at: 0)
+    let inOwnZone = !isPlan && !sql.tokens.has("show", at: 0)
     try running([sql]) {
-      let isPlan = sql.tokens.has("explain", at: 0)
-      let text = try text(of: isPlan ? sql.withoutMentions : sql, over: nil)
-      let request = shadows.request(shadows.isEmpty ? text : "SELECT * FROM (\(text)) s")
-      try server.stream(
-        request, inOwnZone: !isPlan && !sql.tokens.has("show", at: 0),
-        start: { try start(Self.fields(of: $0)) }
-      ) { row in
+      let request = try unmistakableRequest(isChecked: !isPlan, inOwnZone: inOwnZone) {
+        let text = try text(of: isPlan ? sql.withoutMentions : sql, over: nil)
+        return shadows.isEmpty ? text : "SELECT * FROM (\(text)) s"
+      }
+      try server.stream(request, inOwnZone: inOwnZone, start: { try start(Self.fields(of: $0)) }) {
+        row in
         guard standIns.usedNumber != nil else { return try body(UnsafeBufferPointer(row.cells)) }
         let values = row.cells.map { cell in
           standIns.number(behind: cell).map { Value(UnsavedName.of($0)) } ?? Value(cell)
@@ -144,6 +55,59 @@ final class SandboxSQL {
     }
   }
 
+  /// The request for a query, with stand-ins that it takes no data for. Finding those costs more runs of
+  /// the query, so only one that `isChecked` gets them.
+  func unmistakableRequest(isChecked: Bool, inOwnZone: Bool, for query: () throws -> String) throws
+    -> Request
+  {
+    func request() throws -> Request {
+      shadows = Shadows(of: view, in: schema, standIns: standIns)
+      let sql = try query()
+      return shadows.request(sql)
+    }
+    let first = try request()
+    guard isChecked, standIns.mayBeMistaken else { return first }
+    try standIns.chooseUnmistakable { body in
+      try server.stream(request(), inOwnZone: inOwnZone, body)
+    }
+    return try request()
+  }
+
+  // MARK: What SQL reads
+
+  /// Puts a query together once more, as it would run on the saved tables alone. Nil if the server has
+  /// been asked already.
+  func probe(
+    of sql: UserSQL, about subject: ReadProbe.Subject? = nil, _ query: () throws -> String
+  ) throws -> ReadProbe? {
+    guard tablesRead == nil else { return nil }
+    let real = shadows
+    defer { shadows = real }
+    shadows = Shadows(of: view.branch(), in: schema, standIns: standIns)
+    let text = try query()
+    return ReadProbe(of: shadows.request(text), from: sql, about: subject, in: schema)
+  }
+
+  /// Runs a request, and with it the probe that fills in `tablesRead`.
+  func stream(
+    _ request: Request, with probe: ReadProbe?, inOwnZone: Bool = true,
+    start: (Reply) throws -> Void = { _ in }, _ body: (RowReader) throws -> Void
+  ) throws {
+    let replies = try server.stream(
+      request, after: probe?.requests ?? [], inOwnZone: inOwnZone, start: start, body)
+    if let probe { tablesRead = try probe.tables(from: replies) }
+  }
+
+  /// Once the SQL has run.
+  func inputs(ofRow columns: [Int], in relation: Relation) -> Inputs {
+    var inputs = Inputs()
+    inputs.row = Set(columns.map { relation.table.columns[$0].name })
+    inputs.tables = tablesRead ?? [:]
+    return inputs
+  }
+
+  // MARK: Putting SQL together
+
   func userSQL(_ typed: String) throws -> UserSQL {
     try UserSQL(typed, parameters: view.parameters)
   }
@@ -153,10 +117,18 @@ final class SandboxSQL {
   }
 
   func replacements(for sql: UserSQL, over relation: Relation?) throws -> [Int: String] {
-    try sql.replacements(
-      in: view, over: relation, shadows.bindings, standIns: standIns, typesNumbers: typesNumbers
-    )
-    .merging(shadows.replacements(for: sql.mentions, in: sql.tokens)) { $1 }
+    let readFile = view.readFile.map { read in
+      { [self] (path: String) throws -> [UInt8] in
+        let content = try files[path] ?? read(path)
+        files[path] = content
+        return content
+      }
+    }
+    let spellings = try sql.replacements(
+      in: view, over: relation, shadows.bindings, standIns: standIns, typesNumbers: typesNumbers,
+      readFile: readFile)
+    let shadowed = try shadows.replacements(for: sql.mentions, in: sql.tokens)
+    return spellings.merging(shadowed) { _, shadow in shadow }
   }
 
   /// Runs `body` with fresh shadows, and words the server's errors. A parameter's digits are a number,

@@ -40,10 +40,11 @@ struct StagedStatement {
     }
     let width = relation.table.columns.count
     return try runner.settling(columns, of: relation) {
-      var pending: [Row] = []
+      var pending: [Row]?
       let results = try results { text in
         let source = try runner.shadows.source(relation, as: statement.alias.asName)
-        pending = source.pending
+        // The query that runs is put together first, and then once more for the probe.
+        pending = pending ?? source.pending
         var (sources, values): ([String], [String]) = (
           [source.sql] + (statement.others.map { [text($0)] } ?? []), []
         )
@@ -62,7 +63,7 @@ struct StagedStatement {
         sources[0] = "SELECT \(items.commaSeparated) FROM \(sources[0])"
         return sources.commaSeparated + (statement.condition.map { " WHERE " + text($0) } ?? "")
       } row: { row in
-        let own = row.number(at: width).map { pending[$0] } ?? saved(row.record(0..<width))
+        let own = row.number(at: width).flatMap { pending?[$0] } ?? saved(row.record(0..<width))
         return ComputedRow(
           row: own, values: columns.isEmpty ? nil : row.record(width + 1..<row.cells.count))
       }
@@ -174,7 +175,7 @@ struct StagedStatement {
     _ query: (_ text: (Range<Int>) -> String) throws -> String, row read: (RowReader) -> ComputedRow
   ) throws -> [ComputedRow] {
     var (results, size): ([ComputedRow], Int) = ([], 0)
-    try run(query) { row in
+    try run(query, asksWhatIsRead: sql.mayReadTables || statement.others != nil) { row in
       let result = read(row)
       size += (result.row?.record.bytes.count ?? 0) + (result.values?.bytes.count ?? 0)
       try Memory.admit(size)
@@ -186,16 +187,26 @@ struct StagedStatement {
 
   /// `query` puts the SQL together from the text of the statement's parts.
   private func run(
-    _ query: (_ text: (Range<Int>) -> String) throws -> String, start: (Reply) -> Void = { _ in },
-    _ body: (RowReader) throws -> Void
+    _ query: (_ text: (Range<Int>) -> String) throws -> String, asksWhatIsRead: Bool = false,
+    start: (Reply) -> Void = { _ in }, _ body: (RowReader) throws -> Void
   ) throws {
-    try runner.running([sql]) {
+    func whole() throws -> String {
       let replacements = try runner.replacements(for: sql, over: relation)
-      let text = { tokens.text($0, replacing: replacements) }
+      let text = { (span: Range<Int>) in tokens.text(span, replacing: replacements) }
       let own = try query(text)
-      let whole =
-        statement.preamble.isEmpty ? own : "SELECT * FROM (\(text(statement.preamble)) \(own)) s"
-      try runner.server.stream(runner.shadows.request(whole), inOwnZone: true, start: start, body)
+      return statement.preamble.isEmpty
+        ? own : "SELECT * FROM (\(text(statement.preamble)) \(own)) s"
     }
+    try runner.running([sql]) {
+      let request = runner.shadows.request(try whole())
+      let probe = asksWhatIsRead ? try runner.probe(of: sql, about: subject, whole) : nil
+      try runner.stream(request, with: probe, start: start, body)
+    }
+  }
+
+  /// An INSERT chooses no rows of its table.
+  private var subject: ReadProbe.Subject? {
+    if case .insert = statement.action { return nil }
+    return ReadProbe.Subject(relation: relation, alias: statement.alias)
   }
 }

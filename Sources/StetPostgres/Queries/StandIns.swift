@@ -3,94 +3,143 @@ import StetEngine
 import StetValues
 
 /// The numbers that SQL sees in place of unsaved keys. They lie near the top of the narrowest type that
-/// holds each key, so that new rows sort last.
+/// holds each key, so that new rows sort last, and no row has one of them as its key.
+///
+/// Any other column may hold such a number by chance. What tells the two apart is that data stays the
+/// same when the SQL runs again with other stand-ins.
 final class StandIns {
-  /// A second set, to tell a copy of a key from a number that is the same by chance.
+  /// The unsaved keys that have one type, and the numbers that they may get.
+  private struct Pool {
+    let range: ClosedRange<Int64>
+    var unsavedNumbers: [Int] = []
+    var keyColumns: [(relation: Relation, column: Int)] = []
+    /// The room above the usual stand-ins, for sums such as `id + 1`.
+    let headroom: Int64
+
+    init(of range: ClosedRange<Int64>) {
+      self.range = range
+      let isWide = range.upperBound == .max
+      headroom = range.upperBound / 977 + (isWide ? .random(in: 0..<1 << 52) : 0)
+    }
+
+    /// No data holds a `bigint` that was drawn at random.
+    var mayBeData: Bool { range.upperBound != .max }
+
+    /// Two for each key, and one between the two sets.
+    var neededCount: Int { 2 * unsavedNumbers.count + 1 }
+
+    /// Where they are looked for, the best first. Each has room for several tries.
+    var windows: [ClosedRange<Int64>] {
+      let width = Int64(neededCount) * 8
+      let usualTop = range.upperBound - headroom - 1
+      let windows = [
+        usualTop - width...usualTop, range.upperBound - width...range.upperBound,
+        range.lowerBound...range.lowerBound + width,
+      ]
+      return windows.map { $0.clamped(to: range) }
+    }
+  }
+
+  /// Switches to a second set, to tell a copy of a key from a number that is the same by chance.
   var isShifted: Bool = false
   /// One of the keys that SQL has been given.
   private(set) var usedNumber: Int?
+  private var pools: [Pool] = []
+  private var taken: Set<Int64> = []
   private var values: [Int: (usual: Int64, shifted: Int64)] = [:]
   private var numbers: [Int64: Int] = [:]
 
   init(for view: StackView, in schema: PostgresSchema) throws {
-    var byTop: [Int64: [Int]] = [:]
-    for table in try view.hasUnsavedKeys
-      ? view.stack.tables.sorted(by: { $0.index < $1.index }).map(view.catalog.stored) : []
-    {
-      guard let column = table.rowidColumn else { continue }
-      let unsaved = Set(
-        view.stack.allVersions(in: table.id).compactMap { $0.address.id.packed.unsavedNumber })
-      guard !unsaved.isEmpty else { continue }
-      let holders = try view.catalog.foreignKeys(to: table).flatMap { key in
-        zip(key.childColumns, key.parentColumns).filter { $1 == column }.map { (key.child, $0.0) }
-      }
-      let tops = try (holders + [(table, column)]).compactMap {
-        try schema.relation(of: $0).types[$1].range?.upperBound
-      }
-      byTop[tops.min() ?? .max, default: []] += unsaved.sorted()
+    guard view.hasUnsavedKeys else { return }
+    for id in view.stack.tables.sorted(by: { $0.index < $1.index }) {
+      try addKeys(of: view.catalog.stored(id), in: view, schema)
     }
-    for (top, unsaved) in byTop {
-      // The room above is for sums such as `id + 1`.
-      let start = top - top / 977 - Int64(unsaved.count)
-      for (value, number) in zip(start..., unsaved) {
-        (values[number], numbers[value]) = ((value, value - Int64(unsaved.count) - 1), number)
-      }
+    let requests = pools.filter(\.mayBeData).flatMap(Self.savedKeyRequests)
+    for reply in requests.isEmpty ? [] : try schema.server.read(requests) {
+      taken.formUnion(reply.lines.compactMap { Int64($0[0]) })
     }
+    guard assign() else { throw Refusal(.tooManyRows) }
   }
+
+  /// Whether SQL has been given a stand-in that some data might hold too.
+  var mayBeMistaken: Bool { usedNumber != nil && pools.contains(where: \.mayBeData) }
 
   func value(of number: Int) -> Int64? {
     usedNumber = usedNumber ?? number
     return values[number].map { isShifted ? $0.shifted : $0.usual }
   }
 
+  func shiftedValue(of number: Int) -> Int64? { values[number]?.shifted }
+
   /// The unsaved key that a cell stands for, unless it is that number by chance.
   func number(behind cell: Cell) -> Int? {
     if case .integer(let value) = cell { numbers[value] } else { nil }
   }
 
-  /// Runs SQL that may read unsaved keys. What follows a stand-in becomes that key again, and all else
-  /// that depends on one is refused.
-  func settling(name: (_ position: Int) -> String, _ run: () throws -> [ComputedRow]) throws
-    -> [ComputedRow]
-  {
-    var first = try run()
-    guard let used = usedNumber else { return first }
-    isShifted = true
-    let second = try run()
-    isShifted = false
-    guard first.map(\.row?.id) == second.map(\.row?.id) else {
-      throw Refusal(.workedOutFromKey(subject: "the choice of rows", number: used))
-    }
-    var third: [ComputedRow]?
-    for place in first.indices {
-      guard let one = first[place].values, let other = second[place].values else { continue }
-      for position in one.columns(differingFrom: other) {
-        if let number = one.withCell(at: position, number(behind:)),
-          other[position].integer == values[number]?.shifted
-        {
-          first[place].values = first[place].values?.setting(position, to: Cell.unsavedKey(number))
-          continue
-        }
-        // The clock or a random value also differs with the same stand-ins.
-        third = try third ?? run()
-        guard third?.count == first.count, third?[place].values?[position] != one[position],
-          !spellsStandIn(one[position])
-        else {
-          throw Refusal(.workedOutFromKey(subject: name(position), number: used))
-        }
+  /// Where stand-ins are looked for, and so where the numbers that data holds matter.
+  var windows: [ClosedRange<Int64>] { pools.flatMap(\.windows) }
+
+  var shiftedValues: Set<Int64> { Set(values.values.map(\.shifted)) }
+
+  /// Gives every key a new stand-in, and none of these. Returns false if too few numbers are left.
+  func change(avoiding held: Set<Int64>) -> Bool {
+    taken.formUnion(held)
+    taken.formUnion(numbers.keys)
+    return assign()
+  }
+
+  // MARK: Choosing the numbers
+
+  private func addKeys(of table: StoredTable, in view: StackView, _ schema: PostgresSchema) throws {
+    guard let column = table.rowidColumn else { return }
+    let versions = view.stack.allVersions(in: table.id)
+    let unsaved = Set(versions.compactMap(\.address.id.packed.unsavedNumber))
+    guard !unsaved.isEmpty else { return }
+
+    let relation = try schema.relation(of: table)
+    var range = relation.types[column].range ?? Int64.min...Int64.max
+    for key in try view.catalog.foreignKeys(to: table) {
+      for (holder, source) in zip(key.childColumns, key.parentColumns) where source == column {
+        range = range.clamped(to: try schema.relation(of: key.child).types[holder].range ?? range)
       }
     }
-    return first
+    let place = pools.firstIndex { $0.range == range } ?? pools.count
+    if place == pools.count { pools.append(Pool(of: range)) }
+    pools[place].unsavedNumbers += unsaved.sorted()
+    pools[place].keyColumns.append((relation, column))
+    taken.formUnion(view.stack.integers(in: column, of: table.id))
   }
 
-  private func spellsStandIn(_ value: Value) -> Bool {
-    value.string?.split { !$0.isNumber }.contains { Int64($0).flatMap { numbers[$0] } != nil }
-      == true
+  private static func savedKeyRequests(of pool: Pool) -> [Request] {
+    pool.keyColumns.map { relation, column in
+      let name = relation.name(column)
+      let conditions = pool.windows.map { "\(name) BETWEEN \($0.lowerBound) AND \($0.upperBound)" }
+      return Request(
+        "SELECT \(name) FROM \(relation.listed.ownRowsSQL) WHERE \(conditions.joined(separator: " OR "))"
+      )
+    }
   }
-}
 
-/// What SQL gave for one row: new values, or nil to delete it. An insert has no row.
-struct ComputedRow {
-  let row: Row?
-  var values: Record?
+  /// For two `smallint` keys with nothing in the way, the free numbers are 32729 to 32733. The upper two
+  /// are the usual stand-ins, and the lower two the shifted ones. Returns false if too few are free.
+  private func assign() -> Bool {
+    var chosen: [Int: (usual: Int64, shifted: Int64)] = [:]
+    var unavailable = taken
+    for pool in pools {
+      var free: [Int64] = []
+      for candidate in pool.windows.lazy.flatMap({ $0.reversed() }) {
+        if unavailable.insert(candidate).inserted { free.append(candidate) }
+        if free.count == pool.neededCount { break }
+      }
+      guard free.count == pool.neededCount else { return false }
+      free.sort()
+      let count = pool.unsavedNumbers.count
+      for (place, number) in pool.unsavedNumbers.enumerated() {
+        chosen[number] = (usual: free[place + count + 1], shifted: free[place])
+      }
+    }
+    values = chosen
+    numbers = Dictionary(chosen.map { ($0.value.usual, $0.key) }) { first, _ in first }
+    return true
+  }
 }

@@ -56,31 +56,43 @@ struct UserSQL {
     tokens.indices.contains { tokens.parameter(at: $0)?.value.isNumber == true }
   }
 
-  /// Whether it may read every column, by a `*` or by the table's name alone.
-  func readsWholeRow(of alias: String) -> Bool {
-    tokens.indices.contains { index in
-      tokens.identifier(at: index) == alias
-        && (!tokens.has(".", at: index + 1) || tokens.has("*", at: index + 2))
-    }
+  /// Whether it has a subquery or names a table, and so may read more than the row at hand.
+  var mayReadTables: Bool {
+    !mentions.isEmpty
+      || tokens.indices.contains { ["select", "table"].contains(tokens.keyword(at: $0)) }
   }
 
-  /// `spans` are the parts that can read the row itself.
-  func inputs(of relation: Relation, in listing: Listing, among spans: [Range<Int>]? = nil)
-    -> Inputs
+  /// Whether it may compare an unsaved key, by that key's name or through a field that can hold one.
+  func mayCompareUnsavedKey(in table: Table) -> Bool {
+    let names = tokens.identifiers
+    return mayReadTables || names.contains { UnsavedName.number(in: $0.utf8) != nil }
+      || tokens.indices.contains { tokens.parameter(at: $0)?.value.unsavedNumber != nil }
+      || table.fields.contains { $0.takesUnsavedKey && names.contains($0.name) }
+  }
+
+  /// The columns that it may read of the row at hand, which it knows as `alias`. `spans` are the parts
+  /// that can see that row.
+  func columns(readOf relation: Relation, as alias: String, among spans: [Range<Int>]? = nil)
+    -> [Int]
   {
-    var inputs = Inputs()
-    inputs.row = Set((spans ?? [tokens.indices]).joined().compactMap(tokens.identifier))
-      .intersection(relation.table.columns.map(\.name))
-    let names = tokens.identifiers.union(
-      tokens.indices.contains { tokens.has("*", at: $0) } ? ["*"] : [])
-    for mention in mentions { inputs.tables[listing[mention]?.name ?? mention.name] = names }
-    return inputs
+    let indices = (spans ?? [tokens.indices]).joined()
+    let columns = relation.table.columns.map(\.name)
+    let readsWholeRow = indices.contains { index in
+      guard tokens.identifier(at: index) == alias,
+        !mentions.contains(where: { $0.span.contains(index) })
+      else { return false }
+      // `t` and `t.*` are the whole row, and so is the argument of a function that is called as `t.f`.
+      let member = tokens.has(".", at: index + 1) ? tokens.identifier(at: index + 2) : nil
+      return member.map(columns.contains) != true
+    }
+    let names = Set(indices.compactMap(tokens.identifier))
+    return relation.readableColumns.filter { readsWholeRow || names.contains(columns[$0]) }
   }
 
   /// The spellings that the server needs in place of stet's own: of parameters, `new1`, REGEXP and `readfile`.
   func replacements(
     in view: StackView, over relation: Relation?, _ bindings: Bindings, standIns: StandIns,
-    typesNumbers: Bool
+    typesNumbers: Bool, readFile: ((_ path: String) throws -> [UInt8])?
   ) throws -> [Int: String] {
     func spelling(_ value: Value, isTruth: Bool = false) throws -> String {
       if let number = value.unsavedNumber {
@@ -122,7 +134,7 @@ struct UserSQL {
         replacements[index] = isNegated ? " !~ " : " ~ "
       } else if word == "readfile", tokens.has("(", at: index + 1) {
         guard tokens.has(")", at: index + 3), tokens[index + 2].kind == .string,
-          let path = tokens.name(at: index + 2), let read = view.readFile
+          let path = tokens.name(at: index + 2), let read = readFile
         else { throw Refusal(.readfileArguments) }
         (replacements[index], replacements[index + 2]) = ("", try spelling(.blob(read(path))))
       } else if let key = try view.reference(to: word, from: nil, in: nil) {

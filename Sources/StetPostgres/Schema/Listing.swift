@@ -79,10 +79,12 @@ struct Listing {
     (byName[name] ?? byName[name.lowercased()]).map { all[$0] }
   }
 
-  subscript(mention: TableMention) -> Listed? {
+  subscript(mention: TableMention) -> Listed? { self[schema: mention.schema, name: mention.name] }
+
+  /// With no schema, the one that the search path finds.
+  subscript(schema schema: String?, name name: String) -> Listed? {
     all.first { listed in
-      listed.ownName == mention.name
-        && (mention.schema.map { $0 == listed.schema } ?? listed.isVisible)
+      listed.ownName == name && (schema.map { $0 == listed.schema } ?? listed.isVisible)
     }
   }
 }

@@ -65,6 +65,12 @@ extension SQLTokens {
     has("distinct", at: index - 1) && (has("is", at: index - 2) || has("not", at: index - 2))
   }
 
+  /// Whether other names for its columns follow, as in `t AS s(a, b)`.
+  func renamesColumns(of mention: TableMention) -> Bool {
+    let alias = mention.span.upperBound + (has("as", at: mention.span.upperBound) ? 1 : 0)
+    return hasAlias(after: mention) && has("(", at: alias + 1)
+  }
+
   /// Whether another name for the table follows.
   func hasAlias(after mention: TableMention) -> Bool {
     let next = mention.span.upperBound

@@ -103,11 +103,13 @@ final class Server {
   }
 
   /// Hands `body` each row as it arrives, and `start` the reply that tells the columns. A query
-  /// `inOwnZone` means what it would in psql, and its results are still spelled in UTC.
+  /// `inOwnZone` means what it would in psql, and its results are still spelled in UTC. Returns the
+  /// replies to `earlier`, which go before it in the same round trip.
+  @discardableResult
   func stream(
-    _ request: Request, inOwnZone: Bool = false, start: (Reply) throws -> Void = { _ in },
-    _ body: (RowReader) throws -> Void
-  ) throws {
+    _ request: Request, after earlier: [Request] = [], inOwnZone: Bool = false,
+    start: (Reply) throws -> Void = { _ in }, _ body: (RowReader) throws -> Void
+  ) throws -> [Reply] {
     var known: RowReader?
     var requests = [request]
     if inOwnZone && ownZone != nil {
@@ -118,7 +120,7 @@ final class Server {
         """
       requests.insert(Self.switchToOwnZone, at: 0)
     }
-    try read(requests, isStreamed: true) { reply in
+    let replies = try read(earlier + requests, isStreamed: true) { reply in
       if known == nil { try start(reply) }
       let reader = known ?? RowReader(types: reply.types)
       known = reader
@@ -127,6 +129,7 @@ final class Server {
         try body(reader)
       }
     }
+    return Array(replies.prefix(earlier.count))
   }
 
   /// The same for a query of stet's own, whose rows are fetched all at once where that can be done.
@@ -138,7 +141,10 @@ final class Server {
   /// The same for a query of stet's own that may give very many rows, which COPY delivers for less.
   /// `body` must ask the server nothing.
   func copy(_ query: String, types: [UInt32], _ body: (RowReader) throws -> Void) throws {
-    guard !isWriting else { return try stream(Request(query), body) }
+    guard !isWriting else {
+      try stream(Request(query), body)
+      return
+    }
     defer { rollBack() }
     _ = try reconnecting { try connection.exchange(readOpening).get() }
     let reader = RowReader(types: types)

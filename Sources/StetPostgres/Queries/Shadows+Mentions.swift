@@ -1,0 +1,112 @@
+import StetDrafts
+import StetEngine
+import StetSQL
+import StetValues
+
+/// Shadows the tables and views that some SQL names.
+extension Shadows {
+  /// Shadows those that need it, and returns the tokens that must change for that.
+  ///
+  /// A bare `item` stays as it is, so that a WITH of the SQL's own can hide it in turn. No WITH query can
+  /// hide `public.item`, so `SELECT public.item.id FROM public.item` becomes
+  /// `SELECT item.id FROM "stet rows 1" AS "item"`.
+  func replacements(for mentions: [TableMention], in tokens: SQLTokens) throws -> [Int: String] {
+    guard !view.stack.tables.isEmpty else { return [:] }
+    var replacements: [Int: String] = [:]
+    for mention in mentions {
+      guard let listed = schema.listing[mention] else { continue }
+      let relation = try schema.relation(listed)
+      let omitsInheritors = mention.isOnly && !relation.inheritors.isEmpty
+      let keepsName = mention.schema == nil && !omitsInheritors
+      let verdict = try shadow(relation, isOnly: mention.isOnly, keepsName: keepsName)
+      guard case .shadowed(let name) = verdict, !keepsName else { continue }
+
+      let start = mention.span.lowerBound
+      // `TABLE item` takes no alias.
+      let needsAlias = !tokens.hasAlias(after: mention) && !tokens.has("table", at: start - 1)
+      for index in mention.span { replacements[index] = "" }
+      replacements[start] = needsAlias ? "\(name) AS \(mention.name.asName)" : name
+      for index in tokens.indices where tokens.qualifiesColumn(of: listed, at: index) {
+        replacements[index] = ""
+        replacements[index + 1] = ""
+      }
+    }
+    return replacements
+  }
+
+  /// Defines the WITH query that one way of naming a table needs, the first time that it is asked for.
+  func shadow(_ relation: Relation, isOnly: Bool, keepsName: Bool) throws -> Verdict {
+    let naming = Naming(
+      relationID: relation.listed.id, omitsInheritors: isOnly && !relation.inheritors.isEmpty,
+      keepsName: keepsName)
+    if let known = verdicts[naming] { return known }
+    // A view's definition may have the view's own name in it, which must not lead back here.
+    verdicts[naming] = .unshadowed
+    try requireNoPendingRelatives(of: relation, isOnly: isOnly)
+    let query =
+      if let definition = relation.viewDefinition {
+        try query(ofView: definition)
+      } else {
+        query(ofTable: relation, isOnly: isOnly)
+      }
+    guard let query else { return .unshadowed }
+    let name = define(keepsName ? relation.listed.ownName.asName : nil, as: query)
+    verdicts[naming] = .shadowed(name: name)
+    return .shadowed(name: name)
+  }
+
+  /// The view's definition over the shadows of what it reads, or nil if nothing that it reads has one.
+  private func query(ofView definition: String) throws -> String? {
+    guard !view.stack.tables.isEmpty else { return nil }
+    let tokens = SQLTokens(definition)
+    let mentions = tokens.tableMentions
+    let replacements = try replacements(for: mentions, in: tokens)
+    guard mentions.compactMap({ schema.listing[$0] }).contains(where: isShadowed) else {
+      return nil
+    }
+    let withoutSemicolon = tokens.indices.prefix { !tokens.has(";", at: $0) }
+    return tokens.text(withoutSemicolon, replacing: replacements)
+  }
+
+  private func isShadowed(_ listed: Listed) -> Bool {
+    verdicts.contains { naming, verdict in naming.relationID == listed.id && verdict != .unshadowed
+    }
+  }
+
+  /// The table's rows under its columns' own names, or nil if none is pending.
+  private func query(ofTable relation: Relation, isOnly: Bool) -> String? {
+    guard holdsRows(of: relation) else { return nil }
+    let columns = relation.readableColumns
+    let named = columns.map { column in "\(RowSource.name(column)) AS \(relation.name(column))" }
+    let own = "SELECT \(named.commaSeparated) FROM \(merged(relation).name)"
+    guard !isOnly, !relation.inheritors.isEmpty else { return own }
+    let inherited = """
+      SELECT \(columns.map(relation.name).commaSeparated) FROM \(relation.listed.sql) \
+      WHERE tableoid <> \(relation.listed.id)
+      """
+    return "\(own) UNION ALL \(inherited)"
+  }
+
+  /// A partition and its root have rows in common, and so have a table and those that inherit from it.
+  /// A shadow of the one would not show the pending rows of the other.
+  private func requireNoPendingRelatives(of relation: Relation, isOnly: Bool) throws {
+    let own = relation.listed
+    for id in view.stack.tables where id != relation.table.id {
+      let other = try schema.relation(of: view.catalog.stored(id)).listed
+      let isItsRoot = own.root == other.id
+      let isInItsTree = own.isPartitioned && other.root == own.root ?? own.id
+      let isItsInheritor = !isOnly && relation.inheritors.contains(other.id)
+      if isItsRoot || isInItsTree || isItsInheritor {
+        throw Refusal(.hidesPendingRows(name: own.name, table: other.name))
+      }
+    }
+  }
+}
+
+extension SQLTokens {
+  /// Whether `schema.table.column` starts here.
+  fileprivate func qualifiesColumn(of listed: Listed, at index: Int) -> Bool {
+    has(".", at: index + 1) && has(".", at: index + 3)
+      && identifier(at: index) == listed.schema && identifier(at: index + 2) == listed.ownName
+  }
+}

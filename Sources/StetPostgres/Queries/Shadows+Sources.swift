@@ -1,0 +1,61 @@
+import StetDrafts
+import StetEngine
+import StetValues
+
+/// A command's own table in the FROM list, with what it takes to tell which row each result is.
+extension Shadows {
+  struct Source {
+    let sql: String
+    /// Each column, and last the row's place among `pending`, which is NULL for a saved row.
+    let items: [String]
+    var pending: [Row] = []
+  }
+
+  private static let numberedRow: String = "\"stet row\""
+
+  /// All the table's rows, as the view has them.
+  func source(_ relation: Relation, as alias: String) throws -> Source {
+    try relation.requireReadable()
+    if holdsRows(of: relation) {
+      let merged = merged(relation)
+      return source(
+        naming: relation.readableColumns, of: relation, in: merged.name, pending: merged.pending,
+        as: alias)
+    }
+    var name = relation.listed.ownRowsSQL
+    // A view holds no rows, but may show those of other tables.
+    if relation.inheritors.isEmpty,
+      case .shadowed(let shadow) = try shadow(relation, isOnly: true, keepsName: false)
+    {
+      name = shadow
+    }
+    let items = relation.table.columns.indices.map { column in
+      relation.table.columns[column].isReadable ? "\(alias).\(relation.name(column))" : "NULL"
+    }
+    return Source(sql: "\(name) AS \(alias)", items: items + ["NULL"])
+  }
+
+  /// Just some rows, with just some of their columns.
+  func source(_ rows: [Row], of relation: Relation, columns: [Int], as alias: String) -> Source {
+    let numbered = "(\(subquery(of: rows, in: relation, columns: columns)))"
+    return source(naming: columns, of: relation, in: numbered, pending: rows, as: alias)
+  }
+
+  /// Gives numbered columns their own names, under the alias that users' SQL knows:
+  ///
+  ///     "stet rows 0" AS "stet row" CROSS JOIN LATERAL (SELECT "stet row"."stet 0" AS "id") AS "item"
+  ///
+  /// The place stays out of the alias, so that `to_jsonb(item)` does not show it.
+  private func source(
+    naming columns: [Int], of relation: Relation, in numbered: String, pending: [Row],
+    as alias: String
+  ) -> Source {
+    func item(_ column: Int) -> String { "\(Self.numberedRow).\(RowSource.name(column))" }
+    let named = columns.map { column in "\(item(column)) AS \(relation.name(column))" }
+    let items = relation.table.columns.indices.map { columns.contains($0) ? item($0) : "NULL" }
+    let lateral = "CROSS JOIN LATERAL (SELECT \(named.commaSeparated)) AS \(alias)"
+    return Source(
+      sql: "\(numbered) AS \(Self.numberedRow) \(lateral)",
+      items: items + ["\(Self.numberedRow).\(RowSource.place)"], pending: pending)
+  }
+}
