@@ -27,6 +27,8 @@ public struct DatabaseError: Error, CustomStringConvertible {
   package let kind: Kind
   /// The engine's words for it, where `message` names no next step.
   package let explanation: (any Cause)?
+  /// Whether cascades or triggers ran deeper than the engine allows.
+  package var isTooDeep: Bool = false
 
   package init(
     _ kind: Kind, code: Int32, message: String, statement: String? = nil,
@@ -42,8 +44,6 @@ public struct DatabaseError: Error, CustomStringConvertible {
 
   /// Whether another connection's lock outlasted the timeout.
   public var isLocked: Bool { kind == .locked }
-  /// SQLite has no code of its own for this.
-  package var isTooDeep: Bool { message.holds("levels of trigger recursion") }
   package var isInterrupted: Bool { kind == .interrupted }
   package var isConstraint: Bool { kind == .constraint }
   package var isAboutSQL: Bool { kind == .statement || missingCode != nil }

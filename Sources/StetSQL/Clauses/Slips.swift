@@ -20,7 +20,7 @@ extension SQLTokens {
   }
 
   private func mayMarkParameter(at index: Int) -> Bool {
-    guard lexicon == .postgres else {
+    if lexicon.hasSeveralParameterMarks {
       return "?:@$".utf8.contains(bytes[self[index].range.lowerBound])
     }
     guard has(":", at: index) else {

@@ -38,9 +38,8 @@ package struct SQLTokens: RandomAccessCollection {
     while scanner.offset < bytes.count {
       let start = scanner.offset
       guard let kind = scanner.next() else { continue }
-      // Only PostgreSQL has brackets as symbols, around the items of an array.
       let mark = kind == .symbol ? Unicode.Scalar(bytes[start]) : " "
-      if mark == ")" || (mark == "]" && lexicon == .postgres) { depth -= 1 }
+      if mark == ")" || (mark == "]" && !lexicon.quotesNamesInBrackets) { depth -= 1 }
       if depth < 0 { fault = fault ?? "a ) has no (" }
       tokens.append(Token(kind: kind, range: start..<scanner.offset, depth: depth))
       if mark == "(" || mark == "[" { depth += 1 }

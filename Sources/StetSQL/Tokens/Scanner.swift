@@ -14,29 +14,30 @@ struct Scanner {
     let first = bytes[offset]
     let second = offset + 1 < bytes.count ? bytes[offset + 1] : 0
     offset += 1
-    switch (Unicode.Scalar(first), lexicon) {
-    case (" ", _), ("\t", _), ("\n", _), ("\r", _), ("\u{C}", _): return nil
-    case ("-", _) where second == first:
-      skip { [lexicon] in $0 != 10 && ($0 != 13 || lexicon == .sqlite) }
+    switch Unicode.Scalar(first) {
+    case " ", "\t", "\n", "\r", "\u{C}": return nil
+    case "-" where second == first:
+      skip { [lexicon] in $0 != 10 && ($0 != 13 || !lexicon.endsCommentsAtCarriageReturn) }
       return nil
-    case ("/", _) where second == UInt8(ascii: "*"):
+    case "/" where second == UInt8(ascii: "*"):
       skipComment()
       return nil
-    case ("'", _), ("\"", _), ("`", .sqlite), ("[", .sqlite):
+    case "'", "\"",
+      "`" where lexicon.quotesNamesInBackticks, "[" where lexicon.quotesNamesInBrackets:
       skipQuoted(openedBy: [first], closer: first == UInt8(ascii: "[") ? UInt8(ascii: "]") : first)
       return first == UInt8(ascii: "'") ? .string : .quotedName
-    case ("e", .postgres) where second == UInt8(ascii: "'"),
-      ("E", .postgres) where second == UInt8(ascii: "'"):
+    case "e" where lexicon.hasEscapeStrings && second == UInt8(ascii: "'"),
+      "E" where lexicon.hasEscapeStrings && second == UInt8(ascii: "'"):
       offset += 1
       skipQuoted(openedBy: [first, second], closer: second)
       return .string
-    case ("0"..."9", _):
+    case "0"..."9":
       skip { Self.isInWord($0) || $0 == UInt8(ascii: ".") }
       return .number
-    case (":", .postgres) where second == first:
+    case ":" where lexicon.hasDoubleColonCasts && second == first:
       offset += 1
       return .symbol
-    case (":", _) where !parameters.isEmpty:
+    case ":" where !parameters.isEmpty:
       let name = bytes[offset...].prefix(while: Self.isInWord)
       guard let parameter = parameters[String(decoding: name, as: UTF8.self).lowercased()] else {
         return .symbol
@@ -44,7 +45,9 @@ struct Scanner {
       offset += name.count
       return parameter.value.string == nil ? .number : .string
     case _ where Self.isInWord(first):
-      if first == UInt8(ascii: "$") && lexicon == .postgres && skipDollarQuoted() { return .string }
+      if first == UInt8(ascii: "$") && lexicon.hasDollarQuotes && skipDollarQuoted() {
+        return .string
+      }
       skip(while: Self.isInWord)
       return .word
     default: return .symbol
@@ -59,7 +62,7 @@ struct Scanner {
     var depth = 1
     offset += 1
     while depth > 0 && offset < bytes.count {
-      let opens = lexicon == .postgres && bytes[offset...].starts(with: "/*".utf8)
+      let opens = lexicon.nestsComments && bytes[offset...].starts(with: "/*".utf8)
       let closes = bytes[offset...].starts(with: "*/".utf8)
       depth += opens ? 1 : closes ? -1 : 0
       offset += opens || closes ? 2 : 1

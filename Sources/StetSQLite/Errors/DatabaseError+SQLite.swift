@@ -31,6 +31,7 @@ extension DatabaseError {
     default: break
     }
     self.init(kind, code: code, message: message, statement: statement, explanation: explanation)
+    isTooDeep = message.holds("levels of trigger recursion")
   }
 
   init(code: Int32) {
