@@ -35,13 +35,6 @@ final class SQLiteSchema: Schema {
     let id = numbering.ids[folded] ?? TableID(numbering.ids.count)
     let table = try SchemaReader.read(entry, as: id, from: listing, on: connection)
     (numbering.ids[folded], described[folded]) = (id, table)
-    guard table.rowidColumn == nil else { return table }
-    for name in table.uniqueKeys.first?.terms.compactMap(\.collation.missingName) ?? []
-    where connection.tripwires[name] == nil {
-      let tripwire = Tripwire()
-      connection.tripwires[name] = tripwire
-      connection.defineStandIn(collation: name, tripwire: tripwire)
-    }
     return table
   }
 

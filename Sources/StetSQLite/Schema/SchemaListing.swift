@@ -45,6 +45,7 @@ struct SchemaListing {
           type: type, name: name, tableName: row[2].string ?? "", sql: row[3].string ?? "",
           isVirtual: type == "table" && row[4].integer ?? 0 == 0))
     }
+    try connection.defineStandIns(forKeysOf: entries)
     // This pragma opens every view and virtual table, so it is asked only where it has news.
     if entries.contains(where: \.isVirtual) {
       let shadows = try connection.rows("PRAGMA main.table_list").filter {

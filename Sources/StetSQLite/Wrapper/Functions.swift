@@ -40,7 +40,7 @@ extension Connection {
     sqlite3_create_collation_v2(
       handle, name, SQLITE_UTF8, Unmanaged.passRetained(tripwire).toOpaque(),
       { context, _, _, _, _ in
-        context.map { Unmanaged<Tripwire>.fromOpaque($0).takeUnretainedValue().wasAsked = true }
+        context.map { Unmanaged<Tripwire>.fromOpaque($0).takeUnretainedValue().trip() }
         return 1
       }, { $0.map { Unmanaged<Tripwire>.fromOpaque($0).release() } })
   }
@@ -49,4 +49,11 @@ extension Connection {
 /// Tells whether a stand-in collation compared anything, in which case nothing may be committed.
 final class Tripwire {
   var wasAsked: Bool = false
+  /// It only grows, so a statement can tell its own comparisons from earlier ones.
+  private(set) var comparisonCount: Int = 0
+
+  fileprivate func trip() {
+    wasAsked = true
+    comparisonCount += 1
+  }
 }

@@ -8,6 +8,7 @@ package final class Statement {
   let handle: OpaquePointer
   private let builder: RecordBuilder = RecordBuilder()
   private unowned let connection: Connection
+  private let mayUseStandInCollation: Bool
 
   init(_ sql: String, on connection: Connection) throws {
     var prepared: OpaquePointer?
@@ -17,6 +18,7 @@ package final class Statement {
     guard let prepared else { throw Refusal(.emptySQL) }
     handle = prepared
     self.connection = connection
+    mayUseStandInCollation = !connection.tripwires.isEmpty
   }
 
   deinit { sqlite3_finalize(handle) }
@@ -81,11 +83,24 @@ package final class Statement {
 
   /// Moves to the next row. At the end, or on an error, the statement is ready to run again.
   package func step() throws -> Bool {
-    let code = sqlite3_step(handle)
+    let code = mayUseStandInCollation ? try stepWithoutStandInCollations() : sqlite3_step(handle)
     if code == SQLITE_ROW { return true }
     defer { reset() }
     guard code == SQLITE_DONE else { throw failure }
     return false
+  }
+
+  /// What a stand-in collation has compared is nonsense, so the step fails. A save has a check of
+  /// its own, which covers all its statements.
+  private func stepWithoutStandInCollations() throws -> Int32 {
+    let counts = connection.tripwires.mapValues(\.comparisonCount)
+    let code = sqlite3_step(handle)
+    guard sqlite3_txn_state(connection.handle, "main") != SQLITE_TXN_WRITE else { return code }
+    for (name, count) in counts where connection.tripwires[name]?.comparisonCount != count {
+      reset()
+      throw DatabaseError(code: SQLITE_ERROR, message: "no such collation sequence: \(name)")
+    }
+    return code
   }
 
   package func reset() {

@@ -103,6 +103,21 @@ import Testing
     }
   }
 
+  @Test(arguments: ["", "CREATE INDEX i ON t(w);"], ["w", "w, d AS (w + 1)"])
+  func aTableThatIsOrderedByAMissingCollationIsReadWhole(index: String, columns: String) throws {
+    let bench = try bench(
+      """
+      CREATE TABLE t(v COLLATE RTRIM PRIMARY KEY, \(columns)) WITHOUT ROWID; \(index)
+      INSERT INTO t(v, w) VALUES ('a', 1), ('b', 2), ('c', 3)
+      """, replacing: "RTRIM", with: "APP_ORDER")
+    #expect(try bench.accept("count t") == "3\n")
+    #expect(try bench.accept("select sum(w) s from t", "count t").hasSuffix("6\n3\n"))
+    for key in ["a", "b", "c"] {
+      #expect(try bench.accept("show t \(key)").hasPrefix("v  \(key)\n"))
+    }
+    #expect(try bench.refuse("count t", "select 'a' = 'a' collate APP_ORDER").contains("APP_ORDER"))
+  }
+
   @Test(arguments: [
     ("t(v COLLATE RTRIM UNIQUE, w)", "RTRIM"), ("t(v COLLATE RTRIM PRIMARY KEY, w)", "RTRIM"),
     ("t(v, w); CREATE INDEX i ON t(upper(v))", "upper"),
