@@ -34,12 +34,11 @@ package final class StoredTable {
   package var ownName: String?
   /// As SQL for people has it, where that is not just `name` in quotes.
   package var spelling: String?
-  // Checked access to these three costs a hundredth of a bulk edit.
-  @exclusivity(unchecked) package var columns: [Column] = []
+  package var columns: [Column] = []
   /// The declared primary key, which may be empty.
-  @exclusivity(unchecked) package var primaryKey: [Int] = []
+  package var primaryKey: [Int] = []
   /// The integer that the engine gives to each new row, and can find it by.
-  @exclusivity(unchecked) package var rowidColumn: Int?
+  package var rowidColumn: Int?
   /// Finds a row by it.
   package var rowidKey: KeyPattern?
   /// Other names that SQL has for it.
