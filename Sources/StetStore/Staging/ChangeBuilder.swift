@@ -4,8 +4,7 @@ import StetValues
 
 /// Collects the changes that one command makes to a table, with affinities and defaults applied.
 package final class ChangeBuilder {
-  // Checked access costs a hundredth of a bulk edit.
-  @exclusivity(unchecked) package private(set) var changes: [RowChange] = []
+  package private(set) var changes: [RowChange] = []
   /// Fill in one-to-one columns that only the other side recorded, so that `changes` can alter them.
   private(set) var completions: [RowChange] = []
   private(set) var conflicts: [(RowAddress, Conflict)] = []
