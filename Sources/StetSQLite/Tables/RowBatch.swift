@@ -67,12 +67,14 @@ final class RowBatch: VirtualTable {
     private let standIns: StandIns
     private let records: ArraySlice<Record>
     private let spellsKeys: Bool
-    private let hasGenerated: Bool
 
     init(_ batch: RowBatch) {
-      (self.batch, records, spellsKeys) = (batch, batch.records, batch.spellsKeys)
-      (table, standIns) = (batch.virtualColumns.stored, batch.connection.standIns)
-      (columns, hasGenerated) = (batch.columns, !table.generated.isEmpty)
+      self.batch = batch
+      columns = batch.columns
+      table = batch.virtualColumns.stored
+      standIns = batch.connection.standIns
+      records = batch.records
+      spellsKeys = batch.spellsKeys
     }
 
     override func start(plan: Int, arguments: Arguments) {
@@ -90,11 +92,11 @@ final class RowBatch: VirtualTable {
     override func give(column: Int, to context: OpaquePointer?) {
       let position = batch.position
       guard column < columns.count else { return Cell.integer(Int64(position)).give(to: context) }
+      guard spellsKeys else {
+        return standIns.give(columns[column], of: records[position], in: table, to: context)
+      }
       records[position].withCell(at: columns[column]) { cell in
-        if spellsKeys { return cell.withSpelling { $0.give(to: context) } }
-        // Only an unsaved key, or a column generated from one, can have a stand-in.
-        if case .unsavedKey = cell {} else if !hasGenerated { return cell.give(to: context) }
-        standIns.give(columns[column], of: records[position], in: table, to: context)
+        cell.withSpelling { $0.give(to: context) }
       }
     }
   }
