@@ -7,7 +7,6 @@ package final class PostgresEngine: Engine {
   private let server: Server
   private var schema: PostgresSchema?
   private var transactionCount: Int = 0
-  private let age: Stopwatch
 
   package static func opens(_ name: String) -> Bool {
     name.hasPrefix("postgres://") || name.hasPrefix("postgresql://")
@@ -16,7 +15,6 @@ package final class PostgresEngine: Engine {
   /// `askPassword` is called if the server wants one and libpq has found none.
   package init(uri: String, timeout: Double, askPassword: (() -> String?)? = nil) throws {
     server = try Server(uri: uri, timeout: timeout, askPassword: askPassword)
-    age = Stopwatch()
   }
 
   /// The same for one database however its URI is spelled, and fit for a file's name.
@@ -27,9 +25,7 @@ package final class PostgresEngine: Engine {
 
   package func begin(_ purpose: Purpose) throws -> any Transaction {
     let current: PostgresSchema
-    // The first command of a script follows the opening at once.
-    let isFresh = transactionCount == 1 && age.seconds < 0.02 && schema?.hasReadTables == false
-    do { current = try (isFresh ? schema : schema?.current()) ?? PostgresSchema(on: server) } catch
+    do { current = try schema?.current() ?? PostgresSchema(on: server) } catch
       where purpose == .readingForDraft && server.isLost
     {
       // What needs only the draft works without the server.

@@ -39,7 +39,6 @@ final class PostgresSchema: Schema {
   }
 
   var equalities: KeyEqualities { memory.equalities }
-  var hasReadTables: Bool { !relations.isEmpty }
 
   var entries: [TableEntry] { listing.all.map(entry) }
 
