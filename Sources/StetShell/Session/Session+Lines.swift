@@ -22,14 +22,6 @@ extension Session {
     try say(text, style: .plain, members())
   }
 
-  /// For the lines that a script prints most, where joining the pieces first would show.
-  @inline(__always)
-  func say(pieces: String..., members: @autoclosure () -> JSON.Members) throws {
-    if printsJSON { return try say(pieces.joined(), members()) }
-    for piece in pieces { ValueText.appendEscaped(piece, to: &output.bytes) }
-    try output.endLine()
-  }
-
   /// Prints one line as text, whatever the output format.
   func say(verbatim text: String, style: Style = .plain) throws {
     let isColored = style != .plain && usesColor

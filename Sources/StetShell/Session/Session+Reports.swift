@@ -42,9 +42,9 @@ extension Session {
         ]
       }
       guard let lines = describe?(change) ?? difference(in: field, of: change) else {
-        try say(
-          pieces: row, field.name, ": ", text(of: field, in: change.baseline), " → ",
-          text(of: field, in: change.current), members: members())
+        let old = text(of: field, in: change.baseline)
+        let new = text(of: field, in: change.current)
+        try say("\(row)\(field.name): \(old) → \(new)", members())
         continue
       }
       let shown =

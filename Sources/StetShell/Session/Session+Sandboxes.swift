@@ -51,7 +51,7 @@ extension Session {
       let tally = store.stack.topTally
       try store.done()
       let verb = tally.total == 0 ? "" : "kept in the parent sandbox: "
-      return try say(pieces: verb, tally.description, members: tally.members)
+      return try say(verb + tally.description, tally.members)
     }
     guard store.stack.top.hasChanges else {
       try store.done()
