@@ -83,7 +83,7 @@ let package = Package(
       name: "StetConformanceTests",
       dependencies: [
         "stet", "StetDrafts", "StetValues", "StetEngine", "StetExchange", "StetHistory",
-        "StetPostgres", "StetSQLite", "StetStore", "TestSupport",
+        "StetPostgres", "StetShell", "StetSQLite", "StetStore", "TestSupport",
       ]),
     .testTarget(
       name: "StetKitTests", dependencies: ["StetKit", "stet", "LibraryExample", "TestSupport"]),

@@ -52,53 +52,19 @@ import Testing
     #expect(try database.contents() == ["item(1,7,)", "item(2,2,)", "item(3,3,)", "part(1,2)"])
   }
 
-  @Test func aRowThatRefersToItselfUnderRestrictTakesItsKeyBack() throws {
-    let database = try PostgresDatabase(
-      "CREATE TABLE t(k int PRIMARY KEY, r int REFERENCES t ON DELETE RESTRICT); INSERT INTO t VALUES (2, 2), (3, 3)"
-    )
-    let before = try database.contents()
-    let result = try database.run("edit", "delete t 2", "add t k=2 r=3", "done", "revert", "done")
-    #expect(result.status == 0, "\(result.errors)")
-    #expect(try database.contents() == before)
-  }
-
-  @Test func racingWritersLoseNoIncrement() throws {
-    let database = try PostgresDatabase(Self.items)
-    let loop = """
-      n=0; while [ $n -lt 15 ]; do "$0" -c 'edit where id < 3' -c 'set qty := qty + 1' -c done "$1" >/dev/null 2>&1
-      case $? in 0) n=$((n + 1));; 3) ;; *) exit 1;; esac; done
-      """
-    let writers = try (0..<4).map { _ in
-      try StetProcess(
-        ["-c", loop, Project.stet, database.uri()], environment: database.environment, program: "sh"
-      )
-    }
-    #expect(try writers.map { try $0.finish().status } == [0, 0, 0, 0])
-    #expect(try database.rows("SELECT qty FROM item ORDER BY id") == ["61", "62", "3"])
-    let log = try database.accept("log")
-    #expect(log.split(separator: "\n").count == 61 && !log.contains("uncertain"))
-  }
-
-  @Test func aRowThatIsSkippedIsNotReportedAsSaved() throws {
+  @Test func aRowThatRowSecuritySkipsIsNotReportedAsSaved() throws {
     let database = try PostgresDatabase(
       Self.items + """
         ; CREATE TABLE own(id int PRIMARY KEY, n int); INSERT INTO own VALUES (1, 1), (2, 2);
         ALTER TABLE own ENABLE ROW LEVEL SECURITY; CREATE POLICY see ON own FOR SELECT USING (true);
         CREATE POLICY change ON own FOR UPDATE USING (id = 1)
         """)
-    try database.addTrigger(
-      "BEFORE INSERT OR UPDATE ON item", "IF new.qty = 0 THEN RETURN NULL; END IF")
-    try database.addTrigger(
-      "BEFORE DELETE ON item", "UPDATE item SET note = 'gone' WHERE id = old.id; RETURN NULL")
     #expect(
       try database.refuse("sql update own set n = 0", "done").contains(
         "row security or a trigger or a rule skipped the change to 1 of 2 rows of own"))
-    for line in [
-      "delete from own where id = 1", "update item set qty = qty - 1",
-      "insert into item(qty) values (0)", "delete from item where id = 1",
-    ] {
-      #expect(try database.refuse("sql " + line, "done").contains("skipped the change"))
-    }
+    #expect(
+      try database.refuse("sql delete from own where id = 1", "done").contains("skipped the change")
+    )
     #expect(try database.accept("log") == "no saves yet\n")
   }
 
@@ -120,20 +86,6 @@ import Testing
     #expect(try database.rows("SELECT id FROM secret") == ["1", "2"])
   }
 
-  @Test func aValueThatRestsOnATriggersWorkIsRefused() throws {
-    let database = try PostgresDatabase(Self.items + "; CREATE TABLE event(id serial PRIMARY KEY)")
-    try database.addTrigger("AFTER INSERT ON event", "UPDATE item SET qty = qty + 10")
-    #expect(
-      try database.refuse("edit", "add event", "sql update item set qty = qty + 1", "done")
-        .contains("changes qty of item"))
-    #expect(
-      try database.refuse(
-        "edit", "add event", "sql insert into item(qty) select sum(qty) from item", "done"
-      ).contains("a trigger of this save changes item"))
-    try database.accept("edit", "add event", "sql update item set qty = 0 where id = 1", "done")
-    #expect(try database.rows("SELECT qty FROM item ORDER BY id") == ["0", "12", "13"])
-  }
-
   @Test func triggersSeeOnlyTheEditedColumnsAndTheirOwnZone() throws {
     let database = try PostgresDatabase(
       "CREATE TABLE t(id int PRIMARY KEY, a int, b int, zone text, made text DEFAULT current_setting('TimeZone'), at timestamptz DEFAULT '2026-03-01 00:00Z')"
@@ -148,54 +100,6 @@ import Testing
         "NULL|Asia/Kolkata", "Asia/Kolkata|Asia/Kolkata",
       ])
     #expect(try database.accept("log 1").contains("at: 2026-03-01 00:00:00+00"))
-  }
-
-  @Test(arguments: [
-    ["sql update p set u = 3 - u"], ["sql update p set u = u + 1"],
-    ["sql update p set code = 'b' where id = 1", "sql update p set code = 'a' where id = 2"],
-    ["add c id=9 p=9", "add p id=9 code=z u=9"], ["delete p 1", "delete c 1"],
-    ["delete p 1", "add p id=1 code=new u=1"],
-    ["sql update p set id = 7 where id = 1", "sql update c set p = 7"],
-    ["add p id=5 code=e u=5 c=5", "add c id=5 p=5"],
-  ])
-  func aDraftThatIsOnlyValidAsAWholeIsSavedAndReverted(lines: [String]) throws {
-    let database = try PostgresDatabase(
-      """
-      CREATE TABLE p(id int PRIMARY KEY, code text NOT NULL UNIQUE, u int NOT NULL UNIQUE, c int);
-      CREATE TABLE c(id int PRIMARY KEY, p int NOT NULL REFERENCES p); ALTER TABLE p ADD FOREIGN KEY (c) REFERENCES c;
-      INSERT INTO p VALUES (1, 'a', 1), (2, 'b', 2); INSERT INTO c VALUES (1, 1)
-      """)
-    let before = try database.contents()
-    let query =
-      "select (select string_agg(p::text, '' order by id) from p) || (select concat(string_agg(c::text, '' order by id)) from c) as rows"
-    let output = try database.accept((["edit"] + lines + [query, "done"]).joined(separator: "\n"))
-    #expect(
-      try output.contains("\n" + database.rows(query)[0] + "\n") && database.contents() != before)
-    try database.accept("revert", "done")
-    #expect(try database.contents() == before)
-  }
-
-  @Test func anotherOrderIsRefusedWhereATriggerCouldTell() throws {
-    let database = try PostgresDatabase(
-      Self.items + "; CREATE TABLE part(id int PRIMARY KEY, item int REFERENCES item)")
-    try database.addTrigger("AFTER INSERT ON item", "PERFORM FROM part")
-    #expect(
-      try database.refuse("edit", "add part id=1 item=9", "add item id=9", "done").contains(
-        "triggers would notice"))
-    try database.accept(
-      "new part", "set id 1", "new item", "set qty 1", "done", "set item new2", "done")
-    #expect(try database.rows("SELECT qty FROM part JOIN item ON item.id = item") == ["1"])
-  }
-
-  @Test func aDryRunSeesItsEarlierSavesAndKeepsNone() throws {
-    let database = try PostgresDatabase(Self.items)
-    let before = try database.contents()
-    let output = try database.accept(
-      "add qty=9", "edit 4", "set qty := qty + 1", "done", "delete 1", "select sum(qty) from item",
-      flags: ["--dry-run"])
-    #expect(
-      try output.hasSuffix(" 15\n") && output.ranges(of: "would save").count == 3
-        && database.contents() == before)
   }
 
   @Test func diffSQLRunsInPsql() throws {

@@ -57,24 +57,6 @@ import Testing
     #expect(try bench.rows(sql) == before)
   }
 
-  @Test func aDryRunSeesItsOwnSaves() throws {
-    let bench = try Workbench(Self.schema)
-    let output = try bench.accept(
-      "add v=c", "edit 3", "set id 9", "done", "add id=3 v=d", "add v=e", "delete 2",
-      "select group_concat(id || v) AS s from (select * from t order by id)", flags: ["--dry-run"])
-    #expect(output.contains("1a,3d,9c,10e"))
-    #expect(try bench.refuse("add id=5", "add id=5", flags: ["--dry-run"]).contains("unique"))
-  }
-
-  @Test func readOnlyAllowsSandboxesAndRefusesEverySave() throws {
-    let bench = try Workbench(Self.schema)
-    let flags = ["--read-only"]
-    #expect(try bench.accept("edit 1", "set v b", "diff", "cancel", flags: flags).contains("a → b"))
-    for lines in ["edit 1\nset v b\ndone", "add v=b", "delete 1"] {
-      #expect(try bench.refuse(lines, flags: flags).contains("--read-only"))
-    }
-  }
-
   /// A limit on the size of files stands in for the disk. The indexes make the database grow by
   /// more than its history, so the first limit stops the one, and the second the other.
   @Test(arguments: Workbench.Journal.allCases, [(200_000, "--no-history"), (1_000_000, "space")])
@@ -127,12 +109,6 @@ import Testing
     #expect(result.status == 1 && result.output == "2\n")
     #expect(result.errors.contains("check that you may write to the file"))
     #expect(!bench.folder.contains("app.db-stet"))
-  }
-
-  @Test func aScriptWithATypoSavesNothing() throws {
-    let bench = try Workbench(Self.schema)
-    let errors = try bench.refuse("edit 1", "set v b", "sett v c", "set id 7", "done")
-    #expect(errors.contains("line 3"))
   }
 
   @Test func aMistypedPathMakesNoFile() throws {

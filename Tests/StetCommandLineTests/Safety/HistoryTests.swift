@@ -8,59 +8,6 @@ import Testing
     INSERT INTO t VALUES (1, 'a', 'b'), (2, 'c', 'd')
     """
 
-  @Test func theLogTellsSavesAndOneRowsPast() throws {
-    let bench = try Workbench(Self.schema)
-    try bench.accept("edit 1", "set a x", "done ticket 12", "delete 2", "edit 1", "set b y", "done")
-    #expect(try bench.accept("log").contains("ticket 12"))
-    #expect(try bench.accept("log 2").contains("delete t 2"))
-    let past = try bench.accept("log t 1")
-    #expect(past.contains("a: a → x") && past.contains("b: b → y") && !past.contains("#2"))
-  }
-
-  @Test func revertKeepsLaterWorkAndConflictsWithItInTheSameField() throws {
-    let bench = try Workbench(Self.schema)
-    try bench.accept("sql update t set a = 'wrong'", "done")
-    try bench.application("UPDATE t SET b = 'later'; UPDATE t SET a = 'right' WHERE id = 2")
-    #expect(try bench.run("revert", "done").errors.contains("original wrong, mine c, theirs right"))
-    try bench.accept("revert", "resolve theirs", "done")
-    #expect(try bench.rows("SELECT a, b FROM t") == ["a|later", "right|later"])
-    #expect(try bench.refuse("revert").contains("itself a revert"))
-  }
-
-  @Test(arguments: [
-    ("delete 2", "INSERT INTO t VALUES (2, 'stranger', 0)", "another row has its key"),
-    ("add a=new", "UPDATE t SET b = 'used' WHERE id = 3", "this draft deletes it"),
-    ("edit 2\nset a x\ndone", "DELETE FROM t WHERE id = 2", "deleted meanwhile"),
-  ])
-  func revertStopsAtARowThatIsNoLongerTheSame(save: String, later: String, reason: String) throws {
-    let bench = try Workbench(Self.schema)
-    try bench.accept(save)
-    let before = try bench.application(later).contents()
-    #expect(try bench.run("revert", "done").errors.contains(reason))
-    try bench.accept("revert", "resolve theirs", "done")
-    #expect(try bench.contents() == before)
-  }
-
-  @Test func aSecondRevertSaysSo() throws {
-    let bench = try Workbench("CREATE TABLE t(v); INSERT INTO t VALUES ('only')")
-    try bench.accept("delete 1", "revert", "done")
-    #expect(try bench.run("revert 1", "cancel").errors.contains("already reverted by #2"))
-  }
-
-  @Test func revertFollowsColumnsThatWereAddedOrDropped() throws {
-    let bench = try Workbench(Self.schema)
-    try bench.accept("edit 1", "set b x", "done", "delete 2")
-    try bench.application("ALTER TABLE t ADD c DEFAULT 7")
-    try bench.accept("revert 2", "done")
-    try bench.application("ALTER TABLE t DROP a")
-    try bench.accept("revert 1", "done")
-    #expect(try bench.rows("SELECT * FROM t") == ["1|b|7", "2|d|7"])
-    try bench.application("ALTER TABLE t DROP b")
-    #expect(try bench.refuse("revert 1").contains("which t no longer has"))
-    try bench.application("DROP TABLE t")
-    #expect(try bench.accept("log 2").contains("b: d"))
-  }
-
   /// SQLite's pre-update hook gets the old values of both these columns wrong.
   @Test(arguments: ["", "WITHOUT ROWID"])
   func whatTriggersDeletedIsPutBackExactly(storage: String) throws {
@@ -79,52 +26,6 @@ import Testing
     #expect(output.contains("by triggers in note: 1 deleted\nby triggers in tag: 1 deleted"))
     try bench.accept("revert", "done")
     #expect(try bench.contents() == before)
-  }
-
-  @Test func revertReportsACounterThatTriggersRaiseAgain() throws {
-    let bench = try Workbench(
-      """
-      CREATE TABLE p(id INTEGER PRIMARY KEY, n); CREATE TABLE c(p REFERENCES p ON DELETE CASCADE);
-      CREATE TRIGGER i AFTER INSERT ON c BEGIN UPDATE p SET n = n + 1 WHERE id = new.p; END;
-      INSERT INTO p VALUES (1, 0); INSERT INTO c VALUES (1)
-      """)
-    let result = try bench.run("edit p 1", "delete", "done", "revert", "done")
-    #expect(result.errors.contains("triggers leave 1 row of p different from before #1, in n"))
-  }
-
-  /// Inserting a row of `t` makes its row of `extra`, which a cascade or a trigger deletes with it.
-  @Test(
-    arguments: [
-      ("t INTEGER PRIMARY KEY", "custom"), ("id INTEGER PRIMARY KEY, t UNIQUE", "custom"),
-      ("id INTEGER PRIMARY KEY, t", "default"), ("t", "default"),
-    ], [false, true])
-  func aRowThatTriggersMakeAgainIsPutBackOnceAndAsItWas(extra: (String, String), cascades: Bool)
-    throws
-  {
-    let removal = "CREATE TRIGGER d AFTER DELETE ON t BEGIN DELETE FROM extra WHERE t = old.id; END"
-    let bench = try Workbench(
-      """
-      CREATE TABLE t(id INTEGER PRIMARY KEY); \(cascades ? "SELECT 1" : removal);
-      CREATE TABLE extra(\(extra.0) \(cascades ? "REFERENCES t ON DELETE CASCADE" : ""), v DEFAULT 'default');
-      CREATE TRIGGER i AFTER INSERT ON t BEGIN INSERT INTO extra(t) VALUES (new.id); END;
-      INSERT INTO t VALUES (1), (2), (3); UPDATE extra SET v = '\(extra.1)'
-      """)
-    let before = try bench.contents()
-    for lines in ["delete t where id = 1\ndone", "delete t where true\ndone", "add t"] {
-      #expect(try bench.run(lines, "revert", "done").errors == "", "\(lines)")
-      #expect(try bench.contents() == before, "\(lines)")
-    }
-  }
-
-  @Test func revertReportsWhatTriggersLeaveDifferent() throws {
-    let bench = try Workbench(
-      """
-      \(Self.schema); UPDATE t SET b = 0;
-      CREATE TRIGGER u AFTER UPDATE OF a ON t BEGIN UPDATE t SET b = b + 1 WHERE id = new.id; END
-      """)
-    let result = try bench.run("edit 1", "set a x", "done", "revert", "done")
-    #expect(result.errors.contains("triggers leave 1 row of t different from before #1"))
-    #expect(try bench.rows("SELECT a, b FROM t WHERE id = 1") == ["a|2"])
   }
 
   @Test(arguments: [0o600, 0o640, 0o666])

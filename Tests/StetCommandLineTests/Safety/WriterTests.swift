@@ -8,10 +8,10 @@ import Testing
     INSERT INTO t VALUES (1, 0, 'a')
     """
 
-  /// Most attempts lose the race and are run again, so only two of the four go the full length.
+  /// A long race for the file's locks, in each journal mode.
   @Test(
     arguments: [
-      (.rollback, [], 300), (.wal, ["--merge"], 300), (.rollback, ["--merge"], 40), (.wal, [], 40),
+      (.rollback, [], 300), (.wal, ["--merge"], 300),
     ] as [(Workbench.Journal, [String], Int)])
   func eightWritersLoseNoIncrement(journal: Workbench.Journal, flags: [String], total: Int) throws {
     let bench = try Workbench(Self.schema, journal: journal)
@@ -29,44 +29,6 @@ import Testing
     #expect(try bench.rows("SELECT n FROM t") == ["\(total)"])
     let log = try bench.accept("log t 1")
     #expect(log.matches(of: /n: \d+ → (\d+)/).map { Int($0.1) } == Array(1...total))
-  }
-
-  @Test(arguments: Workbench.Journal.allCases)
-  func editingGoesOnUnderAnothersLockAndDoneKeepsTheDraft(journal: Workbench.Journal) throws {
-    let bench = try Workbench(Self.schema, journal: journal)
-    let application = try bench.application("BEGIN IMMEDIATE; INSERT INTO t VALUES (2, 0, 'b')")
-    let terminal = try bench.terminal(flags: ["--timeout", "0.1"])
-    try terminal.enter("edit 1", until: "t[1]> ")
-    try terminal.enter("set v mine", until: "t[1*]> ")
-    #expect(try terminal.enter("list", until: "\nt[1*]> ").contains("mine"))
-    try terminal.enter("done", until: "locked for 0.1 s")
-    try terminal.wait(for: "t[1*]> ")
-    try application.execute("COMMIT")
-    try terminal.enter("done", until: "saved #1: 1 updated")
-    #expect(try bench.rows("SELECT v FROM t") == ["mine", "b"])
-  }
-
-  @Test(arguments: Workbench.Journal.allCases)
-  func doneWaitsForALockThatEndsInTime(journal: Workbench.Journal) throws {
-    let bench = try Workbench(Self.schema, journal: journal)
-    let application = try bench.application("BEGIN IMMEDIATE; UPDATE t SET v = 'theirs'")
-    let shell = try bench.start("edit 1", "set v mine", flags: ["--timeout", "100"])
-    try shell.send("done\n")
-    try application.execute("COMMIT")
-    // What was committed during the wait counts as much as what came before it.
-    #expect(try shell.finish().errors.contains("theirs theirs"))
-    #expect(try bench.rows("SELECT v FROM t") == ["theirs"])
-  }
-
-  @Test(arguments: Workbench.Journal.allCases)
-  func exitCodeThreeMeansThatNothingWasSaved(journal: Workbench.Journal) throws {
-    let bench = try Workbench(Self.schema, journal: journal)
-    let earlier = try bench.start("add v=first", flags: ["--timeout", "0"])
-    let application = try bench.application("BEGIN IMMEDIATE")
-    #expect(try bench.run("add v=x", flags: ["--timeout", "0"]).status == 3)
-    #expect(try earlier.finish(with: "add v=second").status == 1)
-    try application.execute("COMMIT")
-    #expect(try bench.rows("SELECT v FROM t") == ["a", "first"])
   }
 
   @Test func aReaderThatBlocksTheCommitLeavesNoRecord() throws {

@@ -20,16 +20,16 @@ import Testing
       """)
   }
 
-  @Test(arguments: [("v", "is a view"), ("search", "is a virtual table")])
-  func aViewOrVirtualTableIsListedButNotEdited(name: String, reason: String) throws {
-    let bench = try Workbench("\(Self.indexed); CREATE VIEW v AS SELECT body FROM doc")
+  @Test func aVirtualTableIsListedButNotEdited() throws {
+    let name = "search"
+    let bench = try Workbench(Self.indexed)
     #expect(try bench.accept("list \(name)").contains("two"))
     for line in [
       "edit \(name) 1", "edit \(name) where true", "new \(name)", "add \(name) body=x",
       "delete \(name) 1", "delete \(name) where true", "sql delete from \(name)",
       "sql update \(name) set body = 1", "sql insert into \(name) values (1)",
     ] {
-      #expect(try bench.refuse(line).contains(reason), "\(line)")
+      #expect(try bench.refuse(line).contains("is a virtual table"), "\(line)")
     }
   }
 

@@ -1,11 +1,10 @@
 import TestSupport
 import Testing
 
+/// Keys that only SQLite has: rowids, NULLs, mixed types and AUTOINCREMENT.
 @Suite struct KeyAndNameTests {
   /// A table whose column `v` is 0 in every row, and the key of the row whose `mark` is 1.
   private static let keys: [(schema: String, key: String)] = [
-    ("t(k INTEGER PRIMARY KEY, mark, v); INSERT INTO t VALUES (0, 1, 0), (1, 0, 0)", "0"),
-    ("t(k INTEGER PRIMARY KEY, mark, v); INSERT INTO t VALUES (-5, 1, 0), (5, 0, 0)", "-5"),
     (
       "t(k INTEGER PRIMARY KEY, mark, v); INSERT INTO t VALUES (-1 << 63, 1, 0), (1, 0, 0)",
       "-9223372036854775808"
@@ -13,15 +12,9 @@ import Testing
     ("t(k INTEGER PRIMARY KEY DESC, mark, v); INSERT INTO t VALUES (2, 1, 0), (1, 0, 0)", "2"),
     ("t(k INT PRIMARY KEY, mark, v); INSERT INTO t VALUES (2, 1, 0), (1, 0, 0)", "2"),
     ("t(k REAL PRIMARY KEY, mark, v); INSERT INTO t VALUES (0.1, 1, 0), (1, 0, 0)", "0.1"),
-    ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('a ', 1, 0), ('a', 0, 0)", "\"a \""),
-    ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('07', 1, 0), ('7', 0, 0)", "07"),
     ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('', 1, 0), (NULL, 0, 0)", "\"\""),
     ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('', 0, 0), (NULL, 1, 0)", "null"),
     ("t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES (NULL, 0, 0), (NULL, 1, 0)", "rowid=2"),
-    (
-      "t(k TEXT PRIMARY KEY, mark, v); INSERT INTO t VALUES ('new1', 1, 0), ('a', 0, 0)", "\"new1\""
-    ),
-    ("t(k TEXT COLLATE NOCASE PRIMARY KEY, mark, v); INSERT INTO t VALUES ('Ab', 1, 0)", "aB"),
     ("t(k PRIMARY KEY, mark, v); INSERT INTO t VALUES ('1', 1, 0), (1, 0, 0)", "\"1\""),
     ("t(k BLOB PRIMARY KEY, mark, v); INSERT INTO t VALUES (x'61', 1, 0), ('a', 0, 0)", "x'61'"),
     (
@@ -61,28 +54,6 @@ import Testing
     let bench = try Workbench("CREATE TABLE t(rowid, oid, _rowid_); INSERT INTO t VALUES (7, 8, 9)")
     #expect(try bench.accept("list", flags: ["--json"]).contains("\"oid\":8"))
     #expect(try bench.refuse("edit where true").contains("hides its rowid"))
-  }
-
-  @Test(arguments: [
-    "a b", "a.b", "a\"b", "a'b", "a`b", "[a]", "select", "where", "名前", "a;--", "?1",
-  ])
-  func anyNameServesForATableAndAField(name: String) throws {
-    let sql = "\"" + name.replacing("\"", with: "\"\"") + "\""
-    let typed = "\"" + name.replacing("\"", with: "\\\"") + "\""
-    let bench = try Workbench(
-      """
-      CREATE TABLE \(sql)(\(sql) TEXT PRIMARY KEY CHECK (\(sql) <> ''));
-      CREATE TABLE c(\(sql) REFERENCES \(sql) ON UPDATE CASCADE ON DELETE CASCADE);
-      INSERT INTO \(sql) VALUES ('k'); INSERT INTO c VALUES ('k')
-      """)
-    let before = try bench.contents()
-    let output = try bench.accept(
-      "describe \(typed)", "edit \(typed) k", "set \(typed) moved", "add \(typed) \(typed)=more",
-      "list \(typed)", "diff sql", "done", "log \(typed) k")
-    #expect(output.contains("k → moved"))
-    #expect(try bench.rows("SELECT * FROM c NATURAL JOIN \(sql)") == ["moved"])
-    try bench.accept("revert", "done")
-    #expect(try bench.contents() == before)
   }
 
   @Test func autoincrementNeverGivesAKeyTwice() throws {

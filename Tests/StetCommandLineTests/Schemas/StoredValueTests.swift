@@ -96,14 +96,4 @@ import Testing
     )
     #expect(try bench.refuse("edit rental where rental_date > 2006-01-01").contains("'2006-01-01'"))
   }
-
-  @Test func onlyChangedColumnsAreWritten() throws {
-    let bench = try Workbench(
-      """
-      CREATE TABLE t(a, b); INSERT INTO t VALUES (1, 2);
-      CREATE TRIGGER u AFTER UPDATE OF b ON t BEGIN SELECT RAISE(ABORT, 'b was written'); END
-      """)
-    try bench.accept("edit 1", "set b 3", "set a 5", "set b 2", "done", "revert", "done")
-    #expect(try bench.refuse("edit 1", "set b 3", "done").contains("b was written"))
-  }
 }

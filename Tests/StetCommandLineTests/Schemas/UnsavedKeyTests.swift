@@ -1,29 +1,17 @@
 import TestSupport
 import Testing
 
-/// `new1` is how an unsaved row's key is typed and shown, and never what is stored.
+/// Unsaved keys among SQLite's loose types, and its own functions.
 @Suite struct UnsavedKeyTests {
   private let bench: Workbench
 
   init() throws {
     bench = try Workbench(
       """
-      CREATE TABLE t(id INTEGER PRIMARY KEY, note TEXT, n); CREATE TABLE log(n);
+      CREATE TABLE t(id INTEGER PRIMARY KEY, note TEXT); CREATE TABLE log(n);
       CREATE TABLE p(code INT PRIMARY KEY); INSERT INTO p VALUES ('new1'), (1);
       CREATE TABLE c(id INTEGER PRIMARY KEY, code TEXT REFERENCES p)
       """)
-  }
-
-  @Test func aCopyOfTheKeyIsFilledIn() throws {
-    try bench.accept("new t", "set note := id", "set n := id", "done")
-    #expect(try bench.rows("SELECT quote(note), quote(n) FROM t") == ["'1'|1"])
-  }
-
-  @Test(arguments: ["'row ' || id", "id + 1", "id % 2", "length(id)", "hex(id)", "-id"])
-  func aValueWorkedOutFromTheKeyIsRefused(expression: String) throws {
-    #expect(try bench.refuse("new t", "set note := \(expression)").contains("key of new1"))
-    let statement = "sql insert into log select \(expression) from t"
-    #expect(try bench.refuse("new t", statement).contains("key of new1"))
   }
 
   @Test func theTextIsData() throws {

@@ -16,14 +16,6 @@ struct PipeTests {
     get throws { try PlainDatabase(file).rows("SELECT * FROM t") }
   }
 
-  @Test func aScriptSavesWithNoPromptOrGreeting() throws {
-    let script = "\u{FEFF}# a fix\r\n\r\n  EDIT 1\r\nset a 2\r\ndone"
-    let result = try StetProcess.run([file], input: script)
-    #expect(
-      (result.status, result.output, result.errors) == (0, "a: 1 → 2\nsaved #1: 1 updated\n", ""))
-    #expect(try rows == ["1|2|1"])
-  }
-
   @Test(arguments: [
     ("edit 1\nset a 2\nste b 2\nset b 3\ndone\n", 1, "error: line 3: there is no command ste"),
     ("edit 1\nset a 2\n", 1, "error: line 2: the input ended with pending changes"),
@@ -36,14 +28,6 @@ struct PipeTests {
     #expect(result.status == status && result.errors.hasPrefix(error))
     #expect(result.errors.count { $0 == "\n" } == Int(status))
     #expect(try folder.bytes("t.db") == before && folder.names() == ["t.db"])
-  }
-
-  @Test func keepGoingSavesNothingAfterAFailure() throws {
-    let script = "add a=2\ntypo\nadd a=3\ncount\n"
-    let result = try StetProcess.run([file, "--keep-going"], input: script)
-    #expect(result.status == 1 && result.output.hasSuffix("\n2\n"))
-    #expect(result.errors.contains("line 3: not saved: an earlier command failed"))
-    #expect(try rows == ["1|1|1", "2|2|NULL"])
   }
 
   @Test func commandsTakeThePlaceOfInput() throws {
@@ -68,16 +52,6 @@ struct PipeTests {
     try process.send(bytes: Array("edit 1\nset a ".utf8) + [0xC3, 0x28] + "\ndone\n".utf8)
     let result = try process.finish()
     #expect(result.status == 1 && result.errors.hasPrefix("error: line 2: the line is not UTF-8"))
-    #expect(try rows == ["1|1|1"])
-  }
-
-  @Test func aClosedOutputEndsTheRunBeforeTheNextSave() throws {
-    let process = try StetProcess([file])
-    process.closeOutput()
-    try process.send("edit 1\nset a 2\ndone\n")
-    let result = try process.finish()
-    #expect(result.status == 1 && result.errors.contains("output cannot be written (broken pipe)"))
-    #expect(result.errors.count { $0 == "\n" } == 1)
     #expect(try rows == ["1|1|1"])
   }
 

@@ -7,24 +7,6 @@ struct RunbookTests {
   init() throws { shop = try Workbench.shop() }
 
   @Test(arguments: [
-    "x' OR 1=1 --", "x' or 'a'='a'", "a\ndone\nerase customer 2", ":= 1 + 1", "= 5", ":id",
-    "\"); DROP TABLE tag; --", " padded ", "007", "1.10", "",
-    "where 1",
-  ])
-  func aValueIsNeverACommandOrSQL(value: String) throws {
-    try shop.accept(
-      "param v", "param id 1", "expect 0 rows in tag where word = :v", "edit tag :id",
-      "set word :v", "expect word :v", "add tag word=:v",
-      "sql update tag set word = :V where id = 2", "edit tag 3", "set word := :v", "done",
-      "expect 4 rows in tag where word = :v", "done",
-      flags: ["--set", "v=" + value])
-    #expect(try shop.rows("SELECT word FROM tag") == [value, value, value, value])
-    #expect(
-      try shop.refuse("param v", "erase tag :v", flags: ["--set", "v=" + value]).contains(
-        "there is no tag"))
-  }
-
-  @Test(arguments: [
     ("9.50", "total = :v", 1), ("19.00", "total * 2 = :v", 1), ("10.0", "max(total, :v) = 10", 2),
     ("1", "substr(id, 2) = :v", 1),
     ("2", "customer in (:v, 7)", 1), ("null", "nullif(customer, 1) is :v", 2),
@@ -53,63 +35,8 @@ struct RunbookTests {
     #expect(try bench.accept("param v true", "param w FALSE", "count where \(condition)") == "2\n")
   }
 
-  @Test func keysCountsAndNotesTakeParameters() throws {
-    let output = try shop.accept(
-      "param a 10", "param n 2", "param both 12,1", "param note ticket 7", "erase line :a,:n",
-      "expect :n changed", "erase line :both", "done :note",
-      "list tag (id) limit :n", "log line :both")
-    #expect(
-      output.contains("id\n 1\n 2\nsave #1") && output.contains(": ticket 7\ndelete line 12,1"))
-  }
-
-  @Test func withoutParametersAColonIsText() throws {
-    try shop.accept(
-      "edit tag 1", "set word :smile", "done", "param x 1", "edit tag 2", "set word ':x'", "done")
-    #expect(try shop.rows("SELECT word FROM tag LIMIT 2") == [":smile", ":x"])
-  }
-
-  @Test func aSourcedScriptTakesTheNearestValue() throws {
-    let path = try shop.folder.write(
-      "my fix", "param id\nparam word plain\nedit tag :id\nset word :word\ndone\n")
-    try shop.accept(
-      "source \(path)", "source \(path) with id=2 WORD=\"two words\"", "param last 3",
-      "source \"\(path)\" with id=:last word=", flags: ["--set", "id=1"])
-    #expect(try shop.rows("SELECT word FROM tag") == ["plain", "two words", ""])
-    #expect(
-      try shop.refuse("source \(path) with id=1 wrod=x").contains(
-        "line 5: wrod is given a value, but no param declares it; did you mean word?"))
-  }
-
-  @Test(arguments: [
-    ("param id", [], "--set id=VALUE"), ("param 1x 2", [], "cannot name"),
-    ("add tag word=a", ["--set", "id=1"], "no param declares"),
-    ("count tag", ["--set", "id=1"], "no param declares"),
-    ("param a 1\nedit tag 1\nset word :b", [], "param b"),
-    ("param a 1\ncount tag where id = :b", [], "param b"),
-    ("edit tag 1\nset word :a", ["--set", "a=1"], "param a"),
-    ("param a x\nlist tag limit :a", [], "whole number"),
-    ("param a null\ncount tag where word = :a", [], "is null"),
-    ("param a 1\ndeclare tag check id > :a", [], "parameter"),
-    ("param a 1\nselect :a::b", [], "parameter"),
-    ("erase customer 3\nexpect 2 changed\ndone", [], "expected 2 rows changed, but found 1"),
-    ("expect 0 changed", [], "no sandbox"),
-    ("sql\ndelete from tag\nwhere id = 3", [], "line 1: the statement after sql is not ended"),
-    ("sql\ndelete from visit; delete from tag;", [], "only one statement"),
-  ])
-  func refuses(script: String, flags: [String], advice: String) throws {
-    #expect(try shop.refuse(script, flags: flags).contains(advice))
-  }
-
   @Test(arguments: [["--set", "id"], ["--set", "a b=1"], ["--set", "a=1", "--set", "A=2"]])
   func aMalformedValueIsABadArgument(flags: [String]) throws {
     #expect(try shop.run("count tag", flags: flags).status == 2)
-  }
-
-  @Test func aPatchSaysThatItsNameHasSpaces() throws {
-    let path = shop.folder.path("fix.stet ticket 77")
-    #expect(
-      try shop.run("erase tag 3", "patch \(path)", "cancel").errors.contains(
-        "with spaces in its name"))
-    #expect(try shop.run("erase tag 3", "patch \"\(path)\"", "cancel").errors == "")
   }
 }

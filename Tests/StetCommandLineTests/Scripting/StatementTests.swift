@@ -1,65 +1,20 @@
 import TestSupport
 import Testing
 
-/// SQL of several lines: after `sql`, in a file, and pasted.
+/// SQL that is pasted, and files of it that are SQLite's own or are no SQL at all.
 struct StatementTests {
   private let shop: Workbench
-  private static let file: String = """
-    -- it's for ticket 7;
-    PRAGMA foreign_keys = ON; BEGIN TRANSACTION;
-    INSERT INTO tag(word) VALUES ('a;
-    # b'); /* ;
-    */ UPDATE tag
-    SET word = 'x'
-
-    WHERE id = 1;;
-    DELETE
-    FROM visit; INSERT INTO tagging VALUES (3, last_insert_rowid());
-    commit
-    """
 
   init() throws { shop = try Workbench.shop() }
 
-  @Test func aStatementRunsToItsSemicolon() throws {
-    try shop.accept(
-      "sql\r", "update tag\r", "set word = 'one;\r", "\r", "# two' -- ;\r",
-      "where id = 2; -- end\r", "done\r")
-    #expect(try shop.rows("SELECT word FROM tag") == ["new", "one;\n\n# two", "late"])
-  }
-
-  @Test(arguments: [file, "\u{FEFF}" + file.replacing("\n", with: "\r\n") + ";\r\n"])
-  func aFileIsOneStepThatGivesWhatSQLiteGives(text: String) throws {
-    let path = try shop.folder.write("fix.SQL", text)
-    let twin = try Workbench.shop(Self.file)
-    try shop.accept("source \(path)", "undo", "expect 0 changed", "redo", "done")
-    #expect(try shop.contents() == twin.contents())
-  }
-
-  @Test(arguments: [
-    ("DELETE FROM visit;\n\n-- next\nUPDATE tag\nSET wrod = 1;", "line 4: "),
-    ("DELETE FROM visit;\nROLLBACK;", "line 2: sandboxes stand in"),
-    ("DELETE FROM visit;\nDROP TABLE tag;", "schema"),
-    ("DELETE FROM visit; DELETE FROM tag WHERE word = 'a;", "not closed"),
-    ("DELETE FROM visit /* WHERE id = 2;", "not closed"),
-    ("DELETE FROM visit -- one\rWHERE id = 2;\r", "carriage returns"),
-    ("DELETE FROM visit;\u{0}", "UTF-8"), ("DELETE\u{A0}FROM visit;", "no-break space"),
-    ("DELETE FROM visit WHERE id = :id;", "parameter"),
-  ])
-  func aFileThatFailsStagesNothing(text: String, advice: String) throws {
-    let path = try shop.folder.write("fix.sql", text)
-    let result = try shop.run("edit", "source \(path)", "diff", "status", flags: ["--keep-going"])
-    #expect(
-      result.errors.contains(advice) && result.output == "no changes\nstet[]: no changes\n",
-      "\(result)")
-  }
-
-  @Test func aFileTakesParametersAndMayOnlyAsk() throws {
-    let path = try shop.folder.write("ask.sql", "SELECT word FROM tag WHERE id = :id;")
-    #expect(
-      try shop.accept(
-        "source \(path) with id=2", "source \(path)", "status", flags: ["--set", "id=3"])
-        == "word\npaid\nword\nlate\nno sandbox is open\n")
-    #expect(try shop.refuse("source \(path) with id=2 other=1").contains("other is given a value"))
+  @Test func aFileMayTurnForeignKeysOnAndUseTheLastRowid() throws {
+    let sql = """
+      PRAGMA foreign_keys = ON; BEGIN TRANSACTION;
+      INSERT INTO tag(word) VALUES ('a'); INSERT INTO tagging VALUES (3, last_insert_rowid());
+      commit
+      """
+    try shop.accept("source " + shop.folder.write("fix.sql", sql), "done")
+    #expect(try shop.contents() == Workbench.shop(sql).contents())
   }
 
   @Test(arguments: [

@@ -12,6 +12,17 @@ enum Backend: CaseIterable, Sendable {
   /// Each engine once. Tests in which the journal could matter take `allCases`.
   static let engines: [Backend] = allCases.filter { $0 != .sqliteWithLog }
 
+  /// Each tuple once for each engine, for a test that takes the members as its parameters.
+  static func each<each Member>(with tuples: [(repeat each Member)]) -> [(
+    Backend, repeat each Member
+  )] {
+    var cases: [(Backend, repeat each Member)] = []
+    for backend in engines {
+      for tuple in tuples { cases.append((backend, repeat each tuple)) }
+    }
+    return cases
+  }
+
   private var databaseType: any TestDatabase.Type {
     switch self {
     case .sqlite, .sqliteWithLog: SQLiteDatabase.self
@@ -28,6 +39,10 @@ enum Backend: CaseIterable, Sendable {
     let database = try databaseType.init(setup.sql, on: self)
     for trigger in setup.triggers { try database.add(trigger) }
     return database
+  }
+
+  func has(_ capability: Capability) -> Bool {
+    databaseType.capabilities.contains(capability)
   }
 
   /// Skips the rest of the test case unless the engine has all of these.

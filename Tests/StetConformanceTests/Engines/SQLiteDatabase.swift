@@ -5,7 +5,8 @@ import TestSupport
 
 final class SQLiteDatabase: TestDatabase {
   static let capabilities: Set<Capability> = [
-    .acceptsInvalidStateBetweenStatements, .editsTablesWithoutKey, .holdsOrphans,
+    .acceptsInvalidStateBetweenStatements, .assignsKeyAboveHighest, .editsTablesWithoutKey,
+    .hasVirtualColumns, .holdsOrphans, .infersForms,
     .recordsWhatTriggersChange,
   ]
   static let reasonForAbsence: String? = nil
@@ -19,6 +20,8 @@ final class SQLiteDatabase: TestDatabase {
 
   var folder: TemporaryFolder { file.folder }
   var address: String { file.path }
+
+  func historyPath() -> String { file.path + "-stet" }
 
   func connect() throws -> (engine: any Engine, history: HistoryFile) {
     let engine = try SQLiteEngine(path: file.path, timeout: 0, time: nil)
@@ -47,7 +50,7 @@ final class SQLiteDatabase: TestDatabase {
       "PRAGMA synchronous = OFF; PRAGMA foreign_keys = ON;" + Self.translate(sql))
   }
 
-  func begin(_ sql: String) throws -> OpenTransaction {
+  func lock(_ table: String, running sql: String) throws -> OpenTransaction {
     let connection = try file.application("PRAGMA foreign_keys = ON; BEGIN IMMEDIATE; " + sql)
     return OpenTransaction { try connection.execute("COMMIT") }
   }
@@ -66,6 +69,6 @@ final class SQLiteDatabase: TestDatabase {
   private static func translate(_ sql: String) -> String {
     sql.replacing(/\bid (SMALL|BIG)?KEY/, with: "id INTEGER PRIMARY KEY")
       .replacing("COLLATE caseless", with: "COLLATE NOCASE")
-      .replacing(" BYTES", with: " BLOB")
+      .replacing("REFERENCES LATER", with: "REFERENCES")
   }
 }

@@ -3,6 +3,7 @@ import StetEngine
 import StetHistory
 import StetPostgres
 import TestSupport
+import Testing
 
 /// A PostgreSQL database on the server of `Tests/Scripts/with-postgres`.
 final class ServerDatabase: TestDatabase {
@@ -22,7 +23,7 @@ final class ServerDatabase: TestDatabase {
         "CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
       )
     }
-    try execute(sql)
+    try execute(Self.addingLateReferencesLast(sql))
     try execute(
       """
       SELECT format('SELECT setval(%L, max(id)) FROM %s HAVING max(id) > 0', objid::regclass, refobjid::regclass)
@@ -35,6 +36,11 @@ final class ServerDatabase: TestDatabase {
   }
 
   var address: String { database.uri() }
+
+  func historyPath() throws -> String {
+    let names = try FileManager.default.contentsOfDirectory(atPath: folder.path("stet"))
+    return folder.path("stet/" + (try #require(names.sorted().first { $0.hasPrefix("postgres-") })))
+  }
 
   func connect() throws -> (engine: any Engine, history: HistoryFile) {
     let history = HistoryFile(beside: nil, at: folder.path("history"), timeout: 0)
@@ -59,12 +65,11 @@ final class ServerDatabase: TestDatabase {
     try database.rows(
       sql.replacing("id KEY", with: "id serial PRIMARY KEY")
         .replacing("id SMALLKEY", with: "id smallserial PRIMARY KEY")
-        .replacing("id BIGKEY", with: "id bigserial PRIMARY KEY")
-        .replacing(" BYTES", with: " bytea"))
+        .replacing("id BIGKEY", with: "id bigserial PRIMARY KEY"))
   }
 
-  func begin(_ sql: String) throws -> OpenTransaction {
-    let session = try database.session("BEGIN; " + sql)
+  func lock(_ table: String, running sql: String) throws -> OpenTransaction {
+    let session = try database.session("BEGIN; LOCK \(table) IN EXCLUSIVE MODE; " + sql)
     return OpenTransaction { try session.rows("COMMIT") }
   }
 
@@ -76,6 +81,16 @@ final class ServerDatabase: TestDatabase {
   func rows(_ sql: String) throws -> [String] { try database.rows(sql) }
   func contents() throws -> [String] { try database.contents() }
   func storedBytes() throws -> [UInt8] { Array(try contents().joined(separator: "\n").utf8) }
+
+  /// Turns each `REFERENCES LATER` into an `ALTER TABLE` at the end.
+  private static func addingLateReferencesLast(_ sql: String) -> String {
+    let references = sql.matches(of: #/CREATE TABLE (\w+)([^;]*)/#).flatMap { table in
+      table.2.matches(of: #/(\w+) [\w ]*REFERENCES LATER ([^,)]*)/#).map { column in
+        ";ALTER TABLE \(table.1) ADD FOREIGN KEY (\(column.1)) REFERENCES \(column.2)"
+      }
+    }
+    return sql.replacing(#/REFERENCES LATER [^,)]*/#, with: "") + references.joined()
+  }
 }
 
 /// Databases that earlier tests have finished with. Emptying one costs far less than creating one.

@@ -20,6 +20,9 @@ protocol TestDatabase: AnyObject {
   /// What `stet` takes as its argument.
   var address: String { get }
 
+  /// The path of the history that `stet` has made.
+  func historyPath() throws -> String
+
   func connect() throws -> (engine: any Engine, history: HistoryFile)
 
   func add(_ trigger: Trigger) throws
@@ -27,8 +30,8 @@ protocol TestDatabase: AnyObject {
   /// Runs SQL as the application, with its foreign keys enforced.
   func execute(_ sql: String) throws
 
-  /// Runs SQL on another connection, in a transaction that stays open and keeps its locks.
-  func begin(_ sql: String) throws -> OpenTransaction
+  /// Opens a transaction on another connection, which keeps writers out of `table`, and runs `sql`.
+  func lock(_ table: String, running sql: String) throws -> OpenTransaction
 
   /// Pipes a script into the engine's own client, which stops at the first error.
   func runInClient(_ script: String) throws -> StetProcess.Result

@@ -1,62 +1,70 @@
+import TestSupport
 import Testing
 
-/// One command may change rows that refer to each other, in an order that no engine takes row by row.
-/// Its patch still applies, and fires each trigger as often as the command does.
+/// A patch gives on a twin what `done` gives, and saves nothing where a row has drifted.
 @Suite struct PatchConformance {
-  private static func audited(_ setup: Setup) -> Setup { setup.auditing("tasks", inOrder: false) }
+  private static let family: Setup = """
+    CREATE TABLE p(id KEY, name TEXT UNIQUE, v TEXT DEFAULT '7');
+    CREATE TABLE c(id KEY, v TEXT, p INT REFERENCES p ON DELETE CASCADE ON UPDATE CASCADE, friend INT REFERENCES c ON DELETE SET NULL);
+    CREATE TABLE w(p INT REFERENCES p ON DELETE CASCADE ON UPDATE CASCADE, k TEXT, v REAL, PRIMARY KEY(p, k));
+    INSERT INTO p VALUES (1, 'a', 1), (2, 'b', 2), (3, 'c', 3), (4, 'd', 4);
+    INSERT INTO c VALUES (1, 1, 1, 2), (2, 2, 1, 3), (3, 3, 2, NULL), (4, 4, 3, 1), (5, 5, 3, 5);
+    INSERT INTO w VALUES (1, 'x y', 1), (1, 'new1', 2), (2, '', 3), (3, '1.5', 4), (3, 'a,b', 5)
+    """
 
-  private static func statement(_ name: String, _ setup: Setup, _ sql: String) -> Example {
-    Example(name, setup, "sql " + sql, .saved(as: sql))
+  @Test(
+    arguments: Backend.engines,
+    [
+      "add c v=child\nadd p name=parent\nedit new1\nset p new2\nset friend new1\ndone",
+      "sql update p set id = 3 - id where id < 3",
+      "sql update p set id = id + 1",
+      "sql update p set id = id + 1\nsql update w set k = case v when 1 then 'new1' else 'x y' end where v < 3",
+      "sql update p set name = case id when 1 then 'b' else 'a' end where id < 3",
+      "sql update c set p = 4 where p = 1\ndelete p 1",
+      "sql update c set p = 2 where p = 1\ndelete p 1\nsql update p set id = 1 where id = 2",
+      "delete p 1\nadd p id=1 name=again\nadd c p=1",
+      "delete c 2\nadd c id=2\nedit c 1\nset friend 2\ndone",
+      "add p v=null\nadd w p=new1 k=1\nsql update w set p = new1 where k = '1.5'",
+      #"add p name="two\ndone\n# lines " v="'"\#nadd p name=new1 v="null""#,
+      "sql update p set v = '\(String(repeating: "long ", count: 600))'",
+    ])
+  func givesTheSameRowsOnATwin(backend: Backend, commands: String) throws {
+    let bench = try Bench(backend, Self.family)
+    let twin = try bench.twin()
+    try bench.accept("edit", commands, "patch fix.stet", "done")
+    try twin.accept(bench.folder.read("fix.stet"))
+    #expect(try twin.contents() == bench.contents())
   }
 
-  private static let tree: Setup = audited(.tree())
-
-  private static let chapters: Setup = Setup(
-    """
-    CREATE TABLE chapters(book TEXT, no INTEGER, follows INTEGER, PRIMARY KEY(book, no),
-      FOREIGN KEY(book, follows) REFERENCES chapters);
-    INSERT INTO chapters VALUES ('it''s', 1, NULL), ('it''s', 2, 1), ('it''s', 3, 2), ('b', 1, NULL)
-    """
-  ).auditing("chapters(book, no)", inOrder: false)
-
-  private static let examples: [Example] = [
-    statement(
-      "a circle is deleted", audited(.tree().adding("UPDATE tasks SET parent_id = 3 WHERE id = 2")),
-      "DELETE FROM tasks"),
-    statement(
-      "a chain with a composite key is deleted", chapters, "DELETE FROM chapters WHERE book <> 'b'"),
-    statement(
-      "children come before their parents", tree, "INSERT INTO tasks VALUES (7, 8), (8, 9), (9, 1)"),
-    statement("new rows form a circle", tree, "INSERT INTO tasks VALUES (7, 8), (8, 7)"),
-    statement(
-      "a tree is renumbered", tree, "UPDATE tasks SET id = id + 10, parent_id = parent_id + 10"),
-    statement(
-      "a chain with a composite key is renamed", chapters,
-      "UPDATE chapters SET book = 'c' WHERE book <> 'b'"),
-    Example(
-      "a root that is its own parent is copied",
-      audited(
-        .tree().adding(
-          "UPDATE tasks SET parent_id = 2 WHERE id = 2; DELETE FROM tasks WHERE id IN (3, 4)")),
-      "clone tasks 2 with tasks",
-      .saved(
-        as: """
-          INSERT INTO tasks(parent_id) VALUES (3); INSERT INTO tasks(parent_id) VALUES (3)
-          """)),
-  ]
-
-  @Test(arguments: Backend.engines, examples)
-  func thePatchApplies(backend: Backend, example: Example) throws {
-    try example.checkPatch(on: backend)
+  @Test(
+    arguments: Backend.engines,
+    [
+      "UPDATE p SET v = 9 WHERE id = 2",
+      "UPDATE p SET name = 'stranger' WHERE id = 2", "DELETE FROM p WHERE id = 2",
+      "UPDATE p SET v = 9 WHERE id = 3", "INSERT INTO c(p) VALUES (3)",
+      "UPDATE c SET v = 0 WHERE id = 4", "UPDATE c SET friend = 4 WHERE id = 3",
+      "INSERT INTO p(name) VALUES ('fresh')",
+    ])
+  func savesNothingWhereARowDrifted(backend: Backend, drift: String) throws {
+    let bench = try Bench(backend, Self.family)
+    try bench.accept(
+      "sql update p set v = 0 where id = 2\nadd p name=fresh\ndelete p 3\npatch fix.stet\ncancel")
+    let before = try bench.contents(after: drift)
+    #expect(try bench.run("source fix.stet").status == 1)
+    #expect(try bench.contents() == before)
   }
 
   @Test(arguments: Backend.engines)
-  func rowsThatShareAStatementAreStillChecked(backend: Backend) throws {
-    let bench = try Bench(backend, Self.audited(.tree(onDelete: "CASCADE")))
-    try bench.accept("edit", "sql delete from tasks", "patch fix.stet", "cancel")
-    try bench.application("UPDATE tasks SET parent_id = 4 WHERE id = 2")
-    let before = try bench.contents()
-    #expect(try bench.refuse(bench.folder.read("fix.stet")).contains("expected"))
-    #expect(try bench.contents() == before)
+  func holdsTheWholeStackAndFoldsIntoASandbox(backend: Backend) throws {
+    let bench = try Bench(backend, Self.family)
+    let output = try bench.accept(
+      "edit\nadd p name=n\nnew c\nset p new1\npatch fix.stet\nstatus\ncancel all")
+    #expect(output.contains("wrote fix.stet: 2 inserted\n") && output.contains("c[new2*]"))
+    #expect(
+      try bench.folder.read("fix.stet").hasSuffix("edit\nadd p name=n v=7\nadd c p=new1\ndone\n"))
+    try bench.accept("edit\nadd p name=first\nsource fix.stet\ndone")
+    #expect(
+      try bench.rows("SELECT name FROM c JOIN p ON p = p.id WHERE c.id = 6") == ["n"])
+    #expect(try bench.run("edit\npatch fix.stet").errors.contains("no changes are pending"))
   }
 }

@@ -23,15 +23,21 @@ struct Bench {
 
   // MARK: The application
 
+  /// Runs SQL on a connection other than stet's.
   func application(_ sql: String) throws { try database.execute(sql) }
+
+  /// The same, and returns what the database then holds.
+  func contents(after sql: String) throws -> [String] {
+    try application(sql)
+    return try contents()
+  }
+
   func rows(_ sql: String) throws -> [String] { try database.rows(sql) }
   func contents() throws -> [String] { try database.contents() }
 
   /// What the engine itself leaves when it runs `sql` on a twin.
   func contentsOfTwin(after sql: String) throws -> [String] {
-    let twin = try twin()
-    try twin.application(sql)
-    return try twin.contents()
+    try twin().contents(after: sql)
   }
 
   // MARK: stet
@@ -86,6 +92,14 @@ struct Bench {
     return terminal
   }
 
+  /// A shell in this process, whose prompt can be read and which goes on after an error.
+  func shell(printsJSON: Bool = false) throws -> InProcessShell {
+    let history = folder.path("history")
+    return try printsJSON
+      ? InProcessShell("--json", "--history", history, database.address)
+      : InProcessShell("--history", history, database.address)
+  }
+
   /// What `command` prints after `lines`, in a run that then cancels.
   func output(of command: String, after lines: String..., flags: [String] = []) throws -> String {
     let fence = "select 1 as fence"
@@ -95,5 +109,13 @@ struct Bench {
       separator: /fence\n +1\n|\{"fence":1\}\n/, omittingEmptySubsequences: false)
     try #require(parts.count == 3, "\(output)")
     return String(parts[1])
+  }
+
+  /// A query's rows as a sandbox shows them, in the form of `rows`. No value may have a space.
+  func pendingRows(_ query: String, after commands: String) throws -> [String] {
+    try output(of: "sql " + query, after: "edit", commands).split(separator: "\n").dropFirst().map {
+      line in
+      line.split(separator: " ").map { $0 == "null" ? "NULL" : $0 }.joined(separator: "|")
+    }
   }
 }

@@ -63,6 +63,16 @@ struct Example: Sendable, CustomTestStringConvertible {
     }
   }
 
+  /// Reverting the save leaves what was there before it.
+  func checkRevert(on backend: Backend) throws {
+    let bench = try Bench(backend, setup)
+    try notYetMended("revert: " + name, on: backend) {
+      let before = try bench.contents()
+      try bench.accept("edit", commands, "done", "revert", "done")
+      #expect(try bench.contents() == before)
+    }
+  }
+
   private func expectOutcome(of script: String, in bench: Bench) throws {
     switch outcome {
     case .saved(let sql):

@@ -7,7 +7,7 @@
 /// | `id KEY` | An integer primary key that the database assigns. |
 /// | `id SMALLKEY`, `id BIGKEY` | The same in the narrowest and the widest type for such a key. |
 /// | `COLLATE caseless` | A collation under which `Ada` equals `ADA`. |
-/// | `BYTES` | The type for binary data. |
+/// | `REFERENCES LATER` | A column's foreign key that is part of a cycle. Its table and rows may come later. |
 struct Setup: Sendable, ExpressibleByStringInterpolation {
   let sql: String
   /// They are made last, so the rows in `sql` do not fire them.

@@ -32,4 +32,24 @@ import Testing
         try bench.rows("SELECT n FROM copy ORDER BY n DESC") == (numbers + [0]).map(String.init))
     }
   }
+
+  private static let schema: Setup =
+    "CREATE TABLE t(id KEY, note TEXT, n INTEGER); CREATE TABLE log(id KEY, n TEXT)"
+
+  @Test(arguments: Backend.engines)
+  func aCopyOfTheKeyIsFilledIn(backend: Backend) throws {
+    let bench = try Bench(backend, Self.schema)
+    try bench.accept("new t", "set note := id", "set n := id", "done")
+    #expect(try bench.rows("SELECT note, n FROM t") == ["1|1"])
+  }
+
+  @Test(
+    arguments: Backend.engines,
+    ["'row ' || id", "id + 1", "id % 2", "length('' || id)", "substr('' || id, 2)", "-id"])
+  func aValueWorkedOutFromTheKeyIsRefused(backend: Backend, expression: String) throws {
+    let bench = try Bench(backend, Self.schema)
+    #expect(try bench.refuse("new t", "set note := \(expression)").contains("key of new1"))
+    let statement = "sql insert into log(n) select \(expression) from t"
+    #expect(try bench.refuse("new t", statement).contains("key of new1"))
+  }
 }

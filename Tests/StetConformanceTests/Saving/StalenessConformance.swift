@@ -124,7 +124,8 @@ import Testing
       .stopped(saying: "changes v of t 1 after its change was worked out from that")),
     Example(
       "a value rests on other rows that a trigger changes", .addingEvents,
-      "add e n=5\nsql insert into t select 9, sum(v) from t", .stopped(saying: "was worked out")),
+      "add e n=5\nsql insert into t select 9, sum(v) from t",
+      .stopped(saying: "a trigger of this save changes t, from which")),
     Example(
       "a delete's condition rests on it", .addingEvents, "add e n=5\ndelete t where v = 0",
       .stopped(saying: "changes v of t 1")),

@@ -87,4 +87,28 @@ import Testing
   func valuesChangePlaces(backend: Backend, example: Example) throws {
     try example.checkSave(on: backend)
   }
+
+  @Test(
+    arguments: Backend.each(with: [
+      ("INTEGER", "UNIQUE, PRIMARY KEY(name)"),
+      ("TEXT", "NOT NULL UNIQUE CHECK (length(pos) = 1), PRIMARY KEY(name)"),
+      ("INTEGER", "PRIMARY KEY"),
+    ]))
+  func childrenFollowExchangedValues(backend: Backend, type: String, rules: String) throws {
+    let bench = try Bench(
+      backend,
+      """
+      CREATE TABLE t(name TEXT, pos \(type) \(rules));
+      CREATE TABLE c(name TEXT PRIMARY KEY, pos \(type) REFERENCES t(pos) ON UPDATE CASCADE);
+      INSERT INTO t VALUES ('a', 1), ('b', 2), ('c', 3); INSERT INTO c SELECT * FROM t
+      """)
+    let before = try bench.contents()
+    try bench.accept(
+      "edit t where name = 'a'", "set pos 2", "edit t where name = 'b'", "set pos 1", "done", "done"
+    )
+    try bench.accept("edit t where true", "set pos := cast(pos as integer) % 3 + 1", "done")
+    #expect(try bench.rows("SELECT * FROM t NATURAL JOIN c ORDER BY 1") == ["a|3", "b|2", "c|1"])
+    try bench.accept("revert 2", "done", "revert 1", "done")
+    #expect(try bench.contents() == before)
+  }
 }

@@ -58,7 +58,7 @@ import Testing
   func aLockStopsTheSaveAndKeepsTheDraft(backend: Backend) throws {
     let shop = try Shop(backend)
     try shop.store.run("UPDATE item SET qty = 1")
-    let rival = try shop.database.begin("UPDATE item SET qty = qty")
+    let rival = try shop.database.lock("item", running: "")
     #expect(try shop.store.stop().isContention)
     try rival.commit()
     try shop.store.done()

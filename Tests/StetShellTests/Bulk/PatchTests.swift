@@ -24,24 +24,6 @@ struct PatchTests {
     #expect(try bench.twin.contents() == bench.database.contents(), "\(commands)")
   }
 
-  @Test(arguments: [
-    "add c v=child\nadd p name=parent\nedit new1\nset p new2\nset friend new1\ndone",
-    "sql update p set id = 3 - id where id < 3",
-    "sql update p set id = id + 1",
-    "sql update p set id = id + 1\nsql update w set k = iif(v = 1, 'new1', 'x y') where v < 3",
-    "sql update p set name = iif(id = 1, 'b', 'a') where id < 3",
-    "sql update c set p = 4 where p = 1\ndelete p 1",
-    "sql update c set p = 2 where p = 1\ndelete p 1\nsql update p set id = 1 where id = 2",
-    "delete p 1\nadd p id=1 name=again\nadd c p=1",
-    "delete c 2\nadd c id=2\nedit c 1\nset friend 2\ndone",
-    "add p v=null\nadd w p=new1 k=1\nsql update w set p = new1 where k = 1.5",
-    #"add p name="two\ndone\n# lines " v="'"\#nadd p name=new1 v="null""#,
-    "sql update p set v = printf('%.*c', 3000, char(10))",
-  ])
-  func givesTheSameRowsOnATwin(commands: String) throws {
-    try expectSameOnTwin(commands)
-  }
-
   @Test(arguments: 0..<12)
   func randomDraftsGiveTheSameRowsOnATwin(seed: Int) throws {
     var random = SeededGenerator(seed: seed)
@@ -82,21 +64,18 @@ struct PatchTests {
         + rows.joined().replacing("new1", with: "old1"))
   }
 
-  @Test(arguments: [
-    "UPDATE p SET v = 9 WHERE id = 2", "UPDATE p SET v = '2' WHERE id = 2",
-    "UPDATE p SET name = 'stranger' WHERE id = 2", "DELETE FROM p WHERE id = 2",
-    "UPDATE p SET v = 9 WHERE id = 3", "INSERT INTO c(p) VALUES (3)",
-    "UPDATE c SET v = 0 WHERE id = 4", "UPDATE c SET friend = 4 WHERE id = 3",
-    "INSERT INTO p(name) VALUES ('fresh')",
-  ])
-  func savesNothingOnATwinThatDrifted(drift: String) throws {
+  @Test func aNumberThatBecameTextHasDrifted() throws {
     let bench = try Workbench(Self.family)
     try bench.run(
-      "sql update p set v = 0 where id = 2\nadd p name=fresh\ndelete p 3\npatch fix.stet\ncancel")
-    try bench.twin.execute(drift)
+      "sql update p set v = 0 where id = 2\npatch fix.stet\ncancel")
+    try bench.twin.execute("UPDATE p SET v = '2' WHERE id = 2")
     let before = try bench.twin.contents()
     #expect(try bench.attempt("source fix.stet", on: "twin.db").status == 1)
     #expect(try bench.twin.contents() == before)
+  }
+
+  @Test func aLongTextOfLineBreaksIsCarried() throws {
+    try expectSameOnTwin("sql update p set v = printf('%.*c', 3000, char(10))")
   }
 
   @Test func worksOnACoreDataStore() throws {
@@ -107,18 +86,5 @@ struct PatchTests {
     #expect(try StetProcess.run(["a"], input: script, directory: folder.root).errors == "")
     #expect(try StetProcess.run(["b", "-c", "source fix"], directory: folder.root).errors == "")
     #expect(try stores[0].contents() == stores[1].contents())
-  }
-
-  @Test func holdsTheWholeStackAndFoldsIntoASandbox() throws {
-    let bench = try Workbench(Self.family)
-    let output = try bench.run(
-      "edit\nadd p name=n\nnew c\nset p new1\npatch fix.stet\nstatus\ncancel all")
-    #expect(output.contains("wrote fix.stet: 2 inserted\n") && output.contains("c[new2*]"))
-    #expect(
-      try bench.folder.read("fix.stet").hasSuffix("edit\nadd p name=n v=7\nadd c p=new1\ndone\n"))
-    try bench.run("edit\nadd p name=first\nsource fix.stet\ndone")
-    #expect(
-      try bench.database.rows("SELECT name FROM c JOIN p ON p = p.id WHERE c.id = 6") == ["n"])
-    #expect(try bench.attempt("edit\npatch fix.stet").errors.contains("no changes are pending"))
   }
 }

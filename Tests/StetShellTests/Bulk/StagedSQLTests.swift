@@ -56,33 +56,17 @@ struct StagedSQLTests {
     #expect(output.contains(#"{"v":"b1,d2"}\#n{"joined":3}\#n{"saved":2}\#n{"type":"INT"}"#))
   }
 
-  @Test func triggersRunOnceAtTheSave() throws {
-    let bench = try Workbench(
-      Self.schema + "CREATE TRIGGER t AFTER UPDATE ON p BEGIN INSERT INTO k VALUES (0, new.n); END")
-    try bench.run(
-      "sql update p set n = 8 where id = 1\nsql update p set n = n + 1 where id = 1\ncheck\ndone")
-    #expect(try bench.database.rows("SELECT y FROM k WHERE x = 0") == ["9"])
-  }
-
   @Test func whatCannotBeStagedIsRefusedAndWritesNothing() throws {
     let refusals: [(line: String, message: String)] = [
-      ("sql create temp table z(a)", "schema"), ("sql drop table k", "schema"),
-      ("sql alter table k add z", "schema"), ("sql create index i on k(x)", "schema"),
       ("sql analyze", "schema"), ("sql attach 'o.db' as o", "one file"),
-      ("sql vacuum into 'o.db'", "only INSERT"), ("sql commit", "transactions"),
-      ("sql savepoint s", "transactions"), ("sql pragma user_version = 3", "could change"),
+      ("sql vacuum into 'o.db'", "only INSERT"),
+      ("sql pragma user_version = 3", "could change"),
       ("sql pragma journal_mode = wal", "could change"),
       ("select * from pragma_optimize", "could change"),
-      ("sql update main.k set x = 0", "leave out main."), ("sql update sizes set n = 1", "view"),
+      ("sql update main.k set x = 0", "leave out main."),
       ("sql delete from sqlite_master", "may not be modified"),
-      ("select 1; delete from k", "one statement"),
-      ("count k where 1); delete from k; --", "has no ("),
-      ("select load_extension('x')", "effects"), ("sql update p set g = 1", "generated"),
-      ("sql update p set nme = 1", "did you mean name?"), ("sql update k set x = :x", "parameter"),
-      ("sql update k set x = 0 returning x", "returns no rows"),
-      ("sql insert into p(name) values ('a') on conflict do nothing", "ON CONFLICT"),
+      ("select load_extension('x')", "effects"),
       ("sql replace into p(name) values ('a')", "cannot be staged"),
-      ("select readfile('none')", "check the path"),
     ]
     let bench = try Workbench(Self.schema)
     let before = try bench.folder.bytes("a.db")
@@ -97,24 +81,5 @@ struct StagedSQLTests {
     #expect(result.output.contains("k[*]: 1 deleted"))
     #expect(
       try bench.folder.bytes("a.db") == before && bench.folder.names() == ["a.db", "twin.db"])
-  }
-
-  @Test func stagingNeedsNoWriteLock() throws {
-    let bench = try Workbench(Self.schema)
-    try bench.database.execute("BEGIN IMMEDIATE")
-    for options in [["--timeout", "0"], ["--read-only"]] {
-      #expect(try bench.run("sql update k set x = 2\ncancel", options).hasPrefix("k: 2 updated"))
-    }
-  }
-
-  @Test func aLongDiffOpensWithASummary() throws {
-    let output = try Workbench(Self.schema).run(
-      """
-      sql insert into k(x) select a.id from p a, p b, p c
-      sql update p set n = 0
-      diff
-      cancel
-      """)
-    #expect(output.contains("k: 27 inserted\np: 3 updated (n in 3, g in 3)\ninsert k new1"))
   }
 }

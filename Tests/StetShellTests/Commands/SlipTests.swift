@@ -13,10 +13,9 @@ struct SlipTests {
       """
       CREATE TABLE t(
         id INTEGER PRIMARY KEY, name TEXT, price REAL, due DATETIME, day TEXT, seen_at INTEGER,
-        sent_at INTEGER, stamp TEXT);
+        sent_at INTEGER);
       INSERT INTO t VALUES
-        (1, 'a', 1.5, '2026-03-01 00:00:00', '2026-03-01', 1772323200, 1772323200000, '');
-      CREATE TRIGGER stamping AFTER UPDATE OF stamp ON t BEGIN UPDATE t SET stamp = 'theirs'; END
+        (1, 'a', 1.5, '2026-03-01 00:00:00', '2026-03-01', 1772323200, 1772323200000)
       """)
     shell = try InProcessShell(folder.path("t.db"))
   }
@@ -67,11 +66,6 @@ struct SlipTests {
     #expect(shell.error("sql update t set name = null, price = day = null").contains("is null"))
     #expect(
       try shell.run("sql update t set name = null, (price, day) = (null, null)") == "t: 1 updated")
-  }
-
-  @Test func aTriggerThatReplacesATypedValueIsReported() throws {
-    #expect(try shell.run("edit 1", "set stamp mine", "check").contains("set for t.stamp"))
-    #expect(try shell.run("done").contains("a trigger replaces the value that was set for t.stamp"))
   }
 
   @Test(arguments: ["patch", "export"]) func anotherDatabaseIsNeverOverwritten(command: String)

@@ -1,3 +1,5 @@
+import TestSupport
+
 /// A random schema with its rows. Each table has a key `k`, perhaps with `j`; a reference `r`, perhaps
 /// with `q`; the values `x`, `y`, `n` and `u`; a generated `g`; and a `name` that never changes.
 struct World {

@@ -3,76 +3,8 @@ import Testing
 
 @testable import StetShell
 
-/// Compares what stet works out for whole records, searches and JSON members with what SQLite does.
+/// Compares what stet works out for searches and JSON members with what SQLite does.
 struct RecordProperties {
-  /// Four tables that refer to each other at random, in cycles too.
-  private struct Web {
-    struct Reference {
-      let table: Int
-      let parent: Int
-      let isRequired: Bool
-      let action: String
-    }
-
-    let references: [Reference]
-    let rows: String
-
-    init(_ dice: Dice) {
-      let references = (0..<dice.number(2...7)).map { _ in
-        let isRequired = dice.oneIn(2)
-        let action = dice.pick(
-          "", "", "ON DELETE RESTRICT", "ON DELETE CASCADE", isRequired ? "" : "ON DELETE SET NULL")
-        return Reference(
-          table: dice.number(0...3), parent: dice.number(0...3), isRequired: isRequired,
-          action: action)
-      }
-      self.references = references
-      rows = (0..<20).map { row in
-        let values = references.filter { $0.table == row / 5 }.map {
-          !$0.isRequired && dice.oneIn(3) ? "NULL" : "\(dice.number(1...5))"
-        }
-        return
-          "INSERT INTO t\(row / 5) VALUES (\((["\(row % 5 + 1)"] + values + ["NULL"]).joined(separator: ",")));"
-      }.joined()
-    }
-
-    /// With `asErase`, each reference has the action that `erase` stands in for.
-    func schema(asErase: Bool = false) -> String {
-      (0..<4).map { table in
-        let columns = references.enumerated().filter { $1.table == table }.map {
-          number, reference in
-          let isOpen = reference.action.isEmpty || reference.action.hasSuffix("RESTRICT")
-          let action =
-            asErase && isOpen
-            ? "ON DELETE " + (reference.isRequired ? "CASCADE" : "SET NULL") : reference.action
-          return
-            ", r\(number) INTEGER \(reference.isRequired ? "NOT NULL" : "") REFERENCES t\(reference.parent) \(action)"
-        }
-        return "CREATE TABLE t\(table)(id INTEGER PRIMARY KEY\(columns.joined()), note TEXT);"
-      }.joined() + rows
-    }
-  }
-
-  @Test(arguments: ["erase", "merge"])
-  func wholeRecordsEndAsInSQLiteAndRevert(command: String) throws {
-    for seed in 0..<60 {
-      let web = Web(Dice(seed: seed))
-      let bench = try Workbench(web.schema(), twin: web.schema(asErase: true))
-      let before = try bench.database.contents()
-      let moves = web.references.enumerated().filter { $1.parent == 0 && command == "merge" }.map {
-        "UPDATE t\($1.table) SET r\($0) = 2 WHERE r\($0) = 1;"
-      }
-      try bench.twin.execute(
-        "PRAGMA foreign_keys = ON; \(moves.joined()) DELETE FROM t0 WHERE id = 1")
-      let shell = try InProcessShell(bench.folder.path("a.db"))
-      try shell.run(command == "erase" ? "erase t0 1" : "merge t0 1 into 2", "done")
-      let (found, wanted) = try (bench.database.contents(), bench.twin.contents())
-      try #require(found == wanted, "seed \(seed)")
-      try shell.run("revert", "done")
-      try #require(try bench.database.contents() == before, "seed \(seed)")
-    }
-  }
-
   @Test func findAgreesWithSQLite() throws {
     let dice = Dice(seed: 1)
     func text(_ length: Int) -> String {

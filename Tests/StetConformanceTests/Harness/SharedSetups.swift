@@ -1,4 +1,22 @@
+import TestSupport
+
 extension Setup {
+  static func shop(_ more: String = "", triggers: [Trigger] = []) -> Setup {
+    Setup(ShopSchema.sql).adding(more, triggers: triggers)
+  }
+
+  /// The tables of stet's sample store.
+  static let recipes: Setup = """
+    CREATE TABLE item(id KEY, timestamp TIMESTAMP NOT NULL DEFAULT '2026-01-01 09:00:00');
+    CREATE TABLE person(id KEY, name TEXT NOT NULL CHECK (trim(name) <> ''));
+    CREATE TABLE recipe(
+      id KEY, title TEXT, prep_time_minutes INTEGER, tags TEXT NOT NULL DEFAULT '[]',
+      author INTEGER REFERENCES person);
+    INSERT INTO item(id) VALUES (1), (2), (3), (4), (5);
+    INSERT INTO person VALUES (1, 'Julia Child'), (2, 'Edna Lewis'), (3, 'Marcella Hazan');
+    INSERT INTO recipe(title, author) VALUES ('Onion soup', 1), ('Biscuits', 2), ('Tomato sauce', 3)
+    """
+
   /// Each row that is added to `e` fires a trigger, which works on `t`.
   static func events(running statements: String) -> Setup {
     Setup(

@@ -2,16 +2,16 @@ import TestSupport
 import Testing
 
 /// Random commands run on stet and on a stack of whole copies, which must always agree.
-struct ModelTests {
-  @Test(arguments: 1...12) func stetAgreesWithAStackOfCopies(seed: Int) throws {
-    let folder = try TemporaryFolder()
-    let file = try PlainDatabase(
-      folder.path("t.db"),
+@Suite struct ModelConformance {
+  @Test(arguments: Backend.engines, 1...12)
+  func stetAgreesWithAStackOfCopies(backend: Backend, seed: Int) throws {
+    let bench = try Bench(
+      backend,
       """
-      CREATE TABLE t(id INTEGER PRIMARY KEY, n INTEGER NOT NULL CHECK (n >= 0));
+      CREATE TABLE t(id KEY, n INTEGER NOT NULL CHECK (n >= 0));
       INSERT INTO t VALUES (1, 1), (2, 2), (3, 3), (4, 4)
       """)
-    let shell = try InProcessShell("--json", folder.path("t.db"))
+    let shell = try bench.shell(printsJSON: true)
     var model = Model(random: SeededGenerator(seed: seed))
     var lines: [String] = []
     for _ in 0..<150 {
@@ -22,11 +22,11 @@ struct ModelTests {
       let all = model.rows.sorted { $0.key < $1.key }
       let some = all.filter { $0.value > 2 }.sorted { $0.value > $1.value }
       try #require(shell.run("list") == json(all), story)
-      try #require(shell.run("list where n > 2 order by n desc") == json(some), story)
+      try #require(shell.run("list where n > 2 order by n desc, id") == json(some), story)
       try #require(shell.run("count where n > 2") == "{\"count\":\(some.count)}", story)
       try #require(shell.prompt.filter("[*!".contains) == model.marks, story)
       let saved = model.saved.sorted { $0.key < $1.key }.map { "\($0.key)|\($0.value)" }
-      try #require(file.rows("SELECT * FROM t") == saved, story)
+      try #require(bench.rows("SELECT * FROM t ORDER BY id") == saved, story)
     }
   }
 

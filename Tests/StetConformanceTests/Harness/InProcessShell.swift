@@ -1,0 +1,1 @@
+../../StetShellTests/Commands/InProcessShell.swift
