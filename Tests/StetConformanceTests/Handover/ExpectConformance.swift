@@ -10,10 +10,8 @@ import Testing
   func aDateIsRefusedWhileItsUnitIsUndecided(backend: Backend, time: String) throws {
     let bench = try Bench(backend, Self.undecided)
     let refusalOfSet = try bench.refuse("edit e 1", "set created_at \(time)")
-    try notYetMended("expect " + time, on: backend) {
-      let refusal = try bench.refuse("edit e 1", "expect created_at \(time)")
-      #expect(refusal == refusalOfSet)
-    }
+    let refusal = try bench.refuse("edit e 1", "expect created_at \(time)")
+    #expect(refusal == refusalOfSet)
   }
 
   @Test(arguments: Backend.engines)

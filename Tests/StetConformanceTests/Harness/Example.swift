@@ -29,48 +29,40 @@ struct Example: Sendable, CustomTestStringConvertible {
   /// `done` has the outcome. So has `check`, if that is to stop.
   func checkSave(on backend: Backend) throws {
     let bench = try Bench(backend, setup)
-    try notYetMended("save: " + name, on: backend) {
-      try expectOutcome(of: "edit\n\(commands)\ndone", in: bench)
-      guard case .stopped = outcome else { return }
-      try expectOutcome(of: "edit\n\(commands)\ncheck", in: bench)
-    }
+    try expectOutcome(of: "edit\n\(commands)\ndone", in: bench)
+    guard case .stopped = outcome else { return }
+    try expectOutcome(of: "edit\n\(commands)\ncheck", in: bench)
   }
 
   /// A patch of the commands has the outcome on a twin.
   func checkPatch(on backend: Backend) throws {
     let bench = try Bench(backend, setup)
-    try notYetMended("patch: " + name, on: backend) {
-      let result = try bench.run("edit", commands, "patch fix.stet", "cancel")
-      if case .savedOrStopped = outcome, result.status == 1 {
-        return #expect(result.errors.contains("patch") && !bench.folder.contains("fix.stet"))
-      }
-      try #require(result.status == 0, "\(result.errors)")
-      try expectOutcome(of: bench.folder.read("fix.stet"), in: bench.twin())
+    let result = try bench.run("edit", commands, "patch fix.stet", "cancel")
+    if case .savedOrStopped = outcome, result.status == 1 {
+      return #expect(result.errors.contains("patch") && !bench.folder.contains("fix.stet"))
     }
+    try #require(result.status == 0, "\(result.errors)")
+    try expectOutcome(of: bench.folder.read("fix.stet"), in: bench.twin())
   }
 
   /// The engine's own client runs `diff sql` as it is printed, and leaves what `done` leaves.
   func checkDiffSQL(on backend: Backend) throws {
     let bench = try Bench(backend, setup)
-    try notYetMended("diff sql: " + name, on: backend) {
-      let script = try bench.output(of: "diff sql", after: "edit", commands)
-      let byClient = try bench.twin()
-      let result = try byClient.database.runInClient(script)
-      try #require(result.status == 0, "\(result.errors)\(script)")
-      let byStet = try bench.twin()
-      try byStet.accept("edit", commands, "done")
-      #expect(try byClient.contents() == byStet.contents(), "\(script)")
-    }
+    let script = try bench.output(of: "diff sql", after: "edit", commands)
+    let byClient = try bench.twin()
+    let result = try byClient.database.runInClient(script)
+    try #require(result.status == 0, "\(result.errors)\(script)")
+    let byStet = try bench.twin()
+    try byStet.accept("edit", commands, "done")
+    #expect(try byClient.contents() == byStet.contents(), "\(script)")
   }
 
   /// Reverting the save leaves what was there before it.
   func checkRevert(on backend: Backend) throws {
     let bench = try Bench(backend, setup)
-    try notYetMended("revert: " + name, on: backend) {
-      let before = try bench.contents()
-      try bench.accept("edit", commands, "done", "revert", "done")
-      #expect(try bench.contents() == before)
-    }
+    let before = try bench.contents()
+    try bench.accept("edit", commands, "done", "revert", "done")
+    #expect(try bench.contents() == before)
   }
 
   private func expectOutcome(of script: String, in bench: Bench) throws {

@@ -23,14 +23,12 @@ import Testing
   ) throws {
     let bench = try Bench(backend, Self.people(change.actions))
     let before = try bench.contents()
-    try notYetMended("caseless children: " + change.line, on: backend) {
-      let diff = try bench.output(of: "diff", after: "edit", change.line)
-      #expect(diff.contains(" c 1") && diff.contains(" c 2") && !diff.contains(" c 3"))
-      #expect(try bench.run("edit", change.line, "done").errors == "")
-      #expect(try bench.rows("SELECT id FROM c WHERE p = 'ada'") == [])
-      try bench.accept("revert", "done")
-      #expect(try bench.contents() == before)
-    }
+    let diff = try bench.output(of: "diff", after: "edit", change.line)
+    #expect(diff.contains(" c 1") && diff.contains(" c 2") && !diff.contains(" c 3"))
+    #expect(try bench.run("edit", change.line, "done").errors == "")
+    #expect(try bench.rows("SELECT id FROM c WHERE p = 'ada'") == [])
+    try bench.accept("revert", "done")
+    #expect(try bench.contents() == before)
   }
 
   private static let examples: [Example] = [
@@ -100,14 +98,12 @@ import Testing
   @Test(arguments: Backend.engines)
   func aQueryComparesPendingRowsByTheirCollation(backend: Backend) throws {
     let bench = try Bench(backend, Self.people())
-    try notYetMended("caseless reads", on: backend) {
-      try bench.accept(
-        "edit", "add p name=Cy", "add c p=CY", "expect 1 row in p where name = 'cy'",
-        "expect 2 rows in c where p = 'ada'", "expect 4 rows in c where p in (select name from p)",
-        "cancel")
-      #expect(
-        try bench.output(of: "count c of p cy", after: "edit", "add p name=Cy", "add c p=CY")
-          == "1\n")
-    }
+    try bench.accept(
+      "edit", "add p name=Cy", "add c p=CY", "expect 1 row in p where name = 'cy'",
+      "expect 2 rows in c where p = 'ada'", "expect 4 rows in c where p in (select name from p)",
+      "cancel")
+    #expect(
+      try bench.output(of: "count c of p cy", after: "edit", "add p name=Cy", "add c p=CY")
+        == "1\n")
   }
 }

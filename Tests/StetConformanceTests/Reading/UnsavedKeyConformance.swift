@@ -19,18 +19,16 @@ import Testing
       CREATE TABLE t(id \(width.key), n \(width.type)); CREATE TABLE copy(id KEY, n \(width.type));
       INSERT INTO t(n) VALUES \(numbers.map { "(\($0))" }.joined(separator: ", "))
       """)
-    try notYetMended("stand-in: " + width.key, on: backend) {
-      let output = try bench.output(
-        of: "select * from t order by id", after: "edit", "add t n=0", flags: ["--json"])
-      let saved = numbers.enumerated().map { index, number in
-        "{\"id\":\(index + 1),\"n\":\(number)}"
-      }
-      let wanted = saved + [#"{"id":"new1","n":0}"#]
-      #expect(Set(output.split(separator: "\n").map(String.init)).symmetricDifference(wanted) == [])
-      try bench.accept("edit", "add t n=0", "sql insert into copy(n) select n from t", "done")
-      #expect(
-        try bench.rows("SELECT n FROM copy ORDER BY n DESC") == (numbers + [0]).map(String.init))
+    let output = try bench.output(
+      of: "select * from t order by id", after: "edit", "add t n=0", flags: ["--json"])
+    let saved = numbers.enumerated().map { index, number in
+      "{\"id\":\(index + 1),\"n\":\(number)}"
     }
+    let wanted = saved + [#"{"id":"new1","n":0}"#]
+    #expect(Set(output.split(separator: "\n").map(String.init)).symmetricDifference(wanted) == [])
+    try bench.accept("edit", "add t n=0", "sql insert into copy(n) select n from t", "done")
+    #expect(
+      try bench.rows("SELECT n FROM copy ORDER BY n DESC") == (numbers + [0]).map(String.init))
   }
 
   private static let schema: Setup =

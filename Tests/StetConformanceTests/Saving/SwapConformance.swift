@@ -31,9 +31,7 @@ import Testing
     let result = try bench.run(
       "sql update t set pos = \(column.second) where id = 1",
       "sql update t set pos = \(column.first) where id = 2", "done")
-    try notYetMended("swap: " + column.definition, on: backend) {
-      #expect(result.status == 0 || result.errors.contains("rows of t exchange unique values"))
-    }
+    #expect(result.status == 0 || result.errors.contains("rows of t exchange unique values"))
     #expect(try bench.rows(query) == (result.status == 0 ? before.reversed() : before))
   }
 

@@ -32,11 +32,9 @@ import Testing
   func aTriggerMayInsertIntoATableThatTheDraftAddsTo(backend: Backend) throws {
     let bench = try Bench(backend, Self.recording("AFTER INSERT ON t"))
     let output = try bench.accept("edit", "add t a=7", "add audit a=8", "done")
-    try notYetMended("keys beside a trigger's", on: backend) {
-      #expect(output.contains("new2 is audit 2"))
-      let audit = try bench.rows("SELECT a FROM audit ORDER BY id")
-      #expect(audit == ["7", "8"])
-    }
+    #expect(output.contains("new2 is audit 2"))
+    let audit = try bench.rows("SELECT a FROM audit ORDER BY id")
+    #expect(audit == ["7", "8"])
   }
 
   @Test(arguments: Backend.engines)
