@@ -21,7 +21,7 @@ import Testing
     #expect(units.flatMap(\.rows) == (0..<count).reversed() && units.allSatisfy { $0.round == 0 })
   }
 
-  @Test(arguments: 0..<UInt64(50)) func unitsAreJustTheCirclesAndKeepEveryWait(seed: UInt64) {
+  @Test(arguments: 0..<50) func unitsAreJustTheCirclesAndKeepEveryWait(seed: Int) {
     var random = SeededGenerator(seed: seed)
     let rows = 0..<Int.random(in: 2...9, using: &random)
     var dependencies = Dependencies(rowCount: rows.count)

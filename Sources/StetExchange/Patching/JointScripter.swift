@@ -24,9 +24,10 @@ struct JointScripter {
       groups.count == 1, groups[0].isOfOneKind
     else { return false }
     let table = groups[0].table
+    let checksAtOnce = !view.dialect.capabilities.suspendsForeignKeys
     return try view.catalog.foreignKeys(to: table).contains { key in
       let cascades = groups[0].hasDeletes && key.onDelete == .cascade
-      guard key.child === table, key.isInSchema, table.checksReferencesAtOnce || cascades else {
+      guard key.child === table, key.isInSchema, checksAtOnce || cascades else {
         return false
       }
       return try writesTooEarly(command, by: key, in: view)
