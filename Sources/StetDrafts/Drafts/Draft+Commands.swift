@@ -26,6 +26,11 @@ extension Draft {
     return found
   }
 
+  /// For a draft of deletes, whether some row was changed in another way first.
+  package var deletesEditedRow: Bool {
+    steps.opening.count + steps.done.reduce(0) { $0 + $1.count } != changeCount
+  }
+
   /// Whether `changes` is all that `commands` would tell.
   package var isOneCommand: Bool {
     guard steps.opening.isEmpty, steps.done.count == 1, steps.done[0].count == changeCount else {

@@ -66,12 +66,17 @@ package struct Batch {
 
 package enum Whereabouts {
   case found(Record)
+  /// This row has its key, and the engine cannot tell whether it is the same one.
+  case keyed(Record)
   case gone
   /// It has gone, and another row has its key.
   case replaced
 
   package var record: Record? {
-    if case .found(let record) = self { record } else { nil }
+    switch self {
+    case .found(let record), .keyed(let record): record
+    case .gone, .replaced: nil
+    }
   }
 }
 

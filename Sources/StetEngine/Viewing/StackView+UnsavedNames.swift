@@ -28,8 +28,10 @@ extension StackView {
     if let field, let table {
       let keys = try catalog.foreignKeys(from: table.stored)
         .filter { $0.childColumns.contains(field.column) }
-      if let key = keys.first(where: { $0.parent.id == parent.id }) {
-        column = key.childColumns.firstIndex(of: field.column).map { key.parentColumns[$0] }
+      // A field may hold the row's key by way of another table's.
+      let sources = try catalog.sources(of: field.column, in: table.stored).dropFirst()
+      if let source = sources.first(where: { $0.table.id == parent.id }) {
+        column = source.column
       } else if let key = keys.first {
         let wanted = try catalog.table(showing: nil, in: key.parent).name
         throw Refusal(

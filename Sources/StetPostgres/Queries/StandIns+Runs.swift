@@ -90,8 +90,8 @@ extension StandIns {
     for place in first.indices {
       guard let one = first[place].values, let other = second[place].values else { continue }
       for position in one.columns(differingFrom: other) {
-        if let number = one.withCell(at: position, number(behind:)),
-          other[position].integer == shiftedValue(of: number)
+        if let usual = one[position].numeral, let number = number(behind: .integer(usual)),
+          other[position].numeral == shiftedValue(of: number)
         {
           let key = Cell.unsavedKey(number)
           settled[place].values = settled[place].values?.setting(position, to: key)
@@ -110,5 +110,12 @@ extension StandIns {
   private func spellsStandIn(_ value: Value) -> Bool {
     let numerals = value.string?.split { !$0.isNumber } ?? []
     return numerals.compactMap { Int64($0) }.contains { number(behind: .integer($0)) != nil }
+  }
+}
+
+extension Value {
+  /// An integer, or text that is just the digits of one.
+  fileprivate var numeral: Int64? {
+    integer ?? string.flatMap { text in Int64(text).flatMap { String($0) == text ? $0 : nil } }
   }
 }

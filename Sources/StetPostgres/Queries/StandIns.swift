@@ -25,12 +25,20 @@ final class StandIns {
     /// No data holds a `bigint` that was drawn at random.
     var mayBeData: Bool { range.upperBound != .max }
 
-    /// Two for each key, and one between the two sets.
-    var neededCount: Int { 2 * unsavedNumbers.count + 1 }
+    /// Room for both sets, in several tries.
+    private var width: Int64 { Int64(3 * unsavedNumbers.count + 1) * 8 }
 
-    /// Where they are looked for, the best first. Each has room for several tries.
-    var windows: [ClosedRange<Int64>] {
-      let width = Int64(neededCount) * 8
+    var windows: [ClosedRange<Int64>] { [shortWindow] + usualWindows }
+
+    /// The highest numbers that have one digit less, so that a key's length shows as dependent on it.
+    var shortWindow: ClosedRange<Int64> {
+      let limit = String(range.upperBound).dropFirst().reduce(Int64(1)) { power, _ in power * 10 }
+      let top = limit - 1 - headroom
+      return (top - width...top).clamped(to: range)
+    }
+
+    /// Where they are looked for, the best first.
+    var usualWindows: [ClosedRange<Int64>] {
       let usualTop = range.upperBound - headroom - 1
       let windows = [
         usualTop - width...usualTop, range.upperBound - width...range.upperBound,
@@ -120,22 +128,28 @@ final class StandIns {
     }
   }
 
-  /// For two `smallint` keys with nothing in the way, the free numbers are 32729 to 32733. The upper two
-  /// are the usual stand-ins, and the lower two the shifted ones. Returns false if too few are free.
+  /// For two `smallint` keys with nothing in the way, the usual stand-ins are 32732 and 32733, and the
+  /// shifted ones 9965 and 9966: odd where the usual one is even. Returns false if too few are free.
   private func assign() -> Bool {
     var chosen: [Int: (usual: Int64, shifted: Int64)] = [:]
     var unavailable = taken
     for pool in pools {
-      var free: [Int64] = []
-      for candidate in pool.windows.lazy.flatMap({ $0.reversed() }) {
-        if unavailable.insert(candidate).inserted { free.append(candidate) }
-        if free.count == pool.neededCount { break }
+      var usuals = pool.usualWindows.lazy.flatMap { $0.reversed() }.makeIterator()
+      var others = pool.windows.lazy.flatMap { $0.reversed() }.makeIterator()
+      var pairs: [(usual: Int64, shifted: Int64)] = []
+      while pairs.count < pool.unsavedNumbers.count {
+        guard let usual = usuals.next() else { return false }
+        guard unavailable.insert(usual).inserted else { continue }
+        var candidate = others.next()
+        while let value = candidate, (value ^ usual) & 1 == 0 || unavailable.contains(value) {
+          candidate = others.next()
+        }
+        guard let shifted = candidate else { return false }
+        unavailable.insert(shifted)
+        pairs.append((usual, shifted))
       }
-      guard free.count == pool.neededCount else { return false }
-      free.sort()
-      let count = pool.unsavedNumbers.count
-      for (place, number) in pool.unsavedNumbers.enumerated() {
-        chosen[number] = (usual: free[place + count + 1], shifted: free[place])
+      for (number, pair) in zip(pool.unsavedNumbers, pairs.sorted { $0.usual < $1.usual }) {
+        chosen[number] = pair
       }
     }
     values = chosen

@@ -44,11 +44,21 @@ struct UserSQL {
 
   /// In a condition, `= null` is never true.
   func refuseComparisonWithNull(in span: Range<Int>) throws {
-    for index in span where tokens.has("null", at: index) && !tokens.has("::", at: index + 1) {
+    for index in span where isNull(at: index) && !tokens.has("::", at: index + 1) {
       let isCompared =
         tokens.has("=", at: index - 1)
         || (tokens.has(">", at: index - 1) && tokens.has("<", at: index - 2))
       if isCompared { throw Refusal(.comparisonWithNull) }
+    }
+  }
+
+  /// A parameter that is NULL counts, unless the SQL provides for that, as in `:p is null or s = :p`.
+  private func isNull(at index: Int) -> Bool {
+    guard tokens.parameter(at: index)?.value.isNull == true else {
+      return tokens.has("null", at: index)
+    }
+    return !tokens.indices.contains { other in
+      tokens.parameter(at: other)?.value.isNull == true && tokens.has("is", at: other + 1)
     }
   }
 

@@ -178,7 +178,7 @@ final class PostgresAttempt: Attempt {
         var answers = [Whereabouts](repeating: .gone, count: rows.count)
         reply.forEachRow { row in
           let place = row.number(at: table.columns.count) ?? 0
-          answers[place] = .found(row.record(table.columns.indices))
+          answers[place] = .keyed(row.record(table.columns.indices))
         }
         try receive(answers)
       })

@@ -5,7 +5,7 @@ import StetEngine
 ///
 /// | The table's `KeySource` | A key is known |
 /// |---|---|
-/// | A sequence | Before the first write, so any row can hold it. |
+/// | A sequence | Before the first write, or where triggers draw from it too, before the first that holds it. |
 /// | The highest key | When its row is written, or sooner if another row needs it. |
 /// | The insert | Once the engine has answered. Until then it is awaited. |
 struct NewKeys {
@@ -15,8 +15,8 @@ struct NewKeys {
   }
 
   enum Purpose {
-    /// Where triggers may insert rows in between, each key is counted just before its insert.
-    case writing(Drawn, followsTriggers: Bool)
+    /// Where triggers may insert rows in between, each key is had just before it is needed.
+    case writing(Drawn, underTriggers: Reach?)
     /// Nothing is drawn, and the keys of these tables are awaited too, since triggers may take some.
     case showing(leavingToEngine: Set<TableID>)
   }
@@ -25,6 +25,8 @@ struct NewKeys {
   private(set) var awaited: Set<Int> = []
   private var keys: [Int: Int64] = [:]
   private var counters: [TableID: KeyCounter] = [:]
+  /// The sequences from which keys are yet to be drawn, each with the rows that wait for it.
+  private var lateDraws: [(draw: (Int) throws -> [Int64], waiting: ArraySlice<Int>)] = []
   /// New rowids for rows that are put back, and whose hidden rowid another row has taken meanwhile.
   private var movedRowids: [RowAddress: Int64] = [:]
   private let groups: [ChangeGroup]
@@ -59,10 +61,13 @@ struct NewKeys {
         followsTriggers: followsTriggers, readHighest: read)
     }
     switch (source, purpose) {
-    case (.highestKey(let read), .writing(_, let followsTriggers)):
-      counters[group.table.id] = try counter(read, followsTriggers: followsTriggers)
+    case (.highestKey(let read), .writing(_, let reach)):
+      counters[group.table.id] = try counter(read, followsTriggers: reach != nil)
     case (.highestKey(let read), .showing(let left)) where !left.contains(group.table.id):
       counters[group.table.id] = try counter(read, followsTriggers: false)
+    case (.sequence(let draw), .writing(_, let reach?))
+    where reach.insertedTables.contains(group.table.id):
+      lateDraws.append((draw, numbers[...]))
     case (.sequence(let draw), .writing(let drawn, _)):
       let missing = numbers.filter { drawn.keys[$0] == nil }
       for (number, key) in zip(missing, missing.isEmpty ? [] : try draw(missing.count)) {
@@ -71,6 +76,21 @@ struct NewKeys {
       for number in numbers { keys[number] = drawn.keys[number] }
     default:
       awaited.formUnion(numbers)
+    }
+  }
+
+  /// Draws the keys that some rows are the first to hold. `prepare` must let earlier writes take effect.
+  mutating func drawLateKeys(for changes: [RowChange], prepare: () throws -> Void) throws {
+    guard !lateDraws.isEmpty else { return }
+    let held = Set(changes.flatMap(\.unsavedKeyNumbers))
+    for place in lateDraws.indices {
+      guard let last = lateDraws[place].waiting.lastIndex(where: held.contains) else { continue }
+      let numbers = lateDraws[place].waiting[...last]
+      lateDraws[place].waiting.removeFirst(numbers.count)
+      try prepare()
+      for (number, key) in zip(numbers, try lateDraws[place].draw(numbers.count)) {
+        keys[number] = key
+      }
     }
   }
 

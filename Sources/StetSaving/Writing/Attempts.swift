@@ -23,15 +23,15 @@ struct Attempts {
     throws -> NewKeys
   {
     var keys = try NewKeys(
-      for: groups, .writing(drawnKeys, followsTriggers: false), from: writer, in: saved)
+      for: groups, .writing(drawnKeys, underTriggers: nil), from: writer, in: saved)
     try keys.countAll(inOrderOf: changes())
     return keys
   }
 
   /// Keys that are counted as the rows are written, since triggers may insert rows too.
-  func keysUnderTriggers(for writes: [Write]) throws -> NewKeys {
+  func keys(for writes: [Write], under reach: Reach) throws -> NewKeys {
     try NewKeys(
-      for: catalog.groups(of: writes.map(\.change)), .writing(drawnKeys, followsTriggers: true),
+      for: catalog.groups(of: writes.map(\.change)), .writing(drawnKeys, underTriggers: reach),
       from: writer, in: saved)
   }
 

@@ -22,6 +22,7 @@ final class BatchSender {
     guard !changes.isEmpty else { return }
     try Interruption.check()
     if countsKeysAsItGoes {
+      try keys.drawLateKeys(for: changes, prepare: attempt.wait)
       for change in changes { try keys.willWrite(change) }
     }
     try attempt.apply(Batch(groups(of: filled(changes)), kind: kind, runsActions: runsActions))

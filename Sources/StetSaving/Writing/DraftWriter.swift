@@ -51,7 +51,8 @@ package struct DraftWriter {
     var plan: WritePlan?
     if catalog.mapping == nil, try groups.contains(where: maySetOffMore) {
       // Deletes that no trigger sees come out the same in any order, which spares sorting out a large cascade.
-      let onlyDeletes = groups.allSatisfy { $0.hasOnlyDeletes && !$0.table.hasTriggers }
+      let onlyDeletes =
+        groups.allSatisfy { $0.hasOnlyDeletes && !$0.table.hasTriggers } && !draft.deletesEditedRow
       plan = try WritePlan(onlyDeletes ? [changes] : draft.commands, in: saved)
     }
     if let plan, plan.reach.firesTriggers {
@@ -111,7 +112,7 @@ package struct DraftWriter {
   private func writeUnderTriggers(_ plan: WritePlan, changes: [RowChange], groups: [ChangeGroup])
     throws -> WrittenChanges
   {
-    let keys = try attempts.keysUnderTriggers(for: plan.writes)
+    let keys = try attempts.keys(for: plan.writes, under: plan.reach)
     // A lone command without cascades has no other order.
     let hasOtherOrders = try plan.commands.count > 1 || plan.setsOffActions()
     func write(_ commands: [PlannedCommand]) throws -> WrittenChanges {
@@ -150,7 +151,7 @@ package struct DraftWriter {
     -> (isNoticeable: Bool, write: () throws -> WrittenChanges)
   {
     let net = try NetPlan(plan, changes: changes)
-    let keys = try attempts.keysUnderTriggers(for: net.writes)
+    let keys = try attempts.keys(for: net.writes, under: plan.reach)
     let script = try Script(net, of: plan, knowsAllKeys: keys.awaited.isEmpty, writer: writer)
     let write = { try attempts.write(script, as: script.workload(of: groups), with: keys) }
     return (try net.isNoticeable(as: script), write)
@@ -208,7 +209,7 @@ package struct DraftWriter {
     {
       let script = try Script(plan.commands, of: plan, knowsAllKeys: true, writer: writer)
       return try attempts.write(
-        script, as: script.workload(of: groups), with: attempts.keysUnderTriggers(for: plan.writes))
+        script, as: script.workload(of: groups), with: attempts.keys(for: plan.writes, under: plan.reach))
     }
     return try attempts.write(
       RowSet(groups, knowsAllKeys: true, in: saved), with: attempts.keys(for: [], inOrderOf: []))

@@ -29,13 +29,13 @@ final class Staleness {
     // Only a row's first change in the command starts from what is there now.
     var seen = Set(command.cascades.map(\.address))
     let firsts = writes.filter { seen.insert($0.change.address).inserted }
-    try requireFreshRows(of: firsts, judgesDeletes: true)
+    try requireFreshRows(of: firsts, judgesDeletes: true, after: earlier)
   }
 
   /// For an engine that fires a row's triggers before it writes the next, and so may change that one.
   /// A statement chooses the rows to delete before it deletes the first.
   func requireStillFresh(_ step: Script.Step) throws {
-    try requireFreshRows(of: step.writes, judgesDeletes: false)
+    try requireFreshRows(of: step.writes, judgesDeletes: false, after: Reach())
   }
 
   /// Call after each command.
@@ -45,7 +45,9 @@ final class Staleness {
 
   // MARK: The row itself
 
-  private func requireFreshRows(of writes: [Write], judgesDeletes: Bool) throws {
+  private func requireFreshRows(of writes: [Write], judgesDeletes: Bool, after earlier: Reach)
+    throws
+  {
     let writes = writes.filter { !$0.change.isInsert }
     guard !writes.isEmpty else { return }
     try sender.locate(writes.compactMap(\.change.versionBefore)) {
@@ -54,7 +56,13 @@ final class Staleness {
       switch whereabouts {
       case .gone where change.isDelete: break
       case .gone, .replaced: throw Refusal(.rowRemoved(row: try catalog.mention(change)))
-      case .found(let found):
+      case .keyed(let found) where found != expected:
+        let table = try catalog.stored(change.address.table)
+        if earlier.updatedColumns[table.id]?.intersects(ColumnSet(table.keyColumns)) == true {
+          throw Refusal(.rowMoved(row: try catalog.mention(change)))
+        }
+        fallthrough
+      case .found(let found), .keyed(let found):
         // What a revert puts back is meant literally.
         guard found != expected, change.origin.retraction == nil else { return }
         let inputs = change.isDelete && !judgesDeletes ? [] : change.origin.inputs?.row ?? []

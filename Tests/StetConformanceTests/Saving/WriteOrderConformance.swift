@@ -53,9 +53,9 @@ import Testing
       "a copy's unique value is mended, with counted children", .countedProjects(),
       "clone projects 1 with tasks\nset slug b", .saved(as: copyOfProject)),
     Example(
-      "a copy's count starts again", .countedProjects(),
+      "a copy's count is set after its children have raised it", .countedProjects(),
       "clone projects 1 with tasks\nset slug b\nset n 0",
-      .saved(as: copyOfProject.replacing("'b', 2", with: "'b', 0"))),
+      .saved(as: copyOfProject + "; UPDATE projects SET n = 0 WHERE slug = 'b'")),
     Example(
       "a copy's natural key is mended, with audited children",
       Setup(

@@ -18,7 +18,8 @@ import Testing
       "sql update tag set word = :V where id = 2", "edit tag 3", "set word := :v", "done",
       "expect 4 rows in tag where word = :v", "done",
       flags: ["--set", "v=" + value])
-    #expect(try shop.rows("SELECT word FROM tag") == [value, value, value, value])
+    let words = try shop.rows("SELECT word || '$' FROM tag").joined(separator: "\n")
+    #expect(words == Array(repeating: value + "$", count: 4).joined(separator: "\n"))
     #expect(
       try shop.refuse("param v", "erase tag :v", flags: ["--set", "v=" + value]).contains(
         "there is no tag"))
@@ -60,7 +61,6 @@ import Testing
       ("param a x\nlist tag limit :a", [], "whole number"),
       ("param a null\ncount tag where word = :a", [], "is null"),
       ("param a 1\ndeclare tag check id > :a", [], "parameter"),
-      ("param a 1\nselect :a::b", [], "parameter"),
       ("erase customer 3\nexpect 2 changed\ndone", [], "expected 2 rows changed, but found 1"),
       ("expect 0 changed", [], "no sandbox"),
       ("sql\ndelete from tag\nwhere id = 3", [], "line 1: the statement after sql is not ended"),

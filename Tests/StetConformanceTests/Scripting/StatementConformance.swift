@@ -9,7 +9,8 @@ import Testing
     try shop.accept(
       "sql\r", "update tag\r", "set word = 'one;\r", "\r", "# two' -- ;\r",
       "where id = 2; -- end\r", "done\r")
-    #expect(try shop.rows("SELECT word FROM tag ORDER BY id") == ["new", "one;\n\n# two", "late"])
+    let words = try shop.rows("SELECT word FROM tag ORDER BY id")
+    #expect(words.joined(separator: "\n") == "new\none;\n\n# two\nlate")
   }
 
   private static let file: String = """
@@ -39,7 +40,7 @@ import Testing
     arguments: Backend.each(with: [
       ("DELETE FROM visit;\n\n-- next\nUPDATE tag\nSET wrod = 1;", "line 4: "),
       ("DELETE FROM visit;\nROLLBACK;", "line 2: sandboxes stand in"),
-      ("DELETE FROM visit;\nDROP TABLE tag;", "schema"),
+      ("DELETE FROM visit;\nDROP TABLE tag;", "cannot be staged"),
       ("DELETE FROM visit; DELETE FROM tag WHERE word = 'a;", "not closed"),
       ("DELETE FROM visit /* WHERE id = 2;", "not closed"),
       ("DELETE FROM visit -- one\rWHERE id = 2;\r", "carriage returns"),

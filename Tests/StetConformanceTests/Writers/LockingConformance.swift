@@ -40,7 +40,7 @@ import Testing
     try terminal.enter("edit 1", until: "t[1]> ")
     try terminal.enter("set v mine", until: "t[1*]> ")
     #expect(try terminal.enter("list", until: "\nt[1*]> ").contains("mine"))
-    try terminal.enter("done", until: "locked for 0.1 s")
+    try terminal.enter("done", until: "wait longer with --timeout")
     try terminal.wait(for: "t[1*]> ")
     try application.commit()
     try terminal.enter("done", until: "saved #1: 1 updated")
