@@ -30,7 +30,7 @@ import Testing
     #expect(steps.map(\.kind) == [.temporary, .plain])
     #expect(
       try steps.map { try planner.describe($0.writes) } == [
-        "update t 1 u=NULL", "update t 3 u=1, update t 2 u=3, update t 1 u=2",
+        "update t 1 u=null", "update t 3 u=1, update t 2 u=3, update t 1 u=2",
       ])
   }
 

@@ -50,7 +50,7 @@ import Testing
     let statements = ["UPDATE t SET id = 5 WHERE id = 2", "UPDATE t SET id = 2 WHERE id = 5"]
     #expect(
       try commands(Self.plain, statements) == [
-        "update t 2 id=5, (update c 7 t=NULL)", "update t 5 id=2",
+        "update t 2 id=5, (update c 7 t=null)", "update t 5 id=2",
       ])
   }
 

@@ -89,8 +89,8 @@ import Testing
     ("set Z_PK 9", "Z_PK is assigned by the store"),
     ("set Z_OPT 9", "Z_OPT is the store's bookkeeping"),
     ("add Animal name=Mia", "Animal is abstract; add one of its subentities: Cat, Dog"),
-    ("sql delete from Z_6TAGS", "there is no table Z_6TAGS"),
-    ("sql update Z_PRIMARYKEY set Z_MAX = 0", "there is no table Z_PRIMARYKEY"),
+    ("sql delete from Z_6TAGS", "Z_6TAGS is a raw table of this store"),
+    ("sql update Z_PRIMARYKEY set Z_MAX = 0", "Z_PRIMARYKEY is a raw table of this store"),
   ])
   func whatCannotBeWrittenSafelyIsRefusedByName(command: String, reason: String) throws {
     #expect(try Club().refusal("edit Person 1", command, "done").contains(reason))
