@@ -30,7 +30,8 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
       var saved = LoggedRows(layout: try Layout(name: name, packed: parts[1]))
       try saved.unpack(Record(stored: parts[2]))
       try store.edit()
-      _ = try store.stageInverse(of: [saved])
+      let save = try PastSave([saved], madeAt: .now, in: store.view)
+      _ = try store.stage(Inverse(of: save, keeping: [], in: store.view))
     } else {
       var decoder = EventDecoder(store.view)
       for part in parts { try decoder.read(Record(stored: part)) }

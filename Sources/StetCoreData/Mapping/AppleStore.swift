@@ -31,11 +31,31 @@ package enum AppleStore {
     }
   }
 
-  /// For a row that is added to a raw table.
-  package static func caution(addingTo table: StoredTable, in catalog: Catalog) -> Warning? {
-    catalog.holdsTable("Z_PRIMARYKEY") && table.column(named: "Z_PK") != nil
-      && table.column(named: "Z_ENT") != nil
-      ? .pastCounter(table: table.name) : nil
+  /// What would harm the store's app if a save that has been written were committed. That holds for its
+  /// raw tables too.
+  package static func risks(
+    of written: WrittenChanges, in saved: StackView, on connection: Connection
+  )
+    throws -> [Risk]
+  {
+    let catalog = saved.catalog
+    guard catalog.holdsTable("Z_PRIMARYKEY"), catalog.holdsTable("Z_METADATA") else { return [] }
+    let raw = catalog.mapping == nil ? written.all : []
+    return try (connection.isOpenElsewhere ? [.storeInUse] : [])
+      + raw.filter { try passesCounter($0, on: connection) }.map {
+        .pastCounter(table: $0.table.name)
+      }
+  }
+
+  /// A table has its root entity's name, and that entity's row holds its counter.
+  private static func passesCounter(_ group: ChangeGroup, on connection: Connection) throws -> Bool
+  {
+    guard let key = group.table.column(named: "Z_PK"), group.table.column(named: "Z_ENT") != nil,
+      let highest = group.writing(ColumnSet([key])).compactMap({ $0.current?[key].integer }).max()
+    else { return false }
+    let sql = "SELECT 1 FROM main.Z_PRIMARYKEY WHERE 'Z' || upper(Z_NAME) = ? AND Z_MAX >= ?"
+    return try connection.rows(sql, [Value(group.table.name.uppercased()), .integer(highest)])
+      .isEmpty
   }
 
   /// As `TABLE.COLUMN`, those to which Core Data's counting triggers add. The model has them as plain attributes.

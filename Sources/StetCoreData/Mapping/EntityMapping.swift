@@ -89,6 +89,8 @@ final class EntityMapping: Mapping {
     }
   }
 
+  var numbering: [Int64: String] { tablesByNumber.mapValues(\.entity.name) }
+
   var notice: String? {
     saveRefusal?.description
       ?? "This is a SwiftData or Core Data store: close its app before you save. "

@@ -7,6 +7,7 @@ final class UndecodedStore: Mapping {
   let tables: [Table]
   let foreignKeys: [ForeignKey] = []
   let relationships: [Relationship] = []
+  let numbering: [Int64: String] = [:]
   let saveRefusal: Refusal?
   var notice: String? { saveRefusal?.description }
 

@@ -12,7 +12,11 @@ public struct Draft: Sendable {
   private var brokenRules: [RowAddress: [Violation]] = [:]
   private var rowRuleCount: Int = 0
   private(set) var steps: UndoLog = UndoLog()
-  private var revert: (save: Int, stepCount: Int)?
+  /// The rows whose conflicts were settled for this draft's side, each with the columns that clashed.
+  package internal(set) var insisted: [RowAddress: ColumnSet] = [:]
+  private var reverts: StepNotes<RevertedSave> = StepNotes()
+  private var pastReadings: StepNotes<Reading> = StepNotes()
+  private var openReadings: [Reading] = []
   /// By the number of a step that changed the selection, the one on its other side.
   private var otherSelections: [Int: Selection?] = [:]
 
@@ -20,11 +24,11 @@ public struct Draft: Sendable {
     (self.selection, self.currentTable) = (selection, currentTable ?? selection?.tableName)
   }
 
-  /// The number of the save that this draft takes back, unless that step has been undone.
-  package internal(set) var revertedSave: Int? {
-    get { revert.flatMap { $0.stepCount <= steps.done.count ? $0.save : nil } }
-    set { revert = newValue.map { ($0, steps.done.count) } }
-  }
+  /// The saves that this draft takes back, unless those steps have been undone.
+  package var revertedSaves: [RevertedSave] { reverts.notes(upTo: steps.done.count) }
+  package var revertedSave: Int? { revertedSaves.last?.number }
+
+  package var readings: [Reading] { pastReadings.notes(upTo: steps.done.count) }
 
   public var hasChanges: Bool { changeCount > 0 }
 
@@ -107,13 +111,26 @@ public struct Draft: Sendable {
 
   /// Adds a child's commands to the step in progress.
   mutating func stage(child: Draft) {
+    for var reading in child.readings {
+      reading.position = steps.commandCount + (child.hasChanges ? reading.position : 0)
+      openReadings.append(reading)
+    }
     guard child.hasChanges else { return }
+    insisted.merge(child.insisted) { _, later in later }
     guard !child.isOneCommand else { return stage(child.changes) }
     // This lists the rows here in the order that they had there.
     stage(
       child.changes.map { RowChange($0.address, from: $0.baseline, to: $0.baseline) }
         .filter { rows.slot(of: $0.address) == nil })
     for command in child.commands { stage(command) }
+  }
+
+  mutating func note(reading recipe: Recipe) {
+    openReadings.append(Reading(recipe: recipe, position: steps.commandCount))
+  }
+
+  mutating func note(reverting saves: [RevertedSave]) {
+    reverts.append(saves, at: steps.done.count)
   }
 
   /// Puts every row back to its baseline, so that the commands can be staged afresh in this step.
@@ -127,21 +144,25 @@ public struct Draft: Sendable {
 
   package mutating func finishStep(isUndoable: Bool = true) {
     if isUndoable && !steps.open.isEmpty {
-      if revertedSave == nil { revert = nil }
+      reverts.drop(after: steps.done.count)
+      pastReadings.drop(after: steps.done.count)
       if !otherSelections.isEmpty {
         otherSelections = otherSelections.filter { $0.key <= steps.done.count }
       }
-      steps.done.append(steps.open)
-      steps.undone = []
+      steps.finishOpenStep()
     } else if steps.opening.isEmpty && steps.done.isEmpty {
       steps.opening = steps.open
     }
     steps.open = []
+    guard !openReadings.isEmpty else { return }
+    pastReadings.append(openReadings, at: steps.done.count)
+    openReadings = []
   }
 
   package mutating func abandonStep() {
     _ = unwind(steps.open)
     steps.open = []
+    openReadings = []
   }
 
   /// Takes back the last step and returns what that changed: nothing if there was no step.
@@ -217,6 +238,7 @@ public struct Draft: Sendable {
       if let kind = merge.conflict {
         conflicts[entry.address] = Conflict(kind, original: known?.original ?? entry.baseline)
       }
+      insisted[entry.address] = nil
       moved[slot] = (entry.baseline, update)
       modify(at: slot) { ($0.baseline, $0.current) = (update.theirs, merge.result) }
       updates[index].theirs = merge.result

@@ -4,6 +4,8 @@ package struct DraftStack: Sendable {
   private var layers: [Draft] = [Draft()]
   package private(set) var depth: Int = 0
   package private(set) var lastUnsavedNumber: Int = 0
+  /// The rows that others have changed since the open drafts first read them.
+  package private(set) var rebasedRows: Set<RowAddress> = []
   /// The events since they were last taken; nil while nobody wants them.
   package var journal: [StackEvent]?
 
@@ -128,7 +130,10 @@ package struct DraftStack: Sendable {
     let top = depth
     switch event {
     case .push(let selection, let table):
-      if top == 0 { lastUnsavedNumber = 0 }
+      if top == 0 {
+        lastUnsavedNumber = 0
+        rebasedRows = []
+      }
       layers.append(Draft(selection: selection, currentTable: table))
       depth += 1
     case _ where top == 0: break
@@ -149,9 +154,12 @@ package struct DraftStack: Sendable {
     case .fold: return fold()
     case .drop: pop()
     case .rebase(var updates):
+      rebasedRows.formUnion(updates.map(\.address))
       for level in layers.indices { layers[level].rebase(&updates) }
     case .mark(let address, let conflict): layers[top].conflicts[address] = conflict
-    case .revert(let save): layers[top].revertedSave = save
+    case .insist(let address, let columns): layers[top].insisted[address] = columns
+    case .revert(let save): layers[top].note(reverting: [save])
+    case .read(let recipe): layers[top].note(reading: recipe)
     }
     return []
   }
@@ -159,6 +167,7 @@ package struct DraftStack: Sendable {
   /// Puts back a draft that was taken off the top, with its baselines moved as `updates` say.
   package mutating func lay(_ draft: Draft, rebasedBy updates: [Rebase] = []) {
     var updates = updates
+    rebasedRows.formUnion(updates.map(\.address))
     layers.append(draft)
     depth += 1
     layers[depth].rebase(&updates)
@@ -179,7 +188,7 @@ package struct DraftStack: Sendable {
       let violations = child.violations
       layers[depth].note(violations, judged: changes.map(\.address) + violations.map(\.address))
     }
-    if let save = child.revertedSave { layers[depth].revertedSave = save }
+    layers[depth].note(reverting: child.revertedSaves)
     return changes
   }
 

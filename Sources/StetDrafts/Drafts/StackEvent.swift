@@ -19,5 +19,22 @@ package enum StackEvent: Sendable {
   case rebase([Rebase])
   /// Raises a conflict in the top draft, or settles it.
   case mark(RowAddress, Conflict?)
-  case revert(save: Int)
+  /// Says that the user has seen what others did to a row, and wants it changed all the same, with
+  /// the draft's values in these columns.
+  case insist(RowAddress, ColumnSet)
+  /// The last step has taken a save back.
+  case revert(RevertedSave)
+  /// The step in progress has followed a recipe, before its next command.
+  case read(Recipe)
+}
+
+package struct RevertedSave: Sendable {
+  package let number: Int
+  /// The tables to which the revert's own triggers add rows that it removes again, as `diff` says.
+  package let clearedTables: [String]
+
+  package init(number: Int, clearedTables: [String] = []) {
+    self.number = number
+    self.clearedTables = clearedTables
+  }
 }

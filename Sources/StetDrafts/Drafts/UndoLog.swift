@@ -30,6 +30,24 @@ struct UndoLog: Sendable {
   var done: [[Delta]] = []
   var undone: [[Delta]] = []
 
+  /// For each step, done or undone, how many commands the draft has after it.
+  private var commandCounts: [Int] = []
+
+  var commandCount: Int {
+    done.isEmpty ? (opening.isEmpty ? 0 : 1) : commandCounts[done.count - 1]
+  }
+
+  mutating func finishOpenStep() {
+    var count = commandCount + 1
+    for position in open.indices where open[position].mark != .none {
+      count = open[position].mark == .rewinds ? 0 : count + 1
+    }
+    commandCounts.removeLast(undone.count)
+    commandCounts.append(count)
+    done.append(open)
+    undone = []
+  }
+
   mutating func rewrite(_ transform: (_ slot: Int, Record?) -> Record?) {
     func rewritten(_ step: [Delta]) -> [Delta] {
       step.map { delta in

@@ -11,6 +11,10 @@ package struct Conflict: Equatable, Sendable {
     case changedWhileDeleting
     /// Without a key, a changed row may be a different row.
     case changedWithoutKey
+    /// Under a key that can pass to another record, a field that identifies the record has changed.
+    case otherRecord
+    /// Something that its change was worked out from has changed, and stet cannot work it out afresh.
+    case staleInputs
     case keyTaken
     case cascadeGrew
     /// A crash during a save left it unknown whether this change is in the file.

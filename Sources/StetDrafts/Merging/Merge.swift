@@ -11,6 +11,9 @@ package struct Merge: Equatable, Sendable {
     /// For a change that no user could see, and that so cannot stand in the way of a delete.
     package var isInvisible: Bool = false
 
+    /// Whether others' change may really be another record under the same key.
+    package var mayBeOtherRecord: Bool = false
+
     package init(hasKey: Bool = true, derived: [Int] = []) {
       self.hasKey = hasKey
       self.derived = derived
@@ -38,6 +41,8 @@ package struct Merge: Equatable, Sendable {
       result = myColumns.reduce(theirs) { $0.setting($1, to: mine[$1]) }
       if !rules.hasKey {
         conflict = .changedWithoutKey
+      } else if rules.mayBeOtherRecord {
+        conflict = .otherRecord
       } else if !clashes.isEmpty {
         conflict = .fields(clashes.sorted())
       }

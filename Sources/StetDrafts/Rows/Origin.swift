@@ -7,7 +7,7 @@ package enum Origin: Equatable, Sendable {
   /// It fills in the blank row that its sandbox was opened on, and so is part of that insert.
   case completion
   /// One of the parts in which `erase` or `merge` is staged. To a save they are all one command.
-  case series(isFirstPart: Bool)
+  indirect case series(isFirstPart: Bool, Inputs?)
   /// A foreign-key action or delete rule that another row's change set off.
   indirect case cascade(from: RowAddress)
   /// In a save, a trigger's work.
@@ -26,7 +26,18 @@ package enum Origin: Equatable, Sendable {
   }
 
   package var inputs: Inputs? {
-    if case .computed(let inputs) = self { inputs } else { nil }
+    switch self {
+    case .computed(let inputs): inputs
+    case .series(_, let inputs): inputs
+    default: nil
+    }
+  }
+
+  package var recipes: [Recipe] { inputs?.recipes ?? [] }
+
+  /// Nil unless it is part of a series.
+  package var startsSeries: Bool? {
+    if case .series(let isFirstPart, _) = self { isFirstPart } else { nil }
   }
 
   package var retraction: Retraction? {
@@ -44,8 +55,8 @@ package struct Retraction: OptionSet, Sendable {
 
   /// One of its references was already broken before the save that is reverted.
   package static let orphan: Retraction = Retraction(rawValue: 1)
-  /// A trigger deleted it, and so the revert's triggers may make it again.
-  package static let deletedByTrigger: Retraction = Retraction(rawValue: 2)
+  /// The save's triggers changed it, and not the save itself.
+  package static let ofTrigger: Retraction = Retraction(rawValue: 2)
 }
 
 /// What SQL read to work out a change, by name, so that it outlasts a change to the schema.
@@ -54,13 +65,18 @@ package struct Inputs: Equatable, Sendable {
   package var row: Set<String> = []
   /// Columns of any number of rows, by table. `*` stands for them all.
   package var tables: [String: Set<String>] = [:]
-  /// The row that `clone` copied to make this one.
+  /// The row that `clone` copied to make this one, and what that held.
   package var original: RowAddress?
+  package var originalRecord: Record?
+  /// How to read it all again.
+  package var recipes: [Recipe] = []
 
   package init() {}
 
   package mutating func formUnion(_ other: Inputs) {
     original = original ?? other.original
+    originalRecord = originalRecord ?? other.originalRecord
+    recipes += other.recipes
     row.formUnion(other.row)
     tables.merge(other.tables) { $0.union($1) }
   }

@@ -49,7 +49,7 @@ public struct RowChange: Sendable {
     return baseline != nil && current != nil
   }
 
-  package var wasDeletedByTrigger: Bool { origin.retraction?.contains(.deletedByTrigger) == true }
+  package var takesBackTrigger: Bool { origin.retraction?.contains(.ofTrigger) == true }
 
   /// The number of a new row whose rowid is yet to be assigned.
   package func numberAwaitingKey(in rowidColumn: Int) -> Int? {

@@ -37,6 +37,10 @@
     }
   }
 
+  package func subtracting(_ other: ColumnSet) -> ColumnSet {
+    ColumnSet(ascending.filter { !other.contains($0) })
+  }
+
   package func intersection(_ other: ColumnSet) -> ColumnSet {
     var result = ColumnSet()
     result.low = low & other.low

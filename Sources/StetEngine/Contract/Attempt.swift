@@ -20,9 +20,10 @@ package protocol Attempt: AnyObject {
     throws
 
   /// The rows that triggers have inserted since this was last asked, as far as the engine sees them.
+  /// It waits, and the transaction can be read afterwards.
   func rowsInsertedByTriggers() throws -> [RowChange]
 
-  /// Returns once every earlier call has taken effect.
+  /// Returns once every earlier call has taken effect, so that the transaction can be read.
   func wait() throws
 
   /// The keys that rows inserted without one have got since this was last asked, by the rows' unsaved
@@ -30,10 +31,11 @@ package protocol Attempt: AnyObject {
   func takeGivenKeys() -> [Int: Int64]
 
   /// Runs whatever the engine has put off until the commit, so that nothing is left to happen there.
+  /// More may be written afterwards.
   func finish() throws
 
-  /// What the finished attempt has changed. Nil if that is certain to be just the `expected` rows.
-  /// `cascades` are the edits that were left to the engine's actions.
+  /// All that the attempt has changed so far. Nil if that is certain to be just the `expected` rows.
+  /// `cascades` are edits that were left to the engine's actions, and spare it a search.
   func observe(expecting expected: [ChangeGroup], leftToActions cascades: [RowChange]) throws
     -> Observation?
 }

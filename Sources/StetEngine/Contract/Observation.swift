@@ -7,8 +7,6 @@ package struct Observation {
   /// The rows that the save touched. A row of the draft that is not among them is as it was.
   package var rows: [ObservedRow] = []
   package var unseen: [UnseenChanges] = []
-  /// False if there may be changes that the engine could not even count.
-  package var isComplete: Bool = true
 
   package init(expected: [ChangeGroup]) {
     self.expected = expected
@@ -31,19 +29,25 @@ package struct ObservedRow {
   }
 }
 
-/// Rows of one table that the engine could count, but not see.
+/// Rows of one table that changed, and that the engine could not see.
 package struct UnseenChanges {
   package let tableName: String
-  /// Nil for a table that is not in the schema which stet is shown.
-  package let table: StoredTable?
-  package let tally: Tally
-  /// Whether some of the table's rows or columns are kept from the user.
-  package let isPartlyHidden: Bool
+  /// The name under which the history knows the table.
+  package let lastingName: String
+  /// All zero if it could not even count them.
+  package var tally: Tally
+  package let blindness: Blindness
 
-  package init(tableName: String, table: StoredTable?, tally: Tally, isPartlyHidden: Bool) {
+  package init(tableName: String, lastingName: String, tally: Tally, because blindness: Blindness) {
     self.tableName = tableName
-    self.table = table
+    self.lastingName = lastingName
     self.tally = tally
-    self.isPartlyHidden = isPartlyHidden
+    self.blindness = blindness
+  }
+
+  /// Whether rows were only added, so that nothing is lost.
+  package var isAppending: Bool {
+    blindness == .notSought
+      || (tally.total > 0 && tally.total == tally.inserted && blindness != .truncated)
   }
 }

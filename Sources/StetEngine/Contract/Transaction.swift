@@ -51,8 +51,9 @@ package protocol Transaction: AnyObject {
 
   /// The table's `exclusions` that these rows break, with any other that the view has.
   func brokenExclusions(in group: ChangeGroup, through view: StackView) throws -> [Violation]
-  /// Why no row can be inserted here, if that is so although rows can be deleted.
-  func obstacle(toInsertingInto table: StoredTable) throws -> Refusal?
+
+  /// Why the engine would refuse to take these changes back, if that is known beforehand.
+  func obstacle(toReverting group: ChangeGroup) throws -> Refusal?
 
   // MARK: Users' SQL, which sees the view's pending rows and changes nothing
 
@@ -89,6 +90,15 @@ package protocol Transaction: AnyObject {
     by statement: String, in table: Table, through view: StackView,
     _ body: @escaping (RowEdit) throws -> Void
   ) throws
+
+  // MARK: Which database this is
+
+  /// For work on these tables. In a transaction that has written, it is that of the commit to come.
+  func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance
+
+  /// Whether work was made on this database, and not on a copy or another of the same name.
+  /// `hasHistoryMoved` says that the history is no longer in the file in which it was recorded.
+  func recognizes(_ provenance: Provenance, hasHistoryMoved: Bool) throws -> Bool
 
   // MARK: Saving
 

@@ -58,10 +58,14 @@ package struct Workload {
   /// The rows as the draft shows them, cascades included.
   package let groups: [ChangeGroup]
   package var triggers: Triggers = .none
+  /// Whether one of them runs code that may do anything.
+  package var hasOpaqueTriggers: Bool = false
   /// Empty unless some batch runs foreign-key actions.
   package var searches: [Search] = []
   /// The tables about which `Attempt.sideEffects` will be asked.
   package var watchedTables: [StoredTable] = []
+  /// Whether rows that triggers only add to the table of this name are worth no search.
+  package var isLog: (_ tableName: String) throws -> Bool = { _ in false }
   /// Whether another attempt may follow if this one is rejected.
   package var isTentative: Bool = false
 

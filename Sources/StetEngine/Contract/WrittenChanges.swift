@@ -6,14 +6,13 @@ package struct WrittenChanges {
   package var staged: [RowChange] = []
   /// Every changed row from before to after, the triggers' too.
   package var all: [ChangeGroup] = []
-  /// What triggers changed in a row, and a revert is to leave alone.
+  /// By a row of the draft, the further columns that triggers changed in it.
   package var triggerColumns: [RowAddress: ColumnSet] = [:]
-  /// The rows that triggers updated, and that a revert is to restore all the same.
-  package var restorable: Set<RowAddress> = []
   /// The rows that triggers changed.
   package var triggerEffects: [RowChange] = []
-  /// Where the save differs from what the draft showed.
   package var warnings: [Warning] = []
+  /// Unless the user accepts these, it must not be committed.
+  package var risks: [Risk] = []
   /// The rows that referred to nothing even before. The store looks up these and the next.
   package var orphans: Set<RowAddress> = []
   /// Unchanged rows whose parent's key passed to another row. A revert must not cascade to them.
@@ -21,8 +20,10 @@ package struct WrittenChanges {
   /// The rowid that was inserted last.
   package var lastRowid: Int64 = 0
 
-  /// The tables in which the engine changed rows that it could count, but not see.
-  package var unrecorded: [(table: String, tally: Tally)] = []
+  /// The changes that the engine could count, but not see.
+  package var unrecorded: [UnseenChanges] = []
+  /// For a revert, the tables to which its own triggers added rows that are no other row's children.
+  package var appendedTables: Set<String> = []
   /// By which the engine can tell later whether the commit went through.
   package var receipt: Int64?
 

@@ -90,6 +90,29 @@ extension Problem {
     case .patchRestsOnTriggers:
       "a value was worked out from rows that an earlier change's triggers may alter, which no "
         + "script can repeat; make a patch for each part"
+    case .patchOfRevertUnderTriggers:
+      "done would undo what this revert's own triggers change, which no script can repeat; hand over the revert command itself"
+    case .risky(let risks, let isDraftKept):
+      "not saved: \(risks.prefix(3).map(\.description).joined(separator: ", and "))"
+        + (risks.count > 3 ? ", and \(risks.count - 3) more such" : "")
+        + (isDraftKept
+          ? "; cancel, or save it all the same with done!"
+          : "; to save it all the same, make the change in a sandbox and finish with done!")
+    case .staleInputs(let isTakenIn):
+      "not saved: others have changed what this draft was worked out from; "
+        + (isTakenIn
+          ? "it has been worked out again, so see diff, and done saves it"
+          : "refresh works it out again")
+    case .blindToSandbox(let name, let table):
+      "\(name) would not see the pending changes to \(table); read \(table) itself, or save first"
+    case .revertedTwice(let save, let table):
+      "#\(save) has been reverted already, and \(table) has no key that would keep its rows from coming back twice; log shows that revert"
+    case .savesAreElsewhere(let number, let place):
+      "nothing has been saved here, and the last save, #\(number), was made on \(place); to take it back here all the same, say revert \(number)"
+    case .unfitOldValue(let column, let table, let cause):
+      "the type of \(table).\(column) has changed, and an earlier value does not fit it (\(cause)); bring the old type back, or make the changes by hand"
+    case .renumbered:
+      "a migration has numbered the store's entities afresh since these rows were read; make the changes again by hand"
     case .patchOfRestrictedField(let name, let restriction):
       "no script can set \(name), which \(restriction.cause); save this here, or hand over the commands themselves"
     case .inexpressiblePatch:

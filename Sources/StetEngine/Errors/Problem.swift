@@ -65,6 +65,14 @@ package enum Problem: Cause {
 
   // Patches
   case patchRestsOnTriggers
+  case patchOfRevertUnderTriggers
+  case risky([Risk], isDraftKept: Bool)
+  case staleInputs(isTakenIn: Bool)
+  case blindToSandbox(name: String, table: String)
+  case revertedTwice(save: Int, table: String)
+  case savesAreElsewhere(number: Int, place: String)
+  case unfitOldValue(column: String, table: String, cause: String)
+  case renumbered
   case patchOfRestrictedField(name: String, Restriction)
   case inexpressiblePatch
 

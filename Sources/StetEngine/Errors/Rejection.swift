@@ -12,6 +12,8 @@ package enum Rejection: Error, Cause {
   /// Rows exchange unique values, for which one of them needs a temporary value.
   case temporaryValueUnfit(table: String)
   case temporaryValueSeen(table: String)
+  /// It did not take a write that was to undo the work of a revert's own triggers.
+  case unmendable(cause: String)
 
   package var refusal: Refusal { Refusal(.rejected(self)) }
 
@@ -22,7 +24,7 @@ package enum Rejection: Error, Cause {
     case .wouldReplace(let row): "ON CONFLICT REPLACE would delete \(row)"
     case .unusableForeignKeys(let row, let message):
       "the database cannot run the foreign keys of \(row): \(message)"
-    case .cascadeTooDeep(let message): message
+    case .cascadeTooDeep(let message), .unmendable(let message): message
     case .temporaryValueUnfit(let table):
       "rows of \(table) exchange unique values, and no temporary value fits"
     case .temporaryValueSeen(let table):
@@ -32,7 +34,7 @@ package enum Rejection: Error, Cause {
 
   var advice: String {
     switch self {
-    case .brokenRule: "correct that, or cancel"
+    case .brokenRule, .unmendable: "correct that, or cancel"
     case .dropped: "take that change back"
     case .wouldReplace: "choose another value"
     case .unusableForeignKeys: "correct the schema"

@@ -18,6 +18,10 @@ package final class Declarations {
     version += 1
   }
 
+  package func isLog(_ tableName: String) -> Bool {
+    all.contains(.log(table: tableName))
+  }
+
   package func form(of field: Field) -> FormName? {
     for case .form(field.tableName, field.name, let name) in all { return name }
     return nil

@@ -47,7 +47,7 @@ package final class StoredTable {
   package var hasHiddenRowid: Bool = false
   /// Whether each value must have its column's type.
   package var isStrict: Bool = false
-  /// Whether the engine keeps count of the rowids that it has given.
+  /// Whether the engine keeps count of the rowids that it has given, and so gives none twice.
   package var autoincrements: Bool = false
   package var checks: [CheckRule] = []
   /// The primary key, if there is one, and then the other unique indexes.

@@ -35,6 +35,9 @@ package struct Trigger {
   /// Whether it runs code that may read and write any table.
   package var isOpaque: Bool = false
 
+  /// Whether it is seen to write to another database, which no rollback takes back.
+  package var hasOutsideEffects: Bool = false
+
   package init(name: String) {
     self.name = name
   }

@@ -14,6 +14,7 @@ package final class Catalog {
   private var plainTables: [TableID: Table] = [:]
   /// By table and column.
   var datedFields: [[Int]: Field] = [:]
+  var identities: [TableID: ColumnSet] = [:]
 
   /// Looking the current table up afresh costs a twentieth of a small command.
   private var recentTable: Table?

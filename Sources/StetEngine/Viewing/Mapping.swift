@@ -13,6 +13,9 @@ package protocol Mapping: AnyObject {
   /// What a person should be told once.
   var notice: String? { get }
 
+  /// What the numbers that rows hold stand for, where a migration may deal them out afresh.
+  var numbering: [Int64: String] { get }
+
   /// The most specific table that shows a stored row, or without one the most general. Nil for
   /// rows that users never see.
   func table(showing record: Record?, in stored: StoredTable) -> Table?
@@ -32,4 +35,14 @@ package protocol Mapping: AnyObject {
   func addingBookkeeping(to changes: [RowChange], in saved: StackView) throws -> [RowChange]
   /// Columns that `revert` neither compares nor rewinds.
   func neverRewound(in stored: StoredTable) -> ColumnSet
+}
+
+extension Mapping {
+  /// Whether no number of an earlier `numbering` has come to stand for something else, or changed.
+  package func keeps(_ earlier: [Int64: String]) -> Bool {
+    let now = numbering
+    return earlier.allSatisfy { number, name in
+      now[number] == name || !now.values.contains(name) && now[number] == nil
+    }
+  }
 }

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetSaving
 import StetStore
 
 extension Store {
@@ -9,6 +10,9 @@ extension Store {
         throw Refusal(.outdatedTable(name: table.name))
       }
       let changes = view.stack.openChanges
+      if try view.catalog.mapping == nil && view.revertNeedsMending(changes) {
+        throw Refusal(.patchOfRevertUnderTriggers)
+      }
       let planner = try PatchPlanner(changes, over: view)
       return Patch(tally: Tally(changes), instructions: try planner.plan())
     }

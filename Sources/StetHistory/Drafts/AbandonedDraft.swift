@@ -10,13 +10,16 @@ package struct AbandonedDraft {
   package let summary: String
   /// Whether its shell died while saving it, and it is unknown if the save happened.
   package let isUncertain: Bool
+  /// Nil if it was made on the database that is open.
+  package let elsewhere: Elsewhere?
   let claim: DraftClaim
   private let history: HistoryFile
 
   /// The drafts that no running shell holds. One whose save went through is discarded here.
   package static func all(in history: HistoryFile, of view: StackView) throws -> [AbandonedDraft] {
+    let provenance = try history.laterColumns(Format.provenanceColumns)
     let rows = try history.rows(
-      "SELECT number, token, time, user, summary FROM draft ORDER BY number")
+      "SELECT number, token, time, user, summary, \(provenance) FROM draft ORDER BY number")
     return try rows.compactMap { row in
       guard let token = row[1].integer, let claim = try DraftClaim(token, in: history) else {
         return nil
@@ -31,7 +34,9 @@ package struct AbandonedDraft {
       guard time.hasFourDigitYear else { throw Refusal(.damagedHistory) }
       return AbandonedDraft(
         number: Int(row[0].integer ?? 0), time: time, user: row[3].string ?? "",
-        summary: row[4].string ?? "", isUncertain: save != nil, claim: claim, history: history)
+        summary: row[4].string ?? "", isUncertain: save != nil,
+        elsewhere: try StoredProvenance(row[5...])?.elsewhere(than: view, in: history),
+        claim: claim, history: history)
     }
   }
 

@@ -6,6 +6,7 @@ package struct EventDecoder {
   private let view: StackView
   private var catalog: Catalog { view.catalog }
   private var maps: [Int64: ColumnMap] = [:]
+  private var recipes: [Int64: Recipe] = [:]
   private var rest: ArraySlice<Value> = []
   private var lastOrigin: Origin = .direct
   private var formatOne: FormatOneChanges
@@ -46,7 +47,7 @@ package struct EventDecoder {
     }
   }
 
-  /// Nil for a record that only describes a table.
+  /// Nil for a record that only describes a table or a recipe.
   private mutating func decode(_ kind: String) throws -> StackEvent? {
     switch kind {
     case "table":
@@ -55,8 +56,18 @@ package struct EventDecoder {
       guard let table = try catalog.stored(named: layout.name), table.hasIdentity else {
         throw Refusal(.resumedTableGone(name: layout.name))
       }
+      guard layout.isNumbered(as: catalog) else { throw Refusal(.renumbered) }
       maps[number] = try ColumnMap(from: layout, to: table, in: view)
       return nil
+    case "recipe":
+      let number = try integer()
+      recipes[number] = try Recipe.unpacking(Array(rest))
+      return nil
+    case "read": return .read(try recipe())
+    case "insist":
+      let (address, map) = try address()
+      return .insist(
+        address, ColumnSet(rest.compactMap(\.integer).map(Int.init).compactMap(map.column)))
     case "group": return .push(nil, currentTable: try next().string)
     case "select", "match", "reselect":
       var inputs: Inputs?
@@ -84,14 +95,17 @@ package struct EventDecoder {
       let (name, original) = try (text(), storedRecord(in: map))
       let kinds: [Conflict.Kind] = [
         .fields(rest.compactMap(\.integer).map(Int.init)), .gone, .changedWhileDeleting,
-        .changedWithoutKey, .keyTaken, .cascadeGrew, .uncertain, .unanswered,
+        .changedWithoutKey, .otherRecord, .staleInputs, .keyTaken, .cascadeGrew, .uncertain,
+        .unanswered,
       ]
       guard let kind = kinds.first(where: { $0.name == name }) else {
         throw Refusal(.damagedHistory)
       }
       return .mark(
         address, Conflict(kind, original: original).converted(by: map.convert, column: map.column))
-    case "revert": return .revert(save: Int(try integer()))
+    case "revert":
+      return .revert(
+        RevertedSave(number: Int(try integer()), clearedTables: rest.compactMap(\.string)))
     default: throw Refusal(.damagedHistory)
     }
   }
@@ -139,31 +153,47 @@ package struct EventDecoder {
     case "cascade": return .cascade(from: try address().address)
     case "retraction":
       return .retraction(Retraction(rawValue: try required(UInt8(exactly: integer()))))
-    case "series": return .series(isFirstPart: try integer() == 1)
-    case "computed": return .computed(try inputs(copying: nil))
-    case "copy": return .computed(try inputs(copying: address().address))
+    case "series":
+      let isFirstPart = try integer() == 1
+      return .series(isFirstPart: isFirstPart, rest.isEmpty ? nil : try partOfSeries(in: next()))
+    case "computed": return .computed(try inputs())
+    case "copy":
+      let (original, map) = try address()
+      let record = try storedRecord(in: map).map(map.convert)
+      var inputs = try inputs()
+      inputs.original = original
+      inputs.originalRecord = record
+      return .computed(inputs)
     default: throw Refusal(.damagedHistory)
     }
   }
 
-  private mutating func inputs(copying original: RowAddress?) throws -> Inputs {
-    var inputs = Inputs()
-    inputs.original = original
-    for (table, column) in try items({ try ($0.next().string, $0.text()) }) {
-      if let table {
-        inputs.tables[table, default: []].insert(column)
-      } else {
-        inputs.row.insert(column)
-      }
-    }
+  private mutating func partOfSeries(in stored: Value) throws -> Inputs {
+    rest = try Record(stored: stored).exactValues[...]
+    _ = try text()
+    return try inputs()
+  }
+
+  private mutating func inputs() throws -> Inputs {
+    var followed: [Recipe] = []
+    while rest.first?.integer != nil { followed.append(try recipe()) }
+    var inputs = try Inputs(packedColumns: Array(rest))
+    inputs.recipes = followed
     return inputs
+  }
+
+  private mutating func recipe() throws -> Recipe {
+    let number = try integer()
+    return try required(recipes[number])
   }
 
   private mutating func rebase() throws -> Rebase {
     let (address, map) = try address()
     let theirs = try storedRecord(in: map).map(map.convert)
     var rules = map.table.mergeRules(for: address.id)
-    rules.isInvisible = try integer() == 1
+    let flags = try integer()
+    rules.isInvisible = flags & 1 != 0
+    rules.mayBeOtherRecord = flags & 2 != 0
     return Rebase(address, theirs: theirs, rules: rules)
   }
 
@@ -191,7 +221,9 @@ package struct EventDecoder {
     let value = try next()
     guard !value.isNull else { return nil }
     let record = try Record(stored: value)
-    return try required(map.fits(record) ? record : nil)
+    guard map.fits(record) else { throw Refusal(.damagedHistory) }
+    try map.prepare(for: [record])
+    return record
   }
 
   private mutating func map() throws -> ColumnMap {

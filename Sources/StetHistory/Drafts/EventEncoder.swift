@@ -2,10 +2,13 @@ import StetDrafts
 import StetEngine
 
 /// A stack's events as records, each starting with the event's name. This is part of the
-/// history's format. A `table` record names the columns of the rows that follow it.
+/// history's format. A `table` record names the columns of the rows that follow it, and a `recipe`
+/// record comes before the first that refers to it.
 struct EventEncoder {
   private let view: StackView
   private var described: [TableID: StoredTable] = [:]
+  /// Each with its number. Holding them keeps their identities from passing to others.
+  private var recipes: [ObjectIdentifier: (recipe: Recipe, number: Int64)] = [:]
   private var records: [Record] = []
   private let builder: RecordBuilder = RecordBuilder()
   private static let bytesInChunk: Int = 4 << 20
@@ -54,7 +57,8 @@ struct EventEncoder {
     case .rebase(let updates):
       try add("rebase", then: "rebase", items: updates) { encoder, update in
         try encoder.values(of: update.address) + [
-          update.theirs.blob, .integer(update.rules.isInvisible ? 1 : 0),
+          update.theirs.blob,
+          .integer((update.rules.isInvisible ? 1 : 0) | (update.rules.mayBeOtherRecord ? 2 : 0)),
         ]
       }
     case .mark(let address, let conflict):
@@ -62,7 +66,11 @@ struct EventEncoder {
         [Value($0.kind.name), $0.original.blob] + $0.fields.map { .integer(Int64($0)) }
       }
       add("mark", try values(of: address) + (details ?? []))
-    case .revert(let save): add("revert", [.integer(Int64(save))])
+    case .insist(let address, let columns):
+      add("insist", try values(of: address) + columns.ascending.map { .integer(Int64($0)) })
+    case .revert(let save):
+      add("revert", [.integer(Int64(save.number))] + save.clearedTables.map(Value.init))
+    case .read(let recipe): add("read", [number(of: recipe)])
     }
   }
 
@@ -88,18 +96,28 @@ struct EventEncoder {
     switch origin {
     case .direct, .trigger, .bookkeeping: return Record([Value("direct")])
     case .completion: return Record([Value("completion")])
-    case .series(let isFirstPart): return Record([Value("series"), .integer(isFirstPart ? 1 : 0)])
+    case .series(let isFirstPart, let inputs):
+      let details = try inputs.map { [Value.blob(try record(of: .computed($0)).bytes)] } ?? []
+      return Record([Value("series"), .integer(isFirstPart ? 1 : 0)] + details)
     case .cascade(let root): return Record([Value("cascade")] + (try values(of: root)))
     case .retraction(let flags):
       return Record([Value("retraction"), .integer(Int64(flags.rawValue))])
     case .computed(let inputs):
-      let own = inputs.row.sorted().flatMap { [.null, Value($0)] }
-      let others = inputs.tables.sorted { $0.key < $1.key }.flatMap { table, columns in
-        columns.sorted().flatMap { [Value(table), Value($0)] }
+      let kind = try inputs.original.map {
+        try [Value("copy")] + values(of: $0) + [inputs.originalRecord.blob]
       }
-      let kind = try inputs.original.map { try [Value("copy")] + values(of: $0) }
-      return Record((kind ?? [Value("computed")]) + own + others)
+      return Record(
+        (kind ?? [Value("computed")]) + inputs.recipes.map { number(of: $0) } + inputs.packedColumns
+      )
     }
+  }
+
+  private mutating func number(of recipe: Recipe) -> Value {
+    if let known = recipes[ObjectIdentifier(recipe)] { return .integer(known.number) }
+    let number = Int64(recipes.count)
+    recipes[ObjectIdentifier(recipe)] = (recipe, number)
+    add("recipe", [.integer(number)] + recipe.packed)
+    return .integer(number)
   }
 
   private mutating func values(of address: RowAddress) throws -> [Value] {
@@ -110,7 +128,7 @@ struct EventEncoder {
     let number = Value.integer(Int64(id.index))
     let table = try view.catalog.stored(id)
     if described.updateValue(table, forKey: id) !== table {
-      let layout = Layout(table)
+      let layout = try Layout(table, in: view.catalog)
       add("table", [number, Value(layout.name), .blob(layout.packed.bytes)])
     }
     return number
@@ -128,6 +146,8 @@ extension Conflict.Kind {
     case .gone: "gone"
     case .changedWhileDeleting: "changed"
     case .changedWithoutKey: "keyless"
+    case .otherRecord: "other"
+    case .staleInputs: "stale"
     case .keyTaken: "taken"
     case .cascadeGrew: "grew"
     case .uncertain: "uncertain"

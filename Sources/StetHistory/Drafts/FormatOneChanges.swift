@@ -11,7 +11,7 @@ struct FormatOneChanges {
   private var stored: [RowAddress: Record] = [:]
 
   private static let retractions: [String: Retraction] = [
-    "retraction": [], "orphan": .orphan, "trigger": .deletedByTrigger,
+    "retraction": [], "orphan": .orphan, "trigger": .ofTrigger,
   ]
 
   init(_ catalog: Catalog) {

@@ -24,20 +24,26 @@ package final class Recovery {
     unwritten += try encoder.encode(view.takeJournal())
   }
 
-  package func checkpoint(user: String, time: Moment, summary: String) throws {
+  /// `provenance` is asked for only when the draft is first stored.
+  package func checkpoint(
+    user: String, time: Moment, summary: String, provenance: () -> Provenance?
+  ) throws {
     unwritten += try encoder.encode(view.takeJournal())
     guard !unwritten.isEmpty, token != nil || view.stack.hasChanges else { return }
+    let provenance = token == nil ? provenance() : nil
     let token = token ?? .random(in: 1...Int64.max)
     // The claim comes first, or another shell could take the draft for an abandoned one.
     let claim = try claim ?? DraftClaim(token, in: history)
     do {
       try history.writing(isDurable: true) { connection in
         let sql = """
-          INSERT INTO draft VALUES (NULL, ?, ?, ?, ?)
+          INSERT INTO draft VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)
           ON CONFLICT(token) DO UPDATE SET time = excluded.time, summary = excluded.summary
           """
         try connection.run(
-          sql, [.integer(token), .integer(time.unixMicroseconds), Value(user), Value(summary)])
+          sql,
+          [.integer(token), .integer(time.unixMicroseconds), Value(user), Value(summary)]
+            + StoredProvenance.values(of: provenance, in: history))
         for event in unwritten {
           try connection.run(
             "INSERT INTO draft_event VALUES (NULL, ?, ?)", [.integer(token), .blob(event.bytes)])

@@ -11,25 +11,9 @@ import StetSQLite
 /// The SQLite file that holds saves and unfinished drafts, usually `FILE-stet`. It is opened when needed.
 package final class HistoryFile {
   static let suffix: String = "-stet"
-  static let version: Int64 = 2
+  static let version: Int64 = 3
   /// "stet" in ASCII.
   private static let applicationID: Int64 = 0x7374_6574
-
-  private static let schema: String = """
-    CREATE TABLE save(
-      number INTEGER PRIMARY KEY, token INTEGER NOT NULL, state TEXT NOT NULL,
-      time INTEGER NOT NULL, user TEXT NOT NULL, note TEXT, reverts INTEGER, draft INTEGER,
-      inserted INTEGER NOT NULL, updated INTEGER NOT NULL, deleted INTEGER NOT NULL);
-    CREATE TABLE save_rows(
-      save INTEGER NOT NULL, position INTEGER NOT NULL, table_name TEXT NOT NULL,
-      layout BLOB NOT NULL, rows BLOB NOT NULL, PRIMARY KEY(save, position));
-    CREATE TABLE draft(
-      number INTEGER PRIMARY KEY, token INTEGER NOT NULL UNIQUE, time INTEGER NOT NULL,
-      user TEXT NOT NULL, summary TEXT NOT NULL);
-    CREATE TABLE draft_event(position INTEGER PRIMARY KEY, draft INTEGER NOT NULL, event BLOB NOT NULL);
-    PRAGMA application_id = \(applicationID);
-    PRAGMA user_version = \(version);
-    """
 
   /// Nil for one in memory.
   package let path: String?
@@ -38,6 +22,7 @@ package final class HistoryFile {
   private let timeout: Double
   private var opened: (connection: Connection, file: DatabaseFile?)?
   private var isOlderFormat: Bool = false
+  private var knownIdentity: String?
 
   package init(beside database: DatabaseFile?, at path: String? = nil, timeout: Double) {
     (self.database, self.path) = (database, path ?? database.map { $0.path + Self.suffix })
@@ -49,6 +34,21 @@ package final class HistoryFile {
 
   package func ownsFile(at other: String) -> Bool {
     path.map { DatabaseFile.path(other, belongsTo: $0) } ?? false
+  }
+
+  /// False for a server's, or one in memory.
+  var isBesideFile: Bool { database != nil }
+
+  /// It differs once the file has been copied.
+  var identity: String? {
+    if knownIdentity == nil { knownIdentity = path.flatMap(FileIdentity.of) }
+    return knownIdentity
+  }
+
+  /// A select list of columns that came with format 3, and are NULL in a file that is still older.
+  func laterColumns(_ names: [String]) throws -> String {
+    if let connection = try existing(), isOlderFormat { _ = try hasTables(connection) }
+    return names.map { isOlderFormat ? "NULL" : $0 }.joined(separator: ", ")
   }
 
   /// A history that does not exist yet has no rows.
@@ -95,8 +95,10 @@ package final class HistoryFile {
       throw Refusal(.damagedHistoryFile(name: name))
     }
     let result = try connection.writing {
-      // The tables are the same, and each of format 1's events is upgraded as it is read.
-      if isOlderFormat { try connection.execute("PRAGMA user_version = \(Self.version)") }
+      // Another process may have been first.
+      if isOlderFormat, try hasTables(connection), isOlderFormat {
+        try connection.execute(Format.toThird)
+      }
       return try body(connection)
     }
     isOlderFormat = false
@@ -131,7 +133,9 @@ package final class HistoryFile {
       try connection.execute("PRAGMA page_size = 1024")
       try switchToWriteAheadLog(connection)
       try connection.writing {
-        if try !hasTables(connection) { try connection.execute(Self.schema) }
+        guard try !hasTables(connection) else { return }
+        try connection.execute(
+          Format.first + Format.toThird + "PRAGMA application_id = \(Self.applicationID)")
       }
     }
     connection.foldLogOnClose(true)
@@ -139,6 +143,7 @@ package final class HistoryFile {
     try connection.execute("PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200")
     try connection.leaveSyncingLogToCaller()
     opened = (connection, file)
+    knownIdentity = nil
     return connection
   }
 

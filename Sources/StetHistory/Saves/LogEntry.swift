@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetValues
 
 /// One save in the history.
@@ -26,6 +27,17 @@ public struct LogEntry: Sendable {
   /// Whether its values have been removed, so that it cannot be reverted.
   public internal(set) var isForgotten: Bool = false
 
+  /// Nil for a save of an earlier format.
+  package var provenance: Provenance?
+  /// Nil if it was made on the database that is open.
+  package internal(set) var elsewhere: Elsewhere?
+  /// The risks in spite of which it was saved, in words. Nil if there were none.
+  package var accepted: [String]?
+  /// The tables in which triggers changed rows that it does not hold.
+  package internal(set) var unrecorded: [UnrecordedTable] = []
+  /// False for a save that an earlier stet made on a server, where it did not look at triggers' work.
+  package internal(set) var wasObserved: Bool = true
+
   package init(
     time: Moment, user: String, note: String?, reverts: Int?, tally: Tally, draft: Int64?
   ) {
@@ -34,4 +46,24 @@ public struct LogEntry: Sendable {
   }
 
   public var isUncertain: Bool { state == .uncertain }
+}
+
+package struct UnrecordedTable: Sendable {
+  package let name: String
+  package let lastingName: String
+  /// Whether rows were only added.
+  package let isAppending: Bool
+
+  var packed: [Value] { [Value(name), Value(lastingName), .integer(isAppending ? 1 : 0)] }
+
+  static func all(packedIn value: Value) throws -> [UnrecordedTable] {
+    let values = value.isNull ? [] : try Record(stored: value).values
+    return try stride(from: 0, to: values.count, by: 3).map { start in
+      guard start + 2 < values.count, let name = values[start].string,
+        let lastingName = values[start + 1].string
+      else { throw Refusal(.damagedHistory) }
+      return UnrecordedTable(
+        name: name, lastingName: lastingName, isAppending: values[start + 2] == .integer(1))
+    }
+  }
 }

@@ -16,9 +16,7 @@ package struct LoggedRow {
   package let source: Source
   /// Whether it referred to nothing even before the save.
   package let wasOrphan: Bool
-  /// Whether a revert restores it although a trigger updated it.
-  package let isRestorable: Bool
-  /// What triggers changed in it, and a revert leaves alone.
+  /// For a row of the draft, the further columns that triggers changed in it.
   package var triggerColumns: [Int]
 
   package var changedColumns: [Int] {
@@ -28,7 +26,7 @@ package struct LoggedRow {
 
 /// The rows that one save changed in one table, and their packed form.
 ///
-/// An update keeps only its key and the columns that changed, with NULL for the others. It is kept
+/// An update keeps only its key, what identifies its record and the columns that changed, with NULL for the others. It is kept
 /// whole if the key changed, or if the row has no key to be recognised by.
 package struct LoggedRows {
   package let layout: Layout
@@ -38,7 +36,6 @@ package struct LoggedRows {
   private static let hasAfter: Int64 = 8
   private static let wasOrphan: Int64 = 16
   private static let hasTriggerColumns: Int64 = 32
-  private static let isRestorable: Int64 = 64
   private static let bytesInChunk: Int = 4 << 20
 
   /// Hands `body` a group's rows in chunks of moderate size.
@@ -57,9 +54,6 @@ package struct LoggedRows {
       if change.current != nil { flags |= hasAfter }
       if !written.orphans.isEmpty && written.orphans.contains(change.address) { flags |= wasOrphan }
       if triggered != nil { flags |= hasTriggerColumns }
-      if change.origin == .trigger && written.restorable.contains(change.address) {
-        flags |= isRestorable
-      }
       builder.append(Cell.integer(flags))
       var kept = group.isUniform ? group.updatedColumns : change.changedColumns
       let isWhole = kept.isEmpty || kept.intersects(key) || !table.hasStableKey(change.address.id)
@@ -108,7 +102,6 @@ package struct LoggedRows {
         rows.append(
           LoggedRow(
             before: before, after: after, source: source, wasOrphan: flags & Self.wasOrphan != 0,
-            isRestorable: flags & Self.isRestorable != 0,
             triggerColumns: triggered.compactMap(\.integer).map(Int.init)))
       }
     }
@@ -121,6 +114,7 @@ package struct LoggedRows {
     }
     let map = try ColumnMap(from: layout, to: table, in: view)
     if map.isIdentity { return (map, rows) }
+    try map.prepare(for: rows.flatMap { [$0.before, $0.after] }.compactMap(\.self))
     let converted = rows.map { row in
       var row = row
       (row.before, row.after) = (row.before.map(map.convert), row.after.map(map.convert))

@@ -8,6 +8,10 @@ extension SaveLog {
       for entry in entries {
         try connection.run(
           "UPDATE save_rows SET rows = x'' WHERE save = ?", [.integer(Int64(entry.number))])
+        // The words of a risk may name a row.
+        try connection.run(
+          "UPDATE save SET accepted = x'' WHERE number = ? AND accepted IS NOT NULL",
+          [.integer(Int64(entry.number))])
       }
     }
   }

@@ -13,6 +13,13 @@ package struct SaveLog {
     (self.history, self.view) = (history, view)
   }
 
+  private static let firstColumns: String =
+    "token, state, time, user, note, reverts, draft, inserted, updated, deleted"
+  private static let insertSQL: String = """
+    INSERT INTO save(\(firstColumns), \(Format.laterSaveColumns.commaSeparated))
+    VALUES (?\(String(repeating: ", ?", count: 9 + Format.laterSaveColumns.count)))
+    """
+
   // MARK: Writing
 
   /// Numbers the entry and stores it durably.
@@ -25,22 +32,32 @@ package struct SaveLog {
       entry.draft.map(Value.integer) ?? .null, number(entry.tally.inserted),
       number(entry.tally.updated), number(entry.tally.deleted),
     ]
-    entry.number = try history.writing(isDurable: true) { connection in
-      try connection.run("INSERT INTO save VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+    let unrecorded = written.unrecorded.flatMap {
+      UnrecordedTable(name: $0.tableName, lastingName: $0.lastingName, isAppending: $0.isAppending)
+        .packed
+    }
+    let verdicts = [
+      entry.accepted.map { .blob(Record($0.map(Value.init)).bytes) } ?? Value.null,
+      unrecorded.isEmpty ? .null : .blob(Record(unrecorded).bytes),
+    ]
+    entry.number = try history.writing(isDurable: true) { [entry] connection in
+      let provenance = StoredProvenance.values(of: entry.provenance, in: history)
+      try connection.run(Self.insertSQL, values + provenance + verdicts)
       let save = connection.lastInsertedRowid
       var position: Int64 = 0
       for group in written.all + written.keptChildren {
-        let layout = Layout(group.table).packed
+        let layout = try Layout(group.table, in: view.catalog)
         // The column that tells which entity a row belongs to.
         let extra = view.catalog.mapping?.tables.filter { $0.id == group.table.id }.compactMap(
           \.membership?.column)
-        try LoggedRows.pack(group, of: written, keeping: extra ?? []) { chunk in
+        try LoggedRows.pack(group, of: written, keeping: extra ?? layout.identifyingColumns) {
+          chunk in
           position += 1
           try connection.run(
             "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?)",
             [
               .integer(save), .integer(position), Value(group.table.lastingName),
-              .blob(layout.bytes),
+              .blob(layout.packed.bytes),
               .blob(chunk.bytes),
             ])
         }
@@ -83,7 +100,7 @@ package struct SaveLog {
       "SELECT number FROM save WHERE number > (SELECT max(number) FROM save) - 16 AND state = 'pending'"
     for row in try history.rows(sql) {
       for entry in try stored(where: "number = ? AND state = 'pending'", row)
-      where try view.transaction.fate(ofSave: entry.token) != .underWay {
+      where try !entry.isOfOtherServer && view.transaction.fate(ofSave: entry.token) != .underWay {
         if let judged = try judged(entry) { _ = try update(judged) } else { try withdraw(entry) }
       }
     }
@@ -98,9 +115,18 @@ package struct SaveLog {
     try entries(where: "number = ?", [.integer(Int64(number))]).first
   }
 
-  /// The latest may be a pending one that did not happen.
-  package func lastEntry() throws -> LogEntry? {
-    try entries(where: "number >= (SELECT max(number) - 1 FROM save)").last
+  /// The latest that `isWanted`.
+  package func lastEntry(where isWanted: (LogEntry) -> Bool) throws -> LogEntry? {
+    var end = try history.rows("SELECT max(number) FROM save").first?.first?.integer ?? 0
+    var count: Int64 = 2
+    while end > 0 {
+      let page = try entries(
+        where: "number > ? AND number <= ?", [.integer(end - count), .integer(end)])
+      if let entry = page.last(where: isWanted) { return entry }
+      end -= count
+      count = min(count, .max / 2) * 2
+    }
+    return nil
   }
 
   package func entries(changing table: String) throws -> [LogEntry] {
@@ -110,7 +136,7 @@ package struct SaveLog {
   }
 
   package func lastEntry(reverting number: Int) throws -> LogEntry? {
-    try entries(where: "reverts = ?", [.integer(Int64(number))]).last
+    try entries(where: "reverts = ?", [.integer(Int64(number))]).last { $0.elsewhere == nil }
   }
 
   func entries(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
@@ -119,15 +145,16 @@ package struct SaveLog {
 
   private func stored(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
     let sql = """
-      SELECT number, token, state, time, user, note, reverts, draft, inserted, updated, deleted,
-        EXISTS (SELECT 1 FROM save_rows WHERE save = number AND length(rows) = 0)
+      SELECT number, \(Self.firstColumns),
+        EXISTS (SELECT 1 FROM save_rows WHERE save = number AND length(rows) = 0),
+        \(try history.laterColumns(Format.laterSaveColumns))
       FROM save WHERE \(condition) ORDER BY number
       """
     return try history.rows(sql, arguments).map { row in
       let numbers = row.map { $0.integer.map(Int.init) }
       let time = Moment(unixMicroseconds: row[3].integer ?? 0)
       guard let state = row[2].string.flatMap(LogEntry.State.init), time.hasFourDigitYear,
-        numbers[8...].allSatisfy({ (0...Int(Int32.max)).contains($0 ?? -1) })
+        numbers[8...11].allSatisfy({ (0...Int(Int32.max)).contains($0 ?? -1) })
       else {
         throw Refusal(.damagedHistory)
       }
@@ -139,6 +166,13 @@ package struct SaveLog {
         draft: row[7].integer)
       entry.isForgotten = numbers[11] == 1
       (entry.number, entry.token, entry.state) = (numbers[0] ?? 0, row[1].integer ?? 0, state)
+      let stored = try StoredProvenance(row[12..<16])
+      entry.provenance = stored?.provenance
+      entry.elsewhere = try stored?.elsewhere(than: view, in: history)
+      entry.wasObserved = stored != nil || history.isBesideFile
+      entry.accepted =
+        row[16].isNull ? nil : try Record(stored: row[16]).values.compactMap(\.string)
+      entry.unrecorded = try UnrecordedTable.all(packedIn: row[17])
       return entry
     }
   }
@@ -162,6 +196,11 @@ package struct SaveLog {
   /// Compares a pending save with the database. Nil if it did not happen.
   private func judged(_ entry: LogEntry) throws -> LogEntry? {
     guard entry.state == .pending else { return entry }
+    guard !entry.isOfOtherServer else {
+      var unjudged = entry
+      unjudged.state = .uncertain
+      return unjudged
+    }
     let fate = try view.transaction.fate(ofSave: entry.token)
     guard fate != .aborted else { return nil }
     var (isAllOld, isAllNew) = (true, true)
@@ -201,4 +240,9 @@ package struct SaveLog {
     let absent = Set(rows.compactMap { $0[keyPath: other].map(table.id) }).subtracting(ids)
     return try view.savedRecords(Array(absent), in: table).allSatisfy { $0 == nil }
   }
+}
+
+extension LogEntry {
+  /// Only its own database can tell what became of it. A file whose commit never came merely looks replaced.
+  fileprivate var isOfOtherServer: Bool { elsewhere?.isReplaced == false }
 }

@@ -86,7 +86,9 @@ struct Review {
     let table = try store.table(showing: shown)
     let kind: EditConflict.Kind =
       switch conflict.kind {
-      case .fields, .changedWhileDeleting, .changedWithoutKey, .uncertain, .unanswered: .changed
+      case .fields, .changedWhileDeleting, .changedWithoutKey, .otherRecord, .staleInputs,
+        .uncertain, .unanswered:
+        .changed
       case .gone: .deleted
       case .keyTaken: .keyTaken
       case .cascadeGrew: .cascadeGrew

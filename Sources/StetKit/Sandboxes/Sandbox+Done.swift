@@ -77,6 +77,7 @@ extension Sandbox {
     case .conflicts: .conflicts(try review.conflicts())
     case .rulesBroken: .violations(try review.violations(stop.violations))
     case .othersChanged: .changedMeanwhile(try review.changes(stop.incoming))
+    case .staleInputs: .changedMeanwhile(try review.changes(stop.incoming))
     case .lockOutlasted: .locked
     case .notSaved(let cause): throw Refusal(cause: cause)
     default: .rejected(reason: stop.description)

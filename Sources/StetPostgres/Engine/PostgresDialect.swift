@@ -46,6 +46,10 @@ struct PostgresDialect: Dialect {
     "session_user", "localtime", "localtimestamp",
   ]
 
+  func steadying(_ sql: String, at moment: Moment) -> String? {
+    ChangeableWords.postgres.steadying(SQLTokens(sql), at: moment)
+  }
+
   func isImpliedBySandbox(_ statement: String) -> Bool {
     guard statement.utf8.count < 4096, case let words = SQLTokens(statement).lowercasedWords else {
       return false

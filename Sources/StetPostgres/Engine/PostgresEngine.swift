@@ -18,7 +18,7 @@ package final class PostgresEngine: Engine {
   }
 
   /// The same for one database however its URI is spelled, and fit for a file's name.
-  package var identity: String? { server.identity }
+  package var identity: String? { server.identity.name }
 
   package var isInMemory: Bool { false }
   package var isReplaced: Bool { server.isReplaced }
@@ -37,7 +37,7 @@ package final class PostgresEngine: Engine {
     return PostgresTransaction(in: current, version: transactionCount)
   }
 
-  package func idle() {}
+  package func idle() { server.dropCompanion() }
 
   package func ownsFile(at path: String) -> Bool { false }
 }

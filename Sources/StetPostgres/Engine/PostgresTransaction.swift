@@ -10,6 +10,7 @@ final class PostgresTransaction: Transaction {
   private(set) var isOpen: Bool = true
   private let postgresSchema: PostgresSchema
   private var locks: RowLocks = RowLocks()
+  private var writer: PostgresWriter?
   private var server: Server { postgresSchema.server }
 
   init(in schema: PostgresSchema, version: Int) {
@@ -82,7 +83,7 @@ final class PostgresTransaction: Transaction {
     try sql(through: view).brokenExclusions(in: group)
   }
 
-  func obstacle(toInsertingInto table: StoredTable) -> Refusal? { nil }
+  func obstacle(toReverting group: ChangeGroup) -> Refusal? { nil }
 
   // MARK: Users' SQL
 
@@ -132,6 +133,14 @@ final class PostgresTransaction: Transaction {
     try sql(through: view).edits(by: statement, in: table, body)
   }
 
+  // MARK: Which database this is
+
+  func provenance(ofWorkOn tables: [StoredTable]) -> Provenance { server.identity.provenance }
+
+  func recognizes(_ provenance: Provenance, hasHistoryMoved: Bool) -> Bool {
+    server.identity.recognizes(provenance)
+  }
+
   // MARK: Saving
 
   func lock(rowsOf draft: Draft, in catalog: Catalog) throws {
@@ -141,7 +150,9 @@ final class PostgresTransaction: Transaction {
   func writer(for catalog: Catalog) -> any Writer {
     // From here on the locked rows may change.
     locks = RowLocks()
-    return PostgresWriter(in: postgresSchema, of: catalog)
+    let writer = PostgresWriter(in: postgresSchema, of: catalog)
+    self.writer = writer
+    return writer
   }
 
   func statementSpeller(for catalog: Catalog) -> any StatementSpeller {
@@ -149,7 +160,8 @@ final class PostgresTransaction: Transaction {
   }
 
   func commit(_ written: WrittenChanges) throws -> [Warning] {
-    try Commit(written: written, schema: postgresSchema).run()
+    try Commit(written: written, lastRequests: writer?.beforeCommit ?? [], schema: postgresSchema)
+      .run()
   }
 
   func fate(ofSave receipt: Int64) throws -> SaveFate {
@@ -160,6 +172,7 @@ final class PostgresTransaction: Transaction {
     guard isOpen else { return }
     isOpen = false
     locks = RowLocks()
+    writer = nil
     server.endWriting()
   }
 }

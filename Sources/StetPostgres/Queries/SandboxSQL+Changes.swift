@@ -42,7 +42,7 @@ extension SandboxSQL {
         return results
       }
     }
-    start(inputs(ofRow: columns, in: relation))
+    start(try inputs(of: sql, ofRow: columns, in: relation))
     for (row, result) in zip(rows, results) {
       try result.values?.withCell(at: 0) { try body(row, $0) }
     }
@@ -69,7 +69,7 @@ extension SandboxSQL {
     var inputs: Inputs?
     try staged.forEachEdit { row, values, columns in
       // By the first edit the statement has run, and the server has said what it reads.
-      let known = inputs ?? self.inputs(ofRow: ownColumns, in: staged.relation)
+      let known = try inputs ?? self.inputs(of: sql, ofRow: ownColumns, in: staged.relation)
       inputs = known
       try body(RowEdit(row: row, values: values, columns: columns, inputs: known))
     }

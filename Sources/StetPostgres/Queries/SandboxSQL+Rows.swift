@@ -14,8 +14,9 @@ extension SandboxSQL {
     }
     guard let condition = try query.condition.map(userSQL) else { return Inputs() }
     let relation = try schema.relation(of: table.stored)
-    return inputs(
-      ofRow: condition.columns(readOf: relation, as: relation.listed.ownName), in: relation)
+    return try inputs(
+      of: condition, ofRow: condition.columns(readOf: relation, as: relation.listed.ownName),
+      in: relation)
   }
 
   func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
@@ -51,6 +52,10 @@ extension SandboxSQL {
     let condition = try query.condition.map(userSQL)
     let order = try query.order.map(userSQL)
     if let condition { try condition.refuseComparisonWithNull(in: condition.tokens.indices) }
+    if table.stored.kind == .view {
+      try requireFunctionsSeeSandbox(
+        in: UserSQL("SELECT FROM " + relation.listed.sql, parameters: [:]))
+    }
     let isUsers = condition != nil || order != nil || table.stored.kind == .view
     let comparesKeys = condition?.mayCompareUnsavedKey(in: table) == true
 

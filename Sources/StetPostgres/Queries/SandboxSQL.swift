@@ -99,17 +99,22 @@ final class SandboxSQL {
   }
 
   /// Once the SQL has run.
-  func inputs(ofRow columns: [Int], in relation: Relation) -> Inputs {
+  func inputs(of sql: UserSQL, ofRow columns: [Int], in relation: Relation) throws -> Inputs {
     var inputs = Inputs()
     inputs.row = Set(columns.map { relation.table.columns[$0].name })
     inputs.tables = tablesRead ?? [:]
+    for (listed, _) in try FunctionReads(of: sql, in: schema).tables {
+      inputs.tables[try schema.editedName(ofTable: listed.id) ?? listed.name] = ["*"]
+    }
     return inputs
   }
 
   // MARK: Putting SQL together
 
   func userSQL(_ typed: String) throws -> UserSQL {
-    try UserSQL(typed, parameters: view.parameters)
+    let sql = try UserSQL(typed, parameters: view.parameters)
+    try requireFunctionsSeeSandbox(in: sql)
+    return sql
   }
 
   func text(of sql: UserSQL, over relation: Relation?) throws -> String {

@@ -81,6 +81,7 @@ struct KeyReader {
         || (table.primaryKey == [column]
           && table.columns[column].defaultExpression?.hasSuffix("()") == true)
     }
+    table.autoincrements = table.rowidColumn != nil
   }
 
   private func readExclusion(ofIndex id: Int, predicate: String?) throws {

@@ -16,6 +16,7 @@ final class PostgresSchema: Schema {
   let server: Server
   private let memory: Memory
   private var relations: [Int: Relation] = [:]
+  private var namesWithoutBody: Set<String> = []
   private var children: [TableID: [String]] = [:]
 
   init(on server: Server, memory: Memory = Memory()) throws {
@@ -107,6 +108,25 @@ final class PostgresSchema: Schema {
     }
     children[table.id] = names
     return names
+  }
+
+  /// The text of the database's own functions that have these names. A function may be redefined at any
+  /// time, so only the names that are none's are remembered.
+  func bodies(ofFunctionsNamed names: Set<String>) throws -> [String] {
+    let asked = names.subtracting(namesWithoutBody)
+    guard !asked.isEmpty else { return [] }
+    let bindings = Bindings()
+    var array = ArrayArgument(of: TypeID.text, count: asked.count)
+    for name in asked { Value(name).withCell { array.append($0) } }
+    let sql = """
+      SELECT proname, CASE WHEN prosrc = '' THEN pg_get_functiondef(p.oid) ELSE prosrc END
+      FROM pg_proc p JOIN pg_language l ON l.oid = prolang
+      WHERE proname = ANY(\(array.bind(to: bindings))::name[]) AND p.oid >= 16384 AND prokind = 'f'
+        AND lanname NOT IN ('c', 'internal')
+      """
+    let lines = try server.read(Request(sql, bindings)).lines
+    namesWithoutBody.formUnion(asked.subtracting(lines.map { $0[0] }))
+    return lines.map { $0[1] }
   }
 
   /// One for each of a foreign key's columns.

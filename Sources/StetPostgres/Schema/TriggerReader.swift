@@ -77,6 +77,7 @@ struct TriggerReader {
   private func trigger(named name: String, running body: TriggerBody) -> Trigger {
     var trigger = Trigger(name: name)
     trigger.isOpaque = body.isOpaque
+    trigger.hasOutsideEffects = body.names.contains { $0.hasPrefix("dblink") }
     trigger.mentions = Set(body.names.map(\.folded))
     trigger.oldColumns = body.oldNames.map { Set($0.map(\.folded)) } ?? allColumnNames
     guard !body.readNames.isEmpty else { return trigger }

@@ -135,6 +135,19 @@ struct TableReader {
       "SELECT \(relation.selectList(of: "t")), k.\(RowSource.place) \(source)\(tail)", bindings)
   }
 
+  /// A FROM clause in which `t` has the rows with these keys, and `k` the keys' places.
+  func source(matching keys: [Record], in pattern: KeyPattern, _ bindings: Bindings) -> String {
+    source(matching: keys[...], in: search(by: pattern), bindings)
+  }
+
+  func source(
+    referringTo parents: [Record], by key: ForeignKey, comparing comparisons: [ReferenceComparison],
+    _ bindings: Bindings
+  ) -> String {
+    let search = search(by: key, comparing: comparisons)
+    return source(matching: references(to: parents, by: key)[...], in: search, bindings)
+  }
+
   private func search(by pattern: KeyPattern) -> Search {
     let terms = zip(pattern.terms, relation.types(ofTermsIn: pattern)).map { term, type in
       (sql: term.column.map { "t." + relation.name($0) } ?? term.expression ?? "NULL", type: type)

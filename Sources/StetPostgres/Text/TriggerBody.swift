@@ -42,7 +42,7 @@ struct TriggerBody {
     "select", "insert", "update", "delete", "perform", "table",
   ]
   /// Those that may stand before a parenthesis, and neither read nor write a table.
-  private static let harmlessWords: Set<Substring> = Set(
+  static let harmlessWords: Set<Substring> = Set(
     """
     if elsif row return values exists set by over filter between numeric varchar
     now clock_timestamp statement_timestamp transaction_timestamp timezone extract date_trunc
@@ -58,7 +58,7 @@ struct TriggerBody {
       isOpaque = !Self.stampingFunctions.contains(function)
       assignedNames = Set(arguments.prefix(1))
       if isOpaque {
-        names = Set(arguments)
+        names = Set(arguments + [function])
         oldNames = nil
       }
       return

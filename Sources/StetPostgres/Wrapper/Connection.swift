@@ -31,12 +31,16 @@ final class Connection {
     /// Read ahead of their turn, because a row's handler had a question of its own.
     var backlog: ArraySlice<Reply?> = []
     var cancellation: Stopwatch?
+    /// Since anything last arrived.
+    var silence: Stopwatch = Stopwatch()
   }
 
   private let library: Library
   private let handle: Library.Handle
   private var incoming: Incoming?
   private var isAbandoned: Bool = false
+  /// After so many seconds with no word from the server, the connection counts as lost.
+  var patience: Double = .infinity
   private static let secondsToHeedCancel: Double = 5
 
   init(to address: Address, with library: Library) throws {
@@ -62,6 +66,9 @@ final class Connection {
   }
 
   var majorVersion: Int { Int(library.serverVersion(handle)) / 10_000 }
+
+  var host: String { library.host(handle).map(String.init) ?? "" }
+  var port: String { library.port(handle).map(String.init) ?? "" }
 
   deinit { library.finish(handle) }
 
@@ -230,11 +237,14 @@ final class Connection {
 
   private func wait(for own: Incoming) throws {
     if Interruption.isDue { cancel(own) }
-    guard own.cancellation?.seconds ?? 0 < Self.secondsToHeedCancel else {
+    guard own.cancellation?.seconds ?? 0 < Self.secondsToHeedCancel, own.silence.seconds < patience
+    else {
       throw DatabaseError(.lost)
     }
     var wanted = pollfd(fd: library.socket(handle), events: Int16(POLLIN), revents: 0)
-    if poll(&wanted, 1, 100) > 0 { try require(library.consumeInput(handle)) }
+    guard poll(&wanted, 1, 100) > 0 else { return }
+    own.silence = Stopwatch()
+    try require(library.consumeInput(handle))
   }
 
   private func cancel(_ own: Incoming) {

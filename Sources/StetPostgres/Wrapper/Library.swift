@@ -20,6 +20,7 @@ final class Library: Sendable {
   let finish: Release
   let status, transactionStatus, socket, serverVersion, needsPassword: Action
   let errorMessage: @convention(c) (Handle) -> Text
+  let host, port: @convention(c) (Handle) -> Text?
   let setting: @convention(c) (Handle, Text) -> Text?
   let setNoticeProcessor:
     @convention(c) (Handle, @convention(c) (Handle?, Text?) -> Void, Handle?) -> Handle?
@@ -72,6 +73,8 @@ final class Library: Sendable {
     serverVersion = try find("serverVersion")
     needsPassword = try find("connectionNeedsPassword")
     errorMessage = try find("errorMessage")
+    host = try find("host")
+    port = try find("port")
     setting = try find("parameterStatus")
     setNoticeProcessor = try find("setNoticeProcessor")
     enterPipeline = try find("enterPipelineMode")

@@ -7,8 +7,11 @@ import StetValues
 /// Each read is a transaction of its own, sent whole in one round trip. So nothing is held between two
 /// reads, and a pooler may give each to another backend. For the same reason every setting is local.
 final class Server {
-  /// The cluster's identifier and the database's number. Nil if the role may not read those.
-  private(set) var identity: String?
+  struct NoCompanion: Error {
+    let cause: String
+  }
+
+  private(set) var identity: ServerIdentity
   private(set) var isReplaced: Bool = false
   private(set) var isWriting: Bool = false
   /// The zone that the role's other connections have, unless that is UTC.
@@ -20,14 +23,16 @@ final class Server {
   private let address: Address
   private var connection: Connection
   private let settings: Request
+  private var companion: Server?
 
   private static let namesOfUTC: [String] = ["UTC", "UCT", "GMT", "GMT0", "Universal", "Zulu"]
   static let switchToUTC: Request = Request("SET LOCAL TimeZone = 'UTC'")
   static let switchToOwnZone: Request = Request("SET LOCAL TimeZone TO DEFAULT")
 
-  init(uri: String, timeout: Double, askPassword: (() -> String?)?) throws {
-    library = try Library.shared.get()
+  convenience init(uri: String, timeout: Double, askPassword: (() -> String?)?) throws {
+    let library = try Library.shared.get()
     var address = try Address(uri, with: library)
+    let connection: Connection
     do { connection = try Connection(to: address, with: library) } catch let need
       as Connection.NeedsPassword
     {
@@ -35,11 +40,23 @@ final class Server {
       address.password = password
       connection = try Connection(to: address, with: library)
     }
-    (self.address, self.timeout, settings) = (address, timeout, Self.settings(timeout: timeout))
+    try self.init(connection, to: address, with: library, timeout: timeout)
+  }
+
+  private init(
+    _ connection: Connection, to address: Address, with library: Library, timeout: Double
+  )
+    throws
+  {
+    self.connection = connection
+    self.address = address
+    self.library = library
+    self.timeout = timeout
+    settings = Self.settings(timeout: timeout)
     let zone = connection.setting("TimeZone")
     ownZone = Self.namesOfUTC.contains { zone == $0 || zone == "Etc/" + $0 } ? nil : zone
     holdsUTF8 = connection.setting("server_encoding") == "UTF8"
-    identity = try Self.identity(on: connection)
+    identity = try ServerIdentity(on: connection)
   }
 
   /// A role's own could round floats, or write times that read back as others.
@@ -52,18 +69,6 @@ final class Server {
       "array_nulls": "on", "xmloption": "content", "jit": "off", "lock_timeout": "\(wait)",
     ]
     return Request("SELECT " + values.map { "set_config('\($0)', '\($1)', true)" }.commaSeparated)
-  }
-
-  private static func identity(on connection: Connection) throws -> String? {
-    let sql =
-      "SELECT system_identifier, oid FROM pg_control_system(), pg_database WHERE datname = current_database()"
-    do {
-      return try connection.exchange([Request(sql)]).get().first?.lines.first.map {
-        "\($0[0])-\($0[1])"
-      }
-    } catch let error as DatabaseError where error.isAboutPrivileges || error.isAboutSQL {
-      return nil
-    }
   }
 
   var isLost: Bool { connection.isLost }
@@ -172,10 +177,45 @@ final class Server {
     do { fresh = try Connection(to: address, with: library) } catch let need
       as Connection.NeedsPassword
     { throw need.refusal }
-    isReplaced = try Self.identity(on: fresh) != identity
+    fresh.patience = connection.patience
+    let found = try ServerIdentity(on: fresh)
+    isReplaced = found.name != identity.name
     guard !isReplaced else { throw Refusal(.otherDatabase) }
+    identity = found
     connection = fresh
     return try body()
+  }
+
+  // MARK: A second connection
+
+  /// Lends `body` another connection to the same server, which does not see what a save has written.
+  func withCompanion<Result>(_ body: (Server) throws -> Result) throws -> Result {
+    do {
+      let companion = try companion ?? connectAgain()
+      self.companion = companion
+      let result = try body(companion)
+      guard companion.identity.start == identity.start else {
+        throw NoCompanion(cause: "the URI led to another server")
+      }
+      return result
+    } catch let need as Connection.NeedsPassword {
+      throw NoCompanion(cause: need.refusal.gist)
+    } catch let refusal as Refusal {
+      throw NoCompanion(cause: refusal.gist)
+    } catch let error as DatabaseError where error.sqlState == nil && !error.isInterrupted {
+      throw NoCompanion(cause: "it got no answer")
+    }
+  }
+
+  /// A pooler that has no other backend to give would keep it waiting until the save is over.
+  private func connectAgain() throws -> Server {
+    let connection = try Connection(to: address, with: library)
+    connection.patience = timeout + 2
+    return try Server(connection, to: address, with: library, timeout: timeout)
+  }
+
+  func dropCompanion() {
+    companion = nil
   }
 
   // MARK: Writing

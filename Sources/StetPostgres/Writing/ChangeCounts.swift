@@ -3,7 +3,7 @@ import StetEngine
 import StetValues
 
 /// How many rows the server has changed in each table. It counts those of triggers and cascades too, and
-/// those that the role cannot see, so a surplus exposes what stet could not record.
+/// those that the role cannot see, so a surplus tells stet where to look, and for how much.
 ///
 /// The counts include some of earlier transactions, so only the difference of two readings means anything.
 struct ChangeCounts {
@@ -18,14 +18,18 @@ struct ChangeCounts {
   /// By the table's oid.
   private var counts: [Int: Count] = [:]
 
+  /// `pg_largeobject` and `pg_largeobject_metadata`.
+  private static let largeObjectTables: [Int] = [2613, 2995]
+
   /// For some tables, or for all.
   static func request(for tables: [Listed]? = nil) -> Request {
     let choice = tables.map { "oid = ANY('{\($0.map { String($0.id) }.commaSeparated)}')" }
+    let all = "(oid >= 16384 OR oid IN (\(largeObjectTables.map(String.init).commaSeparated)))"
     return Request(
       """
       SELECT * FROM (
         SELECT oid, oid::regclass, pg_stat_get_xact_tuples_inserted(oid) i, pg_stat_get_xact_tuples_updated(oid) u,
-          pg_stat_get_xact_tuples_deleted(oid) d FROM pg_class WHERE \(choice ?? "oid >= 16384") AND relkind = 'r' AND relpersistence <> 't'
+          pg_stat_get_xact_tuples_deleted(oid) d FROM pg_class WHERE \(choice ?? all) AND relkind = 'r' AND relpersistence <> 't'
       ) c WHERE i + u + d > 0 UNION ALL SELECT 0, 0, 0, 0, 0 WHERE current_setting('track_counts')::bool
       """)
   }
@@ -53,40 +57,51 @@ struct ChangeCounts {
     return tally
   }
 
-  /// What was changed beyond the `known` writes, in the order of the tables' names. A partition's rows
-  /// count under its root.
+  /// Whether a large object has been changed or removed, as `lo_manage` does.
+  func losesLargeObjects(since earlier: ChangeCounts) -> Bool {
+    Self.largeObjectTables.map { tally(of: $0, since: earlier) }.contains { $0.total > $0.inserted }
+  }
+
+  /// What was changed beyond the `known` writes, in the order of the tables' names.
   func surplus(
     since earlier: ChangeCounts, over known: [TableID: Tally], in schema: PostgresSchema,
     of catalog: Catalog
-  ) throws -> [UnseenChanges] {
+  ) throws -> [Surplus] {
     var tallies: [String: Tally] = [:]
-    for (id, count) in counts {
+    for (id, count) in counts where !Self.largeObjectTables.contains(id) {
       let tally = tally(of: id, since: earlier)
       guard tally.total > 0 else { continue }
-      let listed = schema.listing[id: id]
-      let name = try (listed.flatMap(schema.keyedRoot) ?? listed)?.name ?? count.name
-      tallies[name, default: Tally()].add(tally)
+      tallies[try schema.editedName(ofTable: id) ?? count.name, default: Tally()].add(tally)
     }
     for (id, tally) in known {
       let relation = try schema.relation(of: catalog.stored(id))
       tallies[relation.table.name] = tallies[relation.table.name]?.less(tally, in: relation)
     }
-    return try tallies.sorted { $0.key < $1.key }.compactMap { name, tally in
-      let beyond = Tally(
-        inserted: max(tally.inserted, 0), updated: max(tally.updated, 0),
-        deleted: max(tally.deleted, 0))
-      guard beyond.total > 0 else { return nil }
-      // What a trigger only appends to, such as an audit table, need not be looked up.
-      let listed = beyond.total > beyond.inserted ? schema.listing[name: name] : nil
-      let relation = try listed.map(schema.relation)
-      return UnseenChanges(
-        tableName: name, table: relation?.table, tally: beyond,
-        isPartlyHidden: relation?.isPartlyHidden ?? true)
+    return tallies.sorted { $0.key < $1.key }.compactMap { name, tally in
+      tally.atLeastNone.total > 0 ? Surplus(tableName: name, tally: tally.atLeastNone) : nil
     }
   }
 }
 
+/// Changes to a table that the save's own statements do not account for.
+struct Surplus {
+  let tableName: String
+  /// Nil where the server keeps no count, and only a lock shows that there may be some.
+  let tally: Tally?
+}
+
+extension PostgresSchema {
+  /// A partition's rows go under the name of its root. Nil for a table that is not listed.
+  func editedName(ofTable id: Int) throws -> String? {
+    try listing[id: id].map { listed in try (keyedRoot(of: listed) ?? listed).name }
+  }
+}
+
 extension Tally {
+  var atLeastNone: Tally {
+    Tally(inserted: max(inserted, 0), updated: max(updated, 0), deleted: max(deleted, 0))
+  }
+
   /// Takes off what stet knows of. A row that moves to another partition counts as a delete and an insert.
   func less(_ known: Tally, in relation: Relation) -> Tally {
     var rest = self
@@ -95,12 +110,6 @@ extension Tally {
       rest.add(Tally(inserted: -1, updated: 1, deleted: -1), times: -rest.updated)
     }
     return rest
-  }
-}
-
-extension Relation {
-  fileprivate var isPartlyHidden: Bool {
-    hasRowSecurity || table.columns.contains { !$0.isReadable }
   }
 }
 

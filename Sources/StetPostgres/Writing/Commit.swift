@@ -10,16 +10,18 @@ import StetEngine
 /// Commits a save, and if the answer is lost, asks the server what became of it.
 struct Commit {
   let written: WrittenChanges
+  /// What goes just before the commit.
+  let lastRequests: [Request]
   let schema: PostgresSchema
   private var server: Server { schema.server }
 
   func run() throws -> [Warning] {
     guard !server.isLost else { throw DatabaseError(.lost) }
-    let answer = Interruption.deferring { server.write([Request("COMMIT")]) }
+    let answer = Interruption.deferring { server.write(lastRequests + [Request("COMMIT")]) }
     let isLost = server.isLost
     server.endWriting()
     // After an error, COMMIT succeeds by rolling back, and only its tag says so.
-    if answer.replies.first?.tag == "COMMIT" { return [] }
+    if answer.replies.last?.tag == "COMMIT" { return [] }
     guard isLost, let receipt = written.receipt else {
       throw answer.failure ?? DatabaseError(.rolledBack)
     }

@@ -10,12 +10,11 @@ final class PostgresAttempt: Attempt {
   private let catalog: Catalog
   private var actualKeys: ActualKeys = ActualKeys()
   private var givenKeys: [Int: Int64] = [:]
-  /// What its own statements were to change.
-  private var tallies: [TableID: Tally] = [:]
-  /// The server's counts before the first write, and at the last look for side effects. Nil where
-  /// nothing but the statements themselves can change a row.
-  private var firstCounts: ChangeCounts?
+  /// Nil where nothing but the statements themselves can change a row.
+  private var watch: ChangeWatch?
+  /// The server's counts at the last look for side effects.
   private var latestCounts: ChangeCounts?
+  private var hasUnfinishedWrites: Bool = true
 
   init(
     of workload: Workload, through queue: RequestQueue, in schema: PostgresSchema,
@@ -28,11 +27,11 @@ final class PostgresAttempt: Attempt {
     guard try workload.triggers == .otherRows || workload.groups.contains(where: mayAct) else {
       return
     }
-    firstCounts = ChangeCounts()
+    watch = ChangeWatch(of: workload, in: schema, of: catalog)
     try queue.add(
       RequestQueue.Item(request: ChangeCounts.request()) { [self] reply in
-        firstCounts = ChangeCounts(reply)
-        latestCounts = firstCounts
+        latestCounts = ChangeCounts(reply)
+        watch?.counts = ChangeCounts(reply)
       })
   }
 
@@ -58,9 +57,8 @@ final class PostgresAttempt: Attempt {
     }
     // What makes room comes first, for the sake of exclusion constraints.
     statements.sort { $0.kind.rank < $1.kind.rank }
-    for statement in statements {
-      tallies[statement.relation.table.id, default: Tally()].add(Tally(statement.changes))
-    }
+    for statement in statements { watch?.note(statement.changes, in: statement.relation.table.id) }
+    hasUnfinishedWrites = true
     guard batch.kind != .knot || statements.count < 2 else { return try add(knot: statements) }
     for statement in statements { try add(statement, isTemporary: batch.kind == .temporary) }
   }
@@ -115,7 +113,11 @@ final class PostgresAttempt: Attempt {
   }
 
   func finish() throws {
-    try queue.close(with: RequestQueue.Item(request: Request("SET CONSTRAINTS ALL IMMEDIATE")))
+    guard hasUnfinishedWrites else { return try queue.flush() }
+    try queue.add(RequestQueue.Item(request: Request("SET CONSTRAINTS ALL IMMEDIATE")))
+    try queue.flush()
+    queue.open(with: Request("SET CONSTRAINTS ALL DEFERRED"))
+    hasUnfinishedWrites = false
   }
 
   // MARK: Answers
@@ -217,30 +219,28 @@ final class PostgresAttempt: Attempt {
       })
   }
 
-  /// It sees no rows but the save's own.
-  func rowsInsertedByTriggers() -> [RowChange] { [] }
+  func rowsInsertedByTriggers() throws -> [RowChange] {
+    try queue.flush()
+    try watch?.look(after: [], findingRowsBy: actualKeys)
+    return watch?.takeInserts() ?? []
+  }
 
   func observe(expecting expected: [ChangeGroup], leftToActions cascades: [RowChange]) throws
     -> Observation?
   {
+    try queue.flush()
     let readBack = ReadBack(in: schema, of: catalog, findingRowsBy: actualKeys)
     guard
-      try workload.firesTriggers || firstCounts != nil
-        || expected.contains(where: readBack.mayBeFilledIn)
+      try workload.firesTriggers || watch != nil || expected.contains(where: readBack.mayBeFilledIn)
     else { return nil }
     var observation = try readBack.observation(of: expected)
-    guard let firstCounts else {
-      try observation.requireAllFollowed(deletedUnseen: [:])
+    guard let watch else {
+      try observation.requireAllFollowed()
       return observation
     }
-    let counts = ChangeCounts(try schema.server.read(ChangeCounts.request()))
-    observation.isComplete = counts.isCounting
-    let known = observation.tallies(ofCascades: cascades, besides: tallies)
-    let surplus = try counts.surplus(since: firstCounts, over: known, in: schema, of: catalog)
-    observation.unseen = surplus.filter { $0.tally.total > 0 }
-    let deleted = surplus.compactMap { unseen in unseen.table.map { ($0.id, unseen.tally.deleted) }
-    }
-    try observation.requireAllFollowed(deletedUnseen: Dictionary(deleted, uniquingKeysWith: +))
+    try watch.look(after: observation.outcomes(of: cascades), findingRowsBy: actualKeys)
+    observation.add(others: watch.rows)
+    observation.unseen = watch.unseen
     return observation
   }
 }

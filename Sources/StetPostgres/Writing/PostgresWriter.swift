@@ -1,6 +1,5 @@
 import StetDrafts
 import StetEngine
-import StetSQL
 import StetValues
 
 /// The save's primitives on a server.
@@ -9,6 +8,8 @@ final class PostgresWriter: Writer {
   private let catalog: Catalog
   /// Whether an attempt has finished, and so has made all constraints immediate.
   private var hasFinishedAttempt: Bool = false
+  /// What no rollback would take back, and so must wait until the save is sure to be made.
+  private(set) var beforeCommit: [Request] = []
   private var server: Server { schema.server }
 
   init(in schema: PostgresSchema, of catalog: Catalog) {
@@ -75,28 +76,15 @@ final class PostgresWriter: Writer {
   }
 
   func conclude(_ written: inout WrittenChanges, of groups: [ChangeGroup]) throws {
-    written.warnings += try groups.compactMap(warning(aboutKeysAheadOfSequence:))
+    for case let move? in try groups.map({ try SequenceMove(for: $0, in: schema) }) {
+      if move.isAllowed {
+        beforeCommit.append(move.request)
+      } else {
+        written.risks.append(move.risk)
+      }
+    }
     let reply = try server.write([Request("SELECT pg_current_xact_id()")]).get()[0]
     written.receipt = reply.lines.first.flatMap { Int64($0[0]) }
-  }
-
-  /// A key that is given outright does not move its sequence on.
-  private func warning(aboutKeysAheadOfSequence group: ChangeGroup) throws -> Warning? {
-    let table = group.table
-    guard let column = table.rowidColumn else { return nil }
-    let given = group.writing(ColumnSet([column])).lazy.compactMap { $0.current?[column].integer }
-    guard let highest = given.max() else { return nil }
-    let tokens = SQLTokens(table.columns[column].defaultExpression ?? "")
-    let named = tokens.has("nextval", at: 0) ? tokens.name(at: 2) : nil
-    guard let sequence = try schema.relation(of: table).sequences[column] ?? named else {
-      return nil
-    }
-    let sql = """
-      SELECT FROM pg_sequence WHERE seqrelid = \(Value(sequence).sqlLiteral)::regclass AND seqincrement > 0
-      AND \(highest) > CASE WHEN has_sequence_privilege(seqrelid, 'USAGE') THEN coalesce(pg_sequence_last_value(seqrelid), seqstart - 1) END
-      """
-    guard try !server.read(Request(sql)).rows.isEmpty else { return nil }
-    return .aheadOfSequence(field: "\(table.name).\(table.columns[column].name)", key: highest)
   }
 }
 

@@ -31,7 +31,7 @@ struct ReadBack {
       var changes = group.changes
       for (place, after) in try records(of: group, in: relation).enumerated() {
         let change = changes[place]
-        if change.isDelete && after != nil && !change.origin.isCascade {
+        if change.isDelete && after != nil && !change.origin.isCascade && !change.takesBackTrigger {
           throw Refusal(
             .skipped(rows: try catalog.mention(change), hasRowSecurity: relation.hasRowSecurity))
         }
@@ -83,35 +83,45 @@ struct ReadBack {
 
 /// For an observation that `ReadBack` made, whose rows are the expected ones in their order.
 extension Observation {
-  /// The writes that stet can account for. A cascade's last edit of a row counts as what came of it.
-  func tallies(ofCascades cascades: [RowChange], besides own: [TableID: Tally]) -> [TableID: Tally]
-  {
-    guard !cascades.isEmpty else { return own }
+  /// The predicted edits that the server has made. A row's last counts as what came of it.
+  func outcomes(of cascades: [RowChange]) -> [RowChange] {
+    guard !cascades.isEmpty else { return [] }
     var unmet: [RowAddress: ObservedRow] = [:]
     for row in rows {
       if let address = row.address { unmet[address] = row }
     }
-    var tallies = own
-    for var edit in cascades.reversed() {
-      if let row = unmet.removeValue(forKey: edit.address), edit.isDelete, row.after != nil {
-        // A trigger has saved the row, by an update or by leaving it alone.
-        guard row.after != row.before else { continue }
-        edit.current = row.after
+    return cascades.reversed().compactMap { edit in
+      guard let row = unmet.removeValue(forKey: edit.address), edit.isDelete, row.after != nil
+      else {
+        return edit
       }
-      tallies[edit.address.table, default: Tally()].add(edit)
+      // A trigger has saved the row, by an update or by leaving it alone.
+      return row.after == row.before
+        ? nil : RowChange(edit.address, from: edit.baseline, to: row.after)
     }
-    return tallies
   }
 
-  /// A row that is not under its key has been deleted only if the server has counted that.
-  func requireAllFollowed(deletedUnseen: [TableID: Int]) throws {
-    var missing: [TableID: Int] = [:]
+  /// Adds the rows that a search found, but for the draft's own.
+  mutating func add(others: [ObservedRow]) {
+    guard !others.isEmpty else { return }
+    let tables = Set(others.map(\.table.id))
+    let own = rows.filter { tables.contains($0.table.id) }
+    let oldKeys = Set(own.compactMap { row in row.before.map(row.table.address) })
+    let newKeys = Set(own.compactMap { row in row.after.map(row.table.address) })
+    rows += others.compactMap { row in
+      let before = row.before.flatMap { oldKeys.contains(row.table.address(of: $0)) ? nil : $0 }
+      let after = row.after.flatMap { newKeys.contains(row.table.address(of: $0)) ? nil : $0 }
+      guard before != nil || after != nil else { return nil }
+      return ObservedRow(
+        in: row.table, at: before.map(row.table.address), before: before, after: after)
+    }
+  }
+
+  /// Where no trigger can reach further than its own row, one that is not under its key was given another.
+  func requireAllFollowed() throws {
     for (change, row) in zip(expected.lazy.flatMap(\.changes), rows)
     where change.current != nil && row.after == nil {
-      missing[row.table.id, default: 0] += 1
-      if missing[row.table.id, default: 0] > deletedUnseen[row.table.id, default: 0] {
-        throw Refusal(.lostTrack(table: row.table.name))
-      }
+      throw Refusal(.lostTrack(table: row.table.name))
     }
   }
 }

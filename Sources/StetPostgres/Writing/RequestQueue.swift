@@ -22,10 +22,9 @@ final class RequestQueue {
   init(to server: Server, runsInOwnZone: Bool) {
     self.server = server
     self.runsInOwnZone = runsInOwnZone && server.ownZone != nil
-    if self.runsInOwnZone { items = [Item(request: Server.switchToOwnZone)] }
   }
 
-  /// For what must come before everything else.
+  /// For what must come before whatever is sent next.
   func open(with request: Request) {
     opening.append(request)
   }
@@ -42,24 +41,23 @@ final class RequestQueue {
     try add(Item(request: Server.switchToOwnZone))
   }
 
-  /// Sends the last statement, and leaves the transaction in UTC.
-  func close(with item: Item) throws {
-    items.append(item)
-    if runsInOwnZone { items.append(Item(request: Server.switchToUTC)) }
-    try flush()
-  }
-
   /// COPY cannot share a round trip.
   func copy(_ item: Item, fill: (([UInt8]) throws -> Void) throws -> Void) throws {
+    items.insert(contentsOf: opening.map { Item(request: $0) }, at: 0)
+    opening = []
     try flush()
     hasSent = true
     try take(server.copy(item.request, fill: fill), for: [item])
   }
 
+  /// It leaves the transaction in UTC, ready to be read.
   func flush() throws {
-    let sent = opening.map { Item(request: $0) } + items
+    guard !items.isEmpty else { return }
+    var sent = opening.map { Item(request: $0) } + items
+    if runsInOwnZone {
+      sent = [Item(request: Server.switchToOwnZone)] + sent + [Item(request: Server.switchToUTC)]
+    }
     discard()
-    guard !sent.isEmpty else { return }
     hasSent = true
     try take(server.write(sent.map(\.request)), for: sent)
   }

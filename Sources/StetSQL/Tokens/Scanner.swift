@@ -1,4 +1,4 @@
-import StetEngine
+import StetDrafts
 
 /// Finds where each token of some SQL ends.
 struct Scanner {

@@ -1,6 +1,7 @@
 import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// Where statements end, for text that comes line by line.
 extension SQLiteDialect {
@@ -18,6 +19,10 @@ extension SQLiteDialect {
     } catch {
       return (error as? DatabaseError)?.isAboutIncompleteInput == true
     }
+  }
+
+  func steadying(_ sql: String, at moment: Moment) -> String? {
+    ChangeableWords.sqlite.steadying(SQLTokens(sql), at: moment)
   }
 
   func isImpliedBySandbox(_ statement: String) -> Bool {

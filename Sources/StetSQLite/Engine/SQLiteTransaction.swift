@@ -9,6 +9,7 @@ final class SQLiteTransaction: Transaction {
   private let sqliteSchema: SQLiteSchema
   private var hasEnded: Bool = false
   private var writtenRowCount: Int = 0
+  private lazy var marks: FileMarks? = engine.file.map { FileMarks(of: $0, on: connection) }
   private var hasLargeCache: Bool { writtenRowCount > 100 }
   private var tables: OpenTables { engine.tables }
   private var connection: Connection { engine.connection }
@@ -75,14 +76,19 @@ final class SQLiteTransaction: Transaction {
   /// No table has any.
   func brokenExclusions(in group: ChangeGroup, through view: StackView) -> [Violation] { [] }
 
-  /// An INSERT trigger may need a function that a DELETE does not.
-  func obstacle(toInsertingInto table: StoredTable) throws -> Refusal? {
-    do {
-      _ = try Statement("INSERT INTO \(table.qualifiedName) DEFAULT VALUES", on: connection)
-      return nil
-    } catch let error as DatabaseError where error.isAboutSQL {
-      return error.missingCode
+  /// An INSERT may need one of the application's functions that a DELETE does not, and the other way round.
+  func obstacle(toReverting group: ChangeGroup) throws -> Refusal? {
+    let name = group.table.qualifiedName
+    var statements = group.hasDeletes ? ["INSERT INTO \(name) DEFAULT VALUES"] : []
+    if group.hasInserts && group.table.hasTriggers { statements.append("DELETE FROM \(name)") }
+    for sql in statements {
+      do { _ = try Statement(sql, on: connection) } catch let error as DatabaseError
+        where error.isAboutSQL
+      {
+        if let obstacle = error.missingCode { return obstacle }
+      }
     }
+    return nil
   }
 
   // MARK: Users' SQL
@@ -142,6 +148,17 @@ final class SQLiteTransaction: Transaction {
     _ body: @escaping (RowEdit) throws -> Void
   ) throws {
     try running(through: view) { try $0.edits(by: statement, in: table, body) }
+  }
+
+  // MARK: Which database this is
+
+  func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance {
+    try marks?.provenance(ofWorkOn: tables)
+      ?? Provenance(place: "memory", role: nil, marks: Record([]))
+  }
+
+  func recognizes(_ provenance: Provenance, hasHistoryMoved: Bool) throws -> Bool {
+    try marks?.recognizes(provenance, hasHistoryMoved: hasHistoryMoved) ?? true
   }
 
   // MARK: Saving

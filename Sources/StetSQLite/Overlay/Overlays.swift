@@ -59,6 +59,7 @@ final class Overlays {
       if let verdict = verdicts[name.folded] { return verdict }
       verdicts[name.folded] = false
       let entry = catalog.schema.entry(named: name)
+      if let entry, entry.kind == .virtualTable { try requireCurrent(index: entry) }
       if let entry, entry.kind == .view {
         let tokens = SQLTokens(entry.definition)
         guard try tokens.indices.compactMap(tokens.name).map(visit).contains(true) else {
@@ -90,6 +91,22 @@ final class Overlays {
     }
     for shadow in shadows { try connection.execute(shadow.definition) }
     return try body()
+  }
+
+  /// A full-text index, or any virtual table that follows a table, knows nothing of pending changes.
+  private func requireCurrent(index: TableEntry) throws {
+    for table in try view.stack.tables.map(catalog.stored) {
+      let feeders = table.triggers.filter { $0.mentions.contains(index.name.folded) }
+      guard !feeders.isEmpty || table.unkeptIndexes.contains(index.name) else { continue }
+      let names = Set(SQLTokens(index.definition).names.map(\.folded)).union(
+        feeders.flatMap(\.mentions))
+      let read = table.columns.indices.filter { names.contains(table.columns[$0].name.folded) }
+      let indexed = ColumnSet(read + table.keyColumns)
+      let matters = view.stack.allVersions(in: table.id).contains { change in
+        change.isInsert || change.isDelete || change.changedColumns.intersects(indexed)
+      }
+      if matters { throw Refusal(.blindToSandbox(name: index.name, table: table.name)) }
+    }
   }
 
   /// SQLite trusts a view in `temp` with what it denies to the file's own.

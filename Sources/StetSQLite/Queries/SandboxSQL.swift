@@ -78,7 +78,10 @@ struct SandboxSQL {
       return spell(try text(of: piece, in: frame))
     }
     let watcher = SQLGuard()
-    try running(pieces, over: table, alsoShadowing: isView ? [table.name] : [], watcher: watcher) {
+    try running(
+      pieces, over: table, alsoShadowing: stored.kind == .table ? [] : [table.name],
+      watcher: watcher
+    ) {
       var sql = try start + (condition.map { try clause($0) { " WHERE (\($0))" } } ?? "")
       let keys = query.keepsOrder ? [list] : table.keyFields.map(\.name.asName)
       if let order {

@@ -23,7 +23,6 @@ final class BulkWriter {
       group.isUniform
         ? group.table.isKeyedByRowid
         : group.hasOnlyInserts
-          && !group.changes.indices.contains(where: { group.changes[$0].wasDeletedByTrigger })
     else { return nil }
     table = group.table
     changes = group.changes

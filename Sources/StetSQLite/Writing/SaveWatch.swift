@@ -40,12 +40,13 @@ final class SaveWatch {
     watchedTables = Set(workload.watchedTables.map(\.id))
   }
 
+  /// Of the two databases, `main` and `temp`, it follows the first.
   func watching<Result>(_ body: () throws -> Result) rethrows -> Result {
     let handle = connection.handle
     sqlite3_preupdate_hook(
       handle,
-      { context, _, operation, _, table, oldRowid, newRowid in
-        guard let context, let table else { return }
+      { context, _, operation, database, table, oldRowid, newRowid in
+        guard let context, let table, database?.pointee == CChar(UInt8(ascii: "m")) else { return }
         let watch = Unmanaged<SaveWatch>.fromOpaque(context).takeUnretainedValue()
         do { try watch.note(operation, in: String(cString: table), oldRowid, newRowid) } catch {
           watch.failure = watch.failure ?? error
@@ -96,7 +97,8 @@ final class SaveWatch {
     var index = entries.count
     var before: Record?
     if operation == SQLITE_INSERT {
-      add(Entry(table: table, before: nil, address: isOwn ? change.address : nil))
+      let isDrafts = isOwn && change.origin != .trigger
+      add(Entry(table: table, before: nil, address: isDrafts ? change.address : nil))
     } else {
       let place = try place(in: table, rowid: oldRowid, isNew: false)
       guard let record = try read(place, in: table) else { throw lostTrack(of: table) }

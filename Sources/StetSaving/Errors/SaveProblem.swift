@@ -17,7 +17,8 @@ package enum SaveProblem: Cause {
   case staleFields(names: String, row: String)
   case rowRemoved(row: String)
   case rowMoved(row: String)
-  case hiddenCascade(table: String)
+  case rowsMissed(table: String)
+  case trialHasOutsideEffects(trigger: String)
 
   package var description: String { "not saved: " + words }
 
@@ -42,8 +43,10 @@ package enum SaveProblem: Cause {
       "\(Self.interference) deletes \(row) before its own change is written; \(Self.saveInTwo)"
     case .rowMoved(let row):
       "\(Self.interference) gives another key to \(row) before its own change is written; \(Self.saveInTwo)"
-    case .hiddenCascade(let table):
-      "a cascade reaches rows of \(table) that this role cannot see, so revert could not restore them; connect as a role that can"
+    case .rowsMissed(let table):
+      "a trigger of this save changes \(table), so that a later command would reach rows which the sandbox did not show; \(Self.saveInTwo)"
+    case .trialHasOutsideEffects(let trigger):
+      "a trial would run the trigger \(trigger), which calls dblink, and no rollback takes that back; review the changes with diff instead"
     }
   }
 
@@ -62,7 +65,9 @@ extension Rejection {
   var refusalOfOtherOrder: Refusal {
     switch self {
     case .brokenRule, .dropped, .wouldReplace: Refusal(.orderForced(self))
-    case .unusableForeignKeys, .cascadeTooDeep, .temporaryValueUnfit, .temporaryValueSeen: refusal
+    case .unusableForeignKeys, .cascadeTooDeep, .temporaryValueUnfit, .temporaryValueSeen,
+      .unmendable:
+      refusal
     }
   }
 }

@@ -12,8 +12,8 @@ extension Catalog {
     let others = groups.flatMap { group in group.changes.filter { $0.baseline != nil } }
     let updates = others.filter { $0.current != nil }
     let deletes = others.filter { $0.current == nil }
-    return inserts.filter { !$0.wasDeletedByTrigger } + updates + deletes
-      + inserts.filter(\.wasDeletedByTrigger)
+    return inserts.filter { !$0.takesBackTrigger } + updates + deletes
+      + inserts.filter(\.takesBackTrigger)
   }
 
   /// Tables that refer to each other in a circle keep their order.

@@ -32,16 +32,21 @@ extension [[RowChange]] {
     return Set(net.filter { $0.baseline == nil && $0.current == nil }.map(\.address))
   }
 
-  /// Reverts that follow each other are one set of rows.
+  /// Reverts that follow each other are one set of rows. The others keep their places, empty.
   var joiningReverts: [[RowChange]] {
-    let isRevert = { (command: [RowChange]) in command.allSatisfy { $0.origin.retraction != nil } }
     var joined: [[RowChange]] = []
+    var isAfterRevert = false
     for command in self {
-      if isRevert(command), let last = joined.last, isRevert(last) {
-        joined[joined.count - 1] = (last + command).netted.filter(\.isChange)
+      let isRevert = command.first?.origin.retraction != nil
+      if isRevert, isAfterRevert, let last = joined.last, last.allSatisfy({ !$0.origin.isCascade }),
+        command.allSatisfy({ !$0.origin.isCascade })
+      {
+        joined[joined.count - 1] = []
+        joined.append((last + command).netted.filter(\.isChange))
       } else {
         joined.append(command)
       }
+      isAfterRevert = isRevert
     }
     return joined
   }

@@ -17,6 +17,8 @@ struct Reach {
   var deletedTables: Set<TableID> = []
   /// By table, the columns that triggers set, stamps included, and that the actions they set off do.
   var updatedColumns: [TableID: ColumnSet] = [:]
+  /// The name of a trigger whose work no rollback takes back.
+  var outsideTrigger: String?
   /// Whether a trigger sets off an action, or an action a trigger that touches other rows.
   var mixesActionsAndTriggers: Bool = false
 
@@ -38,7 +40,15 @@ struct Reach {
     isOpaque || triggerTables.contains(table)
   }
 
+  /// Stamps aside.
+  func triggersMayWrite(_ table: TableID) -> Bool {
+    isOpaque || insertedTables.contains(table) || deletedTables.contains(table)
+      || (updatedColumns[table] != nil
+        && (triggerTables.contains(table) || actionTables.contains(table)))
+  }
+
   mutating func formUnion(_ other: Reach) {
+    outsideTrigger = outsideTrigger ?? other.outsideTrigger
     triggerTables.formUnion(other.triggerTables)
     actionTables.formUnion(other.actionTables)
     for key in other.followedKeys { follow(key) }

@@ -136,6 +136,7 @@ package final class ReachFinder {
     var next: [Happening] = []
     for trigger in table.triggers where fires(trigger, of: table, on: happening.event) {
       reach.firesTriggers = true
+      if trigger.hasOutsideEffects { reach.outsideTrigger = trigger.name }
       reach.note(updateOf: table.withGenerated(from: trigger.assignedColumns), in: table.id)
       var touched = try tables(behind: trigger.reads)
       if trigger.isOpaque { touched.insert(.any) }
@@ -193,7 +194,7 @@ package final class ReachFinder {
 }
 
 extension StoredTable {
-  fileprivate func identifiesRow(by name: String) -> Bool {
+  func identifiesRow(by name: String) -> Bool {
     guard let column = column(calledInSQL: name) else { return false }
     return column == rowidColumn || uniqueKeys.contains { $0.columns == [column] }
   }

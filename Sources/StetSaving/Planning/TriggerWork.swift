@@ -16,6 +16,19 @@ package struct TriggerWork {
 
   package var reachesOtherRows: Bool { !reach.triggerTables.isEmpty }
 
+  package var firesTriggers: Bool { reach.firesTriggers }
+  /// Whether a trigger runs code that may write to any table.
+  package var isOpaque: Bool { reach.isOpaque }
+  /// The tables to which triggers are seen to add rows.
+  package var insertedTables: Set<TableID> { reach.insertedTables }
+
+  /// The tables whose rows triggers are seen to change, stamps aside.
+  package var updatedTables: Set<TableID> {
+    Set(reach.updatedColumns.keys).intersection(reach.triggerTables)
+  }
+
+  package var deletedTables: Set<TableID> { reach.deletedTables }
+
   package mutating func note(_ changes: [RowChange]) throws {
     reach.formUnion(try finder.reach(ofAll: changes))
     writtenRows.formUnion(changes.map(\.address))

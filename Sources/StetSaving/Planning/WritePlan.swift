@@ -10,6 +10,8 @@ import StetEngine
 ///                  cascade    delete c 7             predicted, and not written
 package struct WritePlan {
   private(set) var commands: [PlannedCommand] = []
+  /// The conditions and statements that the draft has read, each before the command of that number.
+  let readings: [(command: Int, recipe: Recipe)]
   /// All that its writes can set off.
   let reach: Reach
   package let finder: ReachFinder
@@ -18,13 +20,18 @@ package struct WritePlan {
 
   package var writes: [Write] { commands.flatMap(\.writes) }
 
-  package init(_ commands: [[RowChange]], in view: StackView) throws {
+  package init(_ commands: [[RowChange]], readings: [Reading] = [], in view: StackView) throws {
     self.view = view
     finder = ReachFinder(view.catalog)
     var builder = Builder(finder: finder, view: view)
+    var nextNumbers = [0]
     for command in try commands.withoutPassingRows(in: view.catalog).joiningReverts {
       try Interruption.check()
       try builder.add(command)
+      nextNumbers.append(builder.number + 1)
+    }
+    self.readings = readings.map { reading in
+      (nextNumbers[min(reading.position, nextNumbers.count - 1)], reading.recipe)
     }
     self.commands = builder.commands
     reach = try finder.reach(ofAll: self.commands.lazy.flatMap(\.writes).map(\.change))
@@ -52,7 +59,8 @@ private struct Builder {
   private let view: StackView
   private var merger: RowMerger
   private var predictions: [Prediction] = []
-  private var number: Int = -1
+  /// Of the latest command.
+  private(set) var number: Int = -1
   private var isInSeries: Bool = false
   private var catalog: Catalog { view.catalog }
 
@@ -64,9 +72,9 @@ private struct Builder {
 
   mutating func add(_ command: [RowChange]) throws {
     guard let origin = command.first?.origin else { return }
-    let continuesSeries = isInSeries && origin == .series(isFirstPart: false)
+    let continuesSeries = isInSeries && origin.startsSeries == false
     if !continuesSeries { number += 1 }
-    isInSeries = origin == .series(isFirstPart: true) || origin == .series(isFirstPart: false)
+    isInSeries = origin.startsSeries != nil
 
     let cascades = try origin.retraction == nil ? addEdits(command) : addRevert(command)
     guard !cascades.isEmpty else { return }

@@ -35,7 +35,9 @@ struct NetPlan {
     writes = try placed.sorted { $0.place < $1.place }.map { change, place in
       var write = Write(change: change, command: place.command)
       write.isLiteral = try plan.finder.vacatesReferencedKey(change)
-      if let read = inputs[change.address] { write.change.origin = .computed(read) }
+      if let read = inputs[change.address], change.origin.retraction == nil {
+        write.change.origin = .computed(read)
+      }
       return write
     }
   }

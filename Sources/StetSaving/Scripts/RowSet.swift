@@ -29,16 +29,58 @@ struct RowSet {
       && (groups[0].isUniform || groups[0].hasOnlyInserts || groups[0].hasOnlyDeletes)
   }
 
+  typealias Stage = (rows: [RowChange], kind: Batch.Kind)
+
+  /// Whether the engine's own actions may do more to these rows and their children than the set says.
+  var mayBeDisturbed: Bool {
+    !saved.dialect.capabilities.suspendsForeignKeys
+      && (!schedule.endangeredTables.isEmpty || !schedule.circularWaits.isEmpty)
+  }
+
+  /// For rows that need no temporary values.
+  var stages: [Stage] { stages(of: rows) }
+
   /// Throws a `Rejection` if rows exchange unique values and no temporary value will do.
-  func batches(with writer: any Writer) throws -> [(rows: [RowChange], kind: Batch.Kind)] {
+  func batches(with writer: any Writer) throws -> [Stage] {
+    guard !schedule.circularWaits.isEmpty else { return stages }
     var rows = rows
-    let parking = Parking(finder: ReachFinder(saved.catalog), writer: writer)
-    let foreignKeys: Parking.ForeignKeys =
-      saved.dialect.capabilities.suspendsForeignKeys ? .suspended : .enforced
-    let temporaries = try parking.park(schedule.circularWaits, among: &rows) { _ in foreignKeys }
-    let stages = schedule.stages.map { stage in
-      (stage.rows.map { rows[$0] }.filter(\.isChange), stage.isKnot ? Batch.Kind.knot : .plain)
+    var waits = schedule.circularWaits
+    let suspendsForeignKeys = saved.dialect.capabilities.suspendsForeignKeys
+    if !suspendsForeignKeys {
+      let followers = try placesOfFollowers()
+      for place in followers { rows[place].current = rows[place].baseline }
+      waits.removeAll { followers.contains($0.holder) }
     }
-    return (temporaries.isEmpty ? [] : [(temporaries.map(\.change), .temporary)]) + stages
+    let parking = Parking(finder: ReachFinder(saved.catalog), writer: writer)
+    let temporaries = try parking.park(waits, among: &rows) { _ in
+      suspendsForeignKeys ? .suspended : .cascading
+    }
+    return [(temporaries.map(\.change), .temporary)] + stages(of: rows)
+  }
+
+  private func stages(of rows: [RowChange]) -> [Stage] {
+    schedule.stages.map { stage in
+      (stage.rows.map { rows[$0] }.filter(\.isChange), stage.isKnot ? .knot : .plain)
+    }
+  }
+
+  /// The rows that only follow a key by ON UPDATE CASCADE. The engine takes them along to a temporary
+  /// value and back, so they are not written.
+  private func placesOfFollowers() throws -> Set<Int> {
+    var followed: [TableID: ColumnSet] = [:]
+    for group in groups {
+      for key in try saved.catalog.foreignKeys(to: group.table)
+      where key.isInSchema && key.onUpdate == .cascade
+        && group.updatedColumns.intersects(key.parentKey.inputs)
+      {
+        followed[key.child.id, default: ColumnSet()].formUnion(ColumnSet(key.childColumns))
+      }
+    }
+    return Set(
+      rows.indices.filter { place in
+        let columns = rows[place].changedColumns
+        return !columns.isEmpty
+          && followed[rows[place].address.table].map(columns.subtracting)?.isEmpty == true
+      })
   }
 }

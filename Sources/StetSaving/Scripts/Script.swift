@@ -16,6 +16,9 @@ struct Script {
     var cascades: [RowChange] = []
 
     var writes: [Write] { steps.flatMap(\.writes) }
+    /// All that it is expected to change, in order.
+    var edits: [RowChange] { writes.map(\.change) + cascades }
+    var isRevert: Bool { steps.last?.writes.first?.change.origin.retraction != nil }
   }
 
   private(set) var commands: [Command] = []
@@ -77,7 +80,10 @@ struct Script {
   private mutating func steps(for edits: [Write], by rules: Schedule.Rules) throws -> [Step] {
     var scheduled = try ScheduledCommand(edits, by: rules, in: plan.view)
     try scheduled.takeTemporaryValues(from: parking) { write in
-      try capabilities.suspendsForeignKeys && !plan.runsActions(write) ? .suspended : .enforced
+      guard capabilities.suspendsForeignKeys else {
+        return plan.reach.firesTriggers || isNet ? .enforced : .cascading
+      }
+      return try plan.runsActions(write) ? .enforced : .suspended
     }
     endangeredTables.formUnion(scheduled.schedule.endangeredTables)
     var steps: [Step] = []
@@ -116,12 +122,14 @@ struct Script {
   func workload(of groups: [ChangeGroup]) throws -> Workload {
     var workload = Workload(groups: groups)
     workload.triggers = plan.reach.triggers
+    workload.hasOpaqueTriggers = plan.reach.isOpaque
     workload.searches = try searches()
     guard workload.firesTriggers else { return workload }
     var names: Set<String> = []
     for write in commands.dropFirst().lazy.flatMap(\.writes) {
       if let inputs = write.inputs { names.formUnion(inputs.tables.keys) }
     }
+    names.formUnion(try plan.readingsUnderTriggers().flatMap(\.tables).map(\.name))
     workload.watchedTables = try names.sorted().compactMap(plan.view.catalog.stored(named:))
     return workload
   }

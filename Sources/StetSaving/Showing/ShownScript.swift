@@ -28,6 +28,11 @@ package struct ShownScript {
       let filled = try catalog.groups(of: changes).map { try keys.filled($0, awaited: .kept) }
       changes = try mapping.addingBookkeeping(to: filled.changes, in: saved)
     }
+    if try catalog.mapping == nil && view.revertNeedsMending(changes) {
+      try body(
+        "-- Triggers run again in a revert. done puts right what they change, and this SQL does not."
+      )
+    }
     let order = try ShownOrder(of: changes, madeBy: commands, in: saved)
     var printer = try CommandPrinter(
       for: order, keys: keys(for: order, from: writer), writer: writer, in: saved)

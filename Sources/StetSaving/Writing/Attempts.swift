@@ -8,6 +8,8 @@ struct Attempts {
   let saved: StackView
   /// False for rows that are only put in place for a trial, and of which nothing is recorded.
   var observes: Bool = true
+  /// For a draft that takes saves back.
+  var rewinding: Rewinding?
   private let drawnKeys: NewKeys.Drawn = NewKeys.Drawn()
   private var catalog: Catalog { saved.catalog }
 
@@ -46,33 +48,65 @@ struct Attempts {
       let sender = BatchSender(to: attempt, with: keys, countsKeysAsItGoes: false, in: saved)
       if isReady { try attempt.apply(Batch(set.groups)) }
       for batch in batches { try sender.send(batch.rows, as: batch.kind) }
+      var mending = Mending()
+      if set.mayBeDisturbed && observes {
+        var mender = try Mender(for: Rewinding(now: []), after: [], with: sender)
+        try mender.mend(set.groups.changes, mayWrite: true, noting: &mending)
+      }
       let completed = try sender.finish(expecting: keys.awaited.isEmpty ? [] : set.groups)
       return try verify(
         attempt, of: workload, expecting: keys.awaited.isEmpty ? set.groups : completed,
-        endangering: set.schedule.endangeredTables)
+        after: mending)
     }
   }
 
   func write(_ script: Script, as workload: Workload, with keys: NewKeys) throws -> WrittenChanges {
+    var workload = workload
+    let logs = Logs(afterWriting: workload.groups, reverting: rewinding, with: script.plan.finder)
+    workload.isLog = logs.includes
+    guard rewinding != nil, workload.firesTriggers else {
+      return try run(script, as: workload, with: keys, mayMend: false)
+    }
+    do {
+      var tentative = workload
+      tentative.isTentative = true
+      return try run(script, as: tentative, with: keys, mayMend: true)
+    } catch Rejection.unmendable(let cause) {
+      var written = try run(script, as: workload, with: keys, mayMend: false)
+      written.risks.insert(.unmendable(cause: cause), at: 0)
+      return written
+    }
+  }
+
+  private func run(_ script: Script, as workload: Workload, with keys: NewKeys, mayMend: Bool)
+    throws -> WrittenChanges
+  {
     let originals = try Originals(copiedBy: script)
     return try writer.attempt(workload) { attempt in
       let sender = BatchSender(
         to: attempt, with: keys, countsKeysAsItGoes: workload.firesTriggers, in: saved)
-      var runner = ScriptRunner(script, workload: workload, originals: originals, sender: sender)
+      var runner = try ScriptRunner(
+        script, workload: workload, originals: originals, sender: sender)
+      runner.rewinding = rewinding
+      runner.mayMend = mayMend
       try runner.run()
       return try verify(
         attempt, of: workload, expecting: sender.finish(expecting: workload.groups),
-        cascades: script.cascades, endangering: script.endangeredTables)
+        cascades: script.cascades, endangering: mayMend ? [] : script.endangeredTables,
+        after: runner.mending)
     }
   }
 
   private func verify(
     _ attempt: any Attempt, of workload: Workload, expecting expected: [ChangeGroup],
-    cascades: [RowChange] = [], endangering tables: Set<TableID>
+    cascades: [RowChange] = [], endangering tables: Set<TableID> = [], after mending: Mending
   ) throws -> WrittenChanges {
     guard observes else { return WrittenChanges() }
-    return try Verification(workload: workload, endangeredTables: tables, catalog: catalog)
+    var written = try Verification(workload: workload, endangeredTables: tables, catalog: catalog)
       .writtenChanges(of: attempt, expecting: expected, cascades: cascades)
+    written.risks += try rewinding?.leftovers(after: mending, in: saved) ?? mending.risks
+    written.appendedTables = mending.appendedTables
+    return written
   }
 }
 

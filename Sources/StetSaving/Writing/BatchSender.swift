@@ -100,6 +100,21 @@ final class BatchSender {
     return records
   }
 
+  /// All that has changed so far, given the edits that have been written or predicted.
+  func observe(after edits: [RowChange]) throws -> Observation {
+    let expected = try catalog.groups(of: filled(written: edits.netted.filter(\.isChange)))
+    if let observation = try attempt.observe(expecting: expected, leftToActions: []) {
+      return observation
+    }
+    var observation = Observation(expected: expected)
+    observation.rows = expected.flatMap { group in
+      group.changes.map {
+        ObservedRow(in: group.table, at: $0.address, before: $0.baseline, after: $0.current)
+      }
+    }
+    return observation
+  }
+
   /// Ends the writing, and returns the draft's rows with all their keys.
   func finish(expecting groups: [ChangeGroup]) throws -> [ChangeGroup] {
     try attempt.finish()

@@ -13,16 +13,20 @@ import StetEngine
 /// An order can fail because a draft need only be valid as a whole: `add t u=a` and then `delete` of the
 /// row that has `a`.
 package struct DraftWriter {
-  private let attempts: Attempts
+  private var attempts: Attempts
+  /// Whether it is going to be rolled back.
+  private let isTrial: Bool
   private let saved: StackView
   private var catalog: Catalog { saved.catalog }
   private var writer: any Writer { attempts.writer }
   private var capabilities: Capabilities { saved.dialect.capabilities }
 
   /// `saved` has no drafts, and its transaction was begun for writing.
-  package init(in saved: StackView) {
+  package init(in saved: StackView, isTrial: Bool, rewinding: Rewinding?) {
     self.saved = saved
+    self.isTrial = isTrial
     attempts = Attempts(with: saved.transaction.writer(for: saved.catalog), in: saved)
+    attempts.rewinding = rewinding
   }
 
   /// `pretended` are the rows of a dry run's earlier saves, which are put in place first.
@@ -53,9 +57,13 @@ package struct DraftWriter {
       // Deletes that no trigger sees come out the same in any order, which spares sorting out a large cascade.
       let onlyDeletes =
         groups.allSatisfy { $0.hasOnlyDeletes && !$0.table.hasTriggers } && !draft.deletesEditedRow
-      plan = try WritePlan(onlyDeletes ? [changes] : draft.commands, in: saved)
+      plan = try WritePlan(
+        onlyDeletes ? [changes] : draft.commands, readings: draft.readings, in: saved)
     }
     if let plan, plan.reach.firesTriggers {
+      if isTrial, let trigger = plan.reach.outsideTrigger {
+        throw Refusal(.trialHasOutsideEffects(trigger: trigger))
+      }
       return try writeUnderTriggers(plan, changes: changes, groups: groups)
     }
 
@@ -189,6 +197,7 @@ package struct DraftWriter {
   private func restore(_ pretended: [RowChange]) throws {
     var attempts = attempts
     attempts.observes = false
+    attempts.rewinding = nil
     let groups = try catalog.groups(of: pretended)
     var keys = try attempts.keys(for: groups, inOrderOf: pretended)
     if let mapping = catalog.mapping {
@@ -209,7 +218,8 @@ package struct DraftWriter {
     {
       let script = try Script(plan.commands, of: plan, knowsAllKeys: true, writer: writer)
       return try attempts.write(
-        script, as: script.workload(of: groups), with: attempts.keys(for: plan.writes, under: plan.reach))
+        script, as: script.workload(of: groups),
+        with: attempts.keys(for: plan.writes, under: plan.reach))
     }
     return try attempts.write(
       RowSet(groups, knowsAllKeys: true, in: saved), with: attempts.keys(for: [], inOrderOf: []))

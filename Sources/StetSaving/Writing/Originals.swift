@@ -27,8 +27,7 @@ struct Originals {
   /// Call after each command.
   mutating func note(_ command: Script.Command) {
     guard !addresses.isEmpty else { return }
-    for edit in command.writes.map(\.change) + command.cascades
-    where addresses.contains(edit.address) {
+    for edit in command.edits where addresses.contains(edit.address) {
       shown[edit.address] = edit.current
     }
   }

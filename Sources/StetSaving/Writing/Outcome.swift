@@ -13,9 +13,10 @@ struct Outcome {
   private var own: [RowAddress: RowChange] = [:]
   private var others: [RowChange] = []
   private var overruled: Set<String> = []
-  /// Cascades that the draft showed and that came out otherwise, and those that it did not show.
+  /// Cascades that the draft showed and that came out otherwise.
   private var missed: [RowChange] = []
-  private var unforeseen: [RowChange] = []
+  /// The draft's rows to which a cascade did more.
+  private var disturbed: [RowChange] = []
 
   init(of observation: Observation, firesTriggers: Bool, in catalog: Catalog) throws {
     self.observation = observation
@@ -31,13 +32,13 @@ struct Outcome {
       try compare(expected, with: places[expected.address].map { observation.rows[$0] })
     }
     collectOthers()
-    try sortOutOthers()
+    if firesTriggers { written.triggerEffects += others } else { written.staged += others }
 
     let hasTriggers = groups.contains(where: \.table.hasTriggers)
     let listed = hasTriggers ? try catalog.sortedByKind(groups) : groups.changes
     let changes = listed.compactMap { own[$0.address] } + others
     written.all = try catalog.groups(of: changes.filter(\.isChange))
-    written.warnings = try warnings()
+    try tellDifferences()
   }
 
   // MARK: The draft's rows
@@ -61,17 +62,21 @@ struct Outcome {
       return missed.append(expected)
     }
     written.staged.append(expected)
+    // To a revert of this revert, a balance is again the triggers' work.
+    let isTriggers = expected.takesBackTrigger && !intended.isEmpty
     own[expected.address] = RowChange(
-      expected.address, from: row.before, to: row.after, origin: expected.origin)
+      expected.address, from: row.before, to: row.after,
+      origin: isTriggers ? .trigger : expected.origin)
     guard !columns.isEmpty || isOtherKind else { return }
-    guard firesTriggers else { return unforeseen.append(effect) }
+    guard firesTriggers else { return disturbed.append(effect) }
 
     written.triggerEffects.append(effect)
     let shown = try catalog.table(showing: row.after, in: row.table)
-    for field in columns.filter(intended.contains).compactMap(shown.field(at:)) {
+    for field in columns.filter(intended.contains).compactMap(shown.field(at:))
+    where expected.origin.retraction == nil {
       overruled.insert("\(shown.name).\(field.name)")
     }
-    let links = expected.isInsert ? ColumnSet() : try linkingColumns(of: row.table)
+    let links = expected.isInsert ? ColumnSet() : try catalog.linkingColumns(of: row.table)
     let left = columns.filter { !intended.contains($0) && !links.contains($0) }
     if !left.isEmpty { written.triggerColumns[expected.address] = ColumnSet(left) }
   }
@@ -95,39 +100,24 @@ struct Outcome {
     others.removeAll { !$0.isChange }
   }
 
-  private mutating func sortOutOthers() throws {
-    let rescued = Set(missed.map(\.address))
+  /// With triggers, the engine's result is the right one and is recorded. Without, `diff` was wrong.
+  private mutating func tellDifferences() throws {
     guard firesTriggers else {
-      written.staged += others
-      unforeseen += others.filter { !rescued.contains($0.address) }
-      return
+      let tables = try catalog.tallies(of: missed + disturbed + others).map(\.table)
+      return written.risks = tables.map(Risk.unshownCascade)
     }
-    written.triggerEffects += others
-    for change in others where !change.changedColumns.isEmpty {
-      if rescued.contains(change.address) {
-        written.restorable.insert(change.address)
-        continue
-      }
-      let links = try linkingColumns(of: catalog.stored(change.address.table))
-      guard change.changedColumns.intersects(links) else { continue }
-      written.restorable.insert(change.address)
-      let left = change.changedColumns.ascending.filter { !links.contains($0) }
-      if !left.isEmpty { written.triggerColumns[change.address] = ColumnSet(left) }
-    }
-  }
-
-  /// Keys and references. A revert restores these whoever changed them, or rows would come back apart.
-  private func linkingColumns(of table: StoredTable) throws -> ColumnSet {
-    ColumnSet(try table.keyColumns + catalog.foreignKeys(from: table).flatMap(\.childColumns))
-  }
-
-  private func warnings() throws -> [Warning] {
-    var warnings = overruled.sorted().map(Warning.overruled)
+    written.warnings = overruled.sorted().map(Warning.overruled)
     for (table, tally) in try catalog.tallies(of: missed) {
       let first = try missed.first { try catalog.table(showing: $0).name == table }
       let example = try first.map(catalog.mention) ?? table
-      warnings.append(.cascadeMissed(table: table, example: example, count: tally.total))
+      written.warnings.append(.cascadeMissed(table: table, example: example, count: tally.total))
     }
-    return try warnings + catalog.tallies(of: unforeseen).map(Warning.cascadeUnforeseen)
+  }
+}
+
+extension Catalog {
+  /// Keys and references. A revert writes these whoever changed them, or rows would come back apart.
+  package func linkingColumns(of table: StoredTable) throws -> ColumnSet {
+    ColumnSet(try table.keyColumns + foreignKeys(from: table).flatMap(\.childColumns))
   }
 }

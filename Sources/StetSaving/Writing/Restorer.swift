@@ -1,57 +1,46 @@
 import StetDrafts
 import StetEngine
 
-/// Writes the rows of a revert under triggers, which run again and may be ahead of it or work against it.
-final class Restorer {
-  private struct Restored {
-    let change: RowChange
-    let runsActions: Bool
-    /// The row just after it was written.
-    let record: Record
-  }
-
+/// Writes the rows of a revert under triggers, which run again and may be ahead of it.
+struct Restorer {
   private let sender: BatchSender
+  private let reach: Reach
   private var twins: TriggerTwins
-  private var restored: [Restored] = []
 
-  init(of sender: BatchSender) {
+  init(of sender: BatchSender, under reach: Reach) {
     self.sender = sender
+    self.reach = reach
     twins = TriggerTwins(of: sender)
   }
 
-  func write(_ step: Script.Step) throws {
-    let changes = step.writes.map(\.change)
-    for change in changes where change.isInsert { try twins.makeWay(for: change) }
-    try sender.send(whatIsLeft(of: changes), as: step.kind, runsActions: step.runsActions)
-
-    let updates = changes.filter { !$0.changedColumns.isEmpty }
-    try sender.locate(updates.compactMap(\.versionAfter)) { [self] place, _, whereabouts in
-      guard let record = whereabouts.record else { return }
-      restored.append(
-        Restored(change: updates[place], runsActions: step.runsActions, record: record))
+  /// Writing a balance back and then deleting its payment would take the amount off twice. So the fields
+  /// that triggers changed are left to them. There are such `fields` only if a `Mender` follows.
+  mutating func write(_ step: Script.Step, leavingToTriggers fields: [RowAddress: ColumnSet]?)
+    throws
+  {
+    var changes = step.writes.map { write in
+      write.change.without(fields?[write.change.address] ?? ColumnSet())
+    }.filter(\.isChange)
+    let mayMeetTwin = { [reach] (change: RowChange) in
+      change.isInsert && (reach.isOpaque || reach.insertedTables.contains(change.address.table))
     }
+    let standing = try twins.makeWay(for: changes.filter(mayMeetTwin))
+    changes.removeAll { standing.contains($0.address) }
+    // A trigger that only stamps its own row cannot be ahead.
+    if reach.triggers == .otherRows {
+      changes = try whatIsLeft(of: changes, isMended: fields != nil)
+    }
+    try sender.send(changes, as: step.kind, runsActions: step.runsActions)
   }
 
-  /// A revert's later rows can set off triggers that count again in a field that it has restored. Such
-  /// a field is written once more.
-  func restoreAgain() throws {
-    try sender.attempt.wait()
-    let rows = restored
-    restored = []
-    let versions = rows.map { BatchSender.Version(address: $0.change.address, record: $0.record) }
-    for (row, now) in zip(rows, try sender.currentRecords(of: versions)) {
-      guard let now, now != row.record, let again = row.change.made(to: now) else { continue }
-      try sender.send([again], runsActions: row.runsActions)
-    }
-  }
-
-  /// An action or a trigger may have made some of an update already.
-  private func whatIsLeft(of changes: [RowChange]) throws -> [RowChange] {
+  /// An action or a trigger may have made some of an update already, or moved or deleted its row.
+  private func whatIsLeft(of changes: [RowChange], isMended: Bool) throws -> [RowChange] {
     let isUpdate = { (change: RowChange) in change.baseline != nil && change.current != nil }
     var found = try sender.currentRecords(of: changes.filter(isUpdate).compactMap(\.versionBefore))
       .makeIterator()
     return changes.compactMap { change in
-      guard isUpdate(change), case let now?? = found.next() else { return change }
+      guard isUpdate(change) else { return change }
+      guard case let now?? = found.next() else { return isMended ? nil : change }
       return change.made(to: now)
     }
   }

@@ -3,30 +3,65 @@ import StetEngine
 
 /// Sends a script's batches, and between them does what triggers call for.
 struct ScriptRunner {
+  /// Nil where the script's rows are only put in place, and are no revert.
+  var rewinding: Rewinding?
+  /// False once an attempt has shown that the engine refuses what a revert's mending would write.
+  var mayMend: Bool = true
+  private(set) var mending: Mending = Mending()
+
   private let script: Script
   private let sender: BatchSender
   private let staleness: Staleness
-  private let restorer: Restorer
+  private var restorer: Restorer
   private var originals: Originals
+  private var readings: ArraySlice<WritePlan.WatchedReading>
   /// All that the commands so far could set off.
   private var reach: Reach = Reach()
 
-  init(_ script: Script, workload: Workload, originals: Originals, sender: BatchSender) {
+  init(_ script: Script, workload: Workload, originals: Originals, sender: BatchSender) throws {
     self.script = script
     self.originals = originals
     self.sender = sender
     staleness = Staleness(of: sender, watching: workload.watchedTables)
-    restorer = Restorer(of: sender)
+    restorer = Restorer(of: sender, under: script.plan.reach)
+    readings = script.plan.reach.firesTriggers ? try script.plan.readingsUnderTriggers()[...] : []
   }
 
   mutating func run() throws {
-    for command in script.commands {
-      if script.plan.reach.firesTriggers {
+    guard script.plan.reach.firesTriggers else {
+      for step in script.commands.lazy.flatMap(\.steps) { try send(step) }
+      return
+    }
+    var rest = script.commands[...]
+    while let command = rest.first {
+      try checkReadings(upTo: command.steps.first?.writes.first?.command ?? -1)
+      // Reverts that follow each other are put right together.
+      let reverts = rest.prefix(while: \.isRevert)
+      if reverts.isEmpty {
         try runUnderTriggers(command)
       } else {
-        for step in command.steps { try send(step) }
+        try runReverts(reverts, after: script.commands[..<rest.startIndex])
       }
+      rest = rest.dropFirst(max(reverts.count, 1))
     }
+    try checkReadings(upTo: .max)
+  }
+
+  private mutating func checkReadings(upTo command: Int) throws {
+    while let reading = readings.first, reading.command <= command {
+      readings.removeFirst()
+      if reach.firesTriggers { try staleness.requireNoMoreRows(for: reading, after: reach) }
+    }
+  }
+
+  private mutating func runReverts(
+    _ reverts: ArraySlice<Script.Command>, after earlier: ArraySlice<Script.Command>
+  ) throws {
+    var mender = try rewinding.map {
+      try Mender(for: $0, after: earlier.flatMap(\.edits), with: sender)
+    }
+    for command in reverts { try runUnderTriggers(command) }
+    try mender?.mend(reverts.flatMap(\.edits), mayWrite: mayMend, noting: &mending)
   }
 
   private mutating func runUnderTriggers(_ command: Script.Command) throws {
@@ -37,19 +72,14 @@ struct ScriptRunner {
     }
 
     let writesRowByRow = sender.saved.dialect.capabilities.writesRowByRow
-    // One that only stamps its own row can neither be ahead of a revert nor count against it.
-    let mayMeetRevert = script.plan.reach.triggers == .otherRows || writesRowByRow
-    var isRevert = false
     for step in command.steps {
-      if writesRowByRow { try staleness.requireStillFresh(step) }
-      if mayMeetRevert, step.kind != .temporary, step.writes[0].change.origin.retraction != nil {
-        isRevert = true
-        try restorer.write(step)
-      } else {
-        try send(step, replacing: copies)
+      if command.isRevert, step.kind != .temporary {
+        try restorer.write(step, leavingToTriggers: rewinding?.triggerFields)
+        continue
       }
+      if writesRowByRow { try staleness.requireStillFresh(step) }
+      try send(step, replacing: copies)
     }
-    if isRevert { try restorer.restoreAgain() }
 
     reach.formUnion(try script.plan.finder.reach(ofAll: command.writes.map(\.change)))
     staleness.note(command)

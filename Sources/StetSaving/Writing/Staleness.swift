@@ -10,6 +10,7 @@ import StetValues
 ///     add event                        qty is now 11, but the sandbox shows 1
 ///     set qty := qty + 1               stops: 2 was worked out from the row's own qty
 ///     insert … select sum(qty) …       stops: it was worked out from the table's
+///     delete item where qty > 10       stops: it would have reached a row that the sandbox did not give it
 ///     set qty 0                        goes on: a typed value rests on nothing
 final class Staleness {
   private let sender: BatchSender
@@ -41,6 +42,21 @@ final class Staleness {
   /// Call after each command.
   func note(_ command: Script.Command) {
     tableChanges.note(command)
+  }
+
+  /// Runs a condition or a statement again, if triggers have changed its tables by now.
+  func requireNoMoreRows(for reading: WritePlan.WatchedReading, after earlier: Reach) throws {
+    try tableChanges.catchUp(after: earlier) {}
+    try sender.attempt.wait()
+    guard let table = reading.tables.first(where: { tableChanges.affect(["*"], of: $0) }) else {
+      return
+    }
+    do {
+      if try sender.saved.rowCount(reachedBy: reading.recipe) <= reading.recipe.rowCount { return }
+    } catch is Refusal {
+      // It names a new row, say, which has another key by now. So there is no telling.
+    }
+    throw Refusal(.rowsMissed(table: table.name))
   }
 
   // MARK: The row itself

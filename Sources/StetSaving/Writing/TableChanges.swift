@@ -18,7 +18,7 @@ final class TableChanges {
 
   func note(_ command: Script.Command) {
     guard !tables.isEmpty else { return }
-    edits += (command.writes.map(\.change) + command.cascades).filter { edit in
+    edits += command.edits.filter { edit in
       tables.contains { $0.id == edit.address.table }
     }
   }

@@ -20,42 +20,24 @@ struct Verification {
       written.staged = expected.changes
       return written
     }
-    try requireNoStrayCascade(in: observation)
-    try requireNoHiddenCascade(in: observation)
-
     var written = try Outcome(of: observation, firesTriggers: workload.firesTriggers, in: catalog)
       .written
-    written.unrecorded = observation.unseen.map { ($0.tableName, $0.tally) }
-    if !observation.unseen.isEmpty {
-      written.warnings.append(.unrecorded(tables: observation.unseen.map(\.tableName)))
-    }
-    if !observation.isComplete && workload.triggers == .otherRows {
-      written.warnings.append(.uncounted)
+    try requireNoStrayCascade(in: written)
+    written.unrecorded = observation.unseen
+    for unseen in observation.unseen
+    where !unseen.isAppending && !catalog.declarations.isLog(unseen.tableName) {
+      written.risks.append(.unrecorded(table: unseen.tableName, unseen.blindness))
     }
     return written
   }
 
-  private func requireNoStrayCascade(in observation: Observation) throws {
-    for table in try endangeredTables.map(catalog.stored).sorted(by: { $0.name < $1.name })
-    where !observation.isComplete
-      || observation.unseen.contains(where: { $0.table?.id == table.id })
-    {
-      throw Refusal(.strayCascade(table: table.name))
-    }
-  }
-
-  /// The engine's actions also reach rows that the user cannot see, and no revert could put those back.
-  private func requireNoHiddenCascade(in observation: Observation) throws {
-    for unseen in observation.unseen
-    where unseen.isPartlyHidden && unseen.tally.deleted + unseen.tally.updated > 0 {
-      let childTables = try workload.groups.filter(\.mayLeaveOrphans).flatMap { group in
-        try catalog.schema.referrers(to: group.table)
-      }
-      let isNoTriggersWork = !childTables.isEmpty && workload.triggers != .otherRows
-      let isChildDeleted =
-        unseen.tally.deleted > 0 && childTables.contains { $0 == unseen.table?.lastingName }
-      if isNoTriggersWork || isChildDeleted {
-        throw Refusal(.hiddenCascade(table: unseen.tableName))
+  private func requireNoStrayCascade(in written: WrittenChanges) throws {
+    for group in written.all where endangeredTables.contains(group.table.id) {
+      let own = Set(workload.groups.filter { $0.table === group.table }.changes.map(\.address))
+      let keys = try catalog.foreignKeys(from: group.table)
+      let references = ColumnSet(keys.filter(\.acts).flatMap(\.childColumns))
+      if group.vacating(references).contains(where: { !own.contains($0.address) }) {
+        throw Refusal(.strayCascade(table: group.table.name))
       }
     }
   }

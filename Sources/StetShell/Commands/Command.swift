@@ -47,7 +47,7 @@ package final class Command: Sendable {
     .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .revert,
     .erase, .merge, .clone, .link, .unlink, .move,
-    .status, .diff, .check, .done, .cancel, .refresh, .resolve,
+    .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve,
     .source, .param, .expect, .declare,
     .log, .forget, .drafts, .resume, .export, .patch,
   ]

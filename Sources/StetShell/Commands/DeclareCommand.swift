@@ -14,6 +14,7 @@ extension Command {
         DeclarationParser.referenceUsage,
         "Add a foreign key that the schema lacks, for the rows that you change."),
       Syntax("declare TABLE check EXPR", "Add a rule for the rows that you change."),
+      Syntax("declare TABLE as log", "Have revert leave what triggers write to this table."),
       Syntax("declare", "List the declarations. They last for the run, and write nothing."),
     ],
     example: ["declare recipe check prep_time_minutes < 600", "declare"]

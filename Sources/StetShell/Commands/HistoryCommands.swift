@@ -58,6 +58,7 @@ extension Command {
     let step = try session.staging { try store.revert(entry) }
     try session.printHeading(of: entry, prefix: "reverting ")
     try session.printTally(of: step)
+    try session.printClearedTables(ofWholeStack: false)
     try session.print(incoming: [])
   }
 
@@ -82,7 +83,7 @@ extension Command {
     try arguments.end()
     let rows = try session.store.abandonedDrafts().map { draft in
       [.integer(Int64(draft.number))]
-        + ["\(draft.time)", draft.user, draft.summary].map(Value.init)
+        + ["\(draft.time)", draft.user, draft.summary + draft.elsewhere.mark].map(Value.init)
     }
     try rows.isEmpty
       ? session.say("no drafts") : session.printTable(["draft", "time", "user", "pending"], rows)
@@ -100,16 +101,16 @@ extension Command {
     let draft = try session.abandonedDraft(number)
     let incoming = try session.store.resume(draft)
     try session.say(
-      "resumed draft \(draft.number) of \(draft.time): \(Tally(session.store.stack.openChanges))")
+      "resumed draft \(draft.number) of \(draft.time): \(Tally(session.store.stack.openChanges))"
+        + draft.elsewhere.mark)
     try session.print(incoming: incoming)
   }
 }
 
 extension Session {
   fileprivate func abandonedDraft(_ number: Int?) throws -> AbandonedDraft {
-    guard
-      let draft = try store.abandonedDrafts().last(where: { number == nil || $0.number == number })
-    else {
+    let drafts = try store.abandonedDrafts().filter { number == nil || $0.number == number }
+    guard let draft = drafts.last(where: { $0.elsewhere == nil }) ?? drafts.last else {
       throw Refusal(.noSuchDraft(number: number))
     }
     return draft
@@ -136,6 +137,16 @@ extension Session {
 extension LogEntry {
   fileprivate var summary: String {
     "\(tally)" + (reverts.map { " (reverts #\($0))" } ?? "") + (isUncertain ? " (uncertain)" : "")
-      + (isForgotten ? " (forgotten)" : "")
+      + (isForgotten ? " (forgotten)" : "") + elsewhere.mark + acceptance
   }
+
+  private var acceptance: String {
+    guard let accepted else { return "" }
+    return accepted.isEmpty
+      ? " (done!)" : " (done!, although \(accepted.joined(separator: ", and ")))"
+  }
+}
+
+extension Elsewhere? {
+  fileprivate var mark: String { map { " (made elsewhere, on \($0))" } ?? "" }
 }

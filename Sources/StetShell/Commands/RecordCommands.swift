@@ -15,16 +15,17 @@ extension Command {
       Syntax("erase [TABLE] where EXPR", "The same for all the records that match."),
     ], example: ["erase person 2", "diff", "done"]
   ) { session, arguments in
-    let (table, rows): (Table, [Row])
+    let (table, matches): (Table, Matches)
     if let filter = try session.filter(&arguments) {
       table = filter.table
-      rows = try session.store.rows(in: table, RowQuery(where: filter.condition))
+      matches = try session.store.matches(in: table, where: filter.condition)
     } else {
       let found = try session.row(&arguments)
-      (table, rows) = (found.table, [found.row])
+      table = found.table
+      matches = Matches(row: found.row)
     }
     try session.printTally(
-      of: session.staging(in: table) { try session.store.erase(rows, in: table) })
+      of: session.staging(in: table) { try session.store.erase(matches, in: table) })
   }
 
   static let merge: Command = Command(

@@ -40,7 +40,8 @@ extension Command {
     try arguments.end()
     let store = session.store
     guard isSQL else {
-      return try session.printDiff(isAll ? store.stack.openChanges : store.draft?.changes ?? [])
+      try session.printDiff(isAll ? store.stack.openChanges : store.draft?.changes ?? [])
+      return try session.printClearedTables(ofWholeStack: isAll)
     }
     try store.statements(ofWholeStack: isAll, session.say(sql:))
   }
@@ -75,8 +76,10 @@ extension Command {
     guard session.store.depth > 0 else {
       return try session.say("no sandbox is open, so every command reads the file afresh")
     }
+    let incoming = try session.store.refresh()
     try session.print(
-      incoming: session.store.refresh(), otherwise: "others have changed none of the draft's rows")
+      incoming: incoming, reworked: session.store.rework(),
+      otherwise: "others have changed none of the draft's rows")
   }
 
   static let resolve: Command = Command(
@@ -100,6 +103,8 @@ extension Command {
     try arguments.end()
     try session.requireSandbox()
     let count = try session.store.resolve(isMine ? .mine : .theirs, field: field)
+    let reworked = try session.store.rework()
+    for line in session.describe(reworked: reworked) { try session.say(line) }
     try session.say(
       "\(counted(count, "conflict")) resolved; pending: \(Tally(session.store.stack.top.changes))")
   }
@@ -107,8 +112,11 @@ extension Command {
 
 extension Session {
   /// What others changed, and the conflicts that the top draft now has.
-  func print(incoming: [RowChange], otherwise quiet: String? = nil) throws {
-    let lines = describe(incoming: incoming) + describe(store.conflicts)
+  func print(incoming: [RowChange], reworked: [RowChange] = [], otherwise quiet: String? = nil)
+    throws
+  {
+    let lines =
+      describe(incoming: incoming) + describe(reworked: reworked) + describe(store.conflicts)
     for line in lines.isEmpty ? [quiet].compactMap(\.self) : lines { try say(line) }
     if !store.conflicts.isEmpty {
       try say("choose with resolve mine or resolve theirs", style: .warning)

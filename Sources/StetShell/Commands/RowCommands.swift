@@ -65,7 +65,7 @@ extension Command {
     }
     if let (table, condition) = try session.filter(&arguments) {
       try table.requireWritable()
-      let matches = try store.matches(in: table, RowQuery(where: condition))
+      let matches = try store.matches(in: table, where: condition)
       return try session.printTally(
         of: session.staging(in: table) { try store.delete(matches, from: table) })
     }

@@ -43,9 +43,20 @@ extension Command {
     ],
     example: ["edit 3", "set timestamp now", "done the clock was wrong"]
   ) { session, arguments in
-    try session.requireSandbox()
-    let note = arguments.isEmpty ? nil : Word(typed: try session.resolving(arguments.rest)).text
-    try session.finish(note: note)
+    try session.finish(with: arguments, acceptingRisks: false)
+  }
+
+  static let doneAnyway: Command = Command(
+    name: "done!", group: .finish,
+    syntaxes: [
+      Syntax(
+        "done! [NOTE]",
+        "Save although done has stopped at a risk, such as a change that could not be reverted. The log "
+          + "says what was accepted. It never passes a broken rule, a conflict or a stale value.")
+    ],
+    example: ["edit 3", "set timestamp now", "done! checked by hand"]
+  ) { session, arguments in
+    try session.finish(with: arguments, acceptingRisks: true)
   }
 
   static let cancel: Command = Command(
@@ -63,6 +74,12 @@ extension Command {
 }
 
 extension Session {
+  fileprivate func finish(with arguments: Arguments, acceptingRisks: Bool) throws {
+    try requireSandbox()
+    let note = arguments.isEmpty ? nil : Word(typed: try resolving(arguments.rest)).text
+    try finish(note: note, acceptingRisks: acceptingRisks)
+  }
+
   /// Reads `[TABLE] where EXPR`, if that is what the line holds.
   func filter(_ arguments: inout Arguments) throws -> (table: Table, condition: String)? {
     if let condition = try arguments.condition() { return (try table(nil), condition) }

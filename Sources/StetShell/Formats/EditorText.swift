@@ -104,13 +104,9 @@ struct EditorText {
     else { return }
     try field.requireWritable()
     if isExpression {
-      var inputs = edit.inputs
-      defer { edit.inputs = inputs }
-      try session.store.evaluate(arguments.restText, for: field, over: [row], in: table) {
-        inputs.formUnion($0)
-      } _: {
-        edit.values.append(Value($1))
-      }
+      let result = try session.store.value(of: arguments.restText, for: field, in: row, of: table)
+      edit.inputs.formUnion(result.inputs)
+      edit.values.append(result.value)
     } else {
       // Reading a word refuses a lost closing quote, which would turn the escapes into text.
       if typed.first == UInt8(ascii: "\"") { _ = try arguments.word() }

@@ -50,11 +50,14 @@ package struct Failure: Error {
         .invalidRow(
           violation: session.words(for: first, namingRow: true), isNested: session.store.depth > 1,
           isDraftKept: isDraftKept))
-    } else if !isDraftKept && stop.conflicts.count + stop.incoming.count > 0 {
+    } else if !isDraftKept && stop.conflicts.count + stop.incoming.count + stop.reworked.count > 0 {
       cause = Refusal(.changedMeanwhile)
+    } else if !isDraftKept, case .risky(let risks, _) = stop.problem {
+      cause = Refusal(.risky(risks, isDraftKept: false))
     }
     details =
-      session.describe(incoming: stop.incoming) + session.describe(stop.conflicts, limit: limit)
+      session.describe(incoming: stop.incoming) + session.describe(reworked: stop.reworked)
+      + session.describe(stop.conflicts, limit: limit)
       + violations
   }
 }

@@ -20,13 +20,25 @@ extension Session {
     if !isLong && changes.count > 1 { try printSummary(changes) }
   }
 
+  /// What a revert will delete that cannot be listed, because its own triggers are yet to add it.
+  func printClearedTables(ofWholeStack isWhole: Bool) throws {
+    for name in try store.tablesClearedByReverts(ofWholeStack: isWhole) {
+      try say(
+        "delete from \(name) the rows that this revert's own triggers add; declare \(name) as log keeps them",
+        style: .removed, [("table", JSON(name)), ("cause", JSON("trigger"))])
+    }
+  }
+
   func print(_ change: RowChange, in table: Table) throws {
     let (verb, style): (String, Style) =
       change.baseline == nil
       ? ("insert", .added) : change.current == nil ? ("delete", .removed) : ("update", .changed)
+    // A row that a trigger deleted comes back by a plain insert.
+    let isTriggers =
+      (change.origin == .trigger || change.takesBackTrigger) && change.baseline != nil
     let cause =
       change.origin.isCascade
-      ? "cascade" : change.origin == .trigger && change.baseline != nil ? "trigger" : nil
+      ? "cascade" : isTriggers ? "trigger" : nil
     guard !printsJSON else {
       let fields = changedFields(of: change, in: table)
       return try print(json: [

@@ -91,6 +91,9 @@ extension Session {
         ])
     }
     if report.inserted.count > shown { try say("and \(report.inserted.count - shown) more") }
+    for risk in report.accepted {
+      try say("accepted: " + risk, style: .warning, [("accepted", JSON(risk))])
+    }
     for warning in report.warnings { try warn(warning) }
   }
 
@@ -127,6 +130,20 @@ extension Session {
       let lines = fieldLines(of: change, in: table)
       return ["\(label) \(mention(change, in: table))"]
         + (lines.isEmpty ? ["none of its fields differs"] : lines).map { "  " + $0 }
+    }
+  }
+
+  /// Each change leads from what the draft had to what it has now.
+  func describe(reworked changes: [RowChange]) -> [String] {
+    first(Self.namedRows, of: changes) { change in
+      guard let table = table(naming: change) else { return ["worked out again: a row"] }
+      let row = mention(change, in: table)
+      let held = store.stack.netChange(at: change.address)
+      if change.current == held?.baseline { return ["left out now: \(row)"] }
+      guard change.baseline != nil, change.current != nil else {
+        return ["\(change.isDelete ? "deleted too now" : "worked out again"): \(row)"]
+      }
+      return ["worked out again: \(row)"] + fieldLines(of: change, in: table).map { "  " + $0 }
     }
   }
 
@@ -175,6 +192,9 @@ extension Conflict.Kind {
     case .changedWhileDeleting: "it has changed meanwhile, and this draft deletes it"
     case .changedWithoutKey:
       "it has changed meanwhile, and with no primary key it may be another row"
+    case .otherRecord:
+      "a field that identifies it has changed meanwhile, so it may be another record under the same key"
+    case .staleInputs: "what its change was worked out from has changed meanwhile"
     case .keyTaken: "another row has its key now"
     case .unanswered: "it is unknown whether the last done saved this"
     case .cascadeGrew: "its cascade now reaches other rows, which diff shows"

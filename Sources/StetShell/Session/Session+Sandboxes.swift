@@ -43,7 +43,7 @@ extension Session {
   }
 
   /// `done`.
-  func finish(note: String?) throws {
+  func finish(note: String?, acceptingRisks: Bool = false) throws {
     if store.depth == floor + 1 && store.stack.top.hasChanges {
       try parameters.requireAllDeclared(includingOuter: floor == 0)
     }
@@ -65,7 +65,7 @@ extension Session {
     }
     try settle()
     let isRevert = store.stack.top.revertedSave != nil
-    var report = try store.done(note: note) ?? SaveReport()
+    var report = try store.done(note: note, acceptingRisks: acceptingRisks) ?? SaveReport()
     // Rows that are put back keep their keys, so those are no news.
     if isRevert { report.inserted = [] }
     if !store.options.isDryRun { noteSave() }

@@ -13,8 +13,8 @@ final class Database {
   let engine: any Engine
   let history: HistoryFile
   let declarations: Declarations = Declarations()
-  /// What to say when a row is added to a table without its mapping.
-  var caution: (StoredTable, Catalog) -> Warning? = { _, _ in nil }
+  /// What a save that has been written would do to the application whose format the database has.
+  var risksToApplication: (WrittenChanges, _ saved: StackView) throws -> [Risk] = { _, _ in [] }
   /// The latest, which may have ended.
   private(set) var transaction: any Transaction
   private(set) var catalog: Catalog

@@ -4,11 +4,16 @@ import StetValues
 /// Reads a declaration, such as `declare sales.orders.total as plain`.
 ///
 /// Only the database can tell whether `sales.orders` is a table or a table's field, and what may follow
-/// depends on that. So the caller takes the `name()`, looks it up, and then asks for a table's
-/// `check()` or a field's `rule()`.
+/// depends on that. So the caller takes the `name()`, looks it up, and then asks for a
+/// `tableRule()` or a field's `rule()`.
 package struct DeclarationParser {
   package static let formUsage: String = "declare TABLE.FIELD as FORM"
   package static let referenceUsage: String = "declare TABLE.FIELD references PARENT"
+
+  enum TableRule: Equatable {
+    case check(String)
+    case log
+  }
 
   enum FieldRule: Equatable {
     case form(FormName)
@@ -49,11 +54,17 @@ package struct DeclarationParser {
     return parts
   }
 
-  /// The EXPR of `check EXPR`, which is all that can follow a table.
-  mutating func check() throws -> String {
-    guard take(keyword: "check") else { throw misfit("a table alone takes check EXPR") }
-    guard !isAtEnd else { throw misfit("nothing follows check") }
-    return String(decoding: line[offset...], as: UTF8.self)
+  /// What follows a table.
+  mutating func tableRule() throws -> TableRule {
+    if take(keyword: "check") {
+      guard !isAtEnd else { throw misfit("nothing follows check") }
+      return .check(String(decoding: line[offset...], as: UTF8.self))
+    }
+    guard take(keyword: "as"), take(keyword: "log") else {
+      throw misfit("a table alone takes check EXPR, or as log")
+    }
+    try requireEnd()
+    return .log
   }
 
   /// What follows a field.

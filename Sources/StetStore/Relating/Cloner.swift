@@ -59,6 +59,7 @@ struct Cloner {
     try redirect(places)
     return copies.enumerated().map { place, copy in
       inputs.original = RowAddress(copy.table.id, copy.originalID)
+      inputs.originalRecord = copy.original
       let address = RowAddress(copy.table.id, .unsaved(number(at: place)))
       return RowChange(address, from: nil, to: copy.record, origin: .computed(inputs))
     }

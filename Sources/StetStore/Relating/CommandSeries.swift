@@ -5,6 +5,11 @@ import StetEngine
 /// takes the parts together, and chooses an order for their rows that the engine accepts.
 struct CommandSeries {
   let view: StackView
+  /// What all its rows rest on, and what some of them were chosen by besides.
+  var inputs: Inputs?
+  var chosen: (rows: Set<RowAddress>, inputs: Inputs)?
+  /// Each part's own changes.
+  private(set) var parts: [[RowChange]] = []
   private var direct: [RowChange] = []
   private var cascades: [RowChange] = []
 
@@ -35,8 +40,13 @@ struct CommandSeries {
   mutating func stage(_ changes: [RowChange]) throws -> [RowChange] {
     var changes = changes.filter(\.isChange)
     guard !changes.isEmpty else { return [] }
+    var chosenInputs = inputs ?? Inputs()
+    chosenInputs.formUnion(chosen?.inputs ?? Inputs())
+    let usual = Origin.series(isFirstPart: direct.isEmpty, inputs)
+    let ofChosen = Origin.series(isFirstPart: direct.isEmpty, chosenInputs)
     for position in changes.indices where changes[position].origin == .direct {
-      changes[position].origin = .series(isFirstPart: direct.isEmpty)
+      changes[position].origin =
+        chosen?.rows.contains(changes[position].address) == true ? ofChosen : usual
     }
     try Interruption.check()
     guard direct.count + cascades.count + changes.count <= Limits.pendingRows else {
@@ -47,6 +57,7 @@ struct CommandSeries {
     }
     let staged = try Stager.stage(command: changes, in: view)
     let own = staged.direct.changes
+    parts.append(own)
     direct += own
     cascades += staged.cascades
     return own + staged.cascades

@@ -8,14 +8,21 @@ struct Eraser {
 
   private(set) var series: CommandSeries
   private var doomed: Set<RowAddress> = []
+  private let choice: Inputs?
   private var view: StackView { series.view }
 
-  init(in view: StackView) {
+  /// `choice` is what was read to choose the rows that are to be erased.
+  init(in view: StackView, following recipe: Recipe, choice: Inputs?) {
     series = CommandSeries(in: view)
+    var inputs = Inputs()
+    inputs.recipes = [recipe]
+    series.inputs = inputs
+    self.choice = choice
   }
 
   mutating func erase(_ rows: [Row], in table: StoredTable) throws {
     doomed.formUnion(rows.map { RowAddress(table.id, $0.id) })
+    if let choice { series.chosen = (rows: doomed, inputs: choice) }
     var roots: [Family] = [(table, rows)]
     // A mapping's delete rules also run from a row to the one that it refers to.
     while !roots.isEmpty {

@@ -1,42 +1,37 @@
 import StetDrafts
 import StetEngine
 import StetHistory
+import StetSaving
 
 /// The changes that take a save back, over the rows as they are now.
 struct Inverse {
   private(set) var changes: [RowChange] = []
   private(set) var conflicts: [(RowAddress, Conflict)] = []
 
+  private let save: PastSave
   private let view: StackView
   private var lastUnsavedNumber: Int
 
-  init(in view: StackView) {
+  /// What triggers added to the tables that are `logs` stays.
+  init(of save: PastSave, keeping logs: Set<String>, in view: StackView) throws {
+    self.save = save
     self.view = view
     lastUnsavedNumber = view.stack.lastUnsavedNumber
+    for part in save.parts { try add(part, isLog: logs.contains(part.table.lastingName)) }
   }
 
-  mutating func add(_ saved: LoggedRows) throws {
-    var wanted = saved
-    // Triggers run again, so most of what they inserted or updated is theirs to take back.
-    wanted.rows.removeAll {
-      $0.source == .bookkeeping || ($0.source == .trigger && $0.after != nil && !$0.isRestorable)
+  private mutating func add(_ part: PastSave.Part, isLog: Bool) throws {
+    let table = part.table
+    let rows = part.rows.filter { row in
+      guard isLog, row.source == .trigger, let record = row.before ?? row.after else { return true }
+      return (row.before == nil || row.after == nil)
+        && !save.looseRows.contains(table.address(of: record))
     }
-    guard !wanted.rows.isEmpty else { return }
-    guard let (map, rows) = try wanted.converted(in: view) else {
-      throw Refusal(.revertedTableGone(name: saved.layout.name))
-    }
-    try map.requireNothingLost(
-      in: wanted.rows.lazy.map {
-        RowChange(RowAddress(map.table.id, .rowid(0)), from: $0.after, to: $0.before)
-      })
-    let table = map.table
-    let fixed = view.catalog.mapping?.neverRewound(in: table) ?? ColumnSet()
-    let compared = map.comparedColumns.filter { !fixed.contains($0) }
     let first = changes.count
     for batch in rows.batches {
       let remaining = batch.compactMap { row in row.after.map { (row: row, after: $0) } }
       for ((row, after), now) in zip(remaining, try find(remaining.map(\.after), in: table)) {
-        takeBack(row, after, from: now, in: table, comparing: compared)
+        takeBack(row, after, from: now, in: part)
       }
     }
     let vacated = Set(
@@ -67,12 +62,18 @@ struct Inverse {
   }
 
   private mutating func takeBack(
-    _ row: LoggedRow, _ after: Record, from now: Row?, in table: StoredTable,
-    comparing compared: [Int]
+    _ row: LoggedRow, _ after: Record, from now: Row?, in part: PastSave.Part
   ) {
+    let table = part.table
+    let (rewound, stamps) = save.triggerFields(of: row, in: part)
+    let own = row.changedColumns.filter { column in
+      part.comparedColumns.contains(column) && !rewound.contains(column) && !stamps.contains(column)
+    }
     guard let now else {
-      // An inserted row that has gone needs no deleting.
-      guard row.before != nil && row.before != after else { return }
+      // An inserted row that has gone needs no deleting, and a count in one that has gone no lowering.
+      guard row.before != nil, row.before != after, row.source != .trigger || !own.isEmpty else {
+        return
+      }
       lastUnsavedNumber += 1
       let address = RowAddress(table.id, .unsaved(lastUnsavedNumber))
       changes.append(RowChange(address, from: nil, to: nil))
@@ -82,25 +83,35 @@ struct Inverse {
     guard row.before != after else {
       return changes.append(RowChange(address, from: now.record, to: now.record))
     }
-    let own = compared.filter { !row.triggerColumns.contains($0) }
-    let drifted = now.record.columns(differingFrom: after).filter(own.contains)
+    let drifted = now.record.columns(differingFrom: after).filter { column in
+      part.comparedColumns.contains(column) && !Stamps.isNamedStamp(column, of: table)
+    }
     guard let before = row.before else {
-      changes.append(RowChange(address, from: now.record, to: nil, origin: .retraction([])))
-      if !drifted.isEmpty {
+      changes.append(RowChange(address, from: now.record, to: nil, origin: row.retraction))
+      if drifted.contains(where: { !row.triggerColumns.contains($0) }) {
         conflicts.append((address, Conflict(.changedWhileDeleting, original: after)))
       }
       return
     }
-    let columns = row.changedColumns.filter(own.contains)
-    let restored = columns.reduce(now.record) { $0.setting($1, to: before[$1]) }
-    changes.append(
-      RowChange(
-        address, from: now.record, to: restored, origin: .retraction(row.wasOrphan ? .orphan : [])))
-    let clashes = drifted.filter(columns.contains)
-    if !clashes.isEmpty {
-      let original = clashes.reduce(now.record) { $0.setting($1, to: after[$1]) }
+
+    let strange = drifted.filter {
+      part.identifyingColumns.contains($0) && !own.contains($0) && !rewound.contains($0)
+    }
+    // What others have changed as well is left to the revert's own triggers.
+    let unmoved = strange.isEmpty ? rewound.filter { now.record[$0] == after[$0] } : []
+    let restored = now.record.taking(ColumnSet(own + unmoved), from: before)
+    guard row.source != .trigger || !own.isEmpty || restored != now.record else { return }
+    changes.append(RowChange(address, from: now.record, to: restored, origin: row.retraction))
+
+    let clashes = drifted.filter(own.contains)
+    let original = now.record.taking(ColumnSet(clashes + strange), from: after)
+    if !strange.isEmpty {
+      conflicts.append((address, Conflict(.otherRecord, original: original)))
+    } else if !clashes.isEmpty {
       conflicts.append((address, Conflict(.fields(clashes), original: original)))
-    } else if !drifted.isEmpty && !table.hasStableKey(table.id(of: after)) {
+    } else if !table.hasStableKey(table.id(of: after)),
+      drifted.contains(where: { !rewound.contains($0) && !stamps.contains($0) })
+    {
       conflicts.append((address, Conflict(.changedWithoutKey, original: after)))
     }
   }
@@ -108,16 +119,14 @@ struct Inverse {
   private mutating func putBack(
     _ row: LoggedRow, _ before: Record, over holder: Row?, in table: StoredTable
   ) {
-    var retraction: Retraction = row.wasOrphan ? .orphan : []
-    if row.source == .trigger { retraction.insert(.deletedByTrigger) }
-    let origin = Origin.retraction(retraction)
+    let origin = row.retraction
     var record = before
     if let holder {
       if table.hasStableKey(table.id(of: before)) {
-        guard row.source != .trigger else { return }
         if table.hasHiddenRowid, let column = table.rowidColumn {
           record = record.setting(column, to: holder.record[column])
         }
+        guard row.source != .trigger || record != holder.record else { return }
         let address = RowAddress(table.id, holder.id)
         changes.append(RowChange(address, from: holder.record, to: record, origin: origin))
         return conflicts.append((address, Conflict(.keyTaken, original: nil)))
@@ -131,5 +140,13 @@ struct Inverse {
     changes.append(
       RowChange(
         RowAddress(table.id, .unsaved(lastUnsavedNumber)), from: nil, to: record, origin: origin))
+  }
+}
+
+extension LoggedRow {
+  fileprivate var retraction: Origin {
+    var flags: Retraction = wasOrphan ? .orphan : []
+    if source == .trigger { flags.insert(.ofTrigger) }
+    return .retraction(flags)
   }
 }

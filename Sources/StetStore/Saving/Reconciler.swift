@@ -10,20 +10,9 @@ struct Reconciler {
     self.view = view
   }
 
-  /// Under the write lock. Returns what was merged, or throws if the save must stop.
-  func prepareSave(merging: Bool, isTrial: Bool) throws -> [RowChange] {
-    // Rows that were only selected count too, since a cascade or a rule may now involve them.
-    let incoming = try takeIn(view.stack.heldRows, wasJudged: view.stack.isTopSound)
-    try view.requireUnblocked(asOutermost: true, incoming: incoming)
-    let merged = try incoming.filter {
-      try view.stack.top[$0.address]?.isChange == true || isReordered($0)
-    }
-    guard merged.isEmpty || merging else {
-      throw SaveStop(
-        problem: .othersChanged(rows: incoming.count, isTakenIn: !isTrial), isContention: true,
-        incoming: incoming)
-    }
-    return merged
+  /// Those of others' changes that a save would write over or beside.
+  func merged(among incoming: [RowChange]) throws -> [RowChange] {
+    try incoming.filter { try view.stack.top[$0.address]?.isChange == true || isReordered($0) }
   }
 
   /// Whether the draft moves one of a row's members. A place only has a meaning among the others.
@@ -46,6 +35,7 @@ struct Reconciler {
   func takeIn(_ held: [RowChange], wasJudged: Bool = false) throws -> [RowChange] {
     var updates: [Rebase] = []
     var incoming: [RowChange] = []
+    var strangers: [RowChange] = []
     for (change, theirs) in try outdated(among: held) {
       let (id, table) = (change.address.id, try catalog.stored(change.address.table))
       let their = RowChange(change.address, from: change.baseline, to: theirs)
@@ -53,12 +43,18 @@ struct Reconciler {
       var rules = table.mergeRules(for: id)
       rules.isInvisible =
         table.hasHiddenRowid && their.changedColumns.ascending == [table.columns.count - 1]
+      let identity = try catalog.identifyingColumns(of: table).subtracting(change.changedColumns)
+      rules.mayBeOtherRecord = their.changedColumns.intersects(identity)
+      if rules.mayBeOtherRecord && !change.isChange { strangers.append(their) }
       updates.append(Rebase(change.address, theirs: theirs, rules: rules))
       if !rules.isInvisible { incoming.append(their) }
     }
     // From here on the draft must not be left half done.
     return try Interruption.deferring {
       if !updates.isEmpty { view.apply(.rebase(updates)) }
+      for stranger in strangers where try !view.newReferrers(to: [stranger]).isEmpty {
+        view.apply(.mark(stranger.address, Conflict(.otherRecord, original: stranger.baseline)))
+      }
       try predictAgain(after: updates, trustsRowRules: wasJudged && updates.isEmpty)
       return incoming.filter { view.stack.top.conflicts[$0.address] == nil }
     }
@@ -134,6 +130,27 @@ struct Reconciler {
 }
 
 extension StackView {
+  /// The rows that the top draft has made refer to any of `parents`.
+  func newReferrers(to parents: [RowChange]) throws -> [RowAddress] {
+    var referrers: [RowAddress] = []
+    for group in try catalog.groups(of: parents) {
+      for key in try catalog.foreignKeys(to: group.table) where stack.holdsRows(of: key.child.id) {
+        for case let value? in try keys(
+          of: group.changes.map { $0.baseline ?? $0.current }, in: key.parentKey)
+        {
+          referrers += try heldRows(withKey: value, in: key.childKey).map {
+            RowAddress(key.child.id, $0.id)
+          }
+          .filter {
+            stack.top[$0].map { $0.isInsert || $0.changedColumns.intersects(key.childKey.inputs) }
+              == true
+          }
+        }
+      }
+    }
+    return referrers
+  }
+
   /// Raises a conflict on each row whose cascade has reached these rows unexpectedly.
   func markRoots(of cascades: [RowChange]) {
     for root in Set(cascades.map(\.root)) where stack.top.conflicts[root] == nil {

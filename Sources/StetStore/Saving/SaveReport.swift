@@ -20,6 +20,8 @@ public struct SaveReport: Sendable {
   /// What others had changed meanwhile in the saved rows.
   public internal(set) var merged: [RowChange] = []
   public internal(set) var warnings: [String] = []
+  /// The risks in spite of which it was saved.
+  package var accepted: [String] = []
 
   package init() {}
 

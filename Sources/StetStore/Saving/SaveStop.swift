@@ -17,6 +17,8 @@ public struct SaveStop: Error, CustomStringConvertible {
   public internal(set) var conflicts: [RowConflict] = []
   /// Others' changes, which the draft has now taken in.
   public internal(set) var incoming: [RowChange] = []
+  /// What has been worked out again because of those, from what the draft had to what it has now.
+  package var reworked: [RowChange] = []
 
   /// One line that names the cause and the next step.
   public var description: String { problem.description }
@@ -29,14 +31,16 @@ extension StackView {
     }
   }
 
-  func requireUnblocked(asOutermost: Bool, incoming: [RowChange] = []) throws {
+  func requireUnblocked(asOutermost: Bool, incoming: [RowChange] = [], reworked: [RowChange] = [])
+    throws
+  {
     guard stack.top.isBlocked(asOutermost: asOutermost) else { return }
     let violations = stack.top.violations.filter { asOutermost || $0.scope == .row }
     let conflicts = conflicts
     let problem: Problem =
       conflicts.isEmpty ? .rulesBroken(count: violations.count) : .conflicts(count: conflicts.count)
     throw SaveStop(
-      problem: problem, isContention: !conflicts.isEmpty || !incoming.isEmpty,
-      violations: violations, conflicts: conflicts, incoming: incoming)
+      problem: problem, isContention: !conflicts.isEmpty || !incoming.isEmpty || !reworked.isEmpty,
+      violations: violations, conflicts: conflicts, incoming: incoming, reworked: reworked)
   }
 }

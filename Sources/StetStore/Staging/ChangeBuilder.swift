@@ -10,6 +10,8 @@ package final class ChangeBuilder {
   private(set) var conflicts: [(RowAddress, Conflict)] = []
   /// Set where the engine itself has given the values, or has already said what it stores for them.
   package var holdsStoredValues: Bool = false
+  /// What the draft is to remember having read, whether or not a change comes of it.
+  var readings: [Recipe] = []
   private var origin: Origin = .direct
   private var choice: Inputs = Inputs()
 
@@ -51,6 +53,15 @@ package final class ChangeBuilder {
     var all = choice
     all.formUnion(inputs)
     origin = .computed(all)
+    readings += inputs.recipes.filter { $0.work.isPart && $0.readsOtherRows }
+  }
+
+  /// Says that all the changes so far were worked out from `inputs`, and how.
+  func follow(_ recipe: Recipe, reading inputs: Inputs) {
+    var inputs = inputs
+    if recipe.readsData { inputs.recipes = [recipe] }
+    workOut(from: inputs)
+    for position in changes.indices { changes[position].origin = origin }
   }
 
   /// Adds a row that has `values` in `columns`. A missing or NULL rowid is assigned at the save.

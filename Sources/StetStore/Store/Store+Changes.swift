@@ -36,11 +36,17 @@ extension Store {
     try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
       builder.holdsStoredValues = true
-      try evaluate(expression, for: field, over: rows, in: table) {
-        builder.workOut(from: $0)
+      let computation = Computation(table: builder.table, view: view)
+      var inputs = Inputs()
+      try computation.evaluate(expression, for: field, over: rows) {
+        inputs = $0
       } _: {
         try builder.update($0, column: field.column, to: $1)
       }
+      let recipe = try computation.recipe(
+        .value(field: field.name), sql: expression, reading: inputs, over: rows, at: now)
+      builder.follow(recipe, reading: inputs)
+      if recipe.readsOtherRows { builder.readings.append(recipe) }
     }
   }
 
@@ -60,27 +66,53 @@ extension Store {
   package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
     try change(table) { builder in
       builder.holdsStoredValues = true
+      var known: Inputs?
       try view.transaction.edits(by: typed.text, in: builder.table, through: view) { edit in
-        if builder.changes.isEmpty { builder.workOut(from: edit.inputs) }
+        if known == nil { known = edit.inputs }
         switch (edit.row, edit.values) {
         case (let row?, let values?): try builder.update(row, with: values, in: edit.columns)
         case (let row?, nil): try builder.delete(row)
         case (nil, let values): try builder.insert(values ?? Record([]), into: edit.columns)
         }
       }
+      let inputs = known ?? tables(namedIn: typed.text, besides: builder.stored)
+      let inserts =
+        builder.changes.first?.isInsert == true && !inputs.tables.isEmpty ? builder.changes : []
+      var read = inputs
+      if builder.changes.first?.isInsert == true { read.row = [] }
+      let recipe = try Computation(table: builder.table, view: view).recipe(
+        .statement, sql: typed.text, reading: read, inserts: inserts.map(\.address.id),
+        rowCount: builder.changes.count, at: now)
+      builder.follow(recipe, reading: inputs)
+      builder.readings.append(recipe)
     }
+  }
+
+  /// An engine tells what a statement reads along with its rows, so of one that has none there is only the text.
+  private func tables(namedIn statement: String, besides target: StoredTable) -> Inputs {
+    var inputs = Inputs()
+    for word in statement.split(whereSeparator: {
+      !$0.isLetter && !$0.isNumber && !"_.".contains($0)
+    }) {
+      guard let entry = catalog.schema.entry(named: String(word)), entry.name != target.name else {
+        continue
+      }
+      inputs.tables[entry.name] = ["*"]
+    }
+    return inputs
   }
 
   /// Deletes rows in the innermost sandbox, with all that their foreign keys call for.
   @discardableResult
   public func delete(_ rows: [Row], from table: Table) throws -> Step {
-    try delete(Matches(rows: rows, inputs: nil), from: table)
+    try delete(Matches(rows: rows), from: table)
   }
 
   package func delete(_ matches: Matches, from table: Table) throws -> Step {
     let rows = matches.rows
     return try change(table) { builder in
       builder.choose(by: matches.inputs)
+      if let recipe = matches.recipe { builder.readings.append(recipe) }
       // A caller may have read them some time ago. The baseline is the row that it saw.
       if !database.isKept {
         mayBeStale = true
@@ -132,58 +164,15 @@ extension Store {
   func stage(
     _ builder: ChangeBuilder, isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in }
   ) throws -> Step {
-    try step(isUndoable: isUndoable, vet: vet) {
+    try view.step(isUndoable: isUndoable, vet: vet) {
+      for recipe in builder.readings { view.apply(.read(recipe)) }
       if !builder.completions.isEmpty { _ = try Stager(view).stage(builder.completions) }
       return try Stager.stage(command: builder.changes, in: view)
     }
   }
 
   func stage(_ changes: [RowChange]) throws -> Step {
-    try step { try Stager.stage(command: changes, in: view) }
-  }
-
-  /// Makes one step of what `stage` stages, and judges it. If that fails, nothing is left of it.
-  func step(
-    isUndoable: Bool = true, vet: ([Violation]) throws -> Void = { _ in },
-    _ stage: () throws -> (direct: [ChangeGroup], cascades: [RowChange])
-  ) throws -> Step {
-    var judged: [ChangeGroup] = []
-    let wasClean = view.stack.isClean
-    do {
-      let (direct, cascades) = try stage()
-      guard view.stack.changeCount <= Limits.pendingRows else { throw Refusal(.tooManyRows) }
-      let groups = cascades.isEmpty ? direct : direct + (try catalog.groups(of: cascades))
-      let violations = try Validator(view).judge(step: groups, isFirst: wasClean)
-      judged = groups
-      try vet(violations)
-      let warnings = try warnings(about: groups).map(\.description)
-      view.apply(.finishStep(isUndoable: isUndoable))
-      return Step(
-        changes: direct.changes, cascades: cascades, violations: violations, warnings: warnings)
-    } catch {
-      view.apply(.abandonStep)
-      // The first error is the one to tell. A verdict that is missed here is made up for at the save.
-      if !judged.isEmpty { _ = try? Validator(view).judge(step: judged) }
-      throw (error as? DatabaseError)?.missingCode ?? error
-    }
-  }
-
-  private func warnings(about groups: [ChangeGroup]) throws -> [Warning] {
-    var warnings: [Warning] = []
-    for table in groups.lazy.map(\.table)
-    where !table.unkeptIndexes.isEmpty && editedTables.insert(table.id).inserted {
-      warnings += table.unkeptIndexes.map { .staleIndex(name: $0, table: table.name) }
-    }
-    if catalog.mapping == nil {
-      warnings += groups.filter(\.hasInserts).compactMap { database.caution($0.table, catalog) }
-    }
-    for group in groups where group.hasDeletes && group.table.hasTriggers {
-      guard let cause = try view.transaction.obstacle(toInsertingInto: group.table) else {
-        continue
-      }
-      warnings.append(.lastingDelete(table: group.table.name, cause: cause))
-    }
-    return warnings
+    try view.step { try Stager.stage(command: changes, in: view) }
   }
 }
 

@@ -1,5 +1,7 @@
 import StetDrafts
+import StetEngine
 import StetHistory
+import StetSaving
 
 extension Store {
   public enum Side: Sendable {
@@ -25,14 +27,18 @@ extension Store {
   private func adoptNewDefinitions() throws {
     let outdated = catalog.outdatedTables
     guard !outdated.isEmpty else { return }
-    let changes = view.stack.openChanges
+    let edits = view.stack.commands.joined()
     let maps = try outdated.map { old in
       guard let new = try database.catalog.stored(named: old.name) else {
         throw Refusal(.draftsTableGone(name: old.name))
       }
 
-      let map = try ColumnMap(from: Layout(old), to: new, in: view)
-      try map.requireNothingLost(in: changes.lazy.filter { $0.address.table == old.id })
+      let map = try ColumnMap(from: Layout(old, in: catalog), to: new, in: view)
+      let versions =
+        view.stack.allVersions(in: old.id) + edits.filter { $0.address.table == old.id }
+      try map.prepare(for: versions.flatMap { [$0.baseline, $0.current] }.compactMap(\.self))
+      try map.requireNothingLost(
+        in: view.stack.openChanges.lazy.filter { $0.address.table == old.id })
       return map
     }
     try recovery?.takeInJournal()
@@ -78,6 +84,10 @@ extension Store {
       }
       let marked = view.stack.top.conflicts
       try side == .theirs ? giveUp(settled) : insist(on: settled.map(\.item.change))
+      for (item, columns) in settled where side == .mine {
+        let known = view.stack.top.insisted[item.change.address]?.ascending ?? []
+        view.apply(.insist(item.change.address, ColumnSet(known + columns + item.reviewedColumns)))
+      }
       for (address, conflict) in marks where view.stack.top.conflicts[address] == marked[address] {
         view.apply(.mark(address, conflict))
       }
@@ -85,6 +95,20 @@ extension Store {
       _ = try Reconciler(view).takeIn([])
       return marks.count
     }
+  }
+
+  /// A field that triggers changed in a reverted save, and others since, is no conflict: it is left to the
+  /// revert's own triggers, and the save looks at what they make of it.
+  func leaveMovedOnFieldsToTriggers() throws {
+    let conflicts = try view.conflicts.filter { item in
+      let links = try catalog.linkingColumns(of: catalog.stored(item.change.address.table))
+      let fields = item.conflict.fields
+      return item.change.takesBackTrigger && !fields.isEmpty
+        && !fields.contains(where: links.contains)
+    }
+    guard !conflicts.isEmpty else { return }
+    try giveUp(conflicts.map { ($0, $0.conflict.fields) })
+    for item in conflicts { view.apply(.mark(item.change.address, nil)) }
   }
 
   private func giveUp(_ conflicts: [(item: RowConflict, columns: [Int])]) throws {
@@ -104,7 +128,21 @@ extension Store {
       }
     }
     let gone = Set(conflicts.lazy.map(\.item.change).filter { $0.baseline == nil }.map(\.address))
+    let strangers = conflicts.filter { $0.item.conflict.kind == .otherRecord }.map(\.item.change)
+    rows.formUnion(try view.newReferrers(to: strangers))
+    let givenUp = rows.union(roots).union(fields.keys)
+    let edits = Array(view.stack.top.commands.joined())
+    rows.formUnion(try triggersShare(of: givenUp, among: edits))
+    let erasures = edits.filter { $0.origin.startsSeries != nil && givenUp.contains($0.address) }
+    let brokenSeries = Set(erasures.flatMap(\.origin.recipes).map(ObjectIdentifier.init))
     _ = try restage(own: conflicts.map(\.item.change.address)) { edit in
+      var edit = edit
+      // Worked out again, an erase would take back in what has just been given up.
+      if let isFirstPart = edit.origin.startsSeries,
+        edit.origin.recipes.contains(where: { brokenSeries.contains(ObjectIdentifier($0)) })
+      {
+        edit.origin = .series(isFirstPart: isFirstPart, nil)
+      }
       guard !rows.contains(edit.address), !gone.contains(edit.address) else { return nil }
       guard roots.contains(edit.address) else {
         return edit.without(fields[edit.address] ?? ColumnSet())
@@ -119,6 +157,19 @@ extension Store {
         return RowChange(address, from: held.current, to: held.without(columns).current)
       }
     }
+  }
+
+  /// Once a row of a revert is given up, there is no telling how much of the triggers' work was for that
+  /// row. So all of it goes, but for the children of rows that are still taken back.
+  private func triggersShare(of givenUp: Set<RowAddress>, among edits: [RowChange]) throws
+    -> [RowAddress]
+  {
+    let own = edits.filter { $0.origin.retraction != nil && !$0.takesBackTrigger }
+    guard own.contains(where: { givenUp.contains($0.address) }) else { return [] }
+    let triggers = edits.filter(\.takesBackTrigger)
+    let owners = own.filter { !givenUp.contains($0.address) && $0.changedColumns.isEmpty }
+    let children = try view.dependants(among: triggers, of: owners)
+    return triggers.indices.filter { !children.contains($0) }.map { triggers[$0].address }
   }
 
   /// A cascade does not reach a row that others have moved away or deleted, so it is worked out afresh.
@@ -144,5 +195,17 @@ extension Store {
         RowChange($0.address, from: view.stack.top[$0.address]?.current, to: $0.current)
       }
     }
+  }
+}
+
+extension RowConflict {
+  /// The columns whose values the user has seen beside others' and may insist on.
+  fileprivate var reviewedColumns: [Int] {
+    guard conflict.kind != .staleInputs else { return change.changedColumns.ascending }
+    guard conflict.fields.isEmpty, let original = conflict.original, let theirs = change.baseline
+    else {
+      return []
+    }
+    return theirs.columns(differingFrom: original).filter(change.changedColumns.contains)
   }
 }

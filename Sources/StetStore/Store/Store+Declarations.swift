@@ -10,7 +10,12 @@ extension Store {
     var parser = try DeclarationParser(command: command)
     guard !parser.isAtEnd else { return nil }
     let (table, field) = try tableAndField(parser.name())
-    guard let field else { return try declare(table, check: parser.check()) }
+    guard let field else {
+      switch try parser.tableRule() {
+      case .check(let expression): return try declare(table, check: expression)
+      case .log: return try declare(.log(table: table.stored.name))
+      }
+    }
     switch try parser.rule() {
     case .form(let form):
       return try declare(field, in: table, as: form)

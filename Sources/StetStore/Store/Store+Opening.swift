@@ -49,7 +49,7 @@ extension Store {
     let database = try Database(engine, history: history) {
       options.isPlain ? nil : try AppleStore.mapping(for: $0, on: engine.connection)
     }
-    if options.isPlain { database.caution = AppleStore.caution }
+    database.risksToApplication = { try AppleStore.risks(of: $0, in: $1, on: engine.connection) }
     self.init(on: database, options: options)
   }
 

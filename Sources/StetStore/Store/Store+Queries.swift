@@ -14,11 +14,18 @@ package struct ListedRow {
   package var state: State = .saved
 }
 
-/// Rows, and what was read to choose them. If a trigger of the same save changes that, their changes
-/// are not written.
+/// Rows, and what was read to choose them. A save looks whether that has changed.
 package struct Matches {
-  let rows: [Row]
-  let inputs: Inputs?
+  package let rows: [Row]
+  var inputs: Inputs?
+  /// The condition that has just been read. A sandbox's own is known to its draft already.
+  var recipe: Recipe?
+}
+
+extension Matches {
+  package init(row: Row) {
+    self.init(rows: [row])
+  }
 }
 
 /// A statement that a user typed, and what the engine says it does.
@@ -31,23 +38,28 @@ package struct TypedStatement {
 extension Store {
   /// The rows that match, as the open sandboxes see them. Without an order, in that of their keys.
   public func rows(in table: Table, _ query: RowQuery = RowQuery()) throws -> [Row] {
-    try matches(in: table, query).rows
+    try reading(table) { try read($0, query).rows }
   }
 
-  package func matches(in table: Table, _ query: RowQuery) throws -> Matches {
+  /// The rows that meet a condition, for a command that is going to change them.
+  package func matches(in table: Table, where condition: String) throws -> Matches {
     try reading(table) { table in
-      var rows: [Row] = []
-      var inputs = try view.transaction.rows(in: table, query, through: view) {
-        guard rows.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
-        rows.append($0)
-      }
-      // A save notices a change of key anyway.
-      inputs.row = inputs.row.filter { name in
-        table.stored.column(calledInSQL: name).map { !table.stored.keyColumns.contains($0) }
-          ?? false
-      }
-      return Matches(rows: rows, inputs: inputs == Inputs() ? nil : inputs)
+      let (rows, inputs) = try read(table, RowQuery(where: condition))
+      let recipe = try Computation(table: table, view: view).recipe(
+        .choice, sql: condition, reading: inputs, rowCount: rows.count, at: now)
+      var choice = recipe.reads
+      choice.recipes = [recipe]
+      return Matches(rows: rows, inputs: recipe.readsData ? choice : nil, recipe: recipe)
     }
+  }
+
+  private func read(_ table: Table, _ query: RowQuery) throws -> (rows: [Row], inputs: Inputs) {
+    var rows: [Row] = []
+    let inputs = try view.transaction.rows(in: table, query, through: view) {
+      guard rows.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
+      rows.append($0)
+    }
+    return (rows, inputs)
   }
 
   public func count(_ table: Table, where condition: String? = nil) throws -> Int {
@@ -108,21 +120,32 @@ extension Store {
     }
   }
 
-  /// Calls `start` with what an expression reads, and then `body` with each row and its value there.
+  /// Calls `body` with each row and the value of an expression there.
   package func evaluate(
     _ expression: String, for field: Field, over rows: [Row], in table: Table,
-    start: (Inputs) -> Void = { _ in }, _ body: (Row, Cell) throws -> Void
+    _ body: (Row, Cell) throws -> Void
   ) throws {
     try reading(table) { table in
-      guard !table.oneToOnes.isEmpty else {
-        return try view.transaction.evaluate(
-          expression, for: field, over: rows, in: table, through: view, start: start, body)
+      try Computation(table: table, view: view).evaluate(expression, for: field, over: rows, body)
+    }
+  }
+
+  /// The same for one row, in a command that will store the value among others.
+  package func value(of expression: String, for field: Field, in row: Row, of table: Table) throws
+    -> (value: Value, inputs: Inputs)
+  {
+    try reading(table) { table in
+      let computation = Computation(table: table, view: view)
+      var (value, inputs) = (Value.null, Inputs())
+      try computation.evaluate(expression, for: field, over: [row]) {
+        inputs = $0
+      } _: {
+        value = Value($1)
       }
-      let stored = Dictionary(rows.map { ($0.id, $0) }) { first, _ in first }
-      try view.transaction.evaluate(
-        expression, for: field, over: view.shown(rows, in: table), in: table, through: view,
-        start: start
-      ) { try body(stored[$0.id] ?? $0, $1) }
+      let recipe = try computation.recipe(
+        .part(field: field.name), sql: expression, reading: inputs, over: [row], at: now)
+      if recipe.readsData { inputs.recipes = [recipe] }
+      return (value, inputs)
     }
   }
 

@@ -2,6 +2,7 @@ import StetDrafts
 import StetHistory
 
 package typealias AbandonedDraft = StetHistory.AbandonedDraft
+package typealias Elsewhere = StetHistory.Elsewhere
 
 extension Store {
   /// From now on ``checkpoint(summary:)`` keeps the stack on disk, where that is allowed.
@@ -13,7 +14,13 @@ extension Store {
   /// Stores what has happened to the stack since the last call.
   package func checkpoint(summary: String) throws {
     do {
-      try recovery?.checkpoint(user: userName, time: now, summary: summary)
+      try recovery?.checkpoint(user: userName, time: now, summary: summary) {
+        // A draft must be kept even if its database has gone.
+        try? reading {
+          let tables = view.stack.tables.sorted { $0.index < $1.index }
+          return try view.transaction.provenance(ofWorkOn: tables.map(catalog.stored))
+        }
+      }
     } catch {
       throw Refusal(.draftUnprotected(history: history.name, cause: error))
     }
@@ -43,6 +50,7 @@ extension Store {
         enableRecovery()
         recovery?.adopt(draft)
         mayBeStale = true
+        draftElsewhere = draft.elsewhere
         let incoming = try Reconciler(view).takeIn(view.stack.heldRows)
         for change in view.stack.top.changes
         where draft.isUncertain && view.stack.top.conflicts[change.address] == nil {
@@ -52,6 +60,7 @@ extension Store {
       } catch {
         // The stored draft stays for another try.
         view.rebuild { $0 = DraftStack() }
+        draftElsewhere = nil
         recovery = recovery.map { _ in Recovery(view, in: history) }
         throw error
       }

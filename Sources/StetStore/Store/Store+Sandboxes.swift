@@ -29,11 +29,15 @@ extension Store {
   public func edit(_ table: Table, where condition: String) throws {
     try reading(table) { table in
       try table.requireWritable()
-      let matches = try matches(in: table, RowQuery(where: condition))
+      let matches = try matches(in: table, where: condition)
       guard !matches.rows.isEmpty else {
         throw Refusal(.noMatch(table: table.name))
       }
       try select(matches.rows, in: table, by: matches.inputs)
+      if let recipe = matches.recipe {
+        view.apply(.read(recipe))
+        view.apply(.finishStep(isUndoable: false))
+      }
     }
   }
 
@@ -93,6 +97,8 @@ extension Store {
     unjudgedDepth = min(unjudgedDepth, depth)
     guard depth == 0 else { return }
     recovery?.discard()
+    draftElsewhere = nil
+    isRenumbered = false
     guard view.stack.tables.isEmpty else { return }
     mayBeStale = false
     if !catalog.outdatedTables.isEmpty { view.catalog = database.catalog }
@@ -104,6 +110,11 @@ extension Store {
   /// - Returns: What was saved, or nil if the sandbox was nested or had no changes.
   @discardableResult
   public func done(note: String? = nil) throws -> SaveReport? {
+    try done(note: note, acceptingRisks: false)
+  }
+
+  @discardableResult
+  package func done(note: String?, acceptingRisks: Bool) throws -> SaveReport? {
     try requireSandbox()
     try judgeByNewRules()
     let isOutermost = depth == 1
@@ -116,7 +127,8 @@ extension Store {
       try Interruption.deferring { _ = try judgeByNewRules() }
       return nil
     }
-    let report = view.stack.top.hasChanges ? try save(note: note) : nil
+    let report =
+      view.stack.top.hasChanges ? try save(note: note, acceptingRisks: acceptingRisks) : nil
     drop()
     return report
   }

@@ -9,29 +9,44 @@ import StetSaving
   import Glibc
 #endif
 
+enum WritePurpose: Equatable {
+  case save(acceptingRisks: Bool)
+  case check
+  /// To find out what a revert's own triggers do.
+  case rehearsal
+
+  var isTrial: Bool { self == .check || self == .rehearsal }
+  var stopsAtRisks: Bool { self == .check || self == .save(acceptingRisks: false) }
+}
+
 extension Store {
   /// Tries to save the whole stack, and rolls that back. It throws what ``done(note:)`` would.
   public func check() throws -> SaveReport {
     try requireSandbox()
-    let trial = try reading {
-      try requireCurrentTables()
-      let trial = view.branch(with: view.stack)
-      while trial.stack.depth > 1 {
-        if !trial.stack.top.conflicts.isEmpty { try trial.requireUnblocked(asOutermost: true) }
-        trial.apply(.fold)
-      }
-      let rows = trial.stack.top.changes.map(\.address) + trial.stack.top.violations.map(\.address)
-      var seen: Set<RowAddress> = []
-      _ = try Validator(trial).judge(rows.filter { seen.insert($0).inserted })
-      try trial.requireUnblocked(asOutermost: true)
-      return trial
-    }
-    guard trial.stack.top.hasChanges else { return SaveReport() }
-    return try write(trial, isTrial: true) { _, _ in }
+    return try rehearsal().trySaving(.check).report
   }
 
-  func save(note: String?) throws -> SaveReport {
-    try write(view, isTrial: false) { written, report in
+  /// Folds the stack and writes it, so call it on a rehearsal.
+  func trySaving(_ purpose: WritePurpose) throws -> (report: SaveReport, written: WrittenChanges?) {
+    try reading {
+      try requireCurrentTables()
+      while depth > 1 {
+        if !view.stack.top.conflicts.isEmpty { try view.requireUnblocked(asOutermost: true) }
+        view.apply(.fold)
+      }
+      let rows = view.stack.top.changes.map(\.address) + view.stack.top.violations.map(\.address)
+      var seen: Set<RowAddress> = []
+      _ = try Validator(view).judge(rows.filter { seen.insert($0).inserted })
+      try view.requireUnblocked(asOutermost: true)
+    }
+    guard view.stack.top.hasChanges else { return (SaveReport(), nil) }
+    var result: WrittenChanges?
+    let report = try write(for: purpose) { written, _ in result = written }
+    return (report, result)
+  }
+
+  func save(note: String?, acceptingRisks: Bool) throws -> SaveReport {
+    try write(for: .save(acceptingRisks: acceptingRisks)) { written, report in
       if options.isDryRun {
         try pretendSaved(written.staged)
       } else if options.keepsHistory {
@@ -64,6 +79,8 @@ extension Store {
     var entry = LogEntry(
       time: now, user: userName, note: note, reverts: view.stack.top.revertedSave,
       tally: report.tally, draft: recovery?.token)
+    entry.provenance = try view.transaction.provenance(ofWorkOn: written.all.map(\.table))
+    if !written.risks.isEmpty { entry.accepted = written.risks.map(\.description) }
     try usingHistory { try log.append(&entry, written) }
     do { report.warnings += try commitTransaction(written) } catch
       where (error as? DatabaseError)?.kind != .unanswered
@@ -98,10 +115,12 @@ extension Store {
     }
   }
 
-  /// Writes a view's only draft under the write lock. What `finish` does not commit is rolled back.
+  /// Writes the only draft under the write lock. What `finish` does not commit is rolled back.
   private func write(
-    _ view: StackView, isTrial: Bool, finish: (WrittenChanges, inout SaveReport) throws -> Void
-  ) throws -> SaveReport {
+    for purpose: WritePurpose, finish: (WrittenChanges, inout SaveReport) throws -> Void
+  )
+    throws -> SaveReport
+  {
     guard !options.isReadOnly else {
       throw Refusal(.readOnlyRun)
     }
@@ -110,30 +129,19 @@ extension Store {
     do {
       return try writing {
         try requireCurrentTables()
-        // A trial was branched off in an earlier transaction.
-        if isTrial { (view.transaction, view.catalog) = (self.view.transaction, catalog) }
+        guard !isRenumbered else { throw Refusal(.notSaved(Problem.renumbered)) }
         var report = SaveReport()
         try view.transaction.lock(rowsOf: view.stack.top, in: catalog)
-        if mayBeStale {
-          report.merged = try Reconciler(view).prepareSave(
-            merging: options.merges, isTrial: isTrial)
-        }
-        if options.keepsHistory && !options.isDryRun && !isTrial {
+        if mayBeStale { report.merged = try takeInOthersWork(isTrial: purpose.isTrial) }
+        if options.keepsHistory && !options.isDryRun && !purpose.isTrial {
           try usingHistory(saveLog.settlePendingSaves)
         }
         guard view.stack.top.hasChanges else { return report }
-        let saved = view.branch()
-        var written = try DraftWriter(in: saved).write(
-          view.stack.top, after: view.stack.pretendedChanges)
-        try saved.requireWholeReferences(after: written.all)
-        try saved.requireDeclaredChecks(of: written.staged)
-        written.orphans = try saved.earlierOrphans(among: written.all)
-        written.keptChildren = try saved.keptChildren(after: written.all)
-        try describe(written, in: &report)
-        if let number = view.stack.top.revertedSave {
-          report.warnings += try saveLog.leftovers(ofReverting: number, as: written, in: saved).map(
-            \.description)
+        let written = try writeAndVerify(for: purpose)
+        guard written.risks.isEmpty || !purpose.stopsAtRisks else {
+          throw SaveStop(problem: .risky(written.risks, isDraftKept: true))
         }
+        try describe(written, in: &report)
         try requireSameDatabase()
         try finish(written, &report)
         return report
@@ -143,13 +151,33 @@ extension Store {
     }
   }
 
+  private func writeAndVerify(for purpose: WritePurpose) throws -> WrittenChanges {
+    let saved = view.branch()
+    let reverts = try Reverts(of: view, in: saveLog, at: now, isRehearsal: purpose == .rehearsal)
+    let writer = DraftWriter(
+      in: saved, isTrial: purpose.isTrial || options.isDryRun, rewinding: reverts.rewinding)
+    var written = try writer.write(view.stack.top, after: view.stack.pretendedChanges)
+    try saved.requireWholeReferences(after: written.all)
+    try saved.requireDeclaredChecks(of: written.staged)
+    written.orphans = try saved.earlierOrphans(among: written.all)
+    written.keptChildren = try saved.keptChildren(after: written.all)
+    let elsewhere = draftElsewhere.map { [$0.risk(ofSave: nil)] } ?? []
+    written.risks =
+      try elsewhere + reverts.risks + written.risks + saved.risks(of: written.all)
+      + database.risksToApplication(written, saved)
+    return written
+  }
+
   private func describe(_ written: WrittenChanges, in report: inout SaveReport) throws {
     report.tally = Tally(written.staged)
     let staged = written.staged
     report.cascades = try catalog.effects(
       of: staged.indices.filter { staged[$0].origin.isCascade }.map { staged[$0] })
     report.triggers = try catalog.effects(of: written.triggerEffects)
-    for (table, tally) in written.unrecorded { report.addTriggers(tally, in: table) }
+    for unseen in written.unrecorded where unseen.tally.total > 0 {
+      report.addTriggers(unseen.tally, in: unseen.tableName)
+    }
+    report.accepted = written.risks.map(\.description)
     report.warnings = written.warnings.map(\.description)
     guard report.tally.inserted > 0 else { return }
     report.inserted =

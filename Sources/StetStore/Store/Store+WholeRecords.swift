@@ -4,10 +4,12 @@ import StetValues
 
 /// Changes to a record and to the rows around it, each as one step.
 extension Store {
-  package func erase(_ rows: [Row], in table: Table) throws -> Step {
+  package func erase(_ matches: Matches, in table: Table) throws -> Step {
     try wholeRecordStep(in: table) { stored in
-      var eraser = Eraser(in: view)
-      try eraser.erase(rows, in: stored)
+      let recipe = Recipe(.erase(roots: matches.rows.map(\.id)), in: table.name)
+      for reading in [matches.recipe, recipe].compactMap(\.self) { view.apply(.read(reading)) }
+      var eraser = Eraser(in: view, following: recipe, choice: matches.inputs)
+      try eraser.erase(matches.rows, in: stored)
       return eraser.series
     }
   }
@@ -31,6 +33,7 @@ extension Store {
     let id = RowID.unsaved(view.stack.lastUnsavedNumber + 1)
     let step = try wholeRecordStep(in: table) { stored in
       var (cloner, series) = (Cloner(in: view), CommandSeries(in: view))
+      view.apply(.read(Recipe(.copy, in: table.name)))
       try series.stage(cloner.clone(row, in: stored, with: children, and: relationships))
       return series
     }
@@ -45,7 +48,7 @@ extension Store {
     try requireSandbox()
     return try reading(table) { table in
       try table.requireWritable()
-      return try step { try stage(table.stored).outcome() }
+      return try view.step { try stage(table.stored).outcome() }
     }
   }
 

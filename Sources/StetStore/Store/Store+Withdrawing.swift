@@ -86,19 +86,28 @@ extension Store {
   func restage(
     own: [RowAddress], keep: (RowChange) throws -> RowChange?, then extra: () throws -> [RowChange]
   ) throws -> Step {
-    let commands = view.stack.top.commands
+    let commands = try view.stack.top.commands.map { command in
+      try command.filter { !$0.origin.isCascade }.compactMap(keep)
+    }
+    return try restage(commands, own: own, then: extra)
+  }
+
+  /// The same with other commands in place of the sandbox's. Children that others have added since the
+  /// cascades were first worked out are a conflict.
+  func restage(
+    _ commands: [[RowChange]], own: [RowAddress], then extra: () throws -> [RowChange] = { [] }
+  )
+    throws -> Step
+  {
+    let earlier = view.stack.top.commands.joined().map(\.address)
     let before = Dictionary(view.stack.top.changes.map { ($0.address, $0.current) }) { $1 }
     var grown: [RowChange] = []
-    let step = try step {
+    let step = try view.step {
       view.apply(.rewind)
-      for command in commands {
-        let edits = try command.filter { !$0.origin.isCascade }.compactMap(keep).compactMap(
-          laidOverTop)
-        grown += try Stager.stage(command: edits, in: view).cascades
-      }
+      for edits in commands { grown += try view.stageAgain(edits) }
       _ = try Stager.stage(command: extra().filter(\.isChange), in: view)
       var seen: Set<RowAddress> = []
-      let touched = own + commands.joined().map(\.address) + view.stack.top.changes.map(\.address)
+      let touched = own + earlier + view.stack.top.changes.map(\.address)
       let moved = touched.filter { seen.insert($0).inserted }.compactMap { view.stack.top[$0] }
         .map { RowChange($0.address, from: before[$0.address] ?? $0.baseline, to: $0.current) }
         .filter(\.isChange)
@@ -108,19 +117,7 @@ extension Store {
         moved.filter { !isOwn($0.address) }
       )
     }
-    // Others may have added children since the cascades were first worked out.
     if mayBeStale { view.markRoots(of: grown.filter { before[$0.address] == nil }) }
     return step
-  }
-
-  /// The same edit, made to the row as it now is. Nil if that changes nothing.
-  private func laidOverTop(_ edit: RowChange) -> RowChange? {
-    let now = view.stack.top[edit.address]?.current
-    guard edit.isInsert || now != nil else { return nil }
-    var result = RowChange(edit.address, from: now, to: edit.current, origin: edit.origin)
-    if let now, let goal = edit.current, !edit.isInsert {
-      result.current = now.taking(edit.changedColumns, from: goal)
-    }
-    return result.isChange ? result : nil
   }
 }

@@ -37,8 +37,10 @@ public final class Store {
   var recovery: Recovery?
   /// Whether anyone else has written since the drafts read their first row.
   var mayBeStale: Bool = false
-  /// The tables whose first edit has had its warnings.
-  var editedTables: Set<TableID> = []
+  /// Where the open draft was made, if it has been resumed on another database.
+  var draftElsewhere: Elsewhere?
+  /// Whether a migration has given the numbers in the open drafts' rows other meanings.
+  var isRenumbered: Bool = false
   /// The sandboxes up to this depth hold rows that the last declared rule has not seen.
   var unjudgedDepth: Int = 0
 
@@ -54,6 +56,21 @@ public final class Store {
   /// and they meet at the save as any two writers do. Together they belong to one thread at a time.
   public func sibling() -> Store {
     Store(on: database, options: options)
+  }
+
+  /// A sibling that has the same sandboxes, in which something can be tried.
+  func rehearsal() -> Store {
+    let copy = sibling()
+    copy.view.catalog = catalog
+    copy.view.transaction = view.transaction
+    copy.view.rebuild { stack in
+      stack = view.stack
+      stack.journal = nil
+    }
+    copy.mayBeStale = mayBeStale
+    copy.draftElsewhere = draftElsewhere
+    copy.isRenumbered = isRenumbered
+    return copy
   }
 
   package var dialect: any Dialect { view.dialect }
@@ -150,7 +167,9 @@ public final class Store {
     if transaction.schema !== catalog.schema {
       // The journal may name tables that the next catalog does not know.
       try recovery?.takeInJournal()
+      let numbering = view.stack.tables.isEmpty ? nil : catalog.mapping?.numbering
       view.catalog = try database.catalog(for: view.stack.tables, after: catalog)
+      if let numbering, catalog.mapping?.keeps(numbering) == false { isRenumbered = true }
     }
     if transaction.version != view.transaction.version { mayBeStale = !view.stack.tables.isEmpty }
     view.transaction = transaction

@@ -4,10 +4,14 @@ package enum Declaration: Equatable, Sendable, CustomStringConvertible {
   /// With no `parentField`, to the parent's key.
   case reference(table: String, field: String, parent: String, parentField: String?)
   case check(table: String, expression: String)
+  /// A revert leaves what triggers have written to it.
+  case log(table: String)
 
   package var table: String {
     switch self {
-    case .form(let table, _, _), .reference(let table, _, _, _), .check(let table, _): table
+    case .form(let table, _, _), .reference(let table, _, _, _), .check(let table, _),
+      .log(let table):
+      table
     }
   }
 
@@ -21,6 +25,7 @@ package enum Declaration: Equatable, Sendable, CustomStringConvertible {
     case .reference(let table, let field, let parent, let parentField):
       "declare \(path(table, field)) references \(path(parent, parentField))"
     case .check(let table, let expression): "declare \(path(table)) check \(expression)"
+    case .log(let table): "declare \(path(table)) as log"
     }
   }
 

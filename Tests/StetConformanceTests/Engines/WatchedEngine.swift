@@ -90,8 +90,16 @@ private final class WatchedTransaction: Transaction {
     try asking().brokenRowRules(in: group, of: catalog)
   }
 
-  func obstacle(toInsertingInto table: StoredTable) throws -> Refusal? {
-    try asking().obstacle(toInsertingInto: table)
+  func obstacle(toReverting group: ChangeGroup) throws -> Refusal? {
+    try transaction.obstacle(toReverting: group)
+  }
+
+  func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance {
+    try transaction.provenance(ofWorkOn: tables)
+  }
+
+  func recognizes(_ provenance: Provenance, hasHistoryMoved: Bool) throws -> Bool {
+    try transaction.recognizes(provenance, hasHistoryMoved: hasHistoryMoved)
   }
 
   func rows(

@@ -40,8 +40,10 @@ import Testing
   }
 
   private static let refusals: [(line: String, message: String)] = [
-    ("sql create temp table z(a int)", "cannot be staged"), ("sql drop table k", "cannot be staged"),
-    ("sql alter table k add z int", "cannot be staged"), ("sql create index i on k(x)", "cannot be staged"),
+    ("sql create temp table z(a int)", "cannot be staged"),
+    ("sql drop table k", "cannot be staged"),
+    ("sql alter table k add z int", "cannot be staged"),
+    ("sql create index i on k(x)", "cannot be staged"),
     ("sql commit", "stand in for transactions"), ("sql savepoint s", "transactions"),
     ("sql update sizes set n = 1", "view"), ("sql update p set g = 1", "generated"),
     ("select 1; delete from k", "only one statement"),

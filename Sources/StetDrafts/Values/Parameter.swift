@@ -1,8 +1,7 @@
-import StetDrafts
-
 /// The value of a `:name` in users' SQL. An engine binds it, and compares it as it would a literal.
 package struct Parameter: Sendable {
-  package enum Kind: Sendable {
+  /// The names are part of the history's format.
+  package enum Kind: String, Sendable {
     case exact
     /// Digits that a person gave without quotes. They are text beside text, and else a number.
     case numeral

@@ -1,0 +1,62 @@
+import StetDrafts
+import StetEngine
+
+/// Which database a connection leads to, and on which server.
+///
+/// A standby and a restored physical backup have their original's system identifier. What tells them from
+/// it is the moment at which each server started, and across a restart only the address.
+struct ServerIdentity {
+  /// The cluster's identifier and the database's number. Nil if the role may not read those.
+  let name: String?
+  /// The same for as long as one server runs, however it is reached.
+  let start: String
+  private let database: String
+  private let databaseID: String
+  private let role: String
+  private let host: String
+  private let port: String
+  /// As the server has them, which tells apart two that are reached through one tunnel by turns.
+  private let ownAddress: String
+
+  private static let loopbackNames: Set<String> = ["localhost", "127.0.0.1", "::1"]
+
+  init(on connection: Connection) throws {
+    let own = """
+      SELECT extract(epoch FROM pg_postmaster_start_time()), datname, oid, session_user,
+        concat(inet_server_addr(), ' ', current_setting('port'))
+      FROM pg_database WHERE datname = current_database()
+      """
+    let answer = connection.exchange([
+      Request(own), Request("SELECT system_identifier FROM pg_control_system()"),
+    ])
+    let error = answer.failure as? DatabaseError
+    let isOnlyNameless =
+      answer.replies.count == 1 && (error?.isAboutPrivileges == true || error?.isAboutSQL == true)
+    guard let line = try (isOnlyNameless ? answer.replies : answer.get()).first?.lines.first else {
+      throw DatabaseError(.lost)
+    }
+    name = answer.replies.dropFirst().first?.lines.first.map { "\($0[0])-\(line[2])" }
+    start = line[0]
+    database = line[1]
+    databaseID = line[2]
+    role = line[3]
+    ownAddress = line[4]
+    host = connection.host
+    port = connection.port
+  }
+
+  var provenance: Provenance {
+    let address = "\(Self.loopbackNames.contains(host) ? "localhost" : host) \(port) \(ownAddress)"
+    return Provenance(
+      place: "\(database) at \(host):\(port)", role: role,
+      marks: Record([databaseID, name ?? "", start, address].map(Value.init)))
+  }
+
+  func recognizes(_ other: Provenance) -> Bool {
+    let own = provenance.marks.values
+    let marks = other.marks.values
+    guard marks.count == own.count, marks[0] == own[0] else { return false }
+    let isOtherCluster = name != nil && marks[1] != Value("") && marks[1] != own[1]
+    return !isOtherCluster && (marks[2] == own[2] || marks[3] == own[3])
+  }
+}
