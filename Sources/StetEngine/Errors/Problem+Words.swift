@@ -27,6 +27,8 @@ extension Problem {
     case .noSuchRow(let table, let key): "there is no \(table) \(key); check the key"
     case .noMatch(let table): "no row of \(table) matches; try the condition with list"
     case .ambiguousKey(let table): "several rows of \(table) have that key; name one as rowid=N"
+    case .defaultOnlyForNewRows(let field):
+      "\(field) gets its default only as a row is inserted, so give it a value here"
     case .selectionDeleted: "the selected rows are deleted; undo brings them back"
     case .noSandbox: "no sandbox is open; open one with edit or new"
     case .noSelection: "this sandbox has no rows selected; select some with edit KEY or edit where"
@@ -92,12 +94,10 @@ extension Problem {
         + "script can repeat; make a patch for each part"
     case .patchOfRevertUnderTriggers:
       "done would undo what this revert's own triggers change, which no script can repeat; hand over the revert command itself"
-    case .risky(let risks, let isDraftKept):
+    case .risky(let risks, let wayPast):
       "not saved: \(risks.prefix(3).map(\.description).joined(separator: ", and "))"
         + (risks.count > 3 ? ", and \(risks.count - 3) more such" : "")
-        + (isDraftKept
-          ? "; cancel, or save it all the same with done!"
-          : "; to save it all the same, make the change in a sandbox and finish with done!")
+        + "; \(wayPast)"
     case .staleInputs(let isTakenIn):
       "not saved: others have changed what this draft was worked out from; "
         + (isTakenIn

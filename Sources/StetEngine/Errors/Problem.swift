@@ -20,6 +20,7 @@ package enum Problem: Cause {
   case noMatch(table: String)
   case ambiguousKey(table: String)
   case selectionDeleted
+  case defaultOnlyForNewRows(field: String)
   case noSandbox
   case noSelection
   case sandboxOpen
@@ -66,7 +67,7 @@ package enum Problem: Cause {
   // Patches
   case patchRestsOnTriggers
   case patchOfRevertUnderTriggers
-  case risky([Risk], isDraftKept: Bool)
+  case risky([Risk], WayPast)
   case staleInputs(isTakenIn: Bool)
   case blindToSandbox(name: String, table: String)
   case revertedTwice(save: Int, table: String)

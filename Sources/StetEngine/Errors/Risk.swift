@@ -92,3 +92,17 @@ extension Refusal {
     return String(words.hasPrefix("not saved: ") ? words.dropFirst("not saved: ".count) : words)
   }
 }
+
+/// How someone who has met a risk can accept it.
+package enum WayPast: Sendable, CustomStringConvertible {
+  case inOpenSandbox, inNewSandbox, fromProgram
+
+  package var description: String {
+    switch self {
+    case .inOpenSandbox: "cancel, or save it all the same with done!"
+    case .inNewSandbox:
+      "to save it all the same, make the change in a sandbox and finish with done!"
+    case .fromProgram: "to save it all the same, finish a sandbox with done(acceptingRisks: true)"
+    }
+  }
+}

@@ -8,7 +8,7 @@ public enum SaveError: LocalizedError, Hashable, Sendable, CustomStringConvertib
   /// Others changed what you changed. Choose with ``Sandbox/resolve(_:)``.
   case conflicts([EditConflict])
   /// Others changed other fields of the records that you changed. The sandbox now has both, and the
-  /// next ``Sandbox/done(note:)`` saves them. With ``Context/Options/merges`` this is never thrown.
+  /// next ``Sandbox/done(note:acceptingRisks:)`` saves them. With ``Context/Options/merges`` this is never thrown.
   case changedMeanwhile([RecordChange])
   /// Another process has kept the database locked for longer than the timeout.
   case locked

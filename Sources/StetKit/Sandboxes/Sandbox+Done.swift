@@ -8,16 +8,20 @@ extension Sandbox {
   /// Folds its changes into its parent, or saves them all together if that is the context. Then it is closed.
   ///
   /// Rules that span records, such as UNIQUE, need only hold at the save.
-  /// - Parameter note: Shown beside the save in the history.
+  /// - Parameters:
+  ///   - note: Shown beside the save in the history.
+  ///   - acceptingRisks: Saves what could not be wholly reverted, and goes past the other stops that the shell's `done!` does.
   /// - Returns: What was saved, or nil if the sandbox was nested or had no changes.
   /// - Throws: ``SaveError``, and then the sandbox stays open with all its work.
   @discardableResult
-  public func done(note: String? = nil) throws -> Save? {
+  public func done(note: String? = nil, acceptingRisks: Bool = false) throws -> Save? {
     // The store never merges by itself, since the models' rules must hold of the merged records too.
     for _ in 1..<(workspace.merges ? Self.mergeAttempts : 1) {
-      do { return try tryDone(note: note) } catch SaveError.changedMeanwhile { continue }
+      do { return try tryDone(note: note, acceptingRisks: acceptingRisks) } catch SaveError
+        .changedMeanwhile
+      { continue }
     }
-    return try tryDone(note: note)
+    return try tryDone(note: note, acceptingRisks: acceptingRisks)
   }
 
   func takeUnseenChanges() -> [RowChange] {
@@ -27,10 +31,10 @@ extension Sandbox {
     }
   }
 
-  private func tryDone(note: String?) throws -> Save? {
+  private func tryDone(note: String?, acceptingRisks: Bool) throws -> Save? {
     do {
       try using(requireSound)
-      return try StetError.translating { try finish(note: note) }
+      return try StetError.translating { try finish(note: note, acceptingRisks: acceptingRisks) }
     } catch StetError.locked {
       throw SaveError.locked
     } catch StetError.refused(let reason), StetError.database(_, let reason) {
@@ -51,7 +55,7 @@ extension Sandbox {
     guard unseen.isEmpty else { throw SaveError.changedMeanwhile(try review.changes(unseen)) }
   }
 
-  private func finish(note: String?) throws -> Save? {
+  private func finish(note: String?, acceptingRisks: Bool) throws -> Save? {
     let (store, depth) = (workspace.store, workspace.store.depth)
     node.version += 1
     // A fold can have happened even if judging the parent then fails.
@@ -63,7 +67,8 @@ extension Sandbox {
       }
     }
     do {
-      guard let report = try store.done(note: note), report.number != nil || report.tally.total > 0
+      guard let report = try store.done(note: note, acceptingRisks: acceptingRisks),
+        report.number != nil || report.tally.total > 0
       else { return nil }
       tree.savedEdits.note(node.ledger)
       return Save(report, warnings: node.ledger.warnings, in: workspace)

@@ -3,7 +3,7 @@ internal import StetStore
 
 /// Pending changes, which only this sandbox and those inside it see.
 ///
-/// ``done(note:)`` folds them into its parent, or saves them if that is the context. Dropping the last
+/// ``done(note:acceptingRisks:)`` folds them into its parent, or saves them if that is the context. Dropping the last
 /// reference to a sandbox discards it, as ``cancel()`` does. Either way it is then closed, and so are
 /// the sandboxes inside it: using one throws ``StetError/closed``. A call that throws leaves it open.
 ///
@@ -121,7 +121,7 @@ public final class Sandbox: Scope {
     try using { try review.brokenModelRules() + review.brokenDatabaseRules(isFolding: false) }
   }
 
-  /// The clashes that are known so far. ``done(note:)`` and ``refresh()`` find those with saves of others.
+  /// The clashes that are known so far. ``done(note:acceptingRisks:)`` and ``refresh()`` find those with saves of others.
   public func conflicts() throws -> [EditConflict] {
     try using { try review.conflicts() }
   }

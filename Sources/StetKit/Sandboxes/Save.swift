@@ -2,7 +2,7 @@ import Foundation
 internal import StetDrafts
 internal import StetStore
 
-/// What an outermost ``Sandbox/done(note:)`` wrote.
+/// What an outermost ``Sandbox/done(note:acceptingRisks:)`` wrote.
 public struct Save: Sendable {
   /// How many records a save changed, those of cascades included.
   public struct Counts: Hashable, Sendable {

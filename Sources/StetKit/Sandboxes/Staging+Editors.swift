@@ -129,6 +129,10 @@ extension Staging {
     }
     if !foreign.isEmpty && !stored.hasStableKey(now.id) {
       conflict = Conflict(.changedWithoutKey, original: sighting.seen)
+    } else if case let others = ColumnSet(foreign).subtracting(ColumnSet(columns)), !others.isEmpty,
+      try store.identifyingColumns(of: table.table).intersects(others)
+    {
+      conflict = Conflict(.otherRecord, original: sighting.seen)
     }
     let step = try store.change(table.table) {
       try $0.update(now, with: edited.projected(onto: columns), in: columns)

@@ -11,8 +11,6 @@ struct FunctionReads {
   private var seenNames: Set<String> = []
   private var seenViews: Set<Int> = []
 
-  private static let readingWords: Set<String> = ["from", "join", "table"]
-
   /// It takes no round trip unless the SQL calls something that is not known to be built in.
   init(of sql: UserSQL, in schema: PostgresSchema) throws {
     self.schema = schema
@@ -44,10 +42,9 @@ struct FunctionReads {
     let words = Set(text.split { !$0.isLetter && !$0.isNumber && $0 != "_" }.map(String.init))
     let folded = Set(words.map { $0.lowercased() })
     let readsAnything = folded.contains("execute")
-    for listed in schema.listing.all
-    where readsAnything
-      || (!folded.isDisjoint(with: Self.readingWords) && listed.isNamed(in: text, words: folded))
-    {
+    let named = Self.tableNames(in: text)
+    // The function may have a search path of its own, so a name stands for that table in every schema.
+    for listed in schema.listing.all where readsAnything || named.contains(listed.ownName) {
       if listed.kind != .view {
         tables.append((listed, call))
       } else if !readsAnything, seenViews.insert(-listed.id).inserted {
@@ -56,11 +53,13 @@ struct FunctionReads {
     }
     try follow(words.union(folded), from: call)
   }
-}
 
-extension Listed {
-  fileprivate func isNamed(in text: String, words: Set<String>) -> Bool {
-    words.contains(ownName.lowercased()) || text.holds(ownName.asName)
+  /// Also in its strings, where a body in another language has its SQL.
+  private static func tableNames(in text: String) -> Set<String> {
+    let unquoted = String(text.map { "'$".contains($0) ? " " : $0 })
+    // PL/pgSQL's PERFORM is a SELECT.
+    let queries = [text, unquoted].flatMap { $0.split(separator: ";") }.map { "SELECT " + $0 }
+    return Set(([text] + queries).flatMap { SQLTokens($0).tableMentions.map(\.name) })
   }
 }
 

@@ -24,32 +24,43 @@ extension Connection {
     return Int64(UInt32(bigEndian: counter))
   }
 
-  /// Whether another program has the database open, as far as can be told. Ask inside a transaction.
+  /// Whether another process has the database open, as far as can be told.
   package var isOpenElsewhere: Bool {
-    (usesWriteAheadLog && !canLockOthersOut) || hasOtherDescriptor
+    guard let name = sqlite3_db_filename(handle, "main"), name.pointee != 0 else { return false }
+    return Self.isLockedByOtherProcess(name) || Self.isListedForOtherProcess(name)
   }
 
-  /// In WAL mode every connection keeps a shared lock for as long as it is open.
-  private var canLockOthersOut: Bool {
-    guard let file = mainFile, let methods = file.pointee.pMethods?.pointee else { return true }
-    defer { _ = methods.xUnlock(file, SQLITE_LOCK_SHARED) }
-    return methods.xLock(file, SQLITE_LOCK_RESERVED) != SQLITE_BUSY
-      && methods.xLock(file, SQLITE_LOCK_EXCLUSIVE) != SQLITE_BUSY
+  /// In WAL mode every connection keeps a shared lock for as long as it is open. The question is put to a
+  /// descriptor that this process has already, and the answer leaves out its own locks.
+  private static func isLockedByOtherProcess(_ path: UnsafePointer<CChar>) -> Bool {
+    var file = stat()
+    guard stat(path, &file) == 0 else { return false }
+    return paths(matching: "/dev/fd/*").compactMap { CInt($0.dropFirst("/dev/fd/".count)) }.contains
+    {
+      descriptor in
+      var open = stat()
+      var lock = flock()
+      lock.l_type = CShort(F_WRLCK)
+      return fstat(descriptor, &open) == 0 && open.st_dev == file.st_dev
+        && open.st_ino == file.st_ino
+        && fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type != CShort(F_UNLCK)
+    }
   }
 
   /// An idle connection in rollback mode holds no lock, but Linux lists each process's files.
-  private var hasOtherDescriptor: Bool {
-    guard let name = sqlite3_db_filename(handle, "main"), name.pointee != 0 else { return false }
-    var links = glob_t()
-    defer { globfree(&links) }
-    guard glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, nil, &links) == 0 else { return false }
+  private static func isListedForOtherProcess(_ path: UnsafePointer<CChar>) -> Bool {
     let own = "/proc/\(getpid())/"
-    return (0..<Int(links.gl_pathc)).contains { place in
-      var target = [CChar](repeating: 0, count: strlen(name) + 2)
-      guard let link = links.gl_pathv[place], readlink(link, &target, target.count - 1) > 0 else {
-        return false
-      }
-      return strcmp(target, name) == 0 && !String(cString: link).hasPrefix(own)
+    return paths(matching: "/proc/[0-9]*/fd/*").contains { link in
+      var target = [CChar](repeating: 0, count: strlen(path) + 2)
+      return !link.hasPrefix(own) && readlink(link, &target, target.count - 1) > 0
+        && strcmp(target, path) == 0
     }
+  }
+
+  private static func paths(matching pattern: String) -> [String] {
+    var found = glob_t()
+    defer { globfree(&found) }
+    guard glob(pattern, GLOB_NOSORT, nil, &found) == 0 else { return [] }
+    return (0..<Int(found.gl_pathc)).compactMap { found.gl_pathv[$0].map { String(cString: $0) } }
   }
 }

@@ -16,7 +16,8 @@ struct NewKeys {
 
   enum Purpose {
     /// Where triggers may insert rows in between, each key is had just before it is needed.
-    case writing(Drawn, underTriggers: Reach?)
+    /// The tables are those that they insert into, or nil if no trigger fires.
+    case writing(Drawn, triggersInsertInto: Set<TableID>?)
     /// Nothing is drawn, and the keys of these tables are awaited too, since triggers may take some.
     case showing(leavingToEngine: Set<TableID>)
   }
@@ -61,12 +62,12 @@ struct NewKeys {
         followsTriggers: followsTriggers, readHighest: read)
     }
     switch (source, purpose) {
-    case (.highestKey(let read), .writing(_, let reach)):
-      counters[group.table.id] = try counter(read, followsTriggers: reach != nil)
+    case (.highestKey(let read), .writing(_, let tables)):
+      counters[group.table.id] = try counter(read, followsTriggers: tables != nil)
     case (.highestKey(let read), .showing(let left)) where !left.contains(group.table.id):
       counters[group.table.id] = try counter(read, followsTriggers: false)
-    case (.sequence(let draw), .writing(_, let reach?))
-    where reach.insertedTables.contains(group.table.id):
+    case (.sequence(let draw), .writing(_, let tables?))
+    where tables.contains(group.table.id):
       lateDraws.append((draw, numbers[...]))
     case (.sequence(let draw), .writing(let drawn, _)):
       let missing = numbers.filter { drawn.keys[$0] == nil }

@@ -15,11 +15,19 @@ struct RowSet {
     self.saved = saved
     var rules = Schedule.Rules(for: saved.dialect.capabilities)
     rules.knowsAllKeys = knowsAllKeys
-    // Where references are not followed row by row, this still puts parents' inserts first.
-    let isOfOneKind = groups.count == 1 && (groups[0].hasOnlyInserts || groups[0].hasOnlyDeletes)
-    rows =
-      rules.followsReferences || isOfOneKind
-      ? groups.changes : try saved.catalog.sortedByKind(groups)
+    if groups.count == 1 && (groups[0].hasOnlyInserts || groups[0].hasOnlyDeletes) {
+      rows = groups.changes
+    } else if rules.followsReferences {
+      // Under the child's collation, an action can reach a row from another parent than its own.
+      let isReached = { (change: RowChange) in change.isDelete && change.origin.isCascade }
+      let changes = groups.changes
+      rows =
+        changes.contains(where: isReached)
+        ? changes.filter(isReached) + changes.filter { !isReached($0) } : changes
+    } else {
+      // Where references are not followed row by row, this still puts parents' inserts first.
+      rows = try saved.catalog.sortedByKind(groups)
+    }
     schedule = try Schedule(rows, groups: groups, by: rules, in: saved)
   }
 

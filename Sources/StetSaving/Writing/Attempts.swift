@@ -25,7 +25,7 @@ struct Attempts {
     throws -> NewKeys
   {
     var keys = try NewKeys(
-      for: groups, .writing(drawnKeys, underTriggers: nil), from: writer, in: saved)
+      for: groups, .writing(drawnKeys, triggersInsertInto: nil), from: writer, in: saved)
     try keys.countAll(inOrderOf: changes())
     return keys
   }
@@ -33,7 +33,8 @@ struct Attempts {
   /// Keys that are counted as the rows are written, since triggers may insert rows too.
   func keys(for writes: [Write], under reach: Reach) throws -> NewKeys {
     try NewKeys(
-      for: catalog.groups(of: writes.map(\.change)), .writing(drawnKeys, underTriggers: reach),
+      for: catalog.groups(of: writes.map(\.change)),
+      .writing(drawnKeys, triggersInsertInto: reach.insertedTables),
       from: writer, in: saved)
   }
 

@@ -209,13 +209,15 @@ struct Mender {
     }
   }
 
-  /// What a trigger has stamped over one of these writes, it would stamp again.
+  /// What a trigger has stamped over one of these writes, it would stamp again. One that only brings the
+  /// former number back is guarding it.
   private mutating func noteStamps(after fixes: [RowChange]) throws {
     for fix in fixes {
       guard let written = fix.current, case let found?? = states.now[fix.address] else { continue }
       let table = try catalog.stored(fix.address.table)
       for column in found.columns(differingFrom: written)
       where !fix.isInsert
+        && (found[column] != fix.baseline?[column] || rewinding.stamps.isClock(found[column]))
         && rewinding.stamps.isStampedOver(
           column, of: table, from: written[column], to: found[column])
       {

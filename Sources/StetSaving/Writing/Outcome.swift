@@ -62,8 +62,8 @@ struct Outcome {
       return missed.append(expected)
     }
     written.staged.append(expected)
-    // To a revert of this revert, a balance is again the triggers' work.
-    let isTriggers = expected.takesBackTrigger && !intended.isEmpty
+    // To a revert of this revert, a balance or a made row is again the triggers' work.
+    let isTriggers = expected.takesBackTrigger && (expected.isDelete || !intended.isEmpty)
     own[expected.address] = RowChange(
       expected.address, from: row.before, to: row.after,
       origin: isTriggers ? .trigger : expected.origin)

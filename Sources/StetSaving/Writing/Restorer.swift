@@ -18,19 +18,35 @@ struct Restorer {
   mutating func write(_ step: Script.Step, leavingToTriggers fields: [RowAddress: ColumnSet]?)
     throws
   {
-    var changes = step.writes.map { write in
+    let changes = step.writes.map { write in
       write.change.without(fields?[write.change.address] ?? ColumnSet())
     }.filter(\.isChange)
-    let mayMeetTwin = { [reach] (change: RowChange) in
-      change.isInsert && (reach.isOpaque || reach.insertedTables.contains(change.address.table))
+    // One table's triggers may make the twins of the next table's rows.
+    let goesByTable = try step.kind == .plain && changes.contains(where: mayMeetTwin)
+    var rest = changes[...]
+    while let first = rest.first {
+      let part = goesByTable ? rest.prefix { $0.address.table == first.address.table } : rest
+      try write(Array(part), of: step, isMended: fields != nil)
+      rest = rest.dropFirst(part.count)
     }
-    let standing = try twins.makeWay(for: changes.filter(mayMeetTwin))
-    changes.removeAll { standing.contains($0.address) }
+  }
+
+  private mutating func write(_ part: [RowChange], of step: Script.Step, isMended: Bool) throws {
+    let standing = try twins.makeWay(for: part.filter(mayMeetTwin))
+    var changes = part.filter { !standing.contains($0.address) }
     // A trigger that only stamps its own row cannot be ahead.
-    if reach.triggers == .otherRows {
-      changes = try whatIsLeft(of: changes, isMended: fields != nil)
-    }
+    if reach.triggers == .otherRows { changes = try whatIsLeft(of: changes, isMended: isMended) }
     try sender.send(changes, as: step.kind, runsActions: step.runsActions)
+  }
+
+  private func mayMeetTwin(_ change: RowChange) throws -> Bool {
+    guard reach.isOpaque || reach.insertedTables.contains(change.address.table) else {
+      return false
+    }
+    return try change.isInsert
+      || sender.saved.catalog.stored(change.address.table).uniqueKeys.contains { pattern in
+        change.changedColumns.intersects(pattern.inputs)
+      }
   }
 
   /// An action or a trigger may have made some of an update already, or moved or deleted its row.

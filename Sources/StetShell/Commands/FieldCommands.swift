@@ -13,6 +13,7 @@ extension Command {
           + "null, \"\", x'C0C1', true, now, today, now+3d and 2026-03-01 14:30 are values too."),
       Syntax(
         "set FIELD := EXPR", "Set it to a SQL expression, evaluated for each selected row."),
+      Syntax("set FIELD := default", "Give it the column's default."),
       Syntax(
         "set FIELD.PATH VALUE",
         "Change one member of a JSON value, as in settings.theme.size or tags[0]. The value is JSON if it reads as JSON, and else a string."

@@ -22,7 +22,7 @@ extension Command {
     } else {
       let found = try session.row(&arguments)
       table = found.table
-      matches = Matches(row: found.row)
+      matches = Matches(rows: [found.row])
     }
     try session.printTally(
       of: session.staging(in: table) { try session.store.erase(matches, in: table) })

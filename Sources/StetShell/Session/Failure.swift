@@ -52,8 +52,8 @@ package struct Failure: Error {
           isDraftKept: isDraftKept))
     } else if !isDraftKept && stop.conflicts.count + stop.incoming.count + stop.reworked.count > 0 {
       cause = Refusal(.changedMeanwhile)
-    } else if !isDraftKept, case .risky(let risks, _) = stop.problem {
-      cause = Refusal(.risky(risks, isDraftKept: false))
+    } else if case .risky(let risks, _) = stop.problem {
+      cause = Refusal(.risky(risks, isDraftKept ? .inOpenSandbox : .inNewSandbox))
     }
     details =
       session.describe(incoming: stop.incoming) + session.describe(reworked: stop.reworked)

@@ -154,8 +154,12 @@ struct Recheck {
     var choice = old.first { $0.origin.recipes.count > 1 }?.origin.inputs
     choice?.recipes.removeAll { $0 == recipe }
     let lost = choice?.recipes.first.flatMap { unmatched[ObjectIdentifier($0)] } ?? []
-    let roots = zip(ids, try view.records(ids, in: table)).compactMap { id, record in
-      lost.contains(id) ? nil : record.map { Row(id, $0) }
+    // The recipe still names the records that an earlier check has left out.
+    let kept = ids.filter { id in
+      !lost.contains(id) && (id.isUnsaved || draft[RowAddress(table.id, id)]?.isDelete == true)
+    }
+    let roots = zip(kept, try view.records(kept, in: table)).compactMap { id, record in
+      record.map { Row(id, $0) }
     }
     var eraser = Eraser(in: view, following: recipe, choice: choice)
     try eraser.erase(roots, in: table)

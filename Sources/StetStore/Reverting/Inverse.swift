@@ -9,12 +9,16 @@ struct Inverse {
   private(set) var conflicts: [(RowAddress, Conflict)] = []
 
   private let save: PastSave
+  private let renames: LaterRenames?
   private let view: StackView
   private var lastUnsavedNumber: Int
 
   /// What triggers added to the tables that are `logs` stays.
-  init(of save: PastSave, keeping logs: Set<String>, in view: StackView) throws {
+  init(
+    of save: PastSave, keeping logs: Set<String>, after renames: LaterRenames?, in view: StackView
+  ) throws {
     self.save = save
+    self.renames = renames
     self.view = view
     lastUnsavedNumber = view.stack.lastUnsavedNumber
     for part in save.parts { try add(part, isLog: logs.contains(part.table.lastingName)) }
@@ -31,7 +35,7 @@ struct Inverse {
     for batch in rows.batches {
       let remaining = batch.compactMap { row in row.after.map { (row: row, after: $0) } }
       for ((row, after), now) in zip(remaining, try find(remaining.map(\.after), in: table)) {
-        takeBack(row, after, from: now, in: part)
+        try takeBack(row, after, from: now, in: part)
       }
     }
     let vacated = Set(
@@ -63,7 +67,7 @@ struct Inverse {
 
   private mutating func takeBack(
     _ row: LoggedRow, _ after: Record, from now: Row?, in part: PastSave.Part
-  ) {
+  ) throws {
     let table = part.table
     let (rewound, stamps) = save.triggerFields(of: row, in: part)
     let own = row.changedColumns.filter { column in
@@ -94,9 +98,10 @@ struct Inverse {
       return
     }
 
-    let strange = drifted.filter {
+    let renamed = drifted.filter {
       part.identifyingColumns.contains($0) && !own.contains($0) && !rewound.contains($0)
     }
+    let strange = try unexplained(renamed, of: now, since: after, in: table)
     // What others have changed as well is left to the revert's own triggers.
     let unmoved = strange.isEmpty ? rewound.filter { now.record[$0] == after[$0] } : []
     let restored = now.record.taking(ColumnSet(own + unmoved), from: before)
@@ -114,6 +119,16 @@ struct Inverse {
     {
       conflicts.append((address, Conflict(.changedWithoutKey, original: after)))
     }
+  }
+
+  /// Those of the `columns` in which neither a later save nor this draft accounts for the change.
+  private func unexplained(
+    _ columns: [Int], of row: Row, since after: Record, in table: StoredTable
+  ) throws -> [Int] {
+    guard !columns.isEmpty else { return [] }
+    let saved = view.stack.netChange(at: RowAddress(table.id, row.id))?.baseline ?? row.record
+    let known = try renames?.following(after, in: columns, of: table) ?? after
+    return columns.filter { saved[$0] != known[$0] }
   }
 
   private mutating func putBack(

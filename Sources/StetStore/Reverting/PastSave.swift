@@ -23,8 +23,12 @@ struct PastSave {
   /// The rows that they added there and that belong to no row which a revert removes or puts back.
   private(set) var looseRows: Set<RowAddress> = []
   private let stamps: Stamps
+  private let tables: [LoggedRows]
+  private let time: Moment
 
   init(_ tables: [LoggedRows], madeAt time: Moment, in view: StackView) throws {
+    self.tables = tables
+    self.time = time
     stamps = Stamps(around: [time, .now])
     for saved in tables { try add(saved, in: view) }
     guard parts.contains(where: { $0.rows.contains { $0.source == .trigger } }) else { return }
@@ -43,6 +47,12 @@ struct PastSave {
     }
     let children = try view.dependants(among: added, of: owners)
     looseRows = Set(added.indices.filter { !children.contains($0) }.map { added[$0].address })
+  }
+
+  /// The same, carried over once more if the schema has changed since.
+  func current(in view: StackView) throws -> PastSave {
+    parts.allSatisfy { view.catalog.has($0.table) }
+      ? self : try PastSave(tables, madeAt: time, in: view)
   }
 
   private mutating func add(_ saved: LoggedRows, in view: StackView) throws {

@@ -33,7 +33,10 @@ extension Store {
 
   package func set(_ field: Field, in table: Table, toExpression expression: String) throws -> Step
   {
-    try changeSelection(in: table) { builder in
+    if expression.split(whereSeparator: \.isWhitespace).map({ $0.lowercased() }) == ["default"] {
+      return try setToDefault(field, in: table)
+    }
+    return try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
       builder.holdsStoredValues = true
       let computation = Computation(table: builder.table, view: view)
@@ -47,6 +50,28 @@ extension Store {
         .value(field: field.name), sql: expression, reading: inputs, over: rows, at: now)
       builder.follow(recipe, reading: inputs)
       if recipe.readsOtherRows { builder.readings.append(recipe) }
+    }
+  }
+
+  /// A default that only the save can work out, such as a sequence's next number, is NULL until then.
+  private func setToDefault(_ field: Field, in table: Table) throws -> Step {
+    try changeSelection(in: table) { builder in
+      let rows = try rowsToChange(field)
+      let stored = builder.stored
+      let values =
+        try table.presets[field.column].map { Array(repeating: $0, count: rows.count) }
+        ?? view.transaction.defaults(of: [field.column], in: stored, count: rows.count).map {
+          $0[0]
+        }
+      let mayBeLeftToSave =
+        field.column == stored.rowidColumn
+        || stored.columns[field.column].defaultExpression?.holds("(") == true
+      for (row, value) in zip(rows, values) {
+        if value.isNull, mayBeLeftToSave, !row.id.isUnsaved {
+          throw Refusal(.defaultOnlyForNewRows(field: field.name))
+        }
+        try value.withCell { try builder.update(row, column: field.column, to: $0) }
+      }
     }
   }
 

@@ -20,11 +20,11 @@ package struct Matches {
   var inputs: Inputs?
   /// The condition that has just been read. A sandbox's own is known to its draft already.
   var recipe: Recipe?
-}
 
-extension Matches {
-  package init(row: Row) {
-    self.init(rows: [row])
+  package init(rows: [Row], inputs: Inputs? = nil, recipe: Recipe? = nil) {
+    self.rows = rows
+    self.inputs = inputs
+    self.recipe = recipe
   }
 }
 

@@ -74,6 +74,11 @@ extension Store {
     }
     view.apply(.mark(change.address, marked))
   }
+
+  /// The columns in which a change may mean that another record has taken over a row's key.
+  package func identifyingColumns(of table: Table) throws -> ColumnSet {
+    try reading(table) { try catalog.identifyingColumns(of: $0.stored) }
+  }
 }
 
 extension Table {

@@ -45,7 +45,9 @@ extension Store {
       throw Refusal(.forgottenSave(number: entry.number))
     }
     let save = try reading { try PastSave(tables, madeAt: entry.time, in: view) }
-    var appends = try reading { try expectedAppends(ofReverting: save, as: entry) }
+    var appends = try reading {
+      try expectedAppends(ofReverting: save.current(in: view), as: entry)
+    }
     if !appends.isCertain, let found = try rehearseRevert(of: save, as: entry, expecting: appends) {
       appends = found
     }
@@ -64,8 +66,9 @@ extension Store {
     -> Step
   {
     try reading {
-      guard save.parts.allSatisfy({ catalog.has($0.table) }) else { throw Refusal(.schemaChanged) }
-      let inverse = try Inverse(of: save, keeping: appends.logs, in: view)
+      let inverse = try Inverse(
+        of: save.current(in: view), keeping: appends.logs,
+        after: LaterRenames(after: entry.number, in: saveLog, of: view), in: view)
       let isInDraft = view.stack.drafts.flatMap(\.revertedSaves).contains {
         $0.number == entry.number
       }

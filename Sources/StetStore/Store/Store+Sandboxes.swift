@@ -107,14 +107,12 @@ extension Store {
   /// Folds the innermost sandbox into its parent, or saves it if it is the outermost.
   ///
   /// If this throws, the sandbox stays open with all its work.
+  /// - Parameters:
+  ///   - note: Shown beside the save in the history.
+  ///   - acceptingRisks: Goes past the stops that the shell's `done!` does.
   /// - Returns: What was saved, or nil if the sandbox was nested or had no changes.
   @discardableResult
-  public func done(note: String? = nil) throws -> SaveReport? {
-    try done(note: note, acceptingRisks: false)
-  }
-
-  @discardableResult
-  package func done(note: String?, acceptingRisks: Bool) throws -> SaveReport? {
+  public func done(note: String? = nil, acceptingRisks: Bool = false) throws -> SaveReport? {
     try requireSandbox()
     try judgeByNewRules()
     let isOutermost = depth == 1

@@ -20,7 +20,7 @@ enum WritePurpose: Equatable {
 }
 
 extension Store {
-  /// Tries to save the whole stack, and rolls that back. It throws what ``done(note:)`` would.
+  /// Tries to save the whole stack, and rolls that back. It throws what ``done(note:acceptingRisks:)`` would.
   public func check() throws -> SaveReport {
     try requireSandbox()
     return try rehearsal().trySaving(.check).report
@@ -139,7 +139,7 @@ extension Store {
         guard view.stack.top.hasChanges else { return report }
         let written = try writeAndVerify(for: purpose)
         guard written.risks.isEmpty || !purpose.stopsAtRisks else {
-          throw SaveStop(problem: .risky(written.risks, isDraftKept: true))
+          throw SaveStop(problem: .risky(written.risks, .fromProgram))
         }
         try describe(written, in: &report)
         try requireSameDatabase()

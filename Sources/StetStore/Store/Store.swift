@@ -5,7 +5,7 @@ import StetValues
 
 /// One stack of sandboxes on a database.
 ///
-/// Every read sees the sandboxes' pending changes. Only the outermost ``done(note:)`` writes.
+/// Every read sees the sandboxes' pending changes. Only the outermost ``done(note:acceptingRisks:)`` writes.
 public final class Store {
   public struct Options: Sendable {
     /// Sandboxes work, but saving is refused.
