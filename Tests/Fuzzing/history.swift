@@ -31,7 +31,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
       try saved.unpack(Record(stored: parts[2]))
       try store.edit()
       let save = try PastSave([saved], madeAt: .now, in: store.view)
-      _ = try store.stage(Inverse(of: save, keeping: [], in: store.view))
+      _ = try store.stage(Inverse(of: save, keeping: [], after: nil, in: store.view))
     } else {
       var decoder = EventDecoder(store.view)
       for part in parts { try decoder.read(Record(stored: part)) }

@@ -7,6 +7,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   _ = tokens.tableMentions.map(tokens.hasAlias)
   _ = TriggerBody(function: "f", source: text, arguments: [])
   _ = PlanNode(explaining: Array(text.utf8)).map(PlanReads.init)
+  _ = ChangeableWords.postgres.steadying(tokens, at: .now)
   _ = try? WriteStatement(tokens)
   _ = try? RowQuery(parsing: text, in: .postgres)
   return 0

@@ -7,6 +7,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   precondition(SQLTokens(text.asName).names.map { Array($0.utf8) } == [Array(text.utf8)])
   _ = (tokens.names, tokens.externalContent, tokens.asDefault)
   _ = (TableText(text), IndexText(text), Trigger(name: "", sql: text))
+  _ = ChangeableWords.sqlite.steadying(tokens, at: .now)
   let finder = ComparisonFinder(tokens)
   _ = (finder.comparisons, finder.conditions)
   _ = try? RowQuery(parsing: text, in: .sqlite)

@@ -52,7 +52,7 @@ struct DraftStackTests {
 
   @Test mutating func anUndoneRevertIsNoRevert() {
     stack.step(change(2, record(1), record(2)))
-    stack.apply(.revert(save: 7))
+    stack.apply(.revert(RevertedSave(number: 7)))
     stack.apply(.undo)
     #expect(stack.top.revertedSave == nil)
     stack.apply(.redo)

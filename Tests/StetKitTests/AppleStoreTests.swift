@@ -105,7 +105,7 @@ struct AppleStoreTests {
     let context = try Context(path: folder.copy(original, as: "app.sqlite"))
     let user = User(name: "Ada", createdAt: Date())
     #expect(try context.fetch(context.add(user)) == user)
-    try StetProcess.run([folder.path("app.sqlite")], input: "revert 1\ndone\n")
+    try StetProcess.run([folder.path("app.sqlite")], input: "revert 1\ndone!\n")
     #expect(try context.count(User.self) == 0)
   }
 }

@@ -28,7 +28,7 @@ struct Part: Model, Equatable {
 struct Shop {
   static let schema: String = """
     CREATE TABLE maker(id INTEGER PRIMARY KEY, name TEXT NOT NULL);
-    CREATE TABLE part(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+    CREATE TABLE part(id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
       in_stock INTEGER NOT NULL CHECK (in_stock >= 0), reserved INTEGER NOT NULL,
       maker INTEGER REFERENCES maker ON DELETE CASCADE, memo TEXT DEFAULT 'new');
     INSERT INTO maker VALUES (1, 'Acme'), (2, 'Zenith');

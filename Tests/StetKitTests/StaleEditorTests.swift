@@ -41,6 +41,17 @@ struct StaleEditorTests {
     #expect(try shop.savedBolt() == [side == .mine ? "screw|9" : "screw|7"])
   }
 
+  @Test func aStrangerUnderAReusedKeyIsAConflictEvenWithMerges() throws {
+    var options = Context.Options()
+    options.merges = true
+    let shop = try Shop(Shop.schema.replacing(" AUTOINCREMENT", with: ""), options: options)
+    var editor = try shop.context.editor(for: Shop.bolt)
+    editor.inStock = 3
+    try shop.bench.application("REPLACE INTO part VALUES (1, 'rivet', 10, 0, 1, 'keep')")
+    #expect(try conflicts { try shop.context.apply(editor) } == ["changed"])
+    #expect(try shop.savedBolt() == ["rivet|10"])
+  }
+
   /// Each side changes some fields, and the other's come before or after the editor is applied.
   @Test(arguments: 0..<40) func nothingIsLostButWhatWasResolvedAway(seed: Int) throws {
     var random = SeededGenerator(seed: seed)

@@ -5,7 +5,8 @@ import Testing
 struct Club {
   let folder: TemporaryFolder
   let path: String
-  let database: PlainDatabase
+  /// A connection for one use, since stet does not save while another process has the store open.
+  var database: PlainDatabase { get throws { try PlainDatabase(path) } }
 
   init(
     rules: [String: Archived.DeleteRule] = [:], traits: ClubStore.Traits = [:],
@@ -13,7 +14,7 @@ struct Club {
   ) throws {
     folder = try TemporaryFolder()
     path = folder.path("club.store")
-    database = try ClubStore.make(at: path, rules: rules, traits: traits, then: sql)
+    _ = try ClubStore.make(at: path, rules: rules, traits: traits, then: sql)
   }
 
   func attempt(_ commands: [String], options: [String] = []) throws -> StetProcess.Result {

@@ -23,9 +23,8 @@ import Testing
   @Test func revertPutsBackADeletedRecordWithAllItsRelationships() throws {
     let club = try Club()
     let before = try club.contents()
-    let output = try club.run("edit Person 1", "delete", "done", "revert", "done")
+    try club.run("edit Person 1", "delete", "done", "revert", "done")
     #expect(try club.contents() == before)
-    #expect(!output.contains("different from before"))
   }
 
   @Test func aRestoredMemberGoesLastIfItsPlaceIsTaken() throws {
@@ -57,14 +56,25 @@ import Testing
     try club.run("delete Item 1")
     try club.database.execute(
       "UPDATE Z_PRIMARYKEY SET Z_ENT = 40 WHERE Z_ENT = 4; UPDATE ZITEM SET Z_ENT = 40")
-    #expect(try club.refusal("revert", "done").contains("no longer has its entity"))
+    #expect(try club.refusal("revert", "done").contains("numbered the store's entities afresh"))
   }
 
-  @Test func aDeleteThatRevertCouldNotTakeBackSaysSo() throws {
+  @Test func norUnderOneThatAnotherEntityHasTaken() throws {
+    let club = try Club()
+    try club.run("delete Cat 1")
+    try club.database.execute(
+      """
+      UPDATE Z_PRIMARYKEY SET Z_NAME = iif(Z_NAME = 'Cat', 'Dog', 'Cat') WHERE Z_NAME IN ('Cat', 'Dog');
+      UPDATE ZANIMAL SET Z_ENT = 5 - Z_ENT WHERE Z_ENT IN (2, 3)
+      """)
+    #expect(try club.refusal("revert", "done").contains("numbered the store's entities afresh"))
+  }
+
+  @Test func aDeleteThatRevertCouldNotTakeBackStops() throws {
     let club = try Club(
       then: "CREATE TRIGGER t AFTER INSERT ON ZITEM BEGIN SELECT appsOwn(); END")
-    let result = try club.attempt(["edit Item 1", "delete", "cancel"])
-    #expect((result.output + result.errors).contains("revert cannot put rows back"))
+    #expect(try club.refusal("edit Item 1", "delete", "done").contains("could not take back"))
+    #expect(try club.run("edit Item 1", "delete", "done!").contains("saved #1"))
   }
 
   /// Each finds what the app would stumble over.

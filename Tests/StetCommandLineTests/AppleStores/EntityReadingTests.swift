@@ -130,6 +130,6 @@ import Testing
     try terminal.wait(for: "stet> ")
     #expect(terminal.output.ranges(of: "close its app").count == 1)
     #expect(terminal.output.contains("change history will not record"))
-    #expect(try !club.run("delete Item 2").contains("close its app"))
+    #expect(try !club.run("edit", "delete Item 2", "done!").contains("close its app"))
   }
 }

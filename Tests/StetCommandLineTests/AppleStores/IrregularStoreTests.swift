@@ -168,11 +168,22 @@ struct IrregularStoreTests {
     #expect(try club.contents() == before)
   }
 
-  @Test func plainWarnsOfTheKeyCounter() throws {
+  @Test func aRawRowPastTheKeyCounterStops() throws {
     let club = try Club()
-    let added = try club.attempt(["add ZTAG Z_ENT=7 Z_OPT=1"], options: ["--plain"])
-    #expect(added.status == 0 && added.errors.contains("does not advance Z_MAX"))
-    #expect(
-      try club.attempt(["add Z_6TAGS Z_6PEOPLE=3 Z_7TAGS=1"], options: ["--plain"]).errors == "")
+    let adding = "edit\nadd ZTAG Z_ENT=7 Z_OPT=1"
+    #expect(try club.refusal(adding, "done", options: ["--plain"]).contains("past Z_MAX"))
+    let raising = "sql update Z_PRIMARYKEY set Z_MAX = 50 where Z_NAME = 'Tag'"
+    try club.run(adding, raising, "add Z_6TAGS Z_6PEOPLE=3 Z_7TAGS=1", "done", options: ["--plain"])
+  }
+
+  @Test(arguments: ["DELETE", "WAL"]) func aStoreThatItsAppHasOpenIsNotSaved(journal: String) throws
+  {
+    let club = try Club(then: "PRAGMA journal_mode = \(journal)")
+    let app = try PlainDatabase(club.path, "SELECT count(*) FROM ZITEM")
+    let result = try club.attempt(["delete Item 1"])
+    #expect(result.status == 1 && result.errors.contains("another process has this store open"))
+    #expect(try app.rows("SELECT count(*) FROM ZITEM") == ["3"])
+    #expect(try club.run("edit", "delete Item 1", "done!", "log").contains("has this store open"))
+    #expect(try app.rows("SELECT count(*) FROM ZITEM") == ["2"])
   }
 }

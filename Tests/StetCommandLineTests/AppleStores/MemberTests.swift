@@ -85,7 +85,7 @@ struct MemberTests {
     let club = try Club()
     let process = try StetProcess(["--merge", club.path])
     try process.pause(after: ["edit Person 3", "link pets 1", "link pets 2"])
-    try club.run("edit Person 3", "link pets 3", "done")
+    try club.run("edit Person 3", "link pets 3", "done!")
     #expect(try process.finish(with: "done").status == 0)
     #expect(try club.select("Z_PK FROM ZANIMAL ORDER BY Z_FOK_KEEPER") == "3 1 2")
   }
@@ -95,7 +95,7 @@ struct MemberTests {
     let club = try Club(rules: ["Team.members": rule])
     let process = try StetProcess([club.path])
     try process.pause(after: ["edit Team 1", "delete"])
-    try club.run("edit Person 1", "set team 2", "done")
+    try club.run("edit Person 1", "set team 2", "done!")
     #expect(try process.finish(with: "refresh", "resolve mine", "done").errors == "")
     #expect(try club.select("ZTEAM, ZPASSPORT FROM ZPERSON WHERE Z_PK = 1") == "2|1")
     #expect(try club.select("Z_PK FROM ZTEAM") == "2")

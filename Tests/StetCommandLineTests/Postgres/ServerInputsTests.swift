@@ -75,7 +75,7 @@ import Testing
       _ = try stage("update a set rev = 2", in: store)
       _ = try stage("update t set live = true", in: store)
     }
-    for (sql, expected) in Self.statements {
+    for (sql, expected) in Self.statements where !hasPendingRows || !sql.contains("all_a()") {
       #expect(try Self.describe(stage(sql, in: store)) == expected, "\(sql)")
       try store.undo()
     }

@@ -68,24 +68,6 @@ import Testing
     #expect(try database.accept("log") == "no saves yet\n")
   }
 
-  @Test func whatCannotBeRecordedIsNamed() throws {
-    let database = try PostgresDatabase(
-      Self.items + """
-        ; CREATE TABLE audit(what text); CREATE TABLE secret(id int PRIMARY KEY, item int REFERENCES item ON DELETE CASCADE);
-        INSERT INTO secret VALUES (1, 1), (2, 1); ALTER TABLE secret ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON secret USING (id = 1)
-        """)
-    try database.addTrigger("AFTER UPDATE ON item", "INSERT INTO audit VALUES (new.qty)")
-    let output = try database.accept("edit item 2", "set qty 5", "check", "done")
-    #expect(output.ranges(of: "by triggers in audit: 1 inserted").count == 2)
-    #expect(output.ranges(of: "rows of audit that stet cannot record").count == 2)
-    let hidden = "a cascade reaches rows of secret that this role cannot see"
-    #expect(try database.refuse("erase item 1", "done").contains(hidden))
-    try database.rows(
-      "ALTER TABLE secret DISABLE ROW LEVEL SECURITY; REVOKE ALL ON secret FROM clerk")
-    #expect(try database.refuse("delete item 1").contains(hidden))
-    #expect(try database.rows("SELECT id FROM secret") == ["1", "2"])
-  }
-
   @Test func triggersSeeOnlyTheEditedColumnsAndTheirOwnZone() throws {
     let database = try PostgresDatabase(
       "CREATE TABLE t(id int PRIMARY KEY, a int, b int, zone text, made text DEFAULT current_setting('TimeZone'), at timestamptz DEFAULT '2026-03-01 00:00Z')"

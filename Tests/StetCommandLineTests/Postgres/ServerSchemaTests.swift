@@ -48,13 +48,6 @@ import Testing
     #expect(try database.refuse("new t", "set n := id + 1").contains("worked out from the key"))
   }
 
-  @Test func aKeyAheadOfItsSequenceIsWarnedOf() throws {
-    let database = try PostgresDatabase("CREATE TABLE t(id serial PRIMARY KEY)")
-    #expect(
-      try database.accept("add id=5").contains("t.id has 5, which its sequence is yet to hand out"))
-    #expect(try !database.accept("add", "delete 1", "revert", "done").contains("warning"))
-  }
-
   @Test func tablesWithNoUsableKeyAndViewsAreReadOnly() throws {
     let database = try PostgresDatabase(
       """

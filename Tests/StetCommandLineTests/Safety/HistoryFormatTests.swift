@@ -1,3 +1,4 @@
+import Foundation
 import TestSupport
 import Testing
 
@@ -21,7 +22,7 @@ import Testing
     #expect(try bench.accept("drafts").split(separator: "\n").count == 6)
     #expect(try version() == ["\(format)"])
     #expect(try bench.accept("add tag code=x").hasPrefix("saved #5"))
-    #expect(try version() == ["2"])
+    #expect(try version() == ["3"])
     #expect(try bench.accept("drafts").split(separator: "\n").count == 6)
   }
 
@@ -33,6 +34,25 @@ import Testing
         == ["1|1|Odes|1", "2|2|Atlas|8", "3|3|Farces|3", "4|3|Masques|4"])
     #expect(
       try bench.rows("SELECT code, quote(note) FROM tag") == ["new1|'a real key'", "old|X'00FF'"])
+  }
+
+  /// That stet did not record what triggers did on a server. `Fixtures/make-for-server` says what was typed.
+  @Test(.enabled(if: PostgresDatabase.isAvailable))
+  func aServersSavesAreRevertedUnlessTriggersWentUnrecorded() throws {
+    let folder = Project.root + "/Tests/StetCommandLineTests/Fixtures/format-2/"
+    let database = try PostgresDatabase(
+      String(contentsOfFile: folder + "server.sql", encoding: .utf8))
+    let before = try database.contents()
+    try database.rows(
+      "UPDATE acct SET note = 'first' WHERE id = 1; DELETE FROM acct WHERE id = 2; INSERT INTO pay VALUES (1, 1, 50)"
+    )
+    let flags = ["--history", try database.folder.copy(folder + "server-history", as: "old")]
+    #expect(
+      try database.refuse("revert 3", "done", flags: flags).contains(
+        "no record of what its triggers did to acct"))
+    try database.accept("revert 3", "done!", "revert 2", "done", "revert 1", "done", flags: flags)
+    try database.rows("UPDATE acct SET bal = bal - 50 WHERE id = 1")
+    #expect(try database.contents() == before)
   }
 
   @Test(arguments: formats) func referencesToUnsavedRowsBecomeKeysAndOtherTextStaysText(format: Int)

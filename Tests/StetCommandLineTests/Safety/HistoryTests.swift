@@ -48,7 +48,7 @@ import Testing
   }
 
   @Test(arguments: [
-    ("PRAGMA user_version = 3", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
+    ("PRAGMA user_version = 4", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
   ])
   func aHistoryOfAnotherKindIsRefusedAndLeftAlone(change: String, advice: String) throws {
     let bench = try Workbench(Self.schema)
@@ -88,17 +88,23 @@ import Testing
   /// The manual's page on the format shows the same bytes. A change here needs a new version.
   @Test func savesAreStoredAsTheManualSays() throws {
     let schema = "CREATE TABLE t(id INTEGER PRIMARY KEY, v, w)"
-    let layout = "04020000006964" + "040100000076" + "040100000077" + "0100000000"
+    let types = "0516000000" + "0407000000494E5445474552" + "0400000000" + "0400000000"
+    let layout =
+      "04020000006964" + "040100000076" + "040100000077" + "0100000000" + types + "0500000000"
+      + "0500000000"
     let update = "010C000000" + "0101000000040100000061" + "00" + "0101000000040100000062" + "00"
     let delete = "0104000000" + "020000000001000000" + "03000000000000F83F" + "0501000000FF"
     let fixture = """
-      PRAGMA application_id = 0x73746574; PRAGMA user_version = 2;
+      PRAGMA application_id = 0x73746574; PRAGMA user_version = 3;
       CREATE TABLE save(number INTEGER PRIMARY KEY, token, state, time, user, note, reverts, draft,
-        inserted, updated, deleted);
+        inserted, updated, deleted, place, role, marks, history_file, accepted, unrecorded, proposal, patch);
       CREATE TABLE save_rows(save, position, table_name, layout, rows, PRIMARY KEY(save, position));
-      CREATE TABLE draft(number INTEGER PRIMARY KEY, token UNIQUE, time, user, summary);
+      CREATE TABLE draft(number INTEGER PRIMARY KEY, token UNIQUE, time, user, summary, place, role, marks, history_file);
       CREATE TABLE draft_event(position INTEGER PRIMARY KEY, draft, event);
-      INSERT INTO save VALUES (1, 5, 'saved', 1772323200000000, 'ada', 'why', NULL, NULL, 0, 1, 1);
+      CREATE TABLE proposal(number INTEGER PRIMARY KEY, token UNIQUE, state, time, user, note, details,
+        place, role, marks, history_file);
+      INSERT INTO save(number, token, state, time, user, note, inserted, updated, deleted)
+        VALUES (1, 5, 'saved', 1772323200000000, 'ada', 'why', 0, 1, 1);
       INSERT INTO save_rows VALUES (1, 1, 't', x'\(layout)', x'\(update)\(delete)')
       """
     let bench = try Workbench("\(schema); INSERT INTO t VALUES (1, 'b', 'kept')")

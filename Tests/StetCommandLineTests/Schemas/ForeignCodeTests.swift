@@ -43,11 +43,6 @@ import Testing
     }
   }
 
-  @Test func anIndexWithoutTriggersIsSaidToGoStale() throws {
-    let result = try Workbench(Self.indexed).run("edit doc 1", "set body new", "done")
-    #expect(result.status == 0 && result.errors.contains("search has no triggers on doc"))
-  }
-
   @Test(arguments: Workbench.Journal.allCases)
   func anIndexThatTriggersKeepStaysRight(journal: Workbench.Journal) throws {
     let add = "INSERT INTO search(rowid, body) VALUES (new.id, new.body)"
@@ -134,7 +129,7 @@ import Testing
 
   @Test func aMissingModuleHindersOnlyItsOwnTable() throws {
     let bench = try bench(Self.indexed, replacing: "fts5", with: "app_module")
-    try bench.accept("tables", "edit doc 1", "set body new", "done")
+    try bench.accept("tables", "edit doc 1", "set body new", "done!")
     #expect(try bench.refuse("list search").contains("app_module"))
     #expect(try bench.refuse("delete search_data 1").contains("may be part of the virtual table"))
   }

@@ -34,7 +34,7 @@ extension TemporaryFolder {
     try PlainDatabase(
       path("shop.db"),
       """
-      CREATE TABLE item(id INTEGER PRIMARY KEY, name TEXT NOT NULL, qty INTEGER);
+      CREATE TABLE item(id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, qty INTEGER);
       WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < \(rows))
       INSERT INTO item SELECT i, 'item ' || i, 10 FROM n;
       """)

@@ -9,5 +9,4 @@ enum Capability: String, Sendable {
   case hasVirtualColumns = "has generated columns that are not stored"
   case holdsOrphans = "can hold rows whose parent is missing"
   case infersForms = "has its forms inferred from the stored values"
-  case recordsWhatTriggersChange = "records the rows that triggers change"
 }

@@ -7,7 +7,6 @@ final class SQLiteDatabase: TestDatabase {
   static let capabilities: Set<Capability> = [
     .acceptsInvalidStateBetweenStatements, .assignsKeyAboveHighest, .editsTablesWithoutKey,
     .hasVirtualColumns, .holdsOrphans, .infersForms,
-    .recordsWhatTriggersChange,
   ]
   static let reasonForAbsence: String? = nil
 

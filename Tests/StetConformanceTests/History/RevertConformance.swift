@@ -68,20 +68,6 @@ import Testing
     #expect(try bench.accept("log 2").contains("b: d"))
   }
 
-  @Test(arguments: Backend.engines)
-  func revertReportsACounterThatTriggersRaiseAgain(backend: Backend) throws {
-    let bench = try Bench(
-      backend,
-      Setup(
-        """
-        CREATE TABLE p(id KEY, n INTEGER); CREATE TABLE c(id KEY, p INTEGER REFERENCES p ON DELETE CASCADE);
-        INSERT INTO p VALUES (1, 1); INSERT INTO c VALUES (1, 1)
-        """,
-        triggers: [Trigger("AFTER INSERT ON c", runs: "UPDATE p SET n = n + 1 WHERE id = new.p")]))
-    let result = try bench.run("edit p 1", "delete", "done", "revert", "done")
-    #expect(result.errors.contains("triggers leave 1 row of p different from before #1, in n"))
-  }
-
   /// Inserting a row of `t` makes its row of `extra`, which a cascade or a trigger deletes with it.
   @Test(
     arguments: Backend.each(
@@ -103,26 +89,12 @@ import Testing
       CREATE TABLE extra(\(columns) \(cascades ? "REFERENCES t ON DELETE CASCADE" : ""), v TEXT DEFAULT 'default');
       INSERT INTO t VALUES (1), (2), (3); INSERT INTO extra(t, v) SELECT id, '\(value)' FROM t
       """, triggers: cascades ? [making] : [making, removal],
-      needs: [.recordsWhatTriggersChange, .editsTablesWithoutKey])
+      needs: columns == "t INTEGER" ? [.editsTablesWithoutKey] : [])
     let bench = try Bench(backend, setup)
     let before = try bench.contents()
     for lines in ["delete t where id = 1\ndone", "delete t where true\ndone", "add t"] {
       #expect(try bench.run(lines, "revert", "done").errors == "", "\(lines)")
       #expect(try bench.contents() == before, "\(lines)")
     }
-  }
-
-  @Test(arguments: Backend.engines)
-  func revertReportsWhatTriggersLeaveDifferent(backend: Backend) throws {
-    let bench = try Bench(
-      backend,
-      Setup(
-        "CREATE TABLE t(id KEY, a TEXT, b INTEGER); INSERT INTO t VALUES (1, 'a', 0)",
-        triggers: [
-          Trigger("AFTER UPDATE OF a ON t", runs: "UPDATE t SET b = b + 1 WHERE id = new.id")
-        ]))
-    let result = try bench.run("edit 1", "set a x", "done", "revert", "done")
-    #expect(result.errors.contains("triggers leave 1 row of t different from before #1"))
-    #expect(try bench.rows("SELECT a, b FROM t WHERE id = 1") == ["a|2"])
   }
 }

@@ -107,7 +107,7 @@ import Testing
       "ON DELETE CASCADE", Trigger("AFTER DELETE ON job", runs: "DELETE FROM p WHERE id = 1")
     ).adding(
       "ALTER TABLE c ADD COLUMN other INTEGER REFERENCES p; UPDATE c SET other = 99",
-      needs: [.holdsOrphans, .recordsWhatTriggersChange])
+      needs: [.holdsOrphans])
     let bench = try Bench(backend, setup)
     let before = try bench.contents()
     try bench.accept("delete job 1")

@@ -93,6 +93,7 @@ import Testing
       ("INTEGER", "PRIMARY KEY"),
     ]))
   func childrenFollowExchangedValues(backend: Backend, type: String, rules: String) throws {
+    if rules.contains("CHECK") { try backend.require([.acceptsInvalidStateBetweenStatements]) }
     let bench = try Bench(
       backend,
       """

@@ -37,7 +37,7 @@ import Testing
       try store.rows(
         in: store.table(named: "label"), keys: (1...rows).map { Record([Value("w\($0)")]) })
     }
-    try store.edit(store.table(named: "item"), where: "qty = 0")
+    try store.edit(store.table(named: "item"), where: "id > 3")
     try count("set") { try store.set("title", toExpression: "title || '!'") }
     try store.set("qty", toExpression: "id")
     try count("patch of updates") { try store.patch() }
@@ -62,7 +62,7 @@ import Testing
     }
     try store.undo()
     try count("merge") { try store.merge(first, into: second, in: maker) }
-    try count("erase") { try store.erase([second], in: maker) }
+    try count("erase") { try store.erase(Matches(rows: [second]), in: maker) }
     #expect(try store.count(store.table(named: "part")) == 0)
     return calls
   }

@@ -20,10 +20,10 @@ import Testing
   func anotherFieldIsMerged(backend: Backend, atOnce: Bool) throws {
     let shop = try Shop(backend, merges: atOnce)
     try shop.store.run("UPDATE item SET qty = 1 WHERE id = 1")
-    try shop.database.execute("UPDATE item SET title = 'tack' WHERE id = 1")
+    try shop.database.execute("UPDATE item SET maker = NULL WHERE id = 1")
     if !atOnce { #expect(try shop.store.stop().incoming.count == 1) }
     #expect(try shop.store.done()?.merged.count == (atOnce ? 1 : 0))
-    #expect(try shop.saved("title, qty").first == "tack|1")
+    #expect(try shop.saved("maker, qty").first == "NULL|1")
   }
 
   @Test(

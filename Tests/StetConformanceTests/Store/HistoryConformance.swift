@@ -26,12 +26,12 @@ import Testing
     try shop.store.run("UPDATE item SET qty = 1")
     try shop.store.done()
     try shop.database.execute(
-      "UPDATE item SET title = 'tack' WHERE id = 1; UPDATE item SET qty = 2 WHERE id = 2")
+      "UPDATE item SET maker = NULL WHERE id = 1; UPDATE item SET qty = 2 WHERE id = 2")
     try shop.store.revertLastSave()
     #expect(shop.store.conflicts.count == 1)
     try shop.store.resolve(.theirs)
     try shop.store.done()
-    #expect(try shop.saved("title, qty") == ["tack|10", "bolt|2", "rivet|30"])
+    #expect(try shop.saved("qty") == ["10", "2", "30"] && shop.saved("maker").first == "NULL")
   }
 
   @Test(arguments: Backend.allCases)

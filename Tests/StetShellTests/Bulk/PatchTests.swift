@@ -80,11 +80,12 @@ struct PatchTests {
 
   @Test func worksOnACoreDataStore() throws {
     let folder = try TemporaryFolder()
-    let stores = try ["a", "b"].map { try ClubStore.make(at: folder.path($0)) }
+    for name in ["a", "b"] { _ = try ClubStore.make(at: folder.path(name)) }
     let script =
       "edit\nadd Person name=N\nsql update Animal set keeper = new1 where Z_PK = 1\ndelete Person 1\nsql update Animal set name = upper(name)\npatch fix\ndone"
     #expect(try StetProcess.run(["a"], input: script, directory: folder.root).errors == "")
     #expect(try StetProcess.run(["b", "-c", "source fix"], directory: folder.root).errors == "")
-    #expect(try stores[0].contents() == stores[1].contents())
+    #expect(
+      try PlainDatabase(folder.path("a")).contents() == PlainDatabase(folder.path("b")).contents())
   }
 }

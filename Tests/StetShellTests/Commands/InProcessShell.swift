@@ -29,6 +29,15 @@ final class InProcessShell {
     return String(decoding: sink.bytes.dropLast(), as: UTF8.self)
   }
 
+  /// What a terminal would show for a line, whether it succeeds or not.
+  func outcome(of line: String) -> String {
+    defer { try? session.settle() }
+    do { return try run(line) } catch {
+      let failure = Failure(error, in: session)
+      return (failure.details + [failure.message]).joined(separator: "\n")
+    }
+  }
+
   /// The error of a line, or "" if it succeeds.
   func error(_ line: String) -> String {
     defer { try? session.settle() }

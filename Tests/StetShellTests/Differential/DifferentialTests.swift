@@ -93,21 +93,12 @@ private struct Trial {
     shell.session.store.releaseStoredDraft()
   }
 
-  /// The log only grows, and a revert leaves the values that triggers set alone.
+  /// The log only grows. All else goes back, whatever triggers did to it.
   private func revert(in shell: InProcessShell) throws {
     guard try script.saved.contents() != script.before else { return }
     try shell.run("revert", "done")
     let kept = { (rows: [String]) in rows.filter { !$0.hasPrefix("log") } }
-    guard script.world.triggers == .events else {
-      return try require(kept(contents(of: "own")), kept(script.before), "after the revert")
-    }
-    let query = script.world.tables.map {
-      "SELECT name || \(($0.key + $0.reference).map { "quote(\($0))" }.joined(separator: " || ")) FROM \($0.name)"
-    }.joined(separator: " UNION ALL ")
-    let original = try PlainDatabase(":memory:", script.setUp.joined(separator: ";"))
-    try require(
-      PlainDatabase(folder.path("own")).rows(query).sorted(), original.rows(query).sorted(),
-      "keys and references after the revert")
+    try require(kept(contents(of: "own")), kept(script.before), "after the revert")
   }
 
   private func contents(of file: String) throws -> [String] {

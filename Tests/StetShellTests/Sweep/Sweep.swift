@@ -85,9 +85,6 @@ struct Sweep {
 
   mutating func deleteLastRow(of table: Table) throws {
     guard let rowid = try lastRowid(of: table) else { return }
-    let trial = try database.shell.run(edit(table, rowid), "delete")
-    try database.shell.run("cancel")
-    if trial.contains("revert cannot") { return excuse(trial, in: table) }
     if let error = try save([edit(table, rowid), "delete"]) { return excuse(error, in: table) }
     #expect(try database.select("1", from: table, "AND rowid = \(rowid)") == [], "\(table.name)")
   }

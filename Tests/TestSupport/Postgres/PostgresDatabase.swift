@@ -139,7 +139,7 @@ package final class PostgresSession {
     ProcessInfo.processInfo.environment["STET_TEST_PSQL"] ?? "psql"
   private let process: StetProcess
 
-  init(_ uri: String) throws {
+  package init(_ uri: String) throws {
     let arguments = ["-c", "exec \"$@\" 2>&1", "sh", Self.program, "-XAtq", "-P", "null=NULL", uri]
     process = try StetProcess(arguments, environment: ["PGCLIENTENCODING": "UTF8"], program: "sh")
     try rows("SET client_min_messages = error")
