@@ -5,7 +5,7 @@ import StetDrafts
 /// One speller serves one script, and each call gives that script's next lines. A row may hold the
 /// unsaved key of a row that was inserted with `.keptFromInsert`, or whose key was drawn.
 package protocol StatementSpeller: AnyObject {
-  func lines(for change: RowChange, newKey: ShownKey) throws -> [String]
+  func lines(for change: RowChange, newKey: ShownKey, copying: CopiedColumns?) throws -> [String]
 
   /// Changes whose references can only hold once all are made. Their new keys have been drawn.
   func lines(together changes: [RowChange]) throws -> [String]
@@ -24,4 +24,15 @@ package enum ShownKey {
   case leftToEngine
   /// It leaves the key to the engine, and keeps it for later statements.
   case keptFromInsert
+}
+
+/// Columns that an INSERT reads from another row of its table as it runs, since triggers may have changed them.
+package struct CopiedColumns {
+  package let columns: ColumnSet
+  package let original: Record
+
+  package init(_ columns: ColumnSet, of original: Record) {
+    self.columns = columns
+    self.original = original
+  }
 }

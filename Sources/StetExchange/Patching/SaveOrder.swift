@@ -13,7 +13,7 @@ struct SaveOrder {
   init(of view: StackView) throws {
     let plan = try WritePlan(view.stack.commands, in: view)
     var triggerWork = TriggerWork(finder: plan.finder)
-    var rest = plan.writes[...]
+    var rest = try plan.writesOneByOne()[...]
     while let first = rest.first {
       let command = rest.prefix { $0.command == first.command }.map(\.change)
       rest = rest.dropFirst(command.count)

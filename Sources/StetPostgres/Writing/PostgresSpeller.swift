@@ -14,8 +14,10 @@ final class PostgresSpeller: StatementSpeller {
 
   var linesEnablingActions: [String] { [] }
 
-  func lines(for change: RowChange, newKey: ShownKey) throws -> [String] {
-    guard let statement = try statement(for: change, leavesKey: newKey != .written) else {
+  func lines(for change: RowChange, newKey: ShownKey, copying: CopiedColumns?) throws -> [String] {
+    guard
+      let statement = try statement(for: change, leavesKey: newKey != .written, copying: copying)
+    else {
       return []
     }
     let table = try catalog.stored(change.address.table)
@@ -47,17 +49,18 @@ final class PostgresSpeller: StatementSpeller {
   // MARK: Statements
 
   /// Without its semicolon. Nil for an update that only changes generated columns.
-  private func statement(for change: RowChange, leavesKey: Bool) throws -> String? {
+  private func statement(for change: RowChange, leavesKey: Bool, copying: CopiedColumns? = nil)
+    throws -> String?
+  {
     let relation = try schema.relation(of: catalog.stored(change.address.table))
     let table = relation.table
-    let listed = relation.listed
-    let target = ((listed.isVisible ? [] : [listed.schema]) + [listed.ownName]).map(Self.name)
-      .joined(separator: ".")
+    let target = Self.name(of: relation.listed)
     guard let old = change.baseline else {
-      return try "INSERT INTO \(target) " + values(of: change, in: relation, leavesKey: leavesKey)
+      return try "INSERT INTO \(target) "
+        + values(of: change, in: relation, leavesKey: leavesKey, copying: copying)
     }
     let ownRows = (relation.inheritors.isEmpty ? "" : "ONLY ") + target
-    let condition = equations(table.primaryKey, from: old, in: table).joined(separator: " AND ")
+    let condition = self.condition(finding: old, in: table)
     guard let new = change.current else { return "DELETE FROM \(ownRows) WHERE \(condition)" }
     let columns = change.changedColumns.ascending.filter { table.columns[$0].generator == nil }
     guard !columns.isEmpty else { return nil }
@@ -65,8 +68,9 @@ final class PostgresSpeller: StatementSpeller {
     return "UPDATE \(ownRows) SET \(assignments) WHERE \(condition)"
   }
 
-  private func values(of insert: RowChange, in relation: Relation, leavesKey: Bool) throws -> String
-  {
+  private func values(
+    of insert: RowChange, in relation: Relation, leavesKey: Bool, copying: CopiedColumns?
+  ) throws -> String {
     let table = relation.table
     let left = try SchemaExpressions(of: relation, on: schema.server).columnsLeftToServer(
       by: insert)
@@ -77,8 +81,23 @@ final class PostgresSpeller: StatementSpeller {
     guard !columns.isEmpty else { return "DEFAULT VALUES" }
     let names = columns.map { Self.name(table.columns[$0].name) }.commaSeparated
     let overrides = relation.closedIdentityColumns.intersects(ColumnSet(columns))
-    let values = columns.map { Self.literal(insert.current?[$0] ?? .null) }.commaSeparated
+    let values = columns.map { column in
+      guard let copying, copying.columns.contains(column) else {
+        return Self.literal(insert.current?[column] ?? .null)
+      }
+      let source =
+        "\(Self.name(of: relation.listed)) WHERE \(condition(finding: copying.original, in: table))"
+      return "(SELECT \(Self.name(table.columns[column].name)) FROM \(source))"
+    }.commaSeparated
     return "(\(names))\(overrides ? " OVERRIDING SYSTEM VALUE" : "") VALUES (\(values))"
+  }
+
+  private func condition(finding record: Record, in table: StoredTable) -> String {
+    equations(table.primaryKey, from: record, in: table).joined(separator: " AND ")
+  }
+
+  private static func name(of listed: Listed) -> String {
+    ((listed.isVisible ? [] : [listed.schema]) + [listed.ownName]).map(name).joined(separator: ".")
   }
 
   private func equations(_ columns: [Int], from record: Record, in table: StoredTable) -> [String] {

@@ -19,9 +19,10 @@ final class SQLiteSpeller: StatementSpeller {
 
   var linesEnablingActions: [String] { ["PRAGMA foreign_keys = ON;"] }
 
-  func lines(for change: RowChange, newKey: ShownKey) throws -> [String] {
+  func lines(for change: RowChange, newKey: ShownKey, copying: CopiedColumns?) throws -> [String] {
     let table = try catalog.stored(change.address.table)
-    let statement = statement(for: change, in: table, leavesKey: newKey != .written)
+    let statement = statement(
+      for: change, in: table, leavesKey: newKey != .written, copying: copying)
     guard newKey == .keptFromInsert, case .unsaved(let number) = change.address.id else {
       return statement.map { [$0] } ?? []
     }
@@ -31,7 +32,9 @@ final class SQLiteSpeller: StatementSpeller {
   /// The pragma only lasts within a transaction, and a savepoint begins one if none is open.
   func lines(together changes: [RowChange]) throws -> [String] {
     try ["SAVEPOINT \(Self.savepoint);", "PRAGMA defer_foreign_keys = ON;"]
-      + changes.flatMap { try lines(for: $0, newKey: .written) } + ["RELEASE \(Self.savepoint);"]
+      + changes.flatMap { try lines(for: $0, newKey: .written, copying: nil) } + [
+        "RELEASE \(Self.savepoint);"
+      ]
   }
 
   func lines(drawingKey number: Int, in table: StoredTable) -> [String] {
@@ -63,7 +66,9 @@ final class SQLiteSpeller: StatementSpeller {
   // MARK: Statements
 
   /// Nil for an update that only changes generated columns.
-  private func statement(for change: RowChange, in table: StoredTable, leavesKey: Bool) -> String? {
+  private func statement(
+    for change: RowChange, in table: StoredTable, leavesKey: Bool, copying: CopiedColumns?
+  ) -> String? {
     let target = table.name.enclosed(in: "\"")
     guard let old = change.baseline else {
       let columns = table.writableColumns.filter { column in
@@ -71,18 +76,28 @@ final class SQLiteSpeller: StatementSpeller {
       }
       guard !columns.isEmpty else { return "INSERT INTO \(target) DEFAULT VALUES;" }
       let names = columns.map { name(of: $0, in: table) }.commaSeparated
-      let values = columns.map { literal(change.current?[$0] ?? .null) }.commaSeparated
+      let values = columns.map { column in
+        guard let copying, copying.columns.contains(column) else {
+          return literal(change.current?[column] ?? .null)
+        }
+        let source = "\(target) WHERE \(self.condition(finding: copying.original, in: table))"
+        return "(SELECT \(name(of: column, in: table)) FROM \(source))"
+      }.commaSeparated
       return "INSERT INTO \(target) (\(names)) VALUES (\(values));"
     }
-    let key =
-      table.hasStableKey(table.id(of: old))
-      ? table.keyColumns : [table.rowidColumn].compactMap(\.self)
-    let condition = equations(key, from: old, in: table).joined(separator: " AND ")
+    let condition = self.condition(finding: old, in: table)
     guard let new = change.current else { return "DELETE FROM \(target) WHERE \(condition);" }
     let columns = change.changedColumns.ascending.filter { table.columns[$0].generator == nil }
     guard !columns.isEmpty else { return nil }
     let assignments = equations(columns, from: new, in: table).commaSeparated
     return "UPDATE \(target) SET \(assignments) WHERE \(condition);"
+  }
+
+  private func condition(finding record: Record, in table: StoredTable) -> String {
+    let key =
+      table.hasStableKey(table.id(of: record))
+      ? table.keyColumns : [table.rowidColumn].compactMap(\.self)
+    return equations(key, from: record, in: table).joined(separator: " AND ")
   }
 
   private func equations(_ columns: [Int], from record: Record, in table: StoredTable) -> [String] {

@@ -1,6 +1,23 @@
 import StetDrafts
 import StetEngine
 
+extension WritePlan {
+  /// The writes for a script that makes each a command of its own. Where the engine checks references after
+  /// each statement, a cascaded row that would stand in the way is among them, ahead of its parent.
+  package func writesOneByOne() throws -> [Write] {
+    guard !view.dialect.capabilities.suspendsForeignKeys else { return writes }
+    var rules = Schedule.Rules(for: view.dialect.capabilities)
+    rules.isForPeople = true
+    return try commands.flatMap { command in
+      guard let cleared = try command.writingBlockingCascades(in: view),
+        let number = cleared.writes.first?.command
+      else { return command.writes }
+      let edits = try ScheduledCommand(cleared.edits, by: rules, in: view).stages.flatMap(\.edits)
+      return edits.filter { !$0.isPredicted }.map { Write(change: $0.change, command: number) }
+    }
+  }
+}
+
 extension PlannedCommand {
   /// The same command, but it deletes itself those cascaded rows that would stand in the engine's way.
   /// Nil if there are none.

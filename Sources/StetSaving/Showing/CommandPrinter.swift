@@ -12,6 +12,9 @@ struct CommandPrinter {
   /// The unsaved rows whose keys a statement other than their own INSERT needs.
   private var neededKeys: Set<Int> = []
   private var drawnKeys: Set<Int> = []
+  private var originals: Originals
+  /// All that the commands so far could set off. It is only kept where some row is copied.
+  private var earlierReach: Reach = Reach()
   private var hasEnabledActions: Bool = false
   private var catalog: Catalog { saved.catalog }
 
@@ -21,6 +24,8 @@ struct CommandPrinter {
     self.saved = saved
     speller = saved.transaction.statementSpeller(for: saved.catalog)
     parking = Parking(finder: ReachFinder(saved.catalog), writer: writer)
+    originals = try Originals(copiedBy: order.commands.lazy.map(\.planned.writes), of: order.plan)
+    for case .unsaved(let number) in originals.addresses.map(\.id) { neededKeys.insert(number) }
     for edit in keys.awaited.isEmpty ? [] : order.commands.flatMap(\.planned.edits) {
       let change = try self.keys.filled(edit.change, awaited: .kept)
       change.baseline?.forEachUnsavedKey { _, number in neededKeys.insert(number) }
@@ -29,6 +34,14 @@ struct CommandPrinter {
   }
 
   mutating func lines(for command: ShownOrder.Command) throws -> [String] {
+    let lines = try lines(scheduling: command)
+    guard !originals.addresses.isEmpty else { return lines }
+    originals.note(command.planned.edits.map(\.change))
+    earlierReach.formUnion(try parking.finder.reach(ofAll: command.planned.writes.map(\.change)))
+    return lines
+  }
+
+  private mutating func lines(scheduling command: ShownOrder.Command) throws -> [String] {
     let planned = command.planned
     var scheduled = try ScheduledCommand(planned.edits, by: order.rules, in: saved)
     guard !command.isStretch else {
@@ -100,15 +113,31 @@ struct CommandPrinter {
 
   private mutating func lines(for edit: Write) throws -> [String] {
     let change = try keys.filled(edit.change, awaited: .kept)
+    let copying = try copiedColumns(of: edit.change)
     guard let number = try awaitedKey(of: change) else {
-      return try speller.lines(for: change, newKey: .written)
+      return try speller.lines(for: change, newKey: .written, copying: copying)
     }
     // A row that refers to itself needs its key before its own INSERT.
     if try keysOfOthers(heldBy: change).contains(number) {
-      return try linesDrawingKey(of: change) + speller.lines(for: change, newKey: .written)
+      return try linesDrawingKey(of: change)
+        + speller.lines(for: change, newKey: .written, copying: copying)
     }
     return try speller.lines(
-      for: change, newKey: neededKeys.contains(number) ? .keptFromInsert : .leftToEngine)
+      for: change, newKey: neededKeys.contains(number) ? .keptFromInsert : .leftToEngine,
+      copying: copying)
+  }
+
+  /// Nil unless this is a copy whose original the earlier commands' triggers may have changed.
+  private mutating func copiedColumns(of copy: RowChange) throws -> CopiedColumns? {
+    guard copy.isInsert, let address = copy.origin.inputs?.original,
+      let shown = originals.shown[address]
+    else { return nil }
+    let free = try catalog.followingColumns(of: copy, from: shown).free
+    let columns =
+      earlierReach.isOpaque
+      ? free : free.intersection(earlierReach.updatedColumns[address.table] ?? ColumnSet())
+    let original = try keys.filled(RowChange(address, from: shown, to: shown), awaited: .kept)
+    return columns.isEmpty ? nil : original.current.map { CopiedColumns(columns, of: $0) }
   }
 
   private mutating func lines(together edits: [Write]) throws -> [String] {

@@ -82,7 +82,7 @@ struct Attempts {
   private func run(_ script: Script, as workload: Workload, with keys: NewKeys, mayMend: Bool)
     throws -> WrittenChanges
   {
-    let originals = try Originals(copiedBy: script)
+    let originals = try Originals(copiedBy: script.commands.lazy.map(\.writes), of: script.plan)
     return try writer.attempt(workload) { attempt in
       let sender = BatchSender(
         to: attempt, with: keys, countsKeysAsItGoes: workload.firesTriggers, in: saved)

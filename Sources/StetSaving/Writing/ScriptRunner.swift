@@ -83,7 +83,7 @@ struct ScriptRunner {
 
     reach.formUnion(try script.plan.finder.reach(ofAll: command.writes.map(\.change)))
     staleness.note(command)
-    originals.note(command)
+    originals.note(command.edits)
   }
 
   private func send(_ step: Script.Step, replacing copies: [RowAddress: Record] = [:]) throws {

@@ -48,6 +48,10 @@ import Testing
 
   private static let updates: [Example] = [
     Example(
+      "a record is cloned after triggers have changed it", .countedProjects(),
+      "delete tasks 2\nclone projects 1\nset slug b",
+      .saved(as: "DELETE FROM tasks WHERE id = 2; INSERT INTO projects(slug, n) VALUES ('b', 1)")),
+    Example(
       "a changed key cascades", blog("ON UPDATE CASCADE").auditing("users", "posts"),
       "edit users 1\nset id 0\ndone", .saved(as: "UPDATE users SET id = 0 WHERE id = 1")),
     Example(

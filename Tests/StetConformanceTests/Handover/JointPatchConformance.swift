@@ -20,6 +20,20 @@ import Testing
   ).auditing("chapters(book, no)", inOrder: false)
 
   private static let examples: [Example] = [
+    Example(
+      "an erased project's member goes only by a later cascade",
+      Setup(
+        """
+        CREATE TABLE accounts(id KEY); CREATE TABLE users(id KEY, account INTEGER REFERENCES accounts ON DELETE CASCADE);
+        CREATE TABLE projects(id KEY, account INTEGER NOT NULL REFERENCES accounts, n INTEGER);
+        CREATE TABLE members(id KEY, project INTEGER NOT NULL REFERENCES projects,
+          person INTEGER REFERENCES users ON DELETE CASCADE);
+        INSERT INTO accounts VALUES (1); INSERT INTO users VALUES (1, 1); INSERT INTO projects VALUES (1, 1, 1);
+        INSERT INTO members VALUES (1, 1, 1)
+        """,
+        triggers: [Trigger("AFTER DELETE ON members", runs: "UPDATE projects SET n = n - 1")]),
+      "erase accounts 1",
+      .saved(as: "DELETE FROM members; DELETE FROM projects; DELETE FROM accounts")),
     statement(
       "a circle is deleted", audited(.tree().adding("UPDATE tasks SET parent_id = 3 WHERE id = 2")),
       "DELETE FROM tasks"),
