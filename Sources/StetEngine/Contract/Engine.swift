@@ -54,6 +54,9 @@ package protocol Schema: AnyObject {
   /// Its columns as users see them, each with the form that its own type, default and values establish.
   func fields(of table: StoredTable) throws -> [Field]
 
+  /// The zone in which the engine reads a time that has no offset. Nil if it has no such setting.
+  func zone() throws -> Zone?
+
   /// A few rows from each end of a table, and none of a view. It never scans.
   func sample(of table: StoredTable) throws -> [Record]
 }

@@ -29,6 +29,10 @@ extension Problem {
     case .ambiguousKey(let table): "several rows of \(table) have that key; name one as rowid=N"
     case .defaultOnlyForNewRows(let field):
       "\(field) gets its default only as a row is inserted, so give it a value here"
+    case .savedAfterAll:
+      "the save whose answer was lost went through; cancel this sandbox, and make any later changes again"
+    case .saveUnderWay:
+      "the server has yet to finish the save whose answer was lost; try again in a moment"
     case .selectionDeleted: "the selected rows are deleted; undo brings them back"
     case .noSandbox: "no sandbox is open; open one with edit or new"
     case .noSelection: "this sandbox has no rows selected; select some with edit KEY or edit where"

@@ -20,6 +20,8 @@ package enum Problem: Cause {
   case noMatch(table: String)
   case ambiguousKey(table: String)
   case selectionDeleted
+  case savedAfterAll
+  case saveUnderWay
   case defaultOnlyForNewRows(field: String)
   case noSandbox
   case noSelection

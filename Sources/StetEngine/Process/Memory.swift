@@ -1,4 +1,5 @@
 import StetDrafts
+import Synchronization
 
 #if canImport(Darwin)
   import Darwin
@@ -22,9 +23,43 @@ package enum Memory {
   /// For one row of the file. It is copied several times on its way to a draft or to the screen.
   package static let rowBytes: Int = max(available / 24, 4 * Limits.fieldBytes)
 
-  /// Refuses a command whose rows have grown to this size.
-  package static func admit(_ bytes: Int) throws {
-    guard bytes > available / 4 else { return }
-    throw Refusal(.tooMuchMemory)
+  /// What has been taken since the system was last asked.
+  private static let unchecked: Atomic<Int> = Atomic(0)
+  private static let bytesBetweenChecks: Int = 4 << 20
+  /// What a draft or a list keeps for each row, beside its values.
+  private static let overheadOfRow: Int = 128
+
+  /// Call for each row that is kept. It refuses the command once a quarter of the memory is in use, since
+  /// staging and saving those rows takes as much again, several times.
+  package static func hold(_ record: Record?) throws {
+    let size = (record?.bytes.count ?? 0) + overheadOfRow
+    guard unchecked.add(size, ordering: .relaxed).newValue > bytesBetweenChecks else { return }
+    unchecked.store(0, ordering: .relaxed)
+    guard bytesInUse > available / 4 else { return }
+    returnFreedPages()
+    if bytesInUse > available / 4 { throw Refusal(.tooMuchMemory) }
   }
+
+  #if canImport(Darwin)
+    private static var bytesInUse: Int { mstats().bytes_used }
+
+    private static func returnFreedPages() {}
+  #else
+    /// The resident pages, less those of files.
+    private static var bytesInUse: Int {
+      let file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC)
+      guard file >= 0 else { return 0 }
+      defer { close(file) }
+      var text = [UInt8](repeating: 32, count: 200)
+      _ = read(file, &text, text.count)
+      let pages = text.split(separator: 32).compactMap { Int(String(decoding: $0, as: UTF8.self)) }
+      return pages.count > 2 ? (pages[1] - pages[2]) * sysconf(Int32(_SC_PAGESIZE)) : 0
+    }
+
+    /// What earlier commands have freed would count as in use. Swift's Glibc does not declare this function.
+    private static func returnFreedPages() {
+      typealias Trim = @convention(c) (_ keptBytes: Int) -> Int32
+      _ = dlsym(nil, "malloc_trim").map { unsafeBitCast($0, to: Trim.self)(0) }
+    }
+  #endif
 }

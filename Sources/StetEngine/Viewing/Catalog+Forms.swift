@@ -53,7 +53,8 @@ extension Catalog {
     guard let name = declarations.form(of: field) else { return field }
     var field = field
     let sample = Sample(try schema.sample(of: table.stored), column: field.column)
-    field.form = ColumnEvidence(field).form(declaredAs: name, sample: sample)
+    field.form = try ColumnEvidence(field).form(declaredAs: name, sample: sample).inZone(
+      schema.zone())
     field.declaredForm = name
     return field
   }

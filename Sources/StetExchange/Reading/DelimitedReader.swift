@@ -133,7 +133,7 @@ struct DelimitedReader {
         try collector.append(text, style: style, field: field)
       }
     }
-    collector.endRow()
+    try collector.endRow()
   }
 
   private var ragged: Refusal {

@@ -69,7 +69,7 @@ struct JSONReader {
       collector.use(shape: shape)
     }
     if let misspelling, !extras.areHarmless(beside: shape) { throw misspelling }
-    collector.endRow()
+    try collector.endRow()
   }
 
   /// Returns what to say if it was meant for a field, unless it is empty.

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetValues
 
 /// Builds rows from cells. A cell with two readings waits for the end of the file, by when other
@@ -63,8 +64,10 @@ struct RowCollector {
     position = 0
   }
 
-  mutating func endRow() {
-    rows.rows.append(ImportedRows.Row(values: builder.finish(), shape: shape, line: line))
+  mutating func endRow() throws {
+    let values = builder.finish()
+    try Memory.hold(values)
+    rows.rows.append(ImportedRows.Row(values: values, shape: shape, line: line))
   }
 
   func takes(field: Int) -> Bool { readers[field].isWritable }

@@ -188,7 +188,9 @@ package struct SaveLog {
     try history.forEachRow(sql, arguments) { row in
       let layout = try Layout(name: row[0].string ?? "", packed: row[1])
       if tables.last?.layout != layout { tables.append(LoggedRows(layout: layout)) }
-      try tables[tables.count - 1].unpack(Record(stored: row[2]))
+      let chunk = try Record(stored: row[2])
+      try Memory.hold(chunk)
+      try tables[tables.count - 1].unpack(chunk)
     }
     return tables
   }

@@ -8,9 +8,7 @@ package final class PostgresEngine: Engine {
   private var schema: PostgresSchema?
   private var transactionCount: Int = 0
 
-  package static func opens(_ name: String) -> Bool {
-    name.hasPrefix("postgres://") || name.hasPrefix("postgresql://")
-  }
+  package static func opens(_ name: String) -> Bool { Address.isOne(name) }
 
   /// `askPassword` is called if the server wants one and libpq has found none.
   package init(uri: String, timeout: Double, askPassword: (() -> String?)? = nil) throws {
@@ -32,7 +30,7 @@ package final class PostgresEngine: Engine {
       guard let schema else { throw error }
       current = schema
     }
-    if purpose == .writing { try server.beginWriting() }
+    if purpose == .writing { try server.beginWriting(current.settingsForWorkers) }
     (schema, transactionCount) = (current, transactionCount + 1)
     return PostgresTransaction(in: current, version: transactionCount)
   }

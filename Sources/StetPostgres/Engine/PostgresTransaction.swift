@@ -21,8 +21,8 @@ final class PostgresTransaction: Transaction {
 
   // MARK: Saved rows
 
-  private func reader(_ table: StoredTable) throws -> TableReader {
-    TableReader(relation: try postgresSchema.relation(of: table), server: server)
+  private func reader(_ table: StoredTable, isOnly: Bool = false) throws -> TableReader {
+    TableReader(relation: try postgresSchema.relation(of: table), server: server, isOnly: isOnly)
   }
 
   func records(_ ids: [RowID], in table: StoredTable) throws -> [Record?] {
@@ -36,12 +36,12 @@ final class PostgresTransaction: Transaction {
   }
 
   func records(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
-    try reader(key.child).records(
+    try reader(key.child, isOnly: key.isInSchema).records(
       referringTo: parents, by: key, comparing: postgresSchema.comparisons(of: key))
   }
 
   func count(referringTo parent: Record, by key: ForeignKey) throws -> Int {
-    try reader(key.child).count(
+    try reader(key.child, isOnly: key.isInSchema).count(
       referringTo: parent, by: key, comparing: postgresSchema.comparisons(of: key))
   }
 
@@ -76,7 +76,8 @@ final class PostgresTransaction: Transaction {
   }
 
   func brokenRowRules(in group: ChangeGroup, of catalog: Catalog) throws -> [Violation] {
-    try RowRules(group: group, expressions: expressions(group.table)).violations()
+    try Inheritance(in: postgresSchema).requireRecordable(group)
+    return try RowRules(group: group, expressions: expressions(group.table)).violations()
   }
 
   func brokenExclusions(in group: ChangeGroup, through view: StackView) throws -> [Violation] {
@@ -144,7 +145,13 @@ final class PostgresTransaction: Transaction {
   // MARK: Saving
 
   func lock(rowsOf draft: Draft, in catalog: Catalog) throws {
-    locks = try RowLocks(catalog.groups(of: draft.changes), in: postgresSchema)
+    let groups = try catalog.groups(of: draft.changes)
+    try Inheritance(in: postgresSchema).requireOneName(for: groups)
+    // A small save stays within the time that it has been given at its start.
+    if draft.changeCount > 1000 {
+      _ = try server.write([server.lettingGo(ofRows: draft.changeCount)]).get()
+    }
+    locks = try RowLocks(groups, in: postgresSchema)
   }
 
   func writer(for catalog: Catalog) -> any Writer {

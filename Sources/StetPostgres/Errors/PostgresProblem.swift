@@ -9,6 +9,7 @@ package enum PostgresProblem: Cause {
   case oldServer(version: String)
   /// With no cause where libpq's words could quote a password.
   case badURI(cause: String?)
+  case unknownParameter(name: String)
   case unreachable(cause: String?)
   case lost
   case otherDatabase
@@ -30,6 +31,7 @@ package enum PostgresProblem: Cause {
   case tooLong(field: String, type: String, text: String)
   case wouldChange(field: String, type: String, text: String, stored: String)
   case blob(field: String, type: String)
+  case looseAmount(field: String, text: String)
 
   // Users' SQL
   case unreadable(table: String)
@@ -42,7 +44,11 @@ package enum PostgresProblem: Cause {
   case matchedTwice(row: String)
   case ungrouped(message: String)
   case hidesPendingRows(name: String, table: String)
-  case inheritors(table: String)
+  case viewUnderOwnPolicy(view: String, table: String)
+  case comparesStoredValues(field: String, other: String)
+  case sharedKey(row: String)
+  case rowOfInheritor(row: String, inheritor: String)
+  case twoNames(table: String, inheritor: String)
 
   // Saving
   case skipped(rows: String, hasRowSecurity: Bool)
@@ -58,6 +64,9 @@ package enum PostgresProblem: Cause {
       "stet needs PostgreSQL 13 or later, and the server is \(version); use psql there"
     case .badURI(let cause):
       "the URI cannot be read\(cause.map { " (\($0))" } ?? ""); write postgres://USER@HOST:PORT/DATABASE, \(Self.escapes)"
+    case .unknownParameter(let name):
+      "libpq has no parameter \(name); leave it out of the URI"
+        + (name.lowercased().hasSuffix("schema") ? ", or write options=-csearch_path%3DNAME" : "")
     case .unreachable(let cause?): "\(cause); check the URI and the server"
     case .unreachable(nil): "the connection failed; check the URI and the server, \(Self.escapes)"
     case .lost: "the connection to the server was lost; try again, which reconnects"
@@ -67,7 +76,7 @@ package enum PostgresProblem: Cause {
       "this role may not call pg_control_system(), by which stet finds a database's history; give --history PATH or --no-history"
     case .unanswered(let receipt):
       "the connection was lost during the commit, and it is not known whether that went through; "
-        + "once the server is back, log tells, and so does select pg_xact_status('\(receipt)')"
+        + "once the server is back, refresh finds out, and so does select pg_xact_status('\(receipt)')"
     case .rolledBack:
       "the connection was lost during the commit, and the server says that nothing was saved; done tries again"
     case .onlyForFiles(let what): "\(what) is for SQLite files; leave it out for a server"
@@ -88,6 +97,8 @@ package enum PostgresProblem: Cause {
       "\(text) is too long for \(field), which is \(type); shorten it"
     case .wouldChange(let field, let type, let text, let stored):
       "\(field) is \(type), which would keep \(text) as \(stored); give a value that fits"
+    case .looseAmount(let field, let text):
+      "\(field) takes money, and \(text) can be read in two ways; write a plain number, such as 1234.50"
     case .blob(let field, let type): "\(field) takes \(type), not a blob; put text in double quotes"
 
     case .unreadable(let table): "this role may not read \(table); connect as one that may"
@@ -108,8 +119,16 @@ package enum PostgresProblem: Cause {
       "\(message); where a table has pending rows, GROUP BY must name each field, and not just the key"
     case .hidesPendingRows(let name, let table):
       "\(name) would not show the pending changes to \(table); read \(table) itself, or save first"
-    case .inheritors(let table):
-      "that would also change the tables that inherit from \(table); write ONLY \(table), and a statement for each of those"
+    case .viewUnderOwnPolicy(let view, let table):
+      "\(view) reads \(table) under its owner's row security, which a sandbox cannot do; read \(table) itself, or save first"
+    case .comparesStoredValues(let field, let other):
+      "\(field) has a declared form, and would be compared with \(other) as it is stored; compare it with a value in quotes, or convert it in SQL"
+    case .sharedKey(let row):
+      "\(row) is the key of several rows, since other tables inherit from that one; edit the row under the name of such a table, or with psql"
+    case .rowOfInheritor(let row, let inheritor):
+      "\(row) is stored in \(inheritor), and stet can record this change only there; make it in \(inheritor)"
+    case .twoNames(let table, let inheritor):
+      "\(inheritor) inherits from \(table), and this draft changes one row under both names; undo one of those changes"
 
     case .skipped(let rows, let hasRowSecurity):
       "not saved: \(hasRowSecurity ? "row security or " : "")a trigger or a rule skipped the change to \(rows); take that change back"

@@ -26,14 +26,18 @@ extension SandboxSQL {
           let items = [type.assigning(try text(of: sql, over: relation))] + source.items.suffix(1)
           return "SELECT \(items.commaSeparated) FROM \(source.sql)"
         }
+        let isInDoubt =
+          isColumn && field.restriction == nil && table.restriction == nil
+          && Assignments.mayRefuse(sql.tokens.indices, of: sql.tokens, for: type)
+        let assignment = isInDoubt ? try assignments(of: sql, to: field.column, in: relation) : nil
         let request = shadows.request(try query(over: rows))
         let probe = sql.mayReadTables ? try self.probe(of: sql) { try query(over: []) } : nil
         var results = rows.map { ComputedRow(row: $0) }
-        var (count, size) = (0, 0)
-        try stream(request, with: probe) { row in
+        var count = 0
+        try stream(request, with: probe, judging: assignment) { row in
           let values = row.record(0..<1)
-          (count, size) = (count + 1, size + values.bytes.count)
-          try Memory.admit(size)
+          count += 1
+          try Memory.hold(values)
           row.number(at: 1).map { results[$0].values = values }
         }
         guard count == rows.count, results.allSatisfy({ $0.values != nil }) else {
@@ -45,6 +49,20 @@ extension SandboxSQL {
     start(try inputs(of: sql, ofRow: columns, in: relation))
     for (row, result) in zip(rows, results) {
       try result.values?.withCell(at: 0) { try body(row, $0) }
+    }
+  }
+
+  private func assignments(of sql: UserSQL, to column: Int, in relation: Relation) throws
+    -> Assignments
+  {
+    let table = relation.listed.sql
+    let query = try requestWithoutSandbox {
+      "SELECT (\(try text(of: sql, over: relation))\n) FROM \(table)"
+    }
+    return Assignments(to: [relation.types[column]], typesFrom: query) { [self] in
+      try requestWithoutSandbox {
+        "UPDATE \(table) SET \(relation.name(column)) = (\(try text(of: sql, over: relation))\n)"
+      }
     }
   }
 

@@ -56,19 +56,22 @@ extension SandboxSQL {
       try requireFunctionsSeeSandbox(
         in: UserSQL("SELECT FROM " + relation.listed.sql, parameters: [:]))
     }
-    let isUsers = condition != nil || order != nil || table.stored.kind == .view
+    let isUsers =
+      condition != nil || order != nil || table.stored.kind == .view || relation.hasRowSecurity
     let comparesKeys = condition?.mayCompareUnsavedKey(in: table) == true
 
     try running([condition, order].compactMap(\.self)) {
       var pending: [Row] = []
-      let request = try unmistakableRequest(isChecked: comparesKeys, inOwnZone: isUsers) {
+      let request = try unmistakableRequest(isChecked: comparesKeys, asInPsql: isUsers) {
         let source = try source(relation, among: query.candidates)
         pending = source.pending
         let clauses = try clauses(
           of: query, where: condition, orderBy: order, over: source, of: table)
         return "SELECT \(list(source.items)) FROM \(source.sql)\(clauses)"
       }
-      if let types { return try server.copy(request.sql, types: types) { try body($0, []) } }
+      if let types, !isUsers {
+        return try server.copy(request.sql, types: types) { try body($0, []) }
+      }
 
       var probe: ReadProbe?
       if asksWhatIsRead, let condition, condition.mayReadTables {
@@ -79,7 +82,7 @@ extension SandboxSQL {
           return "SELECT FROM \(source.sql) WHERE (\(try text(of: condition, over: relation)))"
         }
       }
-      try stream(request, with: probe, inOwnZone: isUsers) { try body($0, pending) }
+      try stream(request, with: probe, asInPsql: isUsers) { try body($0, pending) }
     }
   }
 

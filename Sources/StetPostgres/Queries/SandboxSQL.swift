@@ -30,13 +30,13 @@ final class SandboxSQL {
     let sql = try userSQL(typed)
     try sql.refuseComparisonWithNull(in: sql.tokens.indices)
     let isPlan = sql.tokens.has("explain", at: 0)
-    let inOwnZone = !isPlan && !sql.tokens.has("show", at: 0)
+    let asInPsql = !isPlan && !sql.tokens.has("show", at: 0)
     try running([sql]) {
-      let request = try unmistakableRequest(isChecked: !isPlan, inOwnZone: inOwnZone) {
+      let request = try unmistakableRequest(isChecked: !isPlan, asInPsql: asInPsql) {
         let text = try text(of: isPlan ? sql.withoutMentions : sql, over: nil)
         return shadows.isEmpty ? text : "SELECT * FROM (\(text)) s"
       }
-      try server.stream(request, inOwnZone: inOwnZone, start: { try start(Self.fields(of: $0)) }) {
+      try server.stream(request, asInPsql: asInPsql, start: { try start(fields(of: $0)) }) {
         row in
         guard standIns.usedNumber != nil else { return try body(UnsafeBufferPointer(row.cells)) }
         let values = row.cells.map { cell in
@@ -47,17 +47,19 @@ final class SandboxSQL {
     }
   }
 
-  private static func fields(of reply: Reply) -> [Field] {
-    zip(reply.names, reply.types.map { ColumnType(id: $0) }).enumerated().map { position, column in
+  private func fields(of reply: Reply) throws -> [Field] {
+    try zip(reply.names, reply.types.map { ColumnType(id: $0) }).enumerated().map {
+      position, column in
       Field(
-        name: column.0, column: position, typeName: "", form: column.1.form,
+        name: column.0, column: position, typeName: "",
+        form: try column.1.form.inZone(server.zone()),
         affinity: column.1.affinity)
     }
   }
 
   /// The request for a query, with stand-ins that it takes no data for. Finding those costs more runs of
   /// the query, so only one that `isChecked` gets them.
-  func unmistakableRequest(isChecked: Bool, inOwnZone: Bool, for query: () throws -> String) throws
+  func unmistakableRequest(isChecked: Bool, asInPsql: Bool, for query: () throws -> String) throws
     -> Request
   {
     func request() throws -> Request {
@@ -68,7 +70,7 @@ final class SandboxSQL {
     let first = try request()
     guard isChecked, standIns.mayBeMistaken else { return first }
     try standIns.chooseUnmistakable { body in
-      try server.stream(request(), inOwnZone: inOwnZone, body)
+      try server.stream(request(), asInPsql: asInPsql, body)
     }
     return try request()
   }
@@ -81,21 +83,32 @@ final class SandboxSQL {
     of sql: UserSQL, about subject: ReadProbe.Subject? = nil, _ query: () throws -> String
   ) throws -> ReadProbe? {
     guard tablesRead == nil else { return nil }
+    return ReadProbe(of: try requestWithoutSandbox(query), from: sql, about: subject, in: schema)
+  }
+
+  /// Puts some SQL together as it would run on the saved tables alone.
+  func requestWithoutSandbox(_ query: () throws -> String) rethrows -> Request {
     let real = shadows
     defer { shadows = real }
     shadows = Shadows(of: view.branch(), in: schema, standIns: standIns)
     let text = try query()
-    return ReadProbe(of: shadows.request(text), from: sql, about: subject, in: schema)
+    return shadows.request(text)
   }
 
   /// Runs a request, and with it the probe that fills in `tablesRead`.
   func stream(
-    _ request: Request, with probe: ReadProbe?, inOwnZone: Bool = true,
+    _ request: Request, with probe: ReadProbe?, judging assignments: Assignments? = nil,
+    asInPsql: Bool = true,
     start: (Reply) throws -> Void = { _ in }, _ body: (RowReader) throws -> Void
   ) throws {
+    let probing = probe?.requests ?? []
     let replies = try server.stream(
-      request, after: probe?.requests ?? [], inOwnZone: inOwnZone, start: start, body)
-    if let probe { tablesRead = try probe.tables(from: replies) }
+      request, after: probing + [assignments?.typesRequest].compactMap(\.self), asInPsql: asInPsql,
+      start: start, body)
+    if let probe { tablesRead = try probe.tables(from: Array(replies.prefix(probing.count))) }
+    if let assignments, let types = replies.last?.types {
+      try assignments.requireAllowed(from: types, on: server)
+    }
   }
 
   /// Once the SQL has run.
@@ -129,9 +142,11 @@ final class SandboxSQL {
         return content
       }
     }
+    let stored = try DeclaredComparisons(in: sql, over: relation, of: view.catalog, in: schema)
+      .storedValues()
     let spellings = try sql.replacements(
       in: view, over: relation, shadows.bindings, standIns: standIns, typesNumbers: typesNumbers,
-      readFile: readFile)
+      storing: stored, readFile: readFile)
     let shadowed = try shadows.replacements(for: sql.mentions, in: sql.tokens)
     return spellings.merging(shadowed) { _, shadow in shadow }
   }

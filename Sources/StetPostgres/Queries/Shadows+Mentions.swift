@@ -45,7 +45,7 @@ extension Shadows {
     try requireNoPendingRelatives(of: relation, isOnly: isOnly)
     let query =
       if let definition = relation.viewDefinition {
-        try query(ofView: definition)
+        try query(ofView: relation, definition)
       } else {
         query(ofTable: relation, isOnly: isOnly)
       }
@@ -56,13 +56,18 @@ extension Shadows {
   }
 
   /// The view's definition over the shadows of what it reads, or nil if nothing that it reads has one.
-  private func query(ofView definition: String) throws -> String? {
+  private func query(ofView relation: Relation, _ definition: String) throws -> String? {
     guard !view.stack.tables.isEmpty else { return nil }
     let tokens = SQLTokens(definition)
     let mentions = tokens.tableMentions
     let replacements = try replacements(for: mentions, in: tokens)
     guard mentions.compactMap({ schema.listing[$0] }).contains(where: isShadowed) else {
       return nil
+    }
+    // The definition would run as this role, under other policies than the view does.
+    for listed in mentions.compactMap({ schema.listing[$0] })
+    where try relation.readsAsOwner && schema.relation(listed).hasPolicies {
+      throw Refusal(.viewUnderOwnPolicy(view: relation.listed.name, table: listed.name))
     }
     let withoutSemicolon = tokens.indices.prefix { !tokens.has(";", at: $0) }
     return tokens.text(withoutSemicolon, replacing: replacements)
@@ -78,25 +83,23 @@ extension Shadows {
     guard holdsRows(of: relation) else { return nil }
     let columns = relation.readableColumns
     let named = columns.map { column in "\(RowSource.name(column)) AS \(relation.name(column))" }
-    let own = "SELECT \(named.commaSeparated) FROM \(merged(relation).name)"
-    guard !isOnly, !relation.inheritors.isEmpty else { return own }
-    let inherited = """
-      SELECT \(columns.map(relation.name).commaSeparated) FROM \(relation.listed.sql) \
-      WHERE tableoid <> \(relation.listed.id)
-      """
-    return "\(own) UNION ALL \(inherited)"
+    return "SELECT \(named.commaSeparated) FROM \(merged(relation, isOnly: isOnly).name)"
   }
 
   /// A partition and its root have rows in common, and so have a table and those that inherit from it.
   /// A shadow of the one would not show the pending rows of the other.
-  private func requireNoPendingRelatives(of relation: Relation, isOnly: Bool) throws {
+  func requireNoPendingRelatives(of relation: Relation, isOnly: Bool) throws {
     let own = relation.listed
     for id in view.stack.tables where id != relation.table.id {
-      let other = try schema.relation(of: view.catalog.stored(id)).listed
+      let pending = try schema.relation(of: view.catalog.stored(id))
+      let other = pending.listed
+      let mayHoldItsRows =
+        pending.inheritors.contains(own.id)
+        && view.stack.allVersions(in: id).contains { $0.isChange && !$0.address.id.isUnsaved }
       let isItsRoot = own.root == other.id
       let isInItsTree = own.isPartitioned && other.root == own.root ?? own.id
       let isItsInheritor = !isOnly && relation.inheritors.contains(other.id)
-      if isItsRoot || isInItsTree || isItsInheritor {
+      if isItsRoot || isInItsTree || isItsInheritor || mayHoldItsRows {
         throw Refusal(.hidesPendingRows(name: own.name, table: other.name))
       }
     }

@@ -14,19 +14,18 @@ extension Shadows {
   private static let numberedRow: String = "\"stet row\""
 
   /// All the table's rows, as the view has them.
-  func source(_ relation: Relation, as alias: String) throws -> Source {
+  func source(_ relation: Relation, isOnly: Bool = false, as alias: String) throws -> Source {
     try relation.requireReadable()
     if holdsRows(of: relation) {
-      let merged = merged(relation)
+      try requireNoPendingRelatives(of: relation, isOnly: isOnly)
+      let merged = merged(relation, isOnly: isOnly)
       return source(
         naming: relation.readableColumns, of: relation, in: merged.name, pending: merged.pending,
         as: alias)
     }
-    var name = relation.listed.ownRowsSQL
+    var name = isOnly ? relation.listed.ownRowsSQL : relation.listed.sql
     // A view holds no rows, but may show those of other tables.
-    if relation.inheritors.isEmpty,
-      case .shadowed(let shadow) = try shadow(relation, isOnly: true, keepsName: false)
-    {
+    if case .shadowed(let shadow) = try shadow(relation, isOnly: isOnly, keepsName: false) {
       name = shadow
     }
     let items = relation.table.columns.indices.map { column in

@@ -41,7 +41,7 @@ final class Shadows {
   let standIns: StandIns
   var verdicts: [Naming: Verdict] = [:]
   private var definitions: [String] = []
-  private var mergedByRelationID: [Int: Merged] = [:]
+  private var mergedByNaming: [Naming: Merged] = [:]
   private lazy var heldRows: [RowChange] = view.stack.heldRows
 
   init(of view: StackView, in schema: PostgresSchema, standIns: StandIns) {
@@ -80,31 +80,47 @@ final class Shadows {
   /// has 1, 2 and 3 with no place, and the draft's 2 and `new1` at places 0 and 1. The filter then drops
   /// the rows with no place whose keys are 2 or 3. It stands outside the union, so that an index can
   /// still give the saved rows in order.
-  func merged(_ relation: Relation) -> Merged {
-    if let known = mergedByRelationID[relation.listed.id] { return known }
+  func merged(_ relation: Relation, isOnly: Bool) -> Merged {
+    let omitsInheritors = isOnly && !relation.inheritors.isEmpty
+    let naming = Naming(
+      relationID: relation.listed.id, omitsInheritors: omitsInheritors, keepsName: false)
+    if let known = mergedByNaming[naming] { return known }
     let held = heldRows.filter { $0.address.table == relation.table.id }
     let pending = held.compactMap { change in change.current.map { Row(change.address.id, $0) } }
     let query = """
       SELECT * FROM (
-        \(savedRows(of: relation))
+        \(savedRows(of: relation, isOnly: omitsInheritors))
         UNION ALL \(subquery(of: pending, in: relation, columns: relation.readableColumns))
-      ) u WHERE NOT EXISTS (\(keys(of: held, hidingSavedRowsOf: relation)))
+      ) u WHERE NOT EXISTS (\(keys(of: held, hidingSavedRowsOf: relation)))\(omitsInheritors ? " AND " + isOwnRow(of: relation) : "")
       """
     let merged = Merged(name: define(nil, as: query), pending: pending)
-    mergedByRelationID[relation.listed.id] = merged
+    mergedByNaming[naming] = merged
     return merged
   }
 
-  private func savedRows(of relation: Relation) -> String {
+  /// A condition that is false if the row `u` is a pending one that an inheritor stores.
+  private func isOwnRow(of relation: Relation) -> String {
+    let matches = relation.table.primaryKey.map {
+      "c.\(relation.name($0)) = u.\(RowSource.name($0))"
+    }
+    let conditions =
+      ["u.\(RowSource.place) IS NOT NULL", "c.tableoid <> \(relation.listed.id)"] + matches
+    return
+      "NOT EXISTS (SELECT FROM \(relation.listed.sql) c WHERE \(conditions.joined(separator: " AND ")))"
+  }
+
+  private func savedRows(of relation: Relation, isOnly: Bool) -> String {
     let items = relation.readableColumns.map { column in
       let type = relation.types[column]
       // A pending value may break its domain's rules, so both halves have the type that lies under it.
       let value =
-        type.isDomain ? "CAST(\(relation.name(column)) AS \(type.bareName))" : relation.name(column)
+        type.isDomain && type.holder == nil
+        ? "CAST(\(relation.name(column)) AS \(type.bareName))" : relation.name(column)
       return "\(value) AS \(RowSource.name(column))"
     }
     let place = "CAST(NULL AS integer) AS \(RowSource.place)"
-    return "SELECT \(items.commaSeparated), \(place) FROM \(relation.listed.ownRowsSQL)"
+    return
+      "SELECT \(items.commaSeparated), \(place) FROM \(isOnly ? relation.listed.ownRowsSQL : relation.listed.sql)"
   }
 
   /// A query that finds a row if the row `u` is a saved one that a draft holds.

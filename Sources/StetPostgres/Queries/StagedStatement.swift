@@ -35,14 +35,17 @@ struct StagedStatement {
   private func choose(_ assignments: [WriteStatement.Assignment], columns: [Int]) throws
     -> [ComputedRow]
   {
-    guard relation.inheritors.isEmpty || statement.target.isOnly else {
-      throw Refusal(.inheritors(table: table.name))
-    }
     let width = relation.table.columns.count
     return try runner.settling(columns, of: relation) {
       var pending: [Row]?
-      let results = try results { text in
-        let source = try runner.shadows.source(relation, as: statement.alias.asName)
+      let given = assignments.flatMap { assignment in assignment.names.map { _ in assignment.value }
+      }
+      let isInDoubt = zip(columns, given).contains {
+        Assignments.mayRefuse($1, of: tokens, for: relation.types[$0])
+      }
+      let results = try results(assigningTo: isInDoubt ? columns : []) { text, assigning in
+        let source = try runner.shadows.source(
+          relation, isOnly: statement.target.isOnly, as: statement.alias.asName)
         // The query that runs is put together first, and then once more for the probe.
         pending = pending ?? source.pending
         var (sources, values): ([String], [String]) = (
@@ -59,7 +62,8 @@ struct StagedStatement {
             "(SELECT \($0) FROM \(text(assignment.value)) s(\(names.commaSeparated)))"
           }
         }
-        let items = source.items + zip(columns, values).map { relation.types[$0].assigning($1) }
+        let items =
+          source.items + columns.indices.map { assigning(values[$0], given[$0], columns[$0]) }
         sources[0] = "SELECT \(items.commaSeparated) FROM \(sources[0])"
         return sources.commaSeparated + (statement.condition.map { " WHERE " + text($0) } ?? "")
       } row: { row in
@@ -112,9 +116,14 @@ struct StagedStatement {
     }
     guard !columns.isEmpty else { return try body(nil, Record([]), []) }
     let results = try runner.settling(columns, of: relation) {
-      try self.results { text in
+      let isInDoubt = rows.contains { row in
+        zip(columns, row).contains {
+          Assignments.mayRefuse($1, of: tokens, for: relation.types[$0])
+        }
+      }
+      return try self.results(assigningTo: isInDoubt ? columns : []) { text, assigning in
         let lists = rows.map { row in
-          zip(columns, row).map { relation.types[$0].assigning(isDefault($1) ? "NULL" : text($1)) }
+          zip(columns, row).map { assigning(isDefault($1) ? "NULL" : text($1), $1, $0) }
         }
         return "VALUES " + lists.map { "(\($0.commaSeparated))" }.commaSeparated
       } row: {
@@ -129,17 +138,19 @@ struct StagedStatement {
 
   private func insert(query span: Range<Int>, into names: [String]?, _ body: Edit) throws {
     var count = 0
-    try run({ "SELECT * FROM (\($0(span))) s LIMIT 0" }, start: { count = $0.columns.count }) { _ in
+    try run(
+      { text, _ in "SELECT * FROM (\(text(span))) s LIMIT 0" }, start: { count = $0.columns.count }
+    ) { _ in
     }
     let columns = try columns(named: names, count: count)
     guard count == columns.count, count > 0 else {
       throw Refusal(.valueCount(given: count, wanted: columns.count))
     }
     let slots = columns.indices.map(RowSource.name)
-    let items = zip(columns, slots).map { relation.types[$0].assigning($1) }
     let results = try runner.settling(columns, of: relation) {
-      try self.results {
-        "SELECT \(items.commaSeparated) FROM (\($0(span))) s(\(slots.commaSeparated))"
+      try self.results(assigningTo: columns) { text, assigning in
+        let items = zip(slots, columns).map { assigning($0, span, $1) }
+        return "SELECT \(items.commaSeparated) FROM (\(text(span))) s(\(slots.commaSeparated))"
       } row: {
         ComputedRow(row: nil, values: $0.record(columns.indices))
       }
@@ -171,36 +182,57 @@ struct StagedStatement {
 
   // MARK: Running
 
+  /// Turns the SQL for a value, which was typed as `span`, into that for what a column gets.
+  private typealias Assigning = (_ value: String, _ span: Range<Int>, _ column: Int) -> String
+  /// Puts the SQL together from the text of the statement's parts.
+  private typealias Query = (_ text: (Range<Int>) -> String, _ assigning: Assigning) throws ->
+    String
+
+  /// The query's last columns are the values for `columns`, if the server is to judge their types.
   private func results(
-    _ query: (_ text: (Range<Int>) -> String) throws -> String, row read: (RowReader) -> ComputedRow
-  ) throws -> [ComputedRow] {
-    var (results, size): ([ComputedRow], Int) = ([], 0)
-    try run(query, asksWhatIsRead: sql.mayReadTables || statement.others != nil) { row in
+    assigningTo columns: [Int], _ query: Query, row read: (RowReader) -> ComputedRow
+  )
+    throws -> [ComputedRow]
+  {
+    var results: [ComputedRow] = []
+    try run(
+      query, assigningTo: columns, asksWhatIsRead: sql.mayReadTables || statement.others != nil
+    ) { row in
       let result = read(row)
-      size += (result.row?.record.bytes.count ?? 0) + (result.values?.bytes.count ?? 0)
-      try Memory.admit(size)
+      try Memory.hold(result.row?.record)
+      try Memory.hold(result.values)
       guard results.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
       results.append(result)
     }
     return results
   }
 
-  /// `query` puts the SQL together from the text of the statement's parts.
   private func run(
-    _ query: (_ text: (Range<Int>) -> String) throws -> String, asksWhatIsRead: Bool = false,
+    _ query: Query, assigningTo columns: [Int] = [], asksWhatIsRead: Bool = false,
     start: (Reply) -> Void = { _ in }, _ body: (RowReader) throws -> Void
   ) throws {
-    func whole() throws -> String {
+    func whole(keepingTypes: Bool = false) throws -> String {
       let replacements = try runner.replacements(for: sql, over: relation)
       let text = { (span: Range<Int>) in tokens.text(span, replacing: replacements) }
-      let own = try query(text)
+      let own = try query(text) { value, span, column in
+        let type = relation.types[column]
+        return keepingTypes && Assignments.mayRefuse(span, of: tokens, for: type)
+          ? "(\(value))" : type.assigning(value)
+      }
       return statement.preamble.isEmpty
         ? own : "SELECT * FROM (\(text(statement.preamble)) \(own)) s"
     }
     try runner.running([sql]) {
       let request = runner.shadows.request(try whole())
-      let probe = asksWhatIsRead ? try runner.probe(of: sql, about: subject, whole) : nil
-      try runner.stream(request, with: probe, start: start, body)
+      let probe = asksWhatIsRead ? try runner.probe(of: sql, about: subject) { try whole() } : nil
+      var assignments: Assignments?
+      if !columns.isEmpty {
+        let types = try runner.requestWithoutSandbox { try whole(keepingTypes: true) }
+        assignments = Assignments(to: columns.map { relation.types[$0] }, typesFrom: types) {
+          try runner.requestWithoutSandbox { try runner.text(of: sql, over: relation) }
+        }
+      }
+      try runner.stream(request, with: probe, judging: assignments, start: start, body)
     }
   }
 

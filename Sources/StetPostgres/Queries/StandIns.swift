@@ -123,7 +123,7 @@ final class StandIns {
       let name = relation.name(column)
       let conditions = pool.windows.map { "\(name) BETWEEN \($0.lowerBound) AND \($0.upperBound)" }
       return Request(
-        "SELECT \(name) FROM \(relation.listed.ownRowsSQL) WHERE \(conditions.joined(separator: " OR "))"
+        "SELECT \(name) FROM \(relation.listed.sql) WHERE \(conditions.joined(separator: " OR "))"
       )
     }
   }

@@ -15,12 +15,26 @@ struct UserSQL {
     "pg_stat_reset", "pg_stat_statements_reset", "pg_switch_wal", "pg_promote", "pg_create_",
     "pg_drop_", "pg_logical_",
     "pg_replication_slot_advance", "pg_rotate_logfile", "pg_wal_replay_", "pg_backup_", "lo_export",
-    "dblink", "set_config",
+    "dblink", "set_config", "lo_creat", "lo_from_bytea", "lo_import", "lo_put", "lo_truncate",
+    "lo_unlink", "lowrite",
+  ]
+
+  /// They take any type, and so give none to a parameter.
+  private static let untypedFunctions: [String] = [
+    "concat", "format", "json_build_", "jsonb_build_", "to_json", "num_nulls", "num_nonnulls",
   ]
 
   init(_ typed: String, parameters: [String: Parameter]) throws {
-    tokens = try SQLTokens(typed: typed, in: .postgres, parameters: parameters)
-    mentions = tokens.tableMentions
+    let tokens = try SQLTokens(typed: typed, in: .postgres, parameters: parameters)
+    self.tokens =
+      try tokens.withPlainNames.map {
+        try SQLTokens(typed: $0, in: .postgres, parameters: parameters)
+      } ?? tokens
+    mentions = self.tokens.tableMentions
+    try refuseSlips()
+  }
+
+  private func refuseSlips() throws {
     try tokens.refuseSlips()
     for index in tokens.indices where tokens.has("(", at: index + 1) {
       guard let name = tokens.identifier(at: index),
@@ -102,18 +116,21 @@ struct UserSQL {
   /// The spellings that the server needs in place of stet's own: of parameters, `new1`, REGEXP and `readfile`.
   func replacements(
     in view: StackView, over relation: Relation?, _ bindings: Bindings, standIns: StandIns,
-    typesNumbers: Bool, readFile: ((_ path: String) throws -> [UInt8])?
+    typesNumbers: Bool, storing stored: [Int: Value],
+    readFile: ((_ path: String) throws -> [UInt8])?
   ) throws -> [Int: String] {
-    func spelling(_ value: Value, isTruth: Bool = false) throws -> String {
+    func spelling(_ value: Value, isTruth: Bool = false, textType: UInt32 = TypeID.unknown) throws
+      -> String
+    {
       if let number = value.unsavedNumber {
         return standIns.value(of: number).map(String.init) ?? "NULL"
       }
       switch value {
-      case .null: return bindings.add(text: [UInt8]?.none)
+      case .null: return bindings.add(text: [UInt8]?.none, as: textType)
       case .blob(let bytes): return bindings.add(binary: bytes, as: TypeID.bytea)
       case .text(let bytes):
         guard !bytes.contains(0) else { throw Refusal(.badSQL(cause: "a value holds a NUL byte")) }
-        return bindings.add(text: bytes)
+        return bindings.add(text: bytes, as: textType)
       case .integer(let number) where isTruth:
         return bindings.add(
           text: (number == 1 ? "true" : "false").utf8,
@@ -126,11 +143,23 @@ struct UserSQL {
           text: ValueText.text(value, as: .numeric).utf8, as: typesNumbers ? type : TypeID.unknown)
       }
     }
-    var replacements: [Int: String] = [:]
+    var replacements = try stored.mapValues { " " + (try spelling($0)) + " " }
+    // GROUP BY knows an expression again only if it has the same marker.
+    var markersByContext: [String: String] = [:]
     for index in tokens.indices where replacements[index] == nil {
       if let parameter = tokens.parameter(at: index) {
-        replacements[index] =
-          " " + (try spelling(parameter.value, isTruth: parameter.kind == .truth)) + " "
+        let call = callAround(index)
+        let context = call.map {
+          tokens.text($0.lowerBound..<min($0.upperBound + 1, tokens.count)).lowercased()
+            + " \(index - $0.lowerBound)"
+        }
+        let marker =
+          try context.flatMap { markersByContext[$0] }
+          ?? spelling(
+            parameter.value, isTruth: parameter.kind == .truth,
+            textType: getsNoType(at: index, in: call) ? TypeID.text : TypeID.unknown)
+        if let context { markersByContext[context] = marker }
+        replacements[index] = " \(marker) "
       }
       guard let word = tokens.keyword(at: index),
         relation?.table.columns.contains(where: { $0.name == word }) != true
@@ -152,5 +181,28 @@ struct UserSQL {
       }
     }
     return replacements
+  }
+
+  /// The tokens from a function's name to the end of its arguments, if this token is one of those by itself.
+  private func callAround(_ index: Int) -> Range<Int>? {
+    guard tokens.has("(", at: index - 1) || tokens.has(",", at: index - 1),
+      tokens.has(")", at: index + 1) || tokens.has(",", at: index + 1),
+      // A function takes at most a hundred arguments, so there is no need to go through a long list.
+      let opener = (max(index - 1000, 0)..<index).last(where: {
+        tokens[$0].depth < tokens[index].depth
+      }),
+      tokens.has("(", at: opener), let name = tokens.keyword(at: opener - 1), !name.isReserved,
+      name != "values"
+    else { return nil }
+    return opener - 1..<tokens.group(openingAt: opener).upperBound
+  }
+
+  /// Whether nothing beside a parameter tells the server its type.
+  private func getsNoType(at index: Int, in call: Range<Int>?) -> Bool {
+    if let name = call.flatMap({ tokens.keyword(at: $0.lowerBound) }) {
+      return Self.untypedFunctions.contains(where: name.hasPrefix)
+    }
+    let test = index + (tokens.has("not", at: index + 2) ? 3 : 2)
+    return tokens.has("is", at: index + 1) && tokens.has("null", at: test)
   }
 }

@@ -11,28 +11,38 @@ struct ColumnReader {
   let server: Server
   private var table: StoredTable { relation.table }
 
-  static func sql(for id: String) -> String {
-    """
-    SELECT attnum, attname, format_type(atttypid, atttypmod), attnotnull, attidentity, attgenerated,
-      has_column_privilege(attrelid, attnum, 'SELECT'), atttypid, atttypmod, format_type(atttypid, -1), attcollation,
-      (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum),
-      CASE WHEN attidentity <> '' OR atthasdef THEN (
-        SELECT s FROM pg_get_serial_sequence(attrelid::regclass::text, attname) s WHERE has_sequence_privilege(s, 'USAGE')) END
-    FROM pg_attribute WHERE attrelid = \(id) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
-    """
+  /// From version 18 a NOT NULL can be NOT VALID, and rows may then break it.
+  static func sql(for id: String, on server: Server) -> String {
+    let isValid = """
+      AND NOT EXISTS (SELECT FROM pg_constraint
+        WHERE conrelid = attrelid AND contype = 'n' AND conkey = ARRAY[attnum] AND NOT convalidated)
+      """
+    return """
+      SELECT attnum, attname, format_type(atttypid, atttypmod), attnotnull \(server.majorVersion >= 18 ? isValid : ""), attidentity, attgenerated,
+        has_column_privilege(attrelid, attnum, 'SELECT'), atttypid, atttypmod, format_type(atttypid, -1), attcollation,
+        (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum),
+        CASE WHEN attidentity <> '' OR atthasdef THEN (
+          SELECT s FROM pg_get_serial_sequence(attrelid::regclass::text, attname) s WHERE has_sequence_privilege(s, 'USAGE')) END
+      FROM pg_attribute WHERE attrelid = \(id) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+      """
   }
 
   static func collationID(in line: Reply.Line) -> Int { line.number(10) }
 
   func read(_ lines: [Reply.Line]) throws {
-    let domains = try domains(among: lines.map { $0.number(7) }.filter { $0 >= TypeID.firstOwn })
+    let ownTypes = try layers(of: lines.map { $0.number(7) }.filter { $0 >= TypeID.firstOwn })
     for (position, line) in lines.enumerated() {
       // From the column's own domain down to the one that lies on a plain type.
-      let layers = domains[line.number(7)] ?? []
+      let layers = ownTypes[line.number(7)]?.filter { $0[9] == "d" } ?? []
+      for layer in layers { relation.domainStamps[layer.number(12)] = layer[13] }
       var type =
         layers.last.map { Self.type(in: $0, from: 1, name: $0[4]) }
         ?? Self.type(in: line, from: 7, name: line[2])
       type.isDomain = !layers.isEmpty
+      if let plain = ownTypes[line.number(7)]?.last, type.id >= TypeID.firstOwn {
+        type.hasMembers = ["A", "C"].contains(plain[10])
+        if !plain.isTrue(11) { type.holder = (relation.listed.sql, line[1]) }
+      }
       type = collations.applying(Self.collationID(in: line), to: type)
       relation.types.append(type)
 
@@ -65,16 +75,22 @@ struct ColumnReader {
       name: name, bareName: line[start + 2])
   }
 
-  /// By type, a line for each check of each domain on the way to a plain type, or one if it has none.
-  private func domains(among types: [Int]) throws -> [Int: [Reply.Line]] {
+  /// SQL for what changes whenever the domain `t` does.
+  static let domainStamp: String =
+    "concat(t.xmin, ARRAY(SELECT oid FROM pg_constraint WHERE contypid = t.oid ORDER BY 1))"
+
+  /// By type, a line for each check of each domain on the way to a plain type, or one if it has none. The
+  /// last line is the plain type's.
+  private func layers(of types: [Int]) throws -> [Int: [Reply.Line]] {
     guard !types.isEmpty else { return [:] }
     let sql = """
       WITH RECURSIVE layer(top, id, depth) AS (
         SELECT oid, oid, 0 FROM pg_type WHERE oid IN (\(types.map(String.init).commaSeparated))
         UNION ALL SELECT top, typbasetype, depth + 1 FROM layer JOIN pg_type ON oid = id AND typtype = 'd')
       SELECT top, typbasetype, typtypmod, format_type(typbasetype, -1), format_type(typbasetype, typtypmod),
-        typnotnull, pg_get_expr(typdefaultbin, 0), conname, pg_get_expr(conbin, 0)
-      FROM layer JOIN pg_type t ON t.oid = id AND typtype = 'd'
+        typnotnull, pg_get_expr(typdefaultbin, 0), conname, pg_get_expr(conbin, 0), typtype, typcategory,
+        has_schema_privilege(typnamespace, 'USAGE'), t.oid, \(Self.domainStamp)
+      FROM layer JOIN pg_type t ON t.oid = id
       LEFT JOIN pg_constraint ON contypid = id AND contype = 'c' ORDER BY depth, conname
       """
     return Dictionary(grouping: try server.read(Request(sql)).lines) { $0.number(0) }

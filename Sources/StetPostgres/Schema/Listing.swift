@@ -16,6 +16,7 @@ struct Listed {
   let mayHaveTriggers: Bool
   let mayHaveRules: Bool
   let mayHaveInheritors: Bool
+  let isOfExtension: Bool
 
   /// As users see it.
   var name: String { isVisible && !ownName.contains(".") ? ownName : fullName }
@@ -24,7 +25,7 @@ struct Listed {
       separator: ".")
   }
   var sql: String { schema.asName + "." + ownName.asName }
-  /// Without the rows of tables that inherit from it, where its key would not be unique.
+  /// Without the rows of tables that inherit from it, which its foreign keys do not cover.
   var ownRowsSQL: String { kind == .view || isPartitioned ? sql : "ONLY " + sql }
   var readableSQL: String {
     (isVisible ? "" : schema.asReadableName + ".") + ownName.asReadableName
@@ -51,7 +52,8 @@ struct Listing {
     let sql = """
       SELECT oid, relnamespace::regnamespace, relname, relkind, pg_table_is_visible(oid),
         CASE WHEN relispartition THEN pg_partition_root(oid)::oid END,
-        relhastriggers, relhasrules, relhassubclass, \(Self.hash) \(Self.source)
+        relhastriggers, relhasrules, relhassubclass, \(Self.hash),
+        (SELECT true FROM pg_depend WHERE classid = 1259 AND objid = c.oid AND deptype = 'e' LIMIT 1) \(Self.source)
       """
     let kinds: [String: TableEntry.Kind] = ["v": .view, "m": .materializedView, "f": .foreignTable]
     for line in try server.read(Request(sql)).lines {
@@ -61,7 +63,7 @@ struct Listing {
         kind: kinds[line[3]] ?? (root == nil ? .table : .partition), isPartitioned: line[3] == "p",
         root: root,
         isVisible: line.isTrue(4), mayHaveTriggers: line.isTrue(6), mayHaveRules: line.isTrue(7),
-        mayHaveInheritors: line.isTrue(8) && line[3] == "r")
+        mayHaveInheritors: line.isTrue(8) && line[3] == "r", isOfExtension: line.isTrue(10))
       byID[listed.id] = all.count
       for name in listed.isVisible ? [listed.ownName, listed.fullName] : [listed.fullName]
       where name == listed.fullName || byName[name] == nil {
@@ -71,6 +73,8 @@ struct Listing {
       stamp += line.number(9)
     }
   }
+
+  var hasCitus: Bool { byName["pg_catalog.pg_dist_partition"] != nil }
 
   subscript(id id: Int) -> Listed? { byID[id].map { all[$0] } }
 

@@ -28,10 +28,23 @@ final class PostgresSchema: Schema {
     let ids = relations.keys.map(String.init).commaSeparated
     let stamps = Request(
       "SELECT id, \(RelationReader.stamp(of: "id")) FROM unnest('{\(ids)}'::oid[]) id")
-    let replies = try server.read([Listing.stampRequest] + (relations.isEmpty ? [] : [stamps]))
-    let isSame = replies.dropFirst().flatMap(\.lines).allSatisfy {
-      relations[$0.number(0)]?.stamp == $0[1]
+    let domains = relations.values.flatMap(\.domainStamps)
+    let domainStamps = Request(
+      """
+      SELECT t.oid, \(ColumnReader.domainStamp) FROM pg_type t \
+      WHERE t.oid = ANY('{\(domains.map { String($0.key) }.commaSeparated)}')
+      """)
+    let replies = try server.read(
+      [Listing.stampRequest] + (relations.isEmpty ? [] : [stamps])
+        + (domains.isEmpty ? [] : [domainStamps]))
+    let present = Dictionary(replies.dropFirst(2).flatMap(\.lines).map { ($0.number(0), $0[1]) }) {
+      first, _ in first
     }
+    let isSame =
+      replies.dropFirst().prefix(1).flatMap(\.lines).allSatisfy {
+        relations[$0.number(0)]?.stamp == $0[1]
+      }
+      && domains.allSatisfy { present[$0.key] == $0.value }
     guard !isSame || replies[0].lines.first?.number(0) != listing.stamp else { return self }
     let next = try PostgresSchema(on: server, memory: memory)
     // Drafts must be able to tell from the entries alone whether their tables are the same.
@@ -41,7 +54,17 @@ final class PostgresSchema: Schema {
 
   var equalities: KeyEqualities { memory.equalities }
 
-  var entries: [TableEntry] { listing.all.map(entry) }
+  /// An extension's own tables and views can still be named.
+  var entries: [TableEntry] { listing.all.filter { !$0.isOfExtension }.map(entry) }
+
+  /// Citus hands a setting on to its workers only if it is told to, and only in this spelling.
+  var settingsForWorkers: [Request] {
+    guard listing.hasCitus else { return [] }
+    return [
+      Request("SET LOCAL citus.propagate_set_commands = 'local'"),
+      Request("SET LOCAL lock_timeout = \(Settings.milliseconds(server.timeout))"),
+    ]
+  }
 
   func entry(named name: String) -> TableEntry? { listing[name: name].map(entry) }
 
@@ -164,9 +187,15 @@ final class PostgresSchema: Schema {
     return match
   }
 
-  func fields(of table: StoredTable) -> [Field] {
+  func zone() throws -> Zone? { try server.zone() }
+
+  func fields(of table: StoredTable) throws -> [Field] {
     if let relation = memory.relations[ObjectIdentifier(table)] {
-      return relation.fields(rivalZone: server.ownZone)
+      return try relation.fields(rivalZone: server.settings.zoneName).map { field in
+        var field = field
+        field.form = try field.form.inZone(server.zone())
+        return field
+      }
     }
     // A table that only the history knows.
     return table.columns.enumerated().map {
@@ -182,7 +211,7 @@ final class PostgresSchema: Schema {
     let requests = ["", " DESC"].map { direction in
       let order = table.primaryKey.map { "t." + relation.name($0) + direction }.commaSeparated
       return Request(
-        "SELECT \(relation.selectList(of: "t")) FROM \(relation.listed.ownRowsSQL) t ORDER BY \(order) LIMIT 32"
+        "SELECT \(relation.selectList(of: "t")) FROM \(relation.listed.sql) t ORDER BY \(order) LIMIT 32"
       )
     }
     let ends = try server.read(requests).map(\.records)

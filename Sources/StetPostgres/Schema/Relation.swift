@@ -16,6 +16,8 @@ final class Relation {
   var types: [ColumnType] = []
   /// Changes whenever anything in the catalog that it was read from does.
   var stamp: String = ""
+  /// The same for each domain that its columns have, by the domain's number.
+  var domainStamps: [Int: String] = [:]
 
   var identityColumns: ColumnSet = ColumnSet()
   /// Those that are GENERATED ALWAYS.
@@ -35,6 +37,14 @@ final class Relation {
   /// Locking a row takes the privilege to update it.
   var mayLock: Bool = false
   var hasRowSecurity: Bool = false
+  /// Whether it has row security for anyone, even if not for this role.
+  var hasPolicies: Bool = false
+  /// Whether it is a view that reads its tables with another role's rights.
+  var readsAsOwner: Bool = false
+  /// Whether its rows are on the workers of Citus.
+  var isDistributed: Bool = false
+  /// The column whose value tells which of those has a row. Nil if each has them all.
+  var shardColumn: Int?
   var hasRules: Bool = false
   /// The tables that inherit from it, at any depth.
   var inheritors: [Int] = []

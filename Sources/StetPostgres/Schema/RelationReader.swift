@@ -17,10 +17,10 @@ struct RelationReader {
       ["pg_class WHERE oid", "pg_attribute WHERE attrelid", "pg_index WHERE indrelid"]
       + (hasRules ? ["pg_rewrite WHERE ev_class"] : [])
     let triggers =
-      "ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id))"
+      "ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id) ORDER BY 1)"
     // Each catalog that is left out spares a new connection the work of opening it.
     let parts =
-      sources.map { "ARRAY(SELECT xmin FROM \($0) = \(id))" } + (hasRules ? [] : ["'{}'"]) + [
+      sources.map { "ARRAY(SELECT xmin::text FROM \($0) = \(id) ORDER BY 1)" } + (hasRules ? [] : ["'{}'"]) + [
         hasTriggers ? triggers : "'{}'"
       ]
     return "concat(\(parts.commaSeparated))"
@@ -34,7 +34,14 @@ struct RelationReader {
     let general = """
       SELECT \(Self.stamp(of: own, hasRules: listed.mayHaveRules, hasTriggers: listed.mayHaveTriggers)), has_any_column_privilege(\(own), 'UPDATE'), row_security_active(\(own)),
         \(listed.kind == .view ? "pg_get_viewdef(\(own))" : "NULL"),
-        \(listed.mayHaveRules ? "ARRAY(SELECT DISTINCT ev_type FROM pg_rewrite WHERE ev_class = \(own))" : "NULL")
+        \(listed.mayHaveRules ? "ARRAY(SELECT DISTINCT ev_type FROM pg_rewrite WHERE ev_class = \(own))" : "NULL"),
+        relrowsecurity, relowner <> quote_ident(current_user)::regrole
+          AND NOT coalesce(reloptions && '{security_invoker=true,security_invoker=on,security_invoker=1}', false)
+      FROM pg_class WHERE oid = \(own)
+      """
+    let distribution = """
+      SELECT CASE WHEN partkey IS NOT NULL THEN column_to_column_name(logicalrelid, partkey) END
+      FROM pg_dist_partition WHERE logicalrelid = \(own)
       """
     let inheritors = """
       WITH RECURSIVE heir(id) AS (SELECT \(own) UNION SELECT inhrelid FROM pg_inherits, heir WHERE inhparent = id)
@@ -42,10 +49,10 @@ struct RelationReader {
       """
     let mayHaveTriggers = ([listed] + partitions).contains(where: \.mayHaveTriggers)
     let parts: [String?] = [
-      general, ColumnReader.sql(for: own), KeyReader.indexSQL(for: own),
+      general, ColumnReader.sql(for: own, on: server), KeyReader.indexSQL(for: own),
       KeyReader.constraintSQL(for: family, on: server),
       mayHaveTriggers ? TriggerReader.sql(for: family) : nil,
-      listed.mayHaveInheritors ? inheritors : nil,
+      listed.mayHaveInheritors ? inheritors : nil, listing.hasCitus ? distribution : nil,
     ]
     let lines = try parts.answering { try server.read($0.map { Request($0) }).map(\.lines) }.map {
       $0 ?? []
@@ -81,7 +88,11 @@ struct RelationReader {
       )
       relation.viewDefinition = line.texts[3]
       triggers.readRules(for: line[4])
+      relation.hasPolicies = line.isTrue(5)
+      relation.readsAsOwner = line.isTrue(6)
     }
+    relation.isDistributed = !lines[6].isEmpty
+    relation.shardColumn = table.columns.firstIndex { $0.name == lines[6].first?.texts[0] }
     table.restriction =
       listed.kind == .foreignTable
       ? .foreignTable : !isTable ? .view : table.hasIdentity ? nil : .keyless

@@ -20,7 +20,8 @@ struct TriggerReader {
   }
 
   /// A trigger that is for some columns has a line for each. A WHEN clause and a transition table can
-  /// read any of a row's old values.
+  /// read any of a row's old values. Before version 15, a partition's copy of its root's trigger is
+  /// marked as internal, as those of foreign keys are.
   static func sql(for family: String) -> String {
     """
     SELECT DISTINCT tgname, tgtype, proname, CASE WHEN lanname = 'plpgsql' THEN prosrc END, encode(tgargs, 'hex'),
@@ -28,7 +29,8 @@ struct TriggerReader {
       (SELECT attname FROM pg_attribute WHERE attrelid = tgrelid AND attnum = watched)
     FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
     LEFT JOIN unnest(tgattr::int2[]) watched ON true
-    WHERE tgrelid IN (\(family)) AND NOT tgisinternal AND tgenabled <> 'D' ORDER BY 1
+    WHERE tgrelid IN (\(family)) AND (NOT tgisinternal OR tgparentid <> 0 AND proname NOT LIKE 'RI\\_FKey%')
+      AND tgenabled <> 'D' ORDER BY 1
     """
   }
 

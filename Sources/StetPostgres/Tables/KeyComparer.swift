@@ -49,13 +49,13 @@ struct KeyComparer {
   private func hash(_ values: ArraySlice<Value>, _ body: (_ place: Int, Hashed) -> Void) throws {
     let bindings = Bindings()
     let source = source(of: values, as: equality.source ?? type, bindings)
-    let value = "CAST(\(RowSource.name(0)) AS \(type.bareName))\(type.collateClause)"
+    let value = type.reading(RowSource.name(0)) + type.collateClause
     // An array is hashed by its elements' own function, whatever their type is.
     let needsHash = seen.canHash && type.plainCollation == nil
     let hash = needsHash ? "hash_array_extended(ARRAY[\(value)], 0)" : "0"
     let sql = "SELECT \(RowSource.place), \(value), \(hash) FROM (\(source)) v"
     do {
-      try server.forEachRow(of: Request(sql, bindings), inOwnZone: equality.source != nil) { row in
+      try server.forEachRow(of: Request(sql, bindings), asInPsql: equality.source != nil) { row in
         let hashed = Hashed(spelling: Value(row.cells[1]), hash: row.number(at: 2) ?? 0)
         body(row.number(at: 0) ?? 0, hashed)
       }

@@ -38,10 +38,12 @@ struct RowRules {
     let records = changes.compactMap(\.current)
     var broken: [(position: Int, failure: String?)] = []
     let failures = try records.indices.failures(atMost: Self.mostFailures) { part in
-      try expressions.evaluate(
-        [], where: "NOT (\(check.expression))", reading: check.inputs, over: records[part]
-      ) { position, _ in
-        broken.append((position, nil))
+      try expressions.leavingToSaveIfDenied {
+        try expressions.evaluate(
+          [], where: "NOT (\(check.expression))", reading: check.inputs, over: records[part]
+        ) { position, _ in
+          broken.append((position, nil))
+        }
       }
     }
     let fields =

@@ -71,7 +71,7 @@ struct RowSource {
     }
     return zip(slots, arrays).map { slot, array in
       let values = "unnest(\(array.bind(to: bindings)))"
-      let cast = "CAST(\(values) AS \(slot.type.bareName))\(slot.type.collateClause)"
+      let cast = slot.type.reading(values) + slot.type.collateClause
       return "\(slot.isCast ? cast : values) AS \(slot.name)"
     }
   }
@@ -95,10 +95,15 @@ extension Range<Int> {
   }
 
   /// Runs `body` on all the keys but the few that their type does not take, as a typed key or one under
-  /// a declared reference may be.
-  func skippingUnfitKeys(_ body: (Range<Int>) throws -> Void) throws {
+  /// a declared reference may be. `isUnfit` tells those from a key whose rows could not be read.
+  func skippingUnfitKeys(
+    where isUnfit: (Int) throws -> Bool = { _ in true }, _ body: (Range<Int>) throws -> Void
+  ) throws {
     let mostUnfitKeys = 20
-    let errors = try failures(atMost: mostUnfitKeys, body).map(\.error)
-    for error in errors where !error.isAboutData || errors.count == mostUnfitKeys { throw error }
+    let failures = try failures(atMost: mostUnfitKeys, body)
+    for (place, error) in failures
+    where try !error.isAboutData || failures.count == mostUnfitKeys || !isUnfit(place) {
+      throw error
+    }
   }
 }

@@ -16,7 +16,9 @@ struct SchemaExpressions {
   /// Until then a new row has NULL there.
   func isFilledBySave(_ column: Int) throws -> Bool {
     if relation.drawsFromSequence(column) { return true }
-    guard let expression = table.columns[column].defaultExpression, expression.contains("(") else {
+    guard let expression = table.columns[column].defaultExpression,
+      expression.contains("(") || relation.types[column].holder != nil
+    else {
       return false
     }
     if relation.writingDefaults[column] == nil {
@@ -52,12 +54,12 @@ struct SchemaExpressions {
         ? "NULL"
         : relation.types[column].assigning(table.columns[column].defaultExpression ?? "NULL")
     }
-    // A default that reads the clock must give what it gives the application.
-    let zone = server.ownZone == nil ? [] : [Server.switchToOwnZone]
-    let replies = try server.read(
-      zone + [Request("SELECT \(items.commaSeparated) FROM generate_series(1, \(count))")])
-    let records = replies[zone.count].records
-    guard server.ownZone != nil || columns.contains(where: { relation.types[$0].cutsInCasts })
+    var records: [Record] = []
+    let sql = "SELECT \(items.commaSeparated) FROM generate_series(1, \(count))"
+    try server.forEachRow(of: Request(sql), asInPsql: true) {
+      records.append($0.record(items.indices))
+    }
+    guard columns.contains(where: { relation.types[$0].cutsInCasts })
     else { return records }
     do {
       return try ValueCaster(relation: relation, server: server).stored(records, in: columns)
@@ -84,11 +86,18 @@ struct SchemaExpressions {
   func terms(of records: [Record], in pattern: KeyPattern) throws -> [[Value]?] {
     var terms = [[Value]?](repeating: nil, count: records.count)
     let items = pattern.terms.map { $0.column.map(relation.name) ?? $0.expression ?? "NULL" }
-    try evaluate(items, where: pattern.predicate, reading: pattern.inputs, over: records[...]) {
-      place, row in
-      terms[place] = items.indices.map { Value(row.cells[$0]) }
+    try leavingToSaveIfDenied {
+      try evaluate(items, where: pattern.predicate, reading: pattern.inputs, over: records[...]) {
+        place, row in
+        terms[place] = items.indices.map { Value(row.cells[$0]) }
+      }
     }
     return terms
+  }
+
+  /// A rule may name a function or a type in a schema that the role cannot use. Only the save can judge that.
+  func leavingToSaveIfDenied(_ body: () throws -> Void) throws {
+    do { try body() } catch let error as DatabaseError where error.isAboutPrivileges { return }
   }
 
   /// Hands `body` the index of each record that meets the condition, and its items.
@@ -100,7 +109,7 @@ struct SchemaExpressions {
     let source = RowSource(inputs.ascending, of: relation, isNamed: true).sql(records, bindings)
     let sql =
       "SELECT \((items + [RowSource.place]).commaSeparated) FROM (\(source)) \(relation.listed.ownName.asName) WHERE \(condition ?? "true")"
-    try server.read(Request(sql, bindings)).forEachRow {
+    try server.forEachRow(of: Request(sql, bindings), asInPsql: true) {
       try body(records.startIndex + ($0.number(at: items.count) ?? 0), $0)
     }
   }

@@ -14,13 +14,18 @@ struct TableReader {
 
   let relation: Relation
   let server: Server
+  /// Whether it leaves out the rows of tables that inherit from it, as foreign keys and triggers do.
+  var isOnly: Bool = false
   private var table: StoredTable { relation.table }
+  private var rowsSQL: String { isOnly ? relation.listed.ownRowsSQL : relation.listed.sql }
 
   func records(_ ids: [RowID]) throws -> [Record?] {
     guard !table.isKeyedByRowid else {
       let found = try server.read(request(for: ids)).records
       guard !found.isEmpty else { return ids.map { _ in nil } }
-      let byID = Dictionary(found.map { (table.id(of: $0), $0) }) { first, _ in first }
+      let byID = try Dictionary(found.map { (table.id(of: $0), $0) }) { first, _ in
+        throw sharedKey(first)
+      }
       return ids.map { byID[$0] }
     }
     let found = try records(withKeys: ids.map(Self.key))
@@ -36,13 +41,27 @@ struct TableReader {
   func records(withKeys keys: [Record]) throws -> [Record?] {
     guard let pattern = table.uniqueKeys.first, !keys.isEmpty else { return keys.map { _ in nil } }
     var found = [Record?](repeating: nil, count: keys.count)
-    try forEachMatch(of: keys, in: search(by: pattern)) { found[$0] = $1 }
+    try forEachMatch(of: keys, in: search(by: pattern)) { place, record in
+      guard found[place] == nil else { throw sharedKey(record) }
+      found[place] = record
+    }
     return found
+  }
+
+  /// Only tables that inherit from one can have its key twice.
+  private func sharedKey(_ record: Record) -> Refusal {
+    let key = table.primaryKey.map { record[$0].mention }.joined(separator: ",")
+    return Refusal(.sharedKey(row: "\(table.name) \(key)"))
   }
 
   func records(withKeys keys: [Record], in pattern: KeyPattern) throws -> [[Record]] {
     var found = [[Record]](repeating: [], count: keys.count)
     try forEachMatch(of: keys, in: search(by: pattern)) { found[$0].append($1) }
+    if pattern === table.uniqueKeys.first, table.hasIdentity,
+      let rows = found.first(where: { $0.count > 1 })
+    {
+      throw sharedKey(rows[0])
+    }
     return found
   }
 
@@ -51,14 +70,11 @@ struct TableReader {
   ) throws -> [Record] {
     let search = search(by: key, comparing: comparisons)
     var found: [Record] = []
-    var size = 0
     // Two parents that are spelled differently may find the same child.
     let mayRepeat = search.terms.contains { $0.type.plainCollation != .binary } && table.hasIdentity
     var seen: Set<RowID> = []
     try forEachMatch(of: references(to: parents, by: key), in: search) { _, record in
       guard !mayRepeat || seen.insert(table.id(of: record)).inserted else { return }
-      size += record.bytes.count
-      try Memory.admit(size)
       guard found.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
       found.append(record)
     }
@@ -73,7 +89,7 @@ struct TableReader {
     let source = source(matching: references(to: [parent], by: key)[...], in: search, bindings)
     let request = Request("SELECT count(*) \(source)", bindings)
     var count = 0
-    try server.forEachRow(of: request, inOwnZone: search.dependsOnZone) { row in
+    try server.forEachRow(of: request, asInPsql: search.dependsOnZone) { row in
       count = row.number(at: 0) ?? 0
     }
     return count
@@ -106,8 +122,26 @@ struct TableReader {
       conditions.append("\(name) = ANY(\(array.bind(to: bindings)))")
     }
     let sql =
-      "SELECT \(relation.selectList(of: "t")) FROM \(relation.listed.ownRowsSQL) t WHERE \(conditions.joined(separator: " AND "))"
+      "SELECT \(relation.selectList(of: "t")) FROM \(rowsSQL) t WHERE \(conditions.joined(separator: " AND "))"
     return Request(sql + (lock.map { " ORDER BY \(name) \($0)" } ?? ""), bindings)
+  }
+
+  /// The same for rows that all have one value in a column.
+  func request(for ids: [RowID], having value: Value, in column: Int, locking lock: String)
+    -> Request
+  {
+    let bindings = Bindings()
+    let source = source(matching: ids.map(Self.key), in: table.uniqueKeys[0], bindings)
+    let marker =
+      if case .blob(let bytes) = value {
+        bindings.add(binary: bytes, as: TypeID.bytea)
+      } else {
+        bindings.add(text: (value.string ?? value.mention).utf8)
+      }
+    let order = table.primaryKey.map { "t." + relation.name($0) }.commaSeparated
+    return Request(
+      "SELECT \(relation.selectList(of: "t")) \(source) WHERE t.\(relation.name(column)) = \(marker) ORDER BY \(order) \(lock) OF t",
+      bindings)
   }
 
   /// It lets the planner read neighbouring rows in one sweep, and not search for each.
@@ -175,7 +209,7 @@ struct TableReader {
     }
     let wanted = RowSource(keysOf: search.terms.map(\.type)).sql(keys, bindings)
     return
-      "FROM (\(wanted)) k JOIN \(relation.listed.ownRowsSQL) t ON \(conditions.joined(separator: " AND "))"
+      "FROM (\(wanted)) k JOIN \(rowsSQL) t ON \(conditions.joined(separator: " AND "))"
   }
 
   /// A key that its type does not take matches nothing.
@@ -183,12 +217,21 @@ struct TableReader {
     of keys: [Record], in search: Search, _ body: (_ place: Int, Record) throws -> Void
   ) throws {
     let width = table.columns.count
-    try keys.indices.skippingUnfitKeys { part in
+    try keys.indices.skippingUnfitKeys(where: { try isUnfit(keys[$0], for: search) }) { part in
       let request = request(for: keys[part], in: search)
-      try server.forEachRow(of: request, inOwnZone: search.dependsOnZone) { row in
-        try body(part.lowerBound + (row.number(at: width) ?? 0), row.record(0..<width))
+      try server.forEachRow(of: request, asInPsql: search.dependsOnZone) { row in
+        let record = row.record(0..<width)
+        try Memory.hold(record)
+        try body(part.lowerBound + (row.number(at: width) ?? 0), record)
       }
     }
+  }
+
+  private func isUnfit(_ key: Record, for search: Search) throws -> Bool {
+    let bindings = Bindings()
+    let sql = RowSource(keysOf: search.terms.map(\.type)).sql([key], bindings)
+    return try !(0..<1).failures(atMost: 1) { _ in _ = try server.read(Request(sql, bindings)) }
+      .isEmpty
   }
 }
 

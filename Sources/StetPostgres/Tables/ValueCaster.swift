@@ -57,10 +57,12 @@ struct ValueCaster {
     guard type.range == nil else { return values }
 
     let (typed, slot) = (values, RowSource.name(0))
-    let cast = "CAST(\(slot) AS \(type.name))"
+    let cast = type.id == TypeID.money ? Self.amount(slot) : type.reading(slot, as: type.name)
     let isChanged =
-      type.modifier >= 0 && type.id < TypeID.firstOwn
-      ? "\(cast) <> CAST(\(slot) AS \(type.bareName))" : "false"
+      type.id == TypeID.money
+      ? "CASE WHEN \(Self.isNumber(slot)) THEN \(cast)::numeric <> \(Self.number(slot)) END"
+      : type.modifier >= 0 && type.id < TypeID.firstOwn
+        ? "\(cast) <> CAST(\(slot) AS \(type.bareName))" : "false"
     let failures = try typed.indices.failures(atMost: 1) { part in
       let bindings = Bindings()
       let source = RowSource([
@@ -69,9 +71,12 @@ struct ValueCaster {
       .sql(typed[part].map { Record([$0]) }, bindings)
       let sql =
         "SELECT \(RowSource.place), \(cast), CAST(\(isChanged) AS integer) FROM (\(source)) v"
-      try server.read(Request(sql, bindings)).forEachRow { row in
+      try server.forEachRow(of: Request(sql, bindings), asInPsql: true) { row in
         let place = part.lowerBound + (row.number(at: 0) ?? 0)
         values[place] = Value(row.cells[1])
+        guard !values[place].isNull else {
+          throw refusal(place, .looseAmount(field: field, text: excerpt(typed[place])))
+        }
         guard row.number(at: 2) == 1 || Self.rounds(typed[place], to: values[place], in: type)
         else { return }
         let text = excerpt(typed[place])
@@ -90,6 +95,23 @@ struct ValueCaster {
       place, .unfit(field: field, type: typeName, text: excerpt(typed[place]), cause: cause))
   }
 
+  /// The server skips any comma or point that it takes for a separator of thousands, and so reads `1,50` as
+  /// 150. So an amount must be a plain number, or just what the server would write. Any other is NULL.
+  private static func amount(_ text: String) -> String {
+    """
+    CASE WHEN \(isNumber(text)) THEN CAST(\(number(text)) AS money) \
+    WHEN CAST(CAST(\(text) AS money) AS text) = \(text) THEN CAST(\(text) AS money) END
+    """
+  }
+
+  private static func isNumber(_ text: String) -> String {
+    "\(text) ~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+|[$][0-9]+([.][0-9]{1,2})?) *$'"
+  }
+
+  private static func number(_ text: String) -> String {
+    "CAST(replace(\(text), '$', '') AS numeric)"
+  }
+
   /// What a type drops whatever its modifier says.
   private static func rounds(_ typed: Value, to stored: Value, in type: ColumnType) -> Bool {
     guard let text = typed.string else { return false }
@@ -103,7 +125,6 @@ struct ValueCaster {
       // A float is approximate by its nature, but a whole number is meant to the last digit.
       return text.allSatisfy { $0.isNumber || $0 == "-" } && Digits(of: typed) != Digits(of: stored)
     case TypeID.char, TypeID.name: return typed != stored
-    case TypeID.money: return decimals(text) > decimals(stored.string ?? "")
     case TypeID.time:
       return decimals(text) > 6 || text.drop { $0 != ":" }.contains { "+-Zz".contains($0) }
     case TypeID.interval, TypeID.timetz: return decimals(text) > 6

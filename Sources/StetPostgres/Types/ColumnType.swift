@@ -11,6 +11,10 @@ struct ColumnType {
   var name: String = "text"
   var bareName: String = "text"
   var isDomain: Bool = false
+  /// Whether it is an array or a composite of the database's own, whose members a cast could cut.
+  var hasMembers: Bool = false
+  /// Set if the role may not name the type, whose schema it cannot use. SQL then reaches it through a column.
+  var holder: (table: String, column: String)?
   /// As SQL spells it. Nil for the database's own.
   var collation: String?
   /// False if its collation takes some different texts for equal.
@@ -76,6 +80,18 @@ struct ColumnType {
 
   /// An expression's value as an assignment would convert it, but never cut.
   func assigning(_ expression: String) -> String {
-    "CAST((\(expression)) AS \(cutsInCasts ? bareName : name))"
+    guard hasMembers || holder != nil else {
+      return "CAST((\(expression)) AS \(cutsInCasts ? bareName : name))"
+    }
+    // Reading a type's text refuses whatever does not fit.
+    return reading("CAST((\(expression)) AS text)", as: name)
+  }
+
+  /// SQL for the value that some text spells, or for an integer or a blob as it travels.
+  func reading(_ text: String, as name: String? = nil) -> String {
+    guard let holder else { return "CAST(\(text) AS \(name ?? bareName))" }
+    let blank = "CAST(ROW((CAST(NULL AS \(holder.table))).*) AS \(holder.table))"
+    let member = "jsonb_build_object(\(Value(holder.column).sqlLiteral), \(text))"
+    return "(jsonb_populate_record(\(blank), \(member))).\(holder.column.asName)"
   }
 }

@@ -39,26 +39,47 @@ final class Connection {
   private let handle: Library.Handle
   private var incoming: Incoming?
   private var isAbandoned: Bool = false
-  /// After so many seconds with no word from the server, the connection counts as lost.
+  /// After so many seconds with no word from the server the connection counts as lost, unless
+  /// `isServerAtWork` finds that the answer is still being worked out.
   var patience: Double = .infinity
-  private static let secondsToHeedCancel: Double = 5
+  var isServerAtWork: () -> Bool = { false }
+  /// How long the server gets to answer once the user has given up.
+  private static let secondsAfterCancel: Double = 2
 
-  init(to address: Address, with library: Library) throws {
-    let texts = [address.options.map(\.name), address.options.map(\.value)].map {
-      $0.map { strdup($0) }
+  /// It closes a connection that was made after the wait for it had been given up.
+  private final class Opened {
+    let library: Library
+    var handle: Library.Handle?
+
+    init(with options: [(name: String, value: String)], by library: Library) {
+      let texts = [options.map(\.name), options.map(\.value)].map { $0.map { strdup($0) } }
+      defer { for text in texts.joined() { free(text) } }
+      let lists = texts.map { $0.map { UnsafePointer($0) } + [nil] }
+      self.library = library
+      handle = library.connect(lists[0], lists[1], 1)
     }
-    defer { for text in texts.joined() { free(text) } }
-    let lists = texts.map { $0.map { UnsafePointer($0) } + [nil] }
-    guard let handle = library.connect(lists[0], lists[1], 1) else {
-      throw Refusal(.unreachable(cause: nil))
+
+    deinit { handle.map(library.finish) }
+  }
+
+  init(to address: Address, with library: Library, within seconds: Double = .infinity) throws {
+    let options = address.options
+    let opened = try Errand.run(for: min(seconds, address.longestWait)) {
+      Opened(with: options, by: library)
     }
+    guard let opened else { throw DatabaseError(.lost) }
+    guard let handle = opened.handle else { throw Refusal(.unreachable(cause: nil)) }
     guard library.status(handle) == 0 else {
-      defer { library.finish(handle) }
+      defer { withExtendedLifetime(opened) {} }
       let cause = String(cString: library.errorMessage(handle)).flattened
       let refusal = Refusal(.unreachable(cause: address.mayQuoteErrors ? cause : nil))
       throw library.needsPassword(handle) == 1 ? NeedsPassword(refusal: refusal) : refusal
     }
-    (self.library, self.handle) = (library, handle)
+    opened.handle = nil
+    self.library = library
+    self.handle = handle
+    // Otherwise a send would wait for ever on a network that takes nothing.
+    _ = library.setNonblocking(handle, 1)
     // libpq would print the server's notices as they are, whatever they do to a terminal.
     _ = library.setNoticeProcessor(handle, { _, _ in }, nil)
     _ = library.enterPipeline(handle)
@@ -66,6 +87,9 @@ final class Connection {
   }
 
   var majorVersion: Int { Int(library.serverVersion(handle)) / 10_000 }
+
+  /// Behind a pooler it is no real process's.
+  var backendID: Int32 { library.backendID(handle) }
 
   var host: String { library.host(handle).map(String.init) ?? "" }
   var port: String { library.port(handle).map(String.init) ?? "" }
@@ -119,11 +143,12 @@ final class Connection {
 
   /// `COPY … FROM STDIN`. `fill` calls its argument with each piece.
   func copy(in request: Request, fill: (([UInt8]) throws -> Void) throws -> Void) -> Answer {
-    copy(request) { _, failure in
+    copy(request) { own, failure in
       do {
         try fill {
           try Interruption.check()
           try require(library.putCopyData(handle, $0, Int32($0.count)))
+          while library.flush(handle) == 1 { try wait(for: own) }
         }
       } catch { failure = error }
       try require(
@@ -178,6 +203,11 @@ final class Connection {
 
   private func send(_ request: Request) throws {
     let arguments = request.arguments
+    guard !request.isOnlyParsed else {
+      return try require(
+        library.parse(
+          handle, "", request.sql, Int32(clamping: arguments.count), arguments.map(\.type)))
+    }
     // One buffer, since each value must stay in place until the call returns.
     var all: [UInt8] = []
     all.reserveCapacity(arguments.reduce(1) { $0 + ($1.bytes?.count ?? 0) })
@@ -235,25 +265,50 @@ final class Connection {
     return reply
   }
 
+  /// Sends what is still buffered, and takes in what has arrived.
   private func wait(for own: Incoming) throws {
     if Interruption.isDue { cancel(own) }
-    guard own.cancellation?.seconds ?? 0 < Self.secondsToHeedCancel, own.silence.seconds < patience
-    else {
+    guard !isAbandoned, own.cancellation?.seconds ?? 0 < Self.secondsAfterCancel else {
       throw DatabaseError(.lost)
     }
-    var wanted = pollfd(fd: library.socket(handle), events: Int16(POLLIN), revents: 0)
-    guard poll(&wanted, 1, 100) > 0 else { return }
+    if try transfer(for: own) { return }
+    // Ctrl-C must not cancel a commit, but it does end the wait for a silent server.
+    if Interruption.isRequested && own.silence.seconds > Self.secondsAfterCancel {
+      throw DatabaseError(.lost)
+    }
+    guard own.silence.seconds > patience else { return }
+    // The answer may have come while that was being asked.
+    guard try isServerAtWork() || transfer(for: own) || Interruption.isDue else {
+      throw DatabaseError(.lost)
+    }
     own.silence = Stopwatch()
-    try require(library.consumeInput(handle))
   }
 
+  /// False if nothing has moved for a moment.
+  private func transfer(for own: Incoming) throws -> Bool {
+    let events = POLLIN | (library.flush(handle) == 1 ? POLLOUT : 0)
+    // Sending can also read.
+    guard library.isBusy(handle) == 1 || incoming == nil else { return true }
+    var wanted = pollfd(fd: library.socket(handle), events: Int16(events), revents: 0)
+    guard !isLost else { throw DatabaseError(.lost) }
+    guard poll(&wanted, 1, 100) > 0 else { return false }
+    own.silence = Stopwatch()
+    try require(library.consumeInput(handle))
+    return true
+  }
+
+  /// A request that is still on its way could strike a later statement, so the connection goes with it.
   private func cancel(_ own: Incoming) {
     guard own.cancellation == nil, let request = library.makeCancel(handle) else { return }
     own.cancellation = Stopwatch()
-    var message = [CChar](repeating: 0, count: 256)
-    // If this fails, the wait runs out and the connection is given up.
-    _ = library.cancel(request, &message, Int32(message.count))
-    library.freeCancel(request)
+    let wasSent = try? Interruption.deferring {
+      try Errand.run(for: Self.secondsAfterCancel) { [library] in
+        var message = [CChar](repeating: 0, count: 256)
+        defer { library.freeCancel(request) }
+        return library.cancel(request, &message, Int32(message.count)) == 1
+      }
+    }
+    if wasSent != true { abandon() }
   }
 
   private func require(_ result: Int32) throws {

@@ -18,14 +18,16 @@ final class Library: Sendable {
   let freeOptions: Release
   let connect: @convention(c) (UnsafePointer<Text?>, UnsafePointer<Text?>, Int32) -> Handle?
   let finish: Release
-  let status, transactionStatus, socket, serverVersion, needsPassword: Action
+  let status, transactionStatus, socket, backendID, serverVersion, needsPassword: Action
   let errorMessage: @convention(c) (Handle) -> Text
   let host, port: @convention(c) (Handle) -> Text?
   let setting: @convention(c) (Handle, Text) -> Text?
   let setNoticeProcessor:
     @convention(c) (Handle, @convention(c) (Handle?, Text?) -> Void, Handle?) -> Handle?
 
-  let enterPipeline, exitPipeline, sync, streamRows, consumeInput, isBusy: Action
+  let enterPipeline, exitPipeline, sync, streamRows, consumeInput, isBusy, flush: Action
+  let setNonblocking: @convention(c) (Handle, Int32) -> Int32
+  let parse: @convention(c) (Handle, Text, Text, Int32, UnsafePointer<UInt32>) -> Int32
   let send:
     @convention(c) (
       Handle, Text, Int32, UnsafePointer<UInt32>, UnsafePointer<UnsafeRawPointer?>,
@@ -83,6 +85,10 @@ final class Library: Sendable {
     streamRows = try find("setSingleRowMode")
     consumeInput = try find("consumeInput")
     isBusy = try find("isBusy")
+    flush = try find("flush")
+    setNonblocking = try find("setnonblocking")
+    backendID = try find("backendPID")
+    parse = try find("sendPrepare")
     send = try find("sendQueryParams")
     putCopyData = try find("putCopyData")
     getCopyData = try find("getCopyData")

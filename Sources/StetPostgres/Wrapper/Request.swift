@@ -51,6 +51,8 @@ struct Request {
 
   var sql: String
   let arguments: [Argument]
+  /// The server then only says whether it would take the statement, which needs no privilege on its tables.
+  var isOnlyParsed: Bool = false
 
   init(_ sql: String, _ bindings: Bindings? = nil) {
     (self.sql, arguments) = (sql, bindings?.arguments ?? [])

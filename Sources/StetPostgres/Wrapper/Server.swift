@@ -14,20 +14,21 @@ final class Server {
   private(set) var identity: ServerIdentity
   private(set) var isReplaced: Bool = false
   private(set) var isWriting: Bool = false
-  /// The zone that the role's other connections have, unless that is UTC.
-  let ownZone: String?
+  let settings: Settings
   let holdsUTF8: Bool
   let timeout: Double
 
   private let library: Library
   private let address: Address
   private var connection: Connection
-  private let settings: Request
   private var companion: Server?
+  private var knownZone: Zone?
+  /// Whether the connection was given up because no other got through either.
+  private var isOutOfReach: Bool = false
 
-  private static let namesOfUTC: [String] = ["UTC", "UCT", "GMT", "GMT0", "Universal", "Zulu"]
-  static let switchToUTC: Request = Request("SET LOCAL TimeZone = 'UTC'")
-  static let switchToOwnZone: Request = Request("SET LOCAL TimeZone TO DEFAULT")
+  /// How long a server may be silent before stet asks after it. A wait for a lock ends sooner.
+  private static func patience(for timeout: Double) -> Double { timeout + 2 }
+  private var patience: Double { Self.patience(for: timeout) }
 
   convenience init(uri: String, timeout: Double, askPassword: (() -> String?)?) throws {
     let library = try Library.shared.get()
@@ -41,6 +42,7 @@ final class Server {
       connection = try Connection(to: address, with: library)
     }
     try self.init(connection, to: address, with: library, timeout: timeout)
+    watch(connection)
   }
 
   private init(
@@ -52,23 +54,27 @@ final class Server {
     self.address = address
     self.library = library
     self.timeout = timeout
-    settings = Self.settings(timeout: timeout)
-    let zone = connection.setting("TimeZone")
-    ownZone = Self.namesOfUTC.contains { zone == $0 || zone == "Etc/" + $0 } ? nil : zone
+    connection.patience = Self.patience(for: timeout)
     holdsUTF8 = connection.setting("server_encoding") == "UTF8"
     identity = try ServerIdentity(on: connection)
+    settings = Settings(of: connection, floatDigits: identity.floatDigits, timeout: timeout)
   }
 
-  /// A role's own could round floats, or write times that read back as others.
-  private static func settings(timeout: Double) -> Request {
-    // For the server 0 is for ever.
-    let wait = max(Int(min(timeout * 1000, Double(Int32.max))), 1)
-    let values: KeyValuePairs = [
-      "DateStyle": "ISO, YMD", "IntervalStyle": "postgres", "TimeZone": "UTC",
-      "extra_float_digits": "1", "bytea_output": "hex", "standard_conforming_strings": "on",
-      "array_nulls": "on", "xmloption": "content", "jit": "off", "lock_timeout": "\(wait)",
-    ]
-    return Request("SELECT " + values.map { "set_config('\($0)', '\($1)', true)" }.commaSeparated)
+  private func watch(_ connection: Connection) {
+    let pulse = Pulse(address: address, library: library, patience: patience)
+    connection.isServerAtWork = { [unowned self, id = connection.backendID] in
+      let verdict = pulse.verdict(onBackend: id)
+      isOutOfReach = verdict == .outOfReach
+      return verdict == .atWork
+    }
+  }
+
+  /// The connection's time zone. Its rules are fetched when first needed.
+  func zone() throws -> Zone {
+    guard settings.zoneName != nil else { return .utc }
+    let zone = try knownZone ?? Zone(of: self)
+    knownZone = zone
+    return zone
   }
 
   var isLost: Bool { connection.isLost }
@@ -108,24 +114,25 @@ final class Server {
   }
 
   /// Hands `body` each row as it arrives, and `start` the reply that tells the columns. A query
-  /// `inOwnZone` means what it would in psql, and its results are still spelled in UTC. Returns the
+  /// `asInPsql` runs under the connection's own settings, and its results are still spelled in stet's way. Returns the
   /// replies to `earlier`, which go before it in the same round trip.
   @discardableResult
   func stream(
-    _ request: Request, after earlier: [Request] = [], inOwnZone: Bool = false,
+    _ request: Request, after earlier: [Request] = [], asInPsql: Bool = false,
     start: (Reply) throws -> Void = { _ in }, _ body: (RowReader) throws -> Void
   ) throws -> [Reply] {
     var known: RowReader?
     var requests = [request]
-    if inOwnZone && ownZone != nil {
-      // Counting the rows works them all out before the zone changes and the first is spelled.
+    if asInPsql && settings.ownCall != nil {
+      // Counting the rows works them all out before the settings change and the first is spelled.
       requests[0].sql = """
         WITH "stet result" AS MATERIALIZED (\(request.sql)\n) SELECT * FROM "stet result"
-        WHERE (SELECT set_config('TimeZone', 'UTC', true) FROM "stet result" HAVING count(*) >= 0) IS NOT NULL
+        WHERE (SELECT \(settings.spellingCall) FROM "stet result" HAVING count(*) >= 0) IS NOT NULL
         """
-      requests.insert(Self.switchToOwnZone, at: 0)
     }
-    let replies = try read(earlier + requests, isStreamed: true) { reply in
+    // A literal is read as its statement is parsed, so `earlier` needs the same settings.
+    let opening = asInPsql ? settings.toOwn : []
+    let replies = try read(opening + earlier + requests, isStreamed: true) { reply in
       if known == nil { try start(reply) }
       let reader = known ?? RowReader(types: reply.types)
       known = reader
@@ -134,13 +141,13 @@ final class Server {
         try body(reader)
       }
     }
-    return Array(replies.prefix(earlier.count))
+    return Array(replies.dropFirst(opening.count).prefix(earlier.count))
   }
 
   /// The same for a query of stet's own, whose rows are fetched all at once where that can be done.
-  func forEachRow(of request: Request, inOwnZone: Bool, _ body: (RowReader) throws -> Void) throws {
-    guard inOwnZone && ownZone != nil else { return try read(request).forEachRow(body) }
-    try stream(request, inOwnZone: true, body)
+  func forEachRow(of request: Request, asInPsql: Bool, _ body: (RowReader) throws -> Void) throws {
+    guard asInPsql && settings.ownCall != nil else { return try read(request).forEachRow(body) }
+    try stream(request, asInPsql: true, body)
   }
 
   /// The same for a query of stet's own that may give very many rows, which COPY delivers for less.
@@ -159,29 +166,30 @@ final class Server {
     }.get()
   }
 
-  private var readOpening: [Request] {
-    [Request("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"), settings]
-  }
+  private var readOpening: [Request] { [Settings.beginReading, settings.opening] }
 
   /// A connection that has lain idle is often found dead only by using it.
   private func reconnecting<Result>(
     unless isTooLate: @autoclosure () -> Bool = false, _ body: () throws -> Result
   ) throws -> Result {
     if !connection.isLost {
-      do { return try body() } catch  where connection.isLost && !isTooLate() {
+      do { return try body() } catch  where connection.isLost && !isTooLate() && !isOutOfReach {
         try Interruption.check()
       }
     }
     guard !isReplaced else { throw Refusal(.otherDatabase) }
     let fresh: Connection
-    do { fresh = try Connection(to: address, with: library) } catch let need
-      as Connection.NeedsPassword
-    { throw need.refusal }
-    fresh.patience = connection.patience
+    do {
+      fresh = try Connection(
+        to: address, with: library, within: isOutOfReach ? patience : .infinity)
+    } catch let need as Connection.NeedsPassword { throw need.refusal }
+    isOutOfReach = false
+    fresh.patience = patience
     let found = try ServerIdentity(on: fresh)
     isReplaced = found.name != identity.name
     guard !isReplaced else { throw Refusal(.otherDatabase) }
     identity = found
+    watch(fresh)
     connection = fresh
     return try body()
   }
@@ -209,8 +217,7 @@ final class Server {
 
   /// A pooler that has no other backend to give would keep it waiting until the save is over.
   private func connectAgain() throws -> Server {
-    let connection = try Connection(to: address, with: library)
-    connection.patience = timeout + 2
+    let connection = try Connection(to: address, with: library, within: patience)
     return try Server(connection, to: address, with: library, timeout: timeout)
   }
 
@@ -220,19 +227,27 @@ final class Server {
 
   // MARK: Writing
 
-  func beginWriting() throws {
+  /// `more` are further settings.
+  func beginWriting(_ more: [Request]) throws {
     // "Saved" must survive a power cut, and no constraint is judged sooner than it has to be.
     let durable =
-      "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
-    let opening = [
-      Request("BEGIN ISOLATION LEVEL READ COMMITTED"), settings, Request(durable),
-      Request("SET CONSTRAINTS ALL DEFERRED"),
-    ]
+      "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'"
+    let opening =
+      [
+        Request("BEGIN ISOLATION LEVEL READ COMMITTED"), settings.opening, Request(durable),
+        Request("SET CONSTRAINTS ALL DEFERRED"), lettingGo(ofRows: 0),
+      ] + more
     isWriting = true
     do { _ = try reconnecting { try connection.exchange(opening).get() } } catch {
       endWriting()
       throw error
     }
+  }
+
+  /// Between two statements of a save, stet may wait for a second connection and for the history's lock,
+  /// and work on its rows. Any longer silence means that it has gone.
+  func lettingGo(ofRows count: Int) -> Request {
+    Settings.lettingGo(after: 2 * patience + Double(count) / 1000)
   }
 
   func write(_ requests: [Request]) -> Connection.Answer {

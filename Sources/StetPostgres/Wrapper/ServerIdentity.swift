@@ -10,6 +10,8 @@ struct ServerIdentity {
   let name: String?
   /// The same for as long as one server runs, however it is reached.
   let start: String
+  /// The connection's `extra_float_digits`, which the server does not report by itself.
+  let floatDigits: Int
   private let database: String
   private let databaseID: String
   private let role: String
@@ -23,12 +25,17 @@ struct ServerIdentity {
   init(on connection: Connection) throws {
     let own = """
       SELECT extract(epoch FROM pg_postmaster_start_time()), datname, oid, session_user,
-        concat(inet_server_addr(), ' ', current_setting('port'))
+        concat(inet_server_addr(), ' ', current_setting('port')), current_setting('extra_float_digits')
       FROM pg_database WHERE datname = current_database()
       """
-    let answer = connection.exchange([
-      Request(own), Request("SELECT system_identifier FROM pg_control_system()"),
-    ])
+    // A standby refuses the level SERIALIZABLE, which may be the default.
+    var answer = connection.exchange(
+      [
+        Settings.beginReading, Request(own),
+        Request("SELECT system_identifier FROM pg_control_system()"),
+      ],
+      then: [Request("ROLLBACK")])
+    answer.replies = Array(answer.replies.dropFirst())
     let error = answer.failure as? DatabaseError
     let isOnlyNameless =
       answer.replies.count == 1 && (error?.isAboutPrivileges == true || error?.isAboutSQL == true)
@@ -41,6 +48,7 @@ struct ServerIdentity {
     databaseID = line[2]
     role = line[3]
     ownAddress = line[4]
+    floatDigits = line.number(5)
     host = connection.host
     port = connection.port
   }

@@ -69,13 +69,23 @@ struct BulkStatement {
 
   /// A key, then the number that the server gave, and last the row's place. An insert's rows have no
   /// place, but come in their order.
-  var returning: String {
-    let place = kind.rank == 2 ? "NULL" : "v.\(RowSource.place)"
-    if returnsDeletedRows { return " RETURNING \(relation.selectList(of: "t")), \(place)" }
-    let columns = (table.primaryKey + [table.rowidColumn ?? table.primaryKey[0]]).map {
-      "t." + relation.name($0)
+  ///
+  /// The statement runs under the connection's own settings. If those differ from stet's, each value is
+  /// spelled after a switch, and the last column switches back before any further trigger runs.
+  func returning(under settings: Settings) -> String {
+    guard returnsKeys || returnsDeletedRows else { return "" }
+    let columns =
+      returnsDeletedRows
+      ? Array(table.columns.indices) : table.primaryKey + [table.rowidColumn ?? table.primaryKey[0]]
+    let items = columns.map { column in
+      guard table.columns[column].isReadable else { return "NULL" }
+      let name = "t." + relation.name(column)
+      guard settings.ownCall != nil, relation.types[column].affinity == .text else { return name }
+      return
+        "CASE WHEN num_nonnulls(\(settings.spellingCall), \(name)) = 2 THEN concat(\(name)) END"
     }
-    return returnsKeys ? " RETURNING " + (columns + [place]).commaSeparated : ""
+    let place = kind.rank == 2 ? "NULL" : "v.\(RowSource.place)"
+    return " RETURNING " + (items + [place] + [settings.ownCall].compactMap(\.self)).commaSeparated
   }
 
   private var columns: [Int] {
@@ -114,11 +124,11 @@ struct BulkStatement {
     }
     let condition = matches.joined(separator: " AND ")
     guard kind != .delete else {
-      return "DELETE FROM \(relation.listed.ownRowsSQL) t USING \(source) WHERE \(condition)"
+      return "DELETE FROM \(relation.listed.sql) t USING \(source) WHERE \(condition)"
     }
     let assignments = columns.map { "\(relation.name($0)) = v.\(RowSource.name($0))" }
     return
-      "UPDATE \(relation.listed.ownRowsSQL) t SET \(assignments.commaSeparated) FROM \(source) WHERE \(condition)"
+      "UPDATE \(relation.listed.sql) t SET \(assignments.commaSeparated) FROM \(source) WHERE \(condition)"
   }
 
   /// COPY takes half the time, but returns nothing and knows neither rules nor row security.

@@ -73,9 +73,22 @@ struct ChangeCounts {
       guard tally.total > 0 else { continue }
       tallies[try schema.editedName(ofTable: id) ?? count.name, default: Tally()].add(tally)
     }
-    for (id, tally) in known {
-      let relation = try schema.relation(of: catalog.stored(id))
-      tallies[relation.table.name] = tallies[relation.table.name]?.less(tally, in: relation)
+    let relations = try known.map {
+      (tally: $0.value, relation: try schema.relation(of: catalog.stored($0.key)))
+    }
+    for (tally, relation) in relations {
+      tallies[relation.table.name] = tallies[relation.table.name, default: Tally()].less(
+        tally, in: relation)
+    }
+    // An inheritor counts the updates that were made to its rows under the parent's name.
+    for (_, parent) in relations where !parent.inheritors.isEmpty {
+      var passedOn = -(tallies[parent.table.name]?.updated ?? 0)
+      guard passedOn > 0 else { continue }
+      for name in try parent.inheritors.compactMap(schema.editedName) {
+        passedOn -= tallies[name]?.updated ?? 0
+        tallies[name]?.updated = 0
+      }
+      guard passedOn >= 0 else { throw Refusal(.lostTrack(table: parent.table.name)) }
     }
     return tallies.sorted { $0.key < $1.key }.compactMap { name, tally in
       tally.atLeastNone.total > 0 ? Surplus(tableName: name, tally: tally.atLeastNone) : nil

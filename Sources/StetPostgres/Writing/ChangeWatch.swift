@@ -59,6 +59,8 @@ final class ChangeWatch {
     for search in searches.values {
       try search.refresh(sparing: keys(of: lately[search.table.id] ?? [], in: search.table))
     }
+    let count = (surpluses.compactMap(\.tally?.total) + written.values.map(\.count)).reduce(0, +)
+    if count > 1000 { _ = try server.write([server.lettingGo(ofRows: count)]).get() }
     for surplus in surpluses {
       guard let (search, relation) = try search(for: surplus, in: transactionID) else { continue }
       let saved =
@@ -82,7 +84,11 @@ final class ChangeWatch {
   private func surpluses(in later: ChangeCounts, over known: [TableID: Tally]) throws -> [Surplus] {
     defer { counts = later }
     let locks =
-      workload.hasOpaqueTriggers || !later.isCounting ? try WriteLocks(in: schema) : WriteLocks()
+      workload.hasOpaqueTriggers || !later.isCounting || schema.listing.hasCitus
+      ? try WriteLocks(in: schema) : WriteLocks()
+    for name in try distributedTables(among: locks.written) {
+      note(Tally(), unseenIn: name, because: .outsideDatabase)
+    }
     for name in locks.truncated { note(Tally(), unseenIn: name, because: .truncated) }
     for name in locks.foreign { note(Tally(), unseenIn: name, because: .outsideDatabase) }
     let managesLargeObjects = workload.groups.contains { group in
@@ -96,6 +102,20 @@ final class ChangeWatch {
       ? try later.surplus(since: counts, over: known, in: schema, of: catalog)
       : locks.written.map { Surplus(tableName: $0, tally: nil) }
     return surpluses.filter { !locks.truncated.contains($0.tableName) }
+  }
+
+  /// The coordinator of Citus counts nothing that happens on its workers, so there is no telling what
+  /// triggers did to such a table, nor what a cascade did to rows that the role cannot see.
+  private func distributedTables(among written: [String]) throws -> [String] {
+    guard schema.listing.hasCitus else { return [] }
+    let cascaded = workload.searches.filter(\.key.acts).map(\.key.child)
+    let tables = try written.compactMap(catalog.stored(named:)) + cascaded
+    return try tables.filter { table in
+      let relation = try schema.relation(of: table)
+      return relation.isDistributed
+        && (workload.triggers == .otherRows
+          || (relation.hasRowSecurity && cascaded.contains { $0 === table }))
+    }.map(\.name)
   }
 
   /// Nil, with the changes noted as unseen, for a table that cannot be searched.

@@ -9,7 +9,9 @@ struct Neighbours {
   let schema: PostgresSchema
   let catalog: Catalog
   private var table: StoredTable { relation.table }
-  private var reader: TableReader { TableReader(relation: relation, server: schema.server) }
+  private var reader: TableReader {
+    TableReader(relation: relation, server: schema.server, isOnly: true)
+  }
 
   func sources() throws -> [RowVersions.Source] {
     var sources: [RowVersions.Source] = []

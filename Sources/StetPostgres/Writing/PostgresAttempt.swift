@@ -67,7 +67,9 @@ final class PostgresAttempt: Attempt {
     let bindings = Bindings()
     let copyRequest = statement.copyRequest
     let item = RequestQueue.Item(
-      request: copyRequest ?? Request(statement.sql(bindings) + statement.returning, bindings)
+      request: copyRequest
+        ?? Request(
+          statement.sql(bindings) + statement.returning(under: schema.server.settings), bindings)
     ) { [self] reply in
       try require(reply.changedRowCount, in: statement)
       if statement.returnsDeletedRows { try requireUnchanged(reply, in: statement) }
@@ -78,8 +80,6 @@ final class PostgresAttempt: Attempt {
     }
     if copyRequest != nil {
       try queue.copy(item, fill: statement.copyText)
-    } else if statement.returnsDeletedRows {
-      try queue.addInUTC(item)
     } else {
       try queue.add(item)
     }
@@ -175,7 +175,7 @@ final class PostgresAttempt: Attempt {
     }
     let reader = TableReader(relation: try schema.relation(of: table), server: schema.server)
     let request = reader.request(for: keys[...], in: table.uniqueKeys[0])
-    try queue.addInUTC(
+    try queue.addReading(
       RequestQueue.Item(request: request) { reply in
         var answers = [Whereabouts](repeating: .gone, count: rows.count)
         reply.forEachRow { row in

@@ -59,13 +59,12 @@ final class PostgresSpeller: StatementSpeller {
       return try "INSERT INTO \(target) "
         + values(of: change, in: relation, leavesKey: leavesKey, copying: copying)
     }
-    let ownRows = (relation.inheritors.isEmpty ? "" : "ONLY ") + target
     let condition = self.condition(finding: old, in: table)
-    guard let new = change.current else { return "DELETE FROM \(ownRows) WHERE \(condition)" }
+    guard let new = change.current else { return "DELETE FROM \(target) WHERE \(condition)" }
     let columns = change.changedColumns.ascending.filter { table.columns[$0].generator == nil }
     guard !columns.isEmpty else { return nil }
     let assignments = equations(columns, from: new, in: table).commaSeparated
-    return "UPDATE \(ownRows) SET \(assignments) WHERE \(condition)"
+    return "UPDATE \(target) SET \(assignments) WHERE \(condition)"
   }
 
   private func values(

@@ -25,7 +25,8 @@ final class PostgresWriter: Writer {
     else { return .insert }
     return .sequence { [server] count in
       let sql = "SELECT CAST(\(expression) AS int8) FROM generate_series(1, \(count))"
-      return try server.write([Request(sql)]).get()[0].records.compactMap { $0[0].integer }
+      let replies = try server.write(server.settings.switchingToOwn(for: [Request(sql)])).get()
+      return replies[server.settings.toOwn.count].records.compactMap { $0[0].integer }
     }
   }
 
@@ -61,7 +62,7 @@ final class PostgresWriter: Writer {
   func attempt<Result>(_ workload: Workload, _ body: (any Attempt) throws -> Result) throws
     -> Result
   {
-    let queue = RequestQueue(to: server, runsInOwnZone: workload.firesTriggers)
+    let queue = RequestQueue(to: server)
     if hasFinishedAttempt { queue.open(with: Request("SET CONSTRAINTS ALL DEFERRED")) }
     if workload.isTentative { queue.open(with: Request("SAVEPOINT attempt")) }
     defer { queue.discard() }
@@ -83,7 +84,10 @@ final class PostgresWriter: Writer {
         written.risks.append(move.risk)
       }
     }
-    let reply = try server.write([Request("SELECT pg_current_xact_id()")]).get()[0]
+    let count = written.all.reduce(0) { $0 + $1.changes.count }
+    let reply = try server.write([
+      Request("SELECT pg_current_xact_id()"), server.lettingGo(ofRows: count),
+    ]).get()[0]
     written.receipt = reply.lines.first.flatMap { Int64($0[0]) }
   }
 }

@@ -12,16 +12,15 @@ final class RequestQueue {
 
   private(set) var hasSent: Bool = false
   private let server: Server
-  private let runsInOwnZone: Bool
+  private var settings: Settings { server.settings }
   private var opening: [Request] = []
   private var items: [Item] = []
 
   private static let mostItemsInTrip: Int = 4096
 
-  /// Triggers must run in the zone that they have for the application, while stet reads rows in UTC.
-  init(to server: Server, runsInOwnZone: Bool) {
+  /// They run under the connection's own settings, as defaults, checks and triggers do for the application.
+  init(to server: Server) {
     self.server = server
-    self.runsInOwnZone = runsInOwnZone && server.ownZone != nil
   }
 
   /// For what must come before whatever is sent next.
@@ -34,29 +33,32 @@ final class RequestQueue {
     if items.count >= Self.mostItemsInTrip { try flush() }
   }
 
-  /// For a statement that gives rows back, whose text must be that of any other read.
-  func addInUTC(_ item: Item) throws {
-    guard runsInOwnZone else { return try add(item) }
-    items += [Item(request: Server.switchToUTC), item]
-    try add(Item(request: Server.switchToOwnZone))
+  /// For a query, whose rows must be spelled as those of any other read.
+  func addReading(_ item: Item) throws {
+    items += settings.toSpelling.map { Item(request: $0) }
+    items.append(item)
+    items += settings.toOwn.map { Item(request: $0) }
+    if items.count >= Self.mostItemsInTrip { try flush() }
   }
 
   /// COPY cannot share a round trip.
   func copy(_ item: Item, fill: (([UInt8]) throws -> Void) throws -> Void) throws {
-    items.insert(contentsOf: opening.map { Item(request: $0) }, at: 0)
-    opening = []
-    try flush()
+    try send((opening + settings.toOwn).map { Item(request: $0) } + items)
     hasSent = true
     try take(server.copy(item.request, fill: fill), for: [item])
+    try send(settings.toSpelling.map { Item(request: $0) })
   }
 
-  /// It leaves the transaction in UTC, ready to be read.
+  /// It leaves the transaction ready to be read.
   func flush() throws {
     guard !items.isEmpty else { return }
-    var sent = opening.map { Item(request: $0) } + items
-    if runsInOwnZone {
-      sent = [Item(request: Server.switchToOwnZone)] + sent + [Item(request: Server.switchToUTC)]
-    }
+    try send(
+      (opening + settings.toOwn).map { Item(request: $0) } + items
+        + settings.toSpelling.map { Item(request: $0) })
+  }
+
+  private func send(_ sent: [Item]) throws {
+    guard !sent.isEmpty else { return }
     discard()
     hasSent = true
     try take(server.write(sent.map(\.request)), for: sent)

@@ -84,7 +84,7 @@ struct RowVersions {
   func versions(withKeys keys: [Record], on server: Server) throws -> [Version?] {
     guard !keys.isEmpty else { return [] }
     let bindings = Bindings()
-    let source = TableReader(relation: relation, server: server)
+    let source = TableReader(relation: relation, server: server, isOnly: true)
       .source(matching: keys, in: table.uniqueKeys[0], bindings)
     let sql =
       "SELECT \(relation.selectList(of: "t")), k.\(RowSource.place), concat(t.tableoid, t.ctid) \(source)"

@@ -28,6 +28,7 @@ extension SQLTokens {
     }
     let opener = (0..<index).last { self[$0].depth < self[index].depth }
     return !has("=", at: index + 1) && opener.map { has("[", at: $0) } != true
+      && !partsJSONMember(at: index)
   }
 
   private func refuseBareDate(at index: Int) throws {

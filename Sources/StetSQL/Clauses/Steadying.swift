@@ -31,7 +31,10 @@ package struct ChangeableWords: Sendable {
     for index in tokens.indices where replacements[index] == nil {
       guard let word = tokens.name(at: index)?.lowercased() else { continue }
       if tokens[index].kind == .string, strings.contains(word) { replacements[index] = time }
-      guard tokens[index].kind == .word else { continue }
+      // In an INSERT, DEFAULT only leaves a column out.
+      guard tokens[index].kind == .word, word != "default" || tokens.has("=", at: index - 1) else {
+        continue
+      }
       let arguments = tokens.has("(", at: index + 1) ? tokens.group(openingAt: index + 1) : nil
       guard arguments?.upperBound ?? 0 < tokens.count else { continue }
 

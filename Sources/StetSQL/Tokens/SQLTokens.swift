@@ -84,6 +84,14 @@ package struct SQLTokens: RandomAccessCollection {
     return String(decoding: bytes[range], as: UTF8.self)
   }
 
+  /// Whether a colon stands between a name and its value, as in `json_object('a': 1)`.
+  package func partsJSONMember(at index: Int) -> Bool {
+    guard index > 0, !has("(", at: index - 1), !has(",", at: index - 1),
+      let opener = (0..<index).last(where: { tokens[$0].depth < tokens[index].depth })
+    else { return false }
+    return has("json_object", at: opener - 1) || has("json_objectagg", at: opener - 1)
+  }
+
   package func parameter(at index: Int) -> Parameter? {
     guard !parameters.isEmpty, indices.contains(index),
       bytes[tokens[index].range.lowerBound] == UInt8(ascii: ":")

@@ -49,6 +49,12 @@ extension SQLiteProblem {
     case .notADate(let operand, let value):
       "\(operand) has the value \(value), which cannot be compared as a date; "
         + "compare a table's own field, and declare its form if it is not shown as a date"
+    case .numberBesideText(let field):
+      "\(field) holds numbers as text, which would be compared letter by letter; write cast(\(field) as real), "
+        + "or put the number in quotes to compare text"
+    case .joinOfForms(let field, let tables):
+      "\(tables.joined(separator: " and ")) hold \(field) in different forms, which USING and NATURAL would "
+        + "compare as they are stored; join them with ON and ="
     case .shownValueInRow(let field):
       "in a row value, \(field) would be compared as it is stored; compare it on its own"
     case .badPattern(let cause):

@@ -35,6 +35,8 @@ package enum SQLiteProblem: Cause {
   case blobAmongUUIDs(operand: String)
   case notADate(operand: String, value: String)
   case shownValueInRow(field: String)
+  case numberBesideText(field: String)
+  case joinOfForms(field: String, tables: [String])
   case badPattern(cause: String)
   case foreignEscape(letter: Unicode.Scalar)
   case patternTooLarge(limit: Int)

@@ -87,6 +87,12 @@ extension FormFunctions.Reading {
         throw Refusal(.blobAmongUUIDs(operand: "what \(name) is compared with"))
       case (.date(let form), .text(let text)) where form.style?.isCompact != false:
         return try WrittenDate(text).flatMap { try stored(form.moment(of: $0), in: form) }
+      case (.date(let form), .text(let text)) where !form.isPresumed:
+        // Text that is finer than the column equals none of its values, and sorts rightly as it is.
+        guard let moment = WrittenDate(text).map(form.moment),
+          moment.cut(to: form.resolution) == moment
+        else { return nil }
+        return form.value(for: moment)
       case (.date(let form), .integer), (.date(let form), .real):
         guard form.style?.isCompact == false, !cell.meansNever else { return nil }
         throw Refusal(.notADate(operand: "what \(name) is compared with", value: value.mention))

@@ -41,6 +41,9 @@ private final class RegularExpression {
   private let compiled: UnsafeMutablePointer<regex_t> = .allocate(capacity: 1)
   private var isCompiled: Bool = false
 
+  /// The library's time can grow with the square of the length, and it does not heed Ctrl-C.
+  private static let longestQuickText: Int = 4096
+
   init(_ pattern: [UInt8]) throws {
     self.pattern = pattern
     let code = stet_regex_compile(compiled, String(try PatternText(pattern).text))
@@ -55,9 +58,10 @@ private final class RegularExpression {
 
   func matches(_ text: [UInt8]) throws -> Bool {
     try Interruption.check()
-    let code = (text + [0]).withUnsafeBufferPointer {
-      stet_regex_match(compiled, $0.characters, text.count)
+    let match = { [self] in
+      (text + [0]).withUnsafeBufferPointer { stet_regex_match(compiled, $0.characters, text.count) }
     }
+    let code = try (text.count > Self.longestQuickText ? Errand.run(match) : nil) ?? match()
     guard code == 0 || code == stet_regex_no_match() else { throw failure(code) }
     return code == 0
   }

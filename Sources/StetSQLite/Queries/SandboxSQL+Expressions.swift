@@ -21,11 +21,9 @@ extension SandboxSQL {
       }
       let results = try settlingKeys(name: { _ in field.name }) {
         var results: [ComputedRow] = []
-        var size = 0
         try evaluateOnce(expression, over: rows, in: table, start: start) { row, cell in
           let values = try storable([(cell, field)])
-          size += values.bytes.count
-          try Memory.admit(size)
+          try Memory.hold(values)
           results.append(ComputedRow(row: row, values: values))
         }
         return results

@@ -84,10 +84,9 @@ extension SandboxSQL {
     }
     guard view.hasUnsavedKeys else { return try run(typed, as: staged, add) }
     let results = try settlingKeys(name: { staged.fields[$0].name }) {
-      var (results, size): ([ComputedRow], Int) = ([], 0)
+      var results: [ComputedRow] = []
       try run(typed, as: staged) { result in
-        size += result.values?.bytes.count ?? 0
-        try Memory.admit(size)
+        try Memory.hold(result.values)
         guard results.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
         results.append(result)
       }

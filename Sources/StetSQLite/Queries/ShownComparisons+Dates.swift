@@ -30,7 +30,7 @@ extension ShownComparisons {
       return
     }
     if form.isLocal { sides.forEach { readLocalClock(in: $0.operand) } }
-    let others = sides.compactMap(\.field?.form.date).filter { differs($0, from: form) }
+    let others = sides.compactMap(\.field?.form.date).filter { $0.comparesOtherwise(than: form) }
     let isShown =
       form.holdsNumbers
       ? !dates.isEmpty
@@ -93,15 +93,6 @@ extension ShownComparisons {
     }
   }
 
-  /// Whether two columns' stored values would compare otherwise than their dates.
-  private func differs(_ other: DateForm, from form: DateForm) -> Bool {
-    guard !other.isPresumed, !form.isPresumed, other.storage != .foreignText,
-      form.storage != .foreignText
-    else { return false }
-    guard other.holdsNumbers && form.holdsNumbers else { return other.storage != form.storage }
-    return other.unit != nil && form.unit != nil && other.unit != form.unit
-  }
-
   /// Wrapping a name in a function keeps SQLite from indexing it, so that needs a reason.
   private mutating func mayHoldOtherForm(
     _ side: Side, than form: DateForm, in comparison: Comparison
@@ -118,7 +109,11 @@ extension ShownComparisons {
       if !isJoined || readsJSON || mentionsDate(whole) { return true }
     }
     guard side.operand.isComputed else { return false }
-    return try columns.all().contains { $0.field.form.date?.holdsNumbers == isOrdinaryText }
+    // A column of a subquery may have been filled from any that the statement reads.
+    return try columns.all().map(\.field.form).contains { read in
+      read.date.map { $0.comparesOtherwise(than: form) }
+        ?? (!isOrdinaryText && [.text, .untyped].contains(read))
+    }
   }
 
   /// Puts a range of stored values before the comparison. Values of another storage class stay in it.
@@ -227,6 +222,16 @@ extension ShownComparisons {
     let shape = text.prefix(10).map { $0.isNumber ? "0" : $0 }
     let isPartOfISO = "0000-00-00".starts(with: shape) && shape.count != 6 && shape.count != 9
     return form.style?.isCompact == false && isPartOfISO ? nil : .quotedDate
+  }
+}
+
+extension DateForm {
+  /// Whether two columns' stored values would compare otherwise than their dates.
+  func comparesOtherwise(than other: DateForm) -> Bool {
+    guard !other.isPresumed, !isPresumed, other.storage != .foreignText, storage != .foreignText
+    else { return false }
+    guard other.holdsNumbers && holdsNumbers else { return other.storage != storage }
+    return other.unit != nil && unit != nil && other.unit != unit
   }
 }
 

@@ -14,15 +14,22 @@ extension ShownComparisons {
       }
       return
     }
+    let forms = sides.compactMap(\.field?.form.uuid)
+    if forms.contains(where: { $0 != form }), !forms.contains(.undecided) {
+      return reword(comparison, ofUUIDsInSeveralForms: sides, as: reading)
+    }
     let typed = sides.compactMap(\.operand.text).map { Value($0) }
     let stored = try typed.map(reading.stored)
     guard typed != stored, comparison.kind != .identity || form.holdsBlobs else {
       let others = try sides.filter { side in
         guard let other = side.field else {
           return try holdsUUID(tokens.indices) || (form.holdsBlobs && readsJSON)
-            || columns.all().contains { $0.field.form.uuid?.holdsBlobs == !form.holdsBlobs }
+            || columns.all().map(\.field.form).contains { read in
+              read.uuid.map { $0 != form }
+                ?? (side.operand.name != nil && [.text, .untyped].contains(read))
+            }
         }
-        return (other.affinity == .text || other.form == .untyped) && form.holdsBlobs
+        return other.form != field.form && (other.affinity == .text || other.form == .untyped)
       }
       return store(others, as: reading, in: comparison)
     }
@@ -33,6 +40,27 @@ extension ShownComparisons {
       wrappings.wrap(span, "(\(tokens.text(name)) IN (\(list)) AND ", ")")
     }
     try show(sides, as: reading)
+  }
+
+  /// The first field stays as it is where that leaves it an index to use.
+  private mutating func reword(
+    _ comparison: Comparison, ofUUIDsInSeveralForms sides: [Side], as reading: Reading
+  ) {
+    for (place, side) in sides.enumerated() {
+      let own = side.field.map(Reading.init) ?? reading
+      if comparison.kind == .membership {
+        if place == 0 {
+          call(FormFunctions.shown, on: side.operand, own)
+        } else {
+          select(FormFunctions.shown, from: side.operand, own)
+        }
+      } else if own.form != reading.form || side.field == nil {
+        let numbers = [own, reading].map(sql.functions.number(for:))
+        wrappings.wrap(
+          side.operand.span, "\(FormFunctions.stored)(\(FormFunctions.shown)(",
+          ", \(numbers[0])), \(numbers[1]))")
+      }
+    }
   }
 
   mutating func reword(

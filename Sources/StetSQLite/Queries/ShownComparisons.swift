@@ -36,6 +36,7 @@ struct ShownComparisons {
     var shown = ShownComparisons(
       sql: sql, finder: finder,
       columns: try OperandColumns(of: names, in: finder, frame: frame, of: sql))
+    try JoinedNames(in: finder.tokens, of: sql).requireSameForms()
     for (comparison, operands) in comparisons { try shown.reword(comparison, operands) }
     for arguments in choices {
       shown.typeNumerals(among: arguments.map { Side(operand: $0) })
@@ -78,6 +79,7 @@ struct ShownComparisons {
       default: continue
       }
     }
+    if comparison.kind == .ordering { try refuseNumberBesideNumerals(among: operands) }
     if comparison.kind != .pattern && comparison.kind != .membership { typeNumerals(among: sides) }
     try guardUnknown(comparison, sides)
   }
@@ -176,7 +178,7 @@ struct ShownComparisons {
     wrappings.wrap(operand.span, "\(function)(", ", \(sql.functions.number(for: reading)))")
   }
 
-  private mutating func select(_ function: String, from query: Operand, _ reading: Reading) {
+  mutating func select(_ function: String, from query: Operand, _ reading: Reading) {
     let number = sql.functions.number(for: reading)
     wrappings.wrap(
       query.span, "WITH \(function)(v) AS (", ") SELECT \(function)(v, \(number)) FROM \(function)")

@@ -62,6 +62,8 @@ final class SQLiteSchema: Schema {
     return try referrers(to: table)
   }
 
+  func zone() -> Zone? { nil }
+
   func sample(of table: StoredTable) throws -> [Record] {
     // A view can cost any amount to read, and has no form of its own to keep.
     let isReadable =

@@ -38,7 +38,11 @@ final class ChildFinder {
     let sql = try "\(reader.select) WHERE " + condition(referringTo: parents, by: key, in: batch)
     let statement = try batch.statement(labelled: .text(sql)) { sql }
     var records: [Record] = []
-    try batch.run(statement, over: parents[...]) { records.append($0.record) }
+    try batch.run(statement, over: parents[...]) { row in
+      let record = row.record
+      try Memory.hold(record)
+      records.append(record)
+    }
     let steps = statement.takeStepCount() - 50 * (parents.count + records.count)
     if steps > 1000 && !connection.holdsWriteLock { try noteScan(by: key) }
     return records

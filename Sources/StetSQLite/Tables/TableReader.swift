@@ -29,7 +29,9 @@ final class TableReader {
     return try ids.map { id in
       if case .rowid(let rowid) = id, rowid > highest { return nil }
       try Interruption.check()
-      return try record(id)
+      let found = try record(id)
+      try Memory.hold(found)
+      return found
     }
   }
 

@@ -3,13 +3,17 @@ import StetEngine
 
 extension WritePlan {
   /// The writes for a script that makes each a command of its own. Where the engine checks references after
-  /// each statement, a cascaded row that would stand in the way is among them, ahead of its parent.
+  /// each statement, those of `erase`, `merge` and `clone` come in an order that it accepts, and a cascaded
+  /// row that would stand in the way is among them.
   package func writesOneByOne() throws -> [Write] {
     guard !view.dialect.capabilities.suspendsForeignKeys else { return writes }
     var rules = Schedule.Rules(for: view.dialect.capabilities)
     rules.isForPeople = true
+    rules.grouping = .sequence
     return try commands.flatMap { command in
-      guard let cleared = try command.writingBlockingCascades(in: view),
+      let cleared = try command.writingBlockingCascades(in: view) ?? command
+      let spansTables = Set(cleared.writes.map(\.change.address.table)).count > 1
+      guard spansTables || cleared.writes.count > command.writes.count,
         let number = cleared.writes.first?.command
       else { return command.writes }
       let edits = try ScheduledCommand(cleared.edits, by: rules, in: view).stages.flatMap(\.edits)

@@ -49,13 +49,27 @@ struct ShownOrder {
   /// Takes none if rows share a unique value on the way, which no client would get past.
   private mutating func takeCommands(of plan: WritePlan) throws {
     let stretches = try InvalidStretches(in: plan.commands, over: saved)
-    guard !stretches.breaksUniqueKey else { return }
+    guard !stretches.breaksUniqueKey, try !strandsChildOfTrigger(plan) else { return }
     self.plan = plan
     let keepsOrder = saved.dialect.capabilities.suspendsForeignKeys
     commands = try plan.commands.joining(stretches.brokenReferences).map { command in
       let isStretch = Set(command.writes.map(\.command)).count > 1
       guard !isStretch || !keepsOrder else { return Command(planned: command, isStretch: true) }
       return Command(planned: try command.writingBlockingCascades(in: saved) ?? command)
+    }
+  }
+
+  /// Whether a row is added and deleted again while its trigger may make a child that would be left behind.
+  /// The save then leaves that row out altogether.
+  private func strandsChildOfTrigger(_ plan: WritePlan) throws -> Bool {
+    let edits = plan.commands.flatMap(\.edits).map(\.change)
+    let deleted = Set(edits.filter(\.isDelete).map(\.address))
+    return try edits.contains { edit in
+      guard edit.isInsert, deleted.contains(edit.address) else { return false }
+      let made = try plan.finder.reach(of: edit).insertedTables
+      return try catalog.foreignKeys(to: catalog.stored(edit.address.table)).contains { key in
+        key.isInSchema && key.onDelete == .noAction && made.contains(key.child.id)
+      }
     }
   }
 

@@ -117,10 +117,11 @@ extension Session {
   }
 
   /// What a typed value means for each row. Typing back what `show` printed is always no change.
-  private func reader(of typed: [UInt8], for field: Field, in table: Table) throws -> (Row) throws
+  private func reader(of typed: [UInt8], for field: Field, as read: () throws -> Value) -> (Row)
+    throws
     -> Value
   {
-    let value = Result { try self.value(of: typed, for: field, in: table) }
+    let value = Result(catching: read)
     let (column, form) = (field.column, field.form)
     return { row in
       let current = row.record[column]
@@ -130,39 +131,23 @@ extension Session {
 
   fileprivate func set(_ field: Field, in table: Table, to typed: [UInt8]) throws -> Step {
     let given = try typed.first == UInt8(ascii: ":") ? parameters.value(of: typed) : nil
-    var step = try store.set(field, in: table, reader(of: given ?? typed, for: field, in: table))
-    guard !step.changes.isEmpty, given == nil, ValueReader.unquoted(typed) == nil else {
-      return step
+    let read = reader(of: given ?? typed, for: field) {
+      try storedValue(of: given ?? typed, for: field, in: table, isParameter: given != nil)
     }
-    if typed.first == UInt8(ascii: "\"") && typed.count(where: { $0 == UInt8(ascii: "\"") }) == 1 {
-      step.warnings.append(
-        "the quote is not closed, so it is part of the text; undo takes that back")
-    } else if field.form != .integer, field.mayHoldMisfits || field.form == .text,
-      let lookalike = store.dialect.lookalike(typed, in: table)
-    {
-      let advice =
-        lookalike == .expression
-        ? "for an expression, undo and use set \(Spelling.name(field.name)) := …"
-        : "set takes one field, and no where or semicolon"
-      step.warnings.append("all of that is stored as text; \(advice)")
-    }
-    return step
+    return try store.set(field, in: table, read)
   }
 
   fileprivate func set(_ field: Field, in table: Table, toExpression expression: String) throws
     -> Step
   {
-    var step = try store.set(field, in: table, toExpression: expression).warningOfMisfits(in: [
-      field
-    ])
     // Unix seconds are a plausible date here too, only 31 years late.
-    if field.form == .date(.coreData), expression.lowercased().holds("unixepoch"),
-      !expression.holds("978307200")
+    if field.form.date?.unit == .appleSeconds, case let words = expression.lowercased(),
+      words.hasPrefix("unixepoch") || words.hasPrefix("strftime('%s'"), !words.holds("978307200"),
+      !words.holds("2001")
     {
-      step.warnings.append(
-        "\(field.name) counts from 2001; for Unix seconds, undo and subtract 978307200")
+      throw Refusal(.otherEpoch(field: field.name))
     }
-    return step
+    return try store.set(field, in: table, toExpression: expression).warningOfMisfits(in: [field])
   }
 
   fileprivate func expect(_ field: Field, in table: Table, _ arguments: inout Arguments) throws {
@@ -195,7 +180,7 @@ extension Session {
       }
     }
     let typed = try resolving(arguments.value())
-    let read = try reader(of: typed, for: field, in: table)
+    let read = reader(of: typed, for: field) { try value(of: typed, for: field, in: table) }
     for row in rows { try compare(row, read(row)) }
   }
 }

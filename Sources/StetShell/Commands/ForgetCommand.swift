@@ -35,7 +35,7 @@ extension Command {
       [("saves", .list(saves.map { JSON($0.number) }))])
     for draft in drafts {
       try session.say(
-        "\(verb) draft \(draft.number) of \(draft.time): \(draft.summary)",
+        "\(verb) draft \(draft.number) of \(session.shown(draft.time)): \(draft.summary)",
         [("draft", JSON(draft.number))])
     }
   }
@@ -49,9 +49,8 @@ extension Session {
     if ahead.take(keyword: "before") {
       let typed = try Array(Word(typed: resolving(ahead.rest)).text.utf8)
       if typed.withUnsafeBufferPointer(DateReader.isTime) {
-        let field = Field(
-          name: "DATE", column: 0, typeName: "", form: .date(DateForm(.count(.unixMicroseconds))),
-          affinity: .integer)
+        let form = try Form.date(DateForm(.count(.unixMicroseconds))).inZone(store.shownZone())
+        let field = Field(name: "DATE", column: 0, typeName: "", form: form, affinity: .integer)
         let time = try ValueReader.value(of: typed, for: field, now: store.now)
         return .before(Moment(unixMicroseconds: time.integer ?? 0))
       }

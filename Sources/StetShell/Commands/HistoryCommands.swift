@@ -83,7 +83,8 @@ extension Command {
     try arguments.end()
     let rows = try session.store.abandonedDrafts().map { draft in
       [.integer(Int64(draft.number))]
-        + ["\(draft.time)", draft.user, draft.summary + draft.elsewhere.mark].map(Value.init)
+        + [try session.shown(draft.time), draft.user, draft.summary + draft.elsewhere.mark].map(
+          Value.init)
     }
     try rows.isEmpty
       ? session.say("no drafts") : session.printTable(["draft", "time", "user", "pending"], rows)
@@ -101,7 +102,7 @@ extension Command {
     let draft = try session.abandonedDraft(number)
     let incoming = try session.store.resume(draft)
     try session.say(
-      "resumed draft \(draft.number) of \(draft.time): \(Tally(session.store.stack.openChanges))"
+      "resumed draft \(draft.number) of \(session.shown(draft.time)): \(Tally(session.store.stack.openChanges))"
         + draft.elsewhere.mark)
     try session.print(incoming: incoming)
   }
@@ -117,9 +118,9 @@ extension Session {
   }
 
   fileprivate func print(log entries: [LogEntry], otherwise none: String) throws {
-    let rows = entries.map { entry in
+    let rows = try entries.map { entry in
       [.integer(Int64(entry.number))]
-        + ["\(entry.time)", entry.user, entry.summary].map(Value.init)
+        + [try shown(entry.time), entry.user, entry.summary].map(Value.init)
         + [entry.note.map(Value.init) ?? .null]
     }
     guard !rows.isEmpty || printsJSON else { return try say(none) }
@@ -128,7 +129,7 @@ extension Session {
 
   fileprivate func printHeading(of entry: LogEntry, prefix: String = "") throws {
     try say(
-      "\(prefix)save #\(entry.number) by \(entry.user), \(entry.time), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
+      "\(prefix)save #\(entry.number) by \(entry.user), \(shown(entry.time)), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
       style: .heading,
       [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))])
   }

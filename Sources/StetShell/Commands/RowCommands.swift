@@ -23,8 +23,10 @@ extension Command {
     try table.requireWritable()
     let assignments = try arguments.assignments(in: table)
     func insert() throws -> Step {
-      let values = try assignments.map {
-        try session.value(of: session.resolving($0.typed), for: $0.field, in: table)
+      let values = try assignments.map { field, typed in
+        let given = try session.resolving(typed)
+        return try session.storedValue(
+          of: given, for: field, in: table, isParameter: given != typed)
       }
       return try session.store.change(table) {
         try $0.insert(Record(values), into: assignments.map(\.field.column))

@@ -76,6 +76,7 @@ extension Command {
 extension Session {
   fileprivate func finish(with arguments: Arguments, acceptingRisks: Bool) throws {
     try requireSandbox()
+    guard !arguments.rest.holdsLineEndInside else { throw Refusal(.carriageReturns) }
     let note = arguments.isEmpty ? nil : Word(typed: try resolving(arguments.rest)).text
     try finish(note: note, acceptingRisks: acceptingRisks)
   }

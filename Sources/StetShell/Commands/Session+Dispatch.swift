@@ -13,7 +13,12 @@ extension Session {
       try Self.namingInvisibleCause(in: line) { try continueStatement(with: line) }
       return output.hasBacklog ? try settle() : ()
     }
-    guard let text = try TypedLine.checkedCommand(in: line) else { return }
+    guard let text = try TypedLine.checkedCommand(in: line) else {
+      if line.starts(with: Self.patchHeading.utf8) { patch = RunningPatch(depth: store.depth) }
+      return
+    }
+    store.readsSQLByForm = patch == nil
+    defer { followPatch() }
     try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
   }
 
@@ -30,13 +35,29 @@ extension Session {
     }
     arguments.usage = command.syntaxes[0].usage
     defer { store.restIfDue() }
+    guard try !closesSandboxSavedAfterAll(before: command) else { return }
     try command.run(self, &arguments)
     if output.hasBacklog { try settle() }
   }
 
+  /// Asks again after a commit whose answer was lost. Returns true if it went through, and `command` has
+  /// nothing left to do.
+  private func closesSandboxSavedAfterAll(before command: Command) throws -> Bool {
+    guard store.hasUnansweredSave else { return false }
+    let finishes = [Command.done, .doneAnyway, .refresh, .resolve].contains { $0 === command }
+    // Other commands may do without the server, and say so themselves if they cannot.
+    guard
+      let report = finishes ? try store.settleUnansweredSave() : try? store.settleUnansweredSave()
+    else { return false }
+    noteSave()
+    try print(report, verb: "saved")
+    return finishes || command === Command.cancel
+  }
+
   /// A line that looks right on a screen may have failed for a character that does not show.
   private static func invisibleCause(in text: [UInt8], of error: any Error) -> Refusal? {
-    guard error is Refusal else { return nil }
+    guard let refusal = error as? Refusal else { return nil }
+    if case .oddSpace? = refusal.cause as? CommandProblem { return nil }
     if text.holdsLineEndInside { return Refusal(.carriageReturns) }
     let scalars = String(decoding: text, as: UTF8.self).unicodeScalars
     guard let space = scalars.first(where: \.isOddSpace),
@@ -44,11 +65,5 @@ extension Session {
         || !scalars.contains(where: { "'\"".unicodeScalars.contains($0) })
     else { return nil }
     return Refusal(.oddSpace(code: space.value, cause: error))
-  }
-}
-
-extension Unicode.Scalar {
-  fileprivate var isOddSpace: Bool {
-    !isASCII && (properties.generalCategory == .spaceSeparator || value == 0x200B)
   }
 }

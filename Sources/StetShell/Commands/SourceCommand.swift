@@ -95,6 +95,7 @@ extension Session {
       if floor == 0 { baseTable = outer.table } else { store.use(outer.table) }
       (floor, store.unsavedNumberOffset, hasEnded) = (outer.floor, outer.offset, false)
       (scriptDepth, openStatement) = (scriptDepth - 1, nil)
+      patch = nil
     }
     var number = 0
     do {

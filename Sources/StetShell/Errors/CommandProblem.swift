@@ -55,6 +55,8 @@ enum CommandProblem: Cause {
   case keyless(cause: any Error)
 
   case oddSpace(code: UInt32, cause: any Error)
+  case slip(Slip, field: String)
+  case otherEpoch(field: String)
 
   // Options
   case noSuchManual(name: String, choices: String)
@@ -68,8 +70,23 @@ enum CommandProblem: Cause {
   case badTimeout
   case noSuchFlag(name: String, nearest: String?)
 
+  enum Slip {
+    case openQuote, expression, statement, oddSpace
+  }
+
   var description: String {
     switch self {
+    case .slip(.openQuote, let field):
+      "the quote in the value for \(field) is not closed; close it, or put the whole text in single quotes"
+    case .slip(.expression, let field):
+      "that looks like an expression; use set \(field) := …, or put it in quotes to store it as text"
+    case .slip(.statement, let field):
+      "set takes one field, and no where or semicolon; choose the rows with edit, or put the value in quotes "
+        + "to store all of it in \(field)"
+    case .slip(.oddSpace, let field):
+      "it would be part of \(field), for which the value needs quotes"
+    case .otherEpoch(let field):
+      "\(field) counts seconds from 2001, and not from 1970; use datetime('now'), or subtract 978307200"
     case .nothingToUndoAtTop: "no sandbox is open; revert takes back a save"
     case .nothingToUndo: "there is nothing to undo in this sandbox; cancel closes it"
     case .nothingToRedo: "there is nothing to redo; redo follows undo"

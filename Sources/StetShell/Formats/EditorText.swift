@@ -110,7 +110,7 @@ struct EditorText {
     } else {
       // Reading a word refuses a lost closing quote, which would turn the escapes into text.
       if typed.first == UInt8(ascii: "\"") { _ = try arguments.word() }
-      edit.values.append(try session.value(of: typed, for: field, in: table))
+      edit.values.append(try session.storedValue(of: typed, for: field, in: table))
     }
     edit.columns.append(field.column)
   }

@@ -14,7 +14,7 @@ struct PatchScript {
 
   func opening(for patch: Patch) -> [String] {
     [
-      "# To review this patch, run stet --dry-run FILE < PATCH, or in stet: edit, source PATCH, diff.",
+      Session.patchHeading + ", or in stet: edit, source PATCH, diff.",
       "# \(patch.tally). If a row is no longer as expected, nothing is saved.",
     ] + declarations(for: patch).map(\.description) + ["edit"]
   }

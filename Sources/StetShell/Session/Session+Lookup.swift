@@ -161,9 +161,35 @@ extension Session {
 
   /// What a field would store for a typed value, which may name an unsaved row.
   func value(of typed: [UInt8], for field: Field, in table: Table) throws -> Value {
-    try store.unsavedKey(typedAs: typed, for: field, in: table)
-      ?? ValueReader.value(
-        of: typed, for: self.field(field, taking: typed, in: table), now: store.now)
+    if let key = try store.unsavedKey(typedAs: typed, for: field, in: table) { return key }
+    var field = try self.field(field, taking: typed, in: table)
+    if patch != nil, field.form.date?.zone != nil { field.form = field.form.inZone(.utc) }
+    return try ValueReader.value(of: typed, for: field, now: store.now)
+  }
+
+  /// The same for a value that is to be stored, which must not look like a slip.
+  func storedValue(of typed: [UInt8], for field: Field, in table: Table, isParameter: Bool = false)
+    throws -> Value
+  {
+    if patch == nil && !isParameter {
+      try Slips(in: typed, for: field, of: table).refuse(with: store)
+    }
+    let value = try value(of: typed, for: field, in: table)
+    if patch == nil, let form = field.form.date, form.unit != nil,
+      let number = (ValueReader.unquoted(typed) ?? typed).withUnsafeBufferPointer(
+        Value.init(digits:))
+    {
+      try DateReader.requirePlausible(number, for: field, form: form)
+    }
+    return value
+  }
+
+  /// A time of the history, as any other time is shown.
+  func shown(_ time: Moment) throws -> String {
+    guard let zone = try store.shownZone() else { return time.description }
+    var bytes: [UInt8] = []
+    zone.append(time.roundedDown(to: Moment.second), to: &bytes)
+    return String(decoding: bytes, as: UTF8.self)
   }
 
   /// The same field, with the form that it has for a typed time.

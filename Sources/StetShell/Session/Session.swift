@@ -38,6 +38,7 @@ package final class Session {
   /// The depth at which the running script started: its top level.
   var floor: Int = 0
   var scriptDepth: Int = 0
+  var patch: RunningPatch?
   var parameters: Parameters = Parameters() {
     didSet { store.parameters = parameters.bound }
   }

@@ -20,6 +20,7 @@ struct Recheck {
   /// Has the commands so far, and none of the rest.
   private let view: StackView
   private let draft: Draft
+  private let fitsForms: Bool
   /// The rows that are not as they were when the commands were given.
   private var movedRows: Set<RowAddress>
   private var commands: [[RowChange]] = []
@@ -30,12 +31,13 @@ struct Recheck {
   private var unmatched: [ObjectIdentifier: Set<RowID>] = [:]
 
   /// `view` has just one draft, whose baselines are up to date.
-  static func outcome(for view: StackView) throws -> Outcome {
+  static func outcome(for view: StackView, fittingForms: Bool) throws -> Outcome {
     let stack = view.stack
     guard !stack.rebasedRows.isEmpty || stack.top.readings.contains(where: \.recipe.readsOtherRows)
     else { return Outcome() }
     var recheck = Recheck(
-      view: view.branch(with: stack), draft: stack.top, movedRows: stack.rebasedRows)
+      view: view.branch(with: stack), draft: stack.top, fitsForms: fittingForms,
+      movedRows: stack.rebasedRows)
     try recheck.run(stack.top.commands.map { $0.filter { !$0.origin.isCascade } })
     return Outcome(commands: recheck.isChanged ? recheck.commands : nil, doubts: recheck.doubts)
   }
@@ -127,7 +129,8 @@ struct Recheck {
       let due = places.filter { recipe.readsOtherRows || movedRows.contains(edits[$0].address) }
       guard !due.isEmpty else { continue }
       try catchUp()
-      let rework = Rework(of: recipe, by: try computation(for: recipe), sparing: draft.insisted)
+      var rework = Rework(of: recipe, by: try computation(for: recipe), sparing: draft.insisted)
+      rework.fitsForms = fitsForms
       try rework.apply(to: &edits, at: due, doubts: &doubts)
     }
     edits.removeAll { !$0.isChange }

@@ -9,6 +9,7 @@ struct Rework {
   private let recipe: Recipe
   private let computation: Computation
   private let insisted: [RowAddress: ColumnSet]
+  var fitsForms: Bool = false
   private var view: StackView { computation.view }
 
   /// What differs every time, such as a count of a busy table, is left to the user in the end.
@@ -93,6 +94,7 @@ struct Rework {
       return old
     }
     let builder = ChangeBuilder(computation.table, in: view)
+    builder.fitsForms = fitsForms
     try builder.update(Row(old.address.id, current), with: values, in: result.columns)
     guard let fresh = builder.changes.first?.current else { return old }
     // A field that the edit does not set may have been given up, or reset.

@@ -10,6 +10,8 @@ package final class ChangeBuilder {
   private(set) var conflicts: [(RowAddress, Conflict)] = []
   /// Set where the engine itself has given the values, or has already said what it stores for them.
   package var holdsStoredValues: Bool = false
+  /// Set where SQL has worked the values out, so that they may not be in their fields' forms yet.
+  var fitsForms: Bool = false
   /// What the draft is to remember having read, whether or not a change comes of it.
   var readings: [Recipe] = []
   private var origin: Origin = .direct
@@ -20,8 +22,10 @@ package final class ChangeBuilder {
   private let view: StackView
   private var lastUnsavedNumber: Int
   private lazy var builder: RecordBuilder = RecordBuilder()
+  private lazy var hasForm: [Bool] = stored.columns.indices.map {
+    table.field(at: $0).map(FormFitter.concerns) == true
+  }
   private var insertion: Insertion?
-  private var byteCount: Int = 0
 
   /// What the rows that give the same columns have in common.
   private final class Insertion {
@@ -78,7 +82,7 @@ package final class ChangeBuilder {
     for column in positions.indices {
       if let position = positions[column] {
         try values.withCell(at: position) {
-          try storing($0, in: column, of: id) { builder.append($0) }
+          try storing($0, in: column, of: id, over: nil) { builder.append($0) }
         }
       } else if column == stored.rowidColumn {
         builder.append(Value.unsavedKey(lastUnsavedNumber))
@@ -123,13 +127,15 @@ package final class ChangeBuilder {
     var record = row.record
     try values.forEachCell { position, cell in
       let column = columns[position]
-      try storing(cell, in: column, of: row.id) { record = record.setting(column, to: $0) }
+      try storing(cell, in: column, of: row.id, over: row.record) {
+        record = record.setting(column, to: $0)
+      }
     }
     return try update(row, to: record, in: columns)
   }
 
   package func update(_ row: Row, column: Int, to cell: Cell) throws {
-    try storing(cell, in: column, of: row.id) {
+    try storing(cell, in: column, of: row.id, over: row.record) {
       let record = row.record.setting(column, to: $0)
       _ =
         try table.isPlain
@@ -189,17 +195,31 @@ package final class ChangeBuilder {
     guard old != new else { return false }
     guard changes.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
     try Interruption.check()
-    byteCount += new?.bytes.count ?? 0
-    try Memory.admit(byteCount)
+    try Memory.hold(new)
     changes.append(RowChange(RowAddress(stored.id, id), from: old, to: new, origin: origin))
     return true
   }
 
+  /// Nil if the value is to stay as it is, as one does that the row holds already.
+  private func fitting(_ cell: Cell, in column: Int, over old: Record?) throws -> Value? {
+    if case .text = cell {} else if !hasForm[column] { return nil }
+    guard let field = table.field(at: column), hasForm[column] || field.affinity.isNumeric,
+      case let value = Value(cell), old?[column] != value,
+      let fitted = try view.catalog.fitting(cell, to: field, in: table), fitted != value
+    else { return nil }
+    return fitted
+  }
+
   /// Hands `body` what a column would store for `cell`.
   @inline(__always)
-  private func storing(_ cell: Cell, in column: Int, of id: RowID, _ body: (Cell) throws -> Void)
+  private func storing(
+    _ cell: Cell, in column: Int, of id: RowID, over old: Record?, _ body: (Cell) throws -> Void
+  )
     throws
   {
+    if fitsForms, let fitted = try fitting(cell, in: column, over: old) {
+      return try view.dialect.stored(fitted, as: stored.columns[column].affinity).withCell(body)
+    }
     switch cell {
     case .null:
       if column == stored.rowidColumn, case .unsaved(let number) = id {

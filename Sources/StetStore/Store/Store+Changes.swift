@@ -39,6 +39,7 @@ extension Store {
     return try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
       builder.holdsStoredValues = true
+      builder.fitsForms = readsSQLByForm
       let computation = Computation(table: builder.table, view: view)
       var inputs = Inputs()
       try computation.evaluate(expression, for: field, over: rows) {
@@ -91,6 +92,7 @@ extension Store {
   package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
     try change(table) { builder in
       builder.holdsStoredValues = true
+      builder.fitsForms = readsSQLByForm
       var known: Inputs?
       try view.transaction.edits(by: typed.text, in: builder.table, through: view) { edit in
         if known == nil { known = edit.inputs }

@@ -58,6 +58,7 @@ extension Store {
   /// With a `row`, only the conflicts of that row.
   package func resolve(_ side: Side, field name: String?, at row: RowAddress?) throws -> Int {
     try requireSandbox()
+    try requireNotSavedAfterAll()
     return try reading {
       var settled: [(item: RowConflict, columns: [Int])] = []
       var marks: [(RowAddress, Conflict?)] = []

@@ -30,7 +30,7 @@ extension Store {
   /// Conflicts come first, since their rows have no sure values to work from.
   private func workOutAgain() throws -> [RowChange] {
     guard view.stack.top.conflicts.isEmpty else { return [] }
-    let outcome = try Recheck.outcome(for: view)
+    let outcome = try Recheck.outcome(for: view, fittingForms: readsSQLByForm)
     return try Interruption.deferring {
       let step = try outcome.commands.map { try restage($0, own: []) }
       for address in outcome.doubts {

@@ -57,6 +57,7 @@ extension Store {
     var rows: [Row] = []
     let inputs = try view.transaction.rows(in: table, query, through: view) {
       guard rows.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
+      try Memory.hold($0.record)
       rows.append($0)
     }
     return (rows, inputs)
@@ -140,7 +141,7 @@ extension Store {
       try computation.evaluate(expression, for: field, over: [row]) {
         inputs = $0
       } _: {
-        value = Value($1)
+        value = try catalog.fitting($1, to: field, in: table) ?? Value($1)
       }
       let recipe = try computation.recipe(
         .part(field: field.name), sql: expression, reading: inputs, over: [row], at: now)

@@ -167,7 +167,7 @@ extension Store {
         for field in link.junction.fields
         where field.isRequired && field.defaultText == nil && field.isTimeStamp {
           values[field.column] = field.form.date.flatMap {
-            $0.value(for: $0.isLocal ? now.localWallTime : now)
+            $0.value(for: $0.present(at: now))
           }
         }
         let columns = values.keys.sorted()

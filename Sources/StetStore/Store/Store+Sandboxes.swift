@@ -98,6 +98,7 @@ extension Store {
     guard depth == 0 else { return }
     recovery?.discard()
     draftElsewhere = nil
+    unansweredSave = nil
     isRenumbered = false
     guard view.stack.tables.isEmpty else { return }
     mayBeStale = false
@@ -114,6 +115,7 @@ extension Store {
   @discardableResult
   public func done(note: String? = nil, acceptingRisks: Bool = false) throws -> SaveReport? {
     try requireSandbox()
+    if depth == 1, let report = try settleUnansweredSave() { return report }
     try judgeByNewRules()
     let isOutermost = depth == 1
     if !view.stack.isTopSound {

@@ -52,7 +52,7 @@ extension Store {
       } else if options.keepsHistory {
         try commit(written, note: note, report: &report)
       } else {
-        report.warnings += try commitTransaction(written)
+        report.warnings += try commitTransaction(written, as: report)
       }
       view.lastSavedRowid = written.lastRowid
     }
@@ -82,7 +82,8 @@ extension Store {
     entry.provenance = try view.transaction.provenance(ofWorkOn: written.all.map(\.table))
     if !written.risks.isEmpty { entry.accepted = written.risks.map(\.description) }
     try usingHistory { try log.append(&entry, written) }
-    do { report.warnings += try commitTransaction(written) } catch
+    report.number = entry.number
+    do { report.warnings += try commitTransaction(written, as: report) } catch
       where (error as? DatabaseError)?.kind != .unanswered
     {
       view.transaction.end()
@@ -93,16 +94,20 @@ extension Store {
     do { try log.confirm(&entry, written) } catch {
       report.warnings.append(Warning.unconfirmed(history: history.name, cause: error).description)
     }
-    report.number = entry.number
   }
 
   /// A draft that may have been saved must not be saved again without a look, or its rows could double.
-  private func commitTransaction(_ written: WrittenChanges) throws -> [String] {
+  private func commitTransaction(_ written: WrittenChanges, as report: SaveReport) throws
+    -> [String]
+  {
     do {
       return try view.transaction.commit(written).map(\.description)
     } catch let error as DatabaseError where error.kind == .unanswered {
       for change in view.stack.top.changes {
         view.apply(.mark(change.address, Conflict(.unanswered, original: change.baseline)))
+      }
+      unansweredSave = written.receipt.map {
+        UnansweredSave(receipt: $0, changes: view.stack.top.changes, report: report)
       }
       throw error
     }

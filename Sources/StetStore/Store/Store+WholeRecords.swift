@@ -33,6 +33,8 @@ extension Store {
     let id = RowID.unsaved(view.stack.lastUnsavedNumber + 1)
     let step = try wholeRecordStep(in: table) { stored in
       var (cloner, series) = (Cloner(in: view), CommandSeries(in: view))
+      // The schema may have been read anew since the caller looked the children up.
+      let children = try children.map { try reading($0) { $0 } }
       view.apply(.read(Recipe(.copy, in: table.name)))
       try series.stage(cloner.clone(row, in: stored, with: children, and: relationships))
       return series

@@ -35,6 +35,10 @@ public final class Store {
   let database: Database
   let view: StackView
   var recovery: Recovery?
+  /// Whether what SQL stores is put into its field's form. The untyped library stores values as they are given.
+  package var readsSQLByForm: Bool = false
+  /// The save whose commit got no answer, while its draft is still open.
+  var unansweredSave: UnansweredSave?
   /// Whether anyone else has written since the drafts read their first row.
   var mayBeStale: Bool = false
   /// Where the open draft was made, if it has been resumed on another database.
@@ -75,6 +79,10 @@ public final class Store {
 
   package var dialect: any Dialect { view.dialect }
   package var now: Moment { options.fixedTime ?? .now }
+  /// The zone in which times are typed and shown, if that is not UTC.
+  package func shownZone() throws -> Zone? {
+    try catalog.schema.zone().flatMap { $0 == .utc ? nil : $0 }
+  }
   package var isInMemory: Bool { database.engine.isInMemory }
 
   /// What a person should be told once about this kind of database.

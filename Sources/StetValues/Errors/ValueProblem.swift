@@ -8,6 +8,10 @@ package enum ValueProblem: Cause {
   case undecidedLayout(Declaration, field: String)
   case yearOutOfRange(field: String)
   case outOfReach(field: String, form: DateForm)
+  case beyondZone(field: String)
+  case implausibleDate(Declaration, field: String, form: DateForm, number: String, moment: Moment?)
+  case misfit(Declaration, field: String, holds: String, value: String)
+  case windowsPath(field: String)
   case brokenJSON(field: String, wanted: String, position: Int, found: String?)
   case missing(field: String)
   case badBlob(field: String)
@@ -63,7 +67,8 @@ package enum ValueProblem: Cause {
         + "for seconds, := unixepoch('now') * 1000 for milliseconds or := julianday('now')"
     case .tooFine(let field, let form, let text):
       "\(field) holds \(form), which would drop part of \(text); "
-        + "leave that part out, or store it exactly with :="
+        + "leave that part out"
+        + (form.style == nil ? "" : ", or store it exactly with :=")
     case .foreignDates(let field, let form):
       "\(field) holds \(form); write the time out as its other rows do, "
         + "or use := strftime('%d/%m/%Y', 'now')"
@@ -72,6 +77,16 @@ package enum ValueProblem: Cause {
         + "put the word itself in quotes, or \(declaration)"
     case .outOfReach(let field, let form):
       "\(field) holds \(form), which do not reach that time; give a nearer one"
+    case .beyondZone(let field):
+      "the time zone's rules are known only from 1900 to 2100; give \(field) an offset, such as +00"
+    case .implausibleDate(let declaration, let field, let form, let number, let moment):
+      "\(field) holds \(form), in which \(number) is \(moment.map { "\($0)" } ?? "no date"); "
+        + "give a date such as 2026-03-01, or if you mean that number, first \(declaration)"
+    case .misfit(let declaration, let field, let holds, let value):
+      "\(field) holds \(holds), and \(value) is none; correct it, or if you mean it, first \(declaration)"
+    case .windowsPath(let field):
+      "the value for \(field) starts like a Windows path, but in double quotes a backslash begins an escape; "
+        + "put a path in single quotes, and give a tab or a line break there with :="
     case .brokenJSON(let field, let wanted, let position, let found):
       "\(field) takes JSON, which needs \(wanted) at character \(position), "
         + (found.map { "not \($0)" } ?? "where the text ends") + "; "

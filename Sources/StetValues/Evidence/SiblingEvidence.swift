@@ -23,7 +23,10 @@ package struct SiblingEvidence {
     }
     let epochs = siblings.compactMap(\.form.unit).filter { !$0.isCompact }.map(\.epoch)
     let units = readings.units.filter { epochs.contains($0.epoch) }
-    guard units.count == 1 else { return nil }
+    // A reading that puts the rows before 1990 is as likely to be of numbers that are no such times at all.
+    guard units.count == 1, units[0].moment(of: example)?.calendarDay.year ?? 0 >= 1990 else {
+      return nil
+    }
     return DateForm(
       units[0], affinity: column.affinity, hasFractions: example.size != example.size.rounded())
   }

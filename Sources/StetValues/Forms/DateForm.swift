@@ -21,6 +21,8 @@ package struct DateForm: Equatable, Sendable, CustomStringConvertible {
   package var storage: Storage
   /// Whether it holds what a local clock reads, and not UTC.
   package var isLocal: Bool
+  /// On a server, the connection's. Nil for a file, whose times are in UTC and whose days are those of `TZ`.
+  package var zone: Zone?
 
   package static let coreData: DateForm = DateForm(.measure(.appleSeconds))
 
@@ -101,6 +103,20 @@ package struct DateForm: Equatable, Sendable, CustomStringConvertible {
     return !isLocal && !unit.isCompact && ![.unixDays, .oleDays, .ticks].contains(unit)
   }
 
+  /// The zone in which its times are typed and shown, unless that is UTC or the column's own clock.
+  package var shownZone: Zone? {
+    guard let zone, zone != .utc, tellsZone else { return nil }
+    return zone
+  }
+
+  /// What `now` is on the column's clock. In a column of plain days it is the user's day.
+  package func present(at now: Moment) -> Moment {
+    guard resolution < Moment.day * 1000 else {
+      return zone?.wallTime(at: now) ?? now.localWallTime
+    }
+    return isLocal ? now.localWallTime : now
+  }
+
   /// A written time on the column's clock. One with no zone is taken to be on it already.
   package func moment(of written: WrittenDate) -> Moment {
     isLocal && !written.style.suffix.isEmpty ? written.moment.localWallTime : written.moment
@@ -168,7 +184,7 @@ package struct Readings: Equatable, Sendable {
 
 extension Value {
   /// The number that some text spells with nothing but digits and a point.
-  init?(digits: UnsafeBufferPointer<UInt8>) {
+  package init?(digits: UnsafeBufferPointer<UInt8>) {
     guard digits.count <= 24, digits.allSatisfy({ $0 &- 48 < 10 || $0 == 46 || $0 == 45 }) else {
       return nil
     }

@@ -13,6 +13,13 @@ package enum Form: Equatable, Sendable {
     if case .date(let form) = self { form } else { nil }
   }
 
+  /// The same form, with its times typed and shown in a zone. That is only asked for if it has any.
+  package func inZone(_ zone: @autoclosure () throws -> Zone?) rethrows -> Form {
+    guard var form = date else { return self }
+    form.zone = try zone()
+    return .date(form)
+  }
+
   package var uuid: UUIDForm? {
     if case .uuid(let form) = self { form } else { nil }
   }

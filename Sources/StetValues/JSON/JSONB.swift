@@ -91,7 +91,18 @@ enum JSONB {
     case .integer, .real:
       text += payload
       return !payload.isEmpty && payload.allSatisfy("0123456789+-.eE".utf8.contains)
-    case .escapedText, .json5Text: text += quote + payload + quote
+    case .escapedText, .json5Text:
+      // JSON5 can put a string in single quotes, and then has its double quotes bare.
+      text += quote
+      var isEscaped = false
+      for byte in payload {
+        if isEscaped && byte == UInt8(ascii: "'") && element == .json5Text { text.removeLast() }
+        if !isEscaped && byte == quote[0] { text.append(UInt8(ascii: "\\")) }
+        text.append(byte)
+        isEscaped = !isEscaped && byte == UInt8(ascii: "\\")
+      }
+      guard !isEscaped else { return false }
+      text += quote
     case .text, .rawText:
       text += quote
       for byte in payload {

@@ -8,9 +8,17 @@ package enum DateReader {
     try requireOneZone(for: text, in: field, now: now)
     if let written = written(text, in: form) {
       if form.storage == .foreignText || form.style == written.style { return .text(Array(text)) }
-      return try value(of: form.moment(of: written), text: text, for: field, form: form)
+      guard written.style.suffix.isEmpty, let zone = form.shownZone else {
+        return try value(of: form.moment(of: written), text: text, for: field, form: form)
+      }
+      if let moment = zone.moment(ofWallTime: written.moment) {
+        return try value(of: moment, text: text, for: field, form: form)
+      }
+      // The engine knows its zone's rules for the other years.
+      guard form.style?.isNative == true else { throw Refusal(.beyondZone(field: field.name)) }
+      return .text(Array(text))
     }
-    if let now, let moment = relative(text, now: form.isLocal ? now.localWallTime : now) {
+    if let now, let moment = relative(text, now: form.present(at: now), in: form.shownZone) {
       // The clock may be finer than the column, and nobody typed those digits.
       return try stored(moment, in: field, form: form)
     }
@@ -23,6 +31,19 @@ package enum DateReader {
       return number
     }
     throw ValueReader.mismatch(text, field, wanted: .date)
+  }
+
+  /// A number in another unit, or a day such as 20260301, would be a date in the first weeks or months of 1970.
+  package static func requirePlausible(_ number: Value, for field: Field, form: DateForm) throws {
+    guard let unit = form.unit, !number.withCell(\.meansNever) else { return }
+    let day = unit.isCompact ? nil : TimeUnit.compactDay.moment(of: number)
+    let spellsDay = day.map { (1900...2100).contains($0.calendarDay.year) } == true
+    guard spellsDay || !ValueReader.isDate(number, in: DateForm(.measure(unit))) else { return }
+    throw Refusal(
+      .implausibleDate(
+        .form(table: field.tableName, field: field.name, .plain), field: field.name, form: form,
+        number: number.mention,
+        moment: unit.moment(of: number).flatMap { $0.hasFourDigitYear ? $0 : nil }))
   }
 
   /// `infinity`, a year before 1 or after 9999, or a time in a named zone. The engine reads those.
@@ -52,7 +73,7 @@ package enum DateReader {
   }
 
   package static func isTime(_ text: UnsafeBufferPointer<UInt8>) -> Bool {
-    WrittenDate(text) != nil || relative(text, now: Moment(unixMicroseconds: 0)) != nil
+    WrittenDate(text) != nil || relative(text, now: Moment(unixMicroseconds: 0), in: nil) != nil
   }
 
   private static func value(
@@ -84,12 +105,16 @@ package enum DateReader {
     }
   }
 
-  /// `now` or `today`, followed by any number of steps such as `+3d` or `- 90m`.
-  private static func relative(_ text: UnsafeBufferPointer<UInt8>, now: Moment) -> Moment? {
+  /// `now` or `today`, followed by any number of steps such as `+3d` or `- 90m`. From `today` they go
+  /// by the zone's clock, so that `today+1d` is a midnight too.
+  private static func relative(_ text: UnsafeBufferPointer<UInt8>, now: Moment, in zone: Zone?)
+    -> Moment?
+  {
     guard text.count <= 64 else { return nil }
     let word = text.part(0..<text.prefix { ($0 | 0x20) &- 97 < 26 }.count)
     guard word.isWord("now") || word.isWord("today") else { return nil }
-    var time = (word.isWord("now") ? now : now.roundedDown(to: Moment.day)).unixMicroseconds
+    let midnight = (zone?.wallTime(at: now) ?? now).roundedDown(to: Moment.day)
+    var time = (word.isWord("now") ? now : midnight).unixMicroseconds
     var rest = text[word.count...].filter { $0 != 32 }[...]
     while let sign = rest.popFirst() {
       let digits = rest.prefix { $0 &- 48 < 10 }
@@ -103,7 +128,9 @@ package enum DateReader {
       time += sign == UInt8(ascii: "+") ? step : -step
       guard Moment(unixMicroseconds: time).hasFourDigitYear else { break }
     }
-    return Moment(unixMicroseconds: time)
+    let result = Moment(unixMicroseconds: time)
+    guard let zone, word.isWord("today") else { return result }
+    return zone.moment(ofWallTime: result)
   }
 
   /// Only `m` is minutes: `M` could be meant as months.

@@ -54,7 +54,7 @@ package enum ValueReader {
       // A small number, such as the difference 2026-03-01, lands at the very start of its epoch.
       let start = form.unit?.moment(of: .integer(0)) ?? Moment(unixMicroseconds: .min / 2)
       let distance = abs(moment.unixMicroseconds - start.unixMicroseconds)
-      return distance == 0 || distance > 30 * Moment.day
+      return distance == 0 || distance > 60 * Moment.day
     }
   }
 
@@ -120,8 +120,14 @@ package enum ValueReader {
       }
       return number
     case .bytes:
-      let digits = text.starts(with: "\\x".utf8) ? text.part(2..<text.count) : nil
-      return digits.flatMap(HexText.bytes).map(Value.blob) ?? .text(Array(text))
+      let isHex =
+        text.starts(with: "\\x".utf8) || text.starts(with: "0x".utf8)
+        || text.starts(with: "0X".utf8)
+      guard isHex else { return .text(Array(text)) }
+      guard let bytes = HexText.bytes(text.part(2..<text.count)) else {
+        throw Refusal(.badBlob(field: field.name))
+      }
+      return .blob(bytes)
     case .other: return .text(Array(text))
     }
   }

@@ -67,7 +67,11 @@ package enum ValueText {
   private static func append(
     _ text: UnsafeBufferPointer<UInt8>, as form: Form, to bytes: inout [UInt8]
   ) {
-    if isBare(text, as: form) {
+    if case .date(let form) = form, let zone = form.shownZone, form.style?.isNative == true,
+      let written = WrittenDate(text)
+    {
+      zone.append(written.moment, to: &bytes)
+    } else if isBare(text, as: form) {
       bytes.append(contentsOf: text)
     } else {
       Quoting.appendQuoted(text, to: &bytes)
@@ -77,7 +81,11 @@ package enum ValueText {
   @inline(__always)
   private static func appendDate(_ cell: Cell, as form: Form, to bytes: inout [UInt8]) -> Bool {
     guard case .date(let form) = form, let moment = form.moment(of: cell) else { return false }
-    DateStyle(showing: moment).append(moment, to: &bytes)
+    if let zone = form.shownZone {
+      zone.append(moment, to: &bytes)
+    } else {
+      DateStyle(showing: moment).append(moment, to: &bytes)
+    }
     return true
   }
 

@@ -3,7 +3,9 @@ extension String {
   /// repeated in a message or kept in a file.
   package var mayHoldPassword: Bool {
     let text = lowercased()
-    return (text.holds("://") && (text.holds("@") || text.holds("password")))
+    return
+      ((text.holds(":/") || text.hasPrefix("postgres"))
+      && (text.holds("@") || text.holds("password")))
       || (text.holds("password=")
         && ["host=", "dbname=", "user=", "postgres"].contains(where: text.holds))
   }

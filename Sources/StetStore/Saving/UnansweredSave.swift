@@ -1,0 +1,11 @@
+import StetDrafts
+
+/// A save whose connection was lost during the commit.
+struct UnansweredSave {
+  /// By which the engine can tell what became of it.
+  let receipt: Int64
+  /// The draft's rows at that time.
+  let changes: [RowChange]
+  /// What `done` would have returned.
+  let report: SaveReport
+}
