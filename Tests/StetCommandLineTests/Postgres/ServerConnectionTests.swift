@@ -14,7 +14,9 @@ import Testing
     "postgres://u:hunter2%zz@h/db",
     "postgres://nowhere?password=hun@ter2", "postgres://u:hunter2@[::1/db",
     "postgres:///db?sslpassword=hunter2%",
-    "Postgres://u:hunter2@h/db", "host=/nowhere password=hunter2",
+    "Postgres://u:hunter2@h/db", "host=/nowhere password=hunter2", "postgres:/u:hunter2@/db",
+    "postgres:u:hunter2@/db",
+    "host=/nowhere password=hun ter2",
   ])
   func noFailureToOpenShowsThePassword(uri: String) throws {
     for arguments in [
@@ -165,25 +167,23 @@ import Testing
     #expect(try database.rows("SELECT qty FROM item WHERE id = 1") == ["8"])
   }
 
-  @Test func aConnectionLostAroundTheCommitIsClearedUp() throws {
-    let (database, relay) = (try PostgresDatabase(Self.items), try Relay())
-    let uri = database.uri(host: relay.folder.root)
-    relay.prepare(.beforeCommit)
+  @Test func aConnectionStringOpensAndAForeignParameterIsNamed() throws {
+    let database = try PostgresDatabase(Self.items)
+    let string =
+      "host=\(PostgresDatabase.socketFolder) port=5432 dbname=\(database.name) user=clerk"
+    #expect(try database.accept("count", at: string) == "3\n")
     #expect(
-      try database.refuse("add qty=4", at: uri).contains("the server says that nothing was saved"))
-    relay.prepare(.afterCommit(staysAway: false))
-    #expect(
-      try database.accept("add qty=5", at: uri).contains("the server has since confirmed the save"))
+      try database.run(at: database.uri() + "&schema=public").errors.contains("no parameter schema")
+    )
+  }
 
-    let terminal = try database.terminal(at: uri)
-    try terminal.enter("sql insert into item(qty) values (6)", until: "*]> ")
-    relay.prepare(.afterCommit(staysAway: true))
-    try terminal.enter("done", until: "it is not known whether")
-    relay.prepare(nil)
-    try terminal.enter("done", until: "unknown whether the last done saved this")
-    try terminal.enter("cancel", until: "item> ")
-    #expect(try database.rows("SELECT qty FROM item WHERE qty > 3 ORDER BY id") == ["5", "6"])
-    let log = try database.accept("log")
-    #expect(log.split(separator: "\n").count == 3 && !log.contains("uncertain"))
+  @Test func aCommitIsSyncedButWaitsForNoStandby() throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE t(id serial PRIMARY KEY, mode text)")
+    try database.rows("ALTER DATABASE \(database.name) SET synchronous_commit = off")
+    try database.addTrigger(
+      "BEFORE INSERT ON t", "new.mode = current_setting('synchronous_commit')")
+    try database.accept("add")
+    #expect(try database.rows("SELECT mode FROM t") == ["local"])
   }
 }

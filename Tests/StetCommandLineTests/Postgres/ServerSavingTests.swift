@@ -81,7 +81,7 @@ import Testing
       try database.rows("SELECT zone, made FROM t ORDER BY id") == [
         "NULL|Asia/Kolkata", "Asia/Kolkata|Asia/Kolkata",
       ])
-    #expect(try database.accept("log 1").contains("at: 2026-03-01 00:00:00+00"))
+    #expect(try database.accept("log 1").contains("at: 2026-03-01 05:30:00+05:30"))
   }
 
   @Test func diffSQLRunsInPsql() throws {

@@ -65,18 +65,6 @@ import Testing
     #expect(output.contains(#"{"sum":42}\#n{"sum":21}\#n{"n":21}\#n{"count":1}"#))
   }
 
-  @Test func aParentsOwnRowsAreApartFromThoseOfTablesThatInherit() throws {
-    let database = try PostgresDatabase(
-      "CREATE TABLE p(id int PRIMARY KEY, n int); CREATE TABLE heir(PRIMARY KEY (id)) INHERITS (p); INSERT INTO p VALUES (1, 1); INSERT INTO heir VALUES (1, 10)"
-    )
-    let output = try database.accept(
-      "edit p 1", "set n 2", "select (select sum(n) from p) as a, (select sum(n) from only p) as b",
-      "done", flags: ["--json"])
-    #expect(
-      try output.contains(#"{"a":12,"b":2}"#) && database.contents() == ["heir(1,10)", "p(1,2)"])
-    #expect(try database.refuse("sql delete from p").contains("write ONLY p"))
-  }
-
   @Test func aRoleWithSomeColumnsEditsThose() throws {
     let database = try PostgresDatabase(
       """

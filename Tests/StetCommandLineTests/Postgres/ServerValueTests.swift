@@ -137,7 +137,7 @@ import Testing
       ])
   }
 
-  @Test func usersSQLRunsInTheConnectionsZoneAndIsShownInUTC() throws {
+  @Test func usersSQLRunsInTheConnectionsZoneAndItsJSONIsInUTC() throws {
     let database = try PostgresDatabase(
       "CREATE TABLE t(id int PRIMARY KEY, at timestamptz, wall timestamp, day date); INSERT INTO t VALUES (1, '2020-01-01 20:00Z'), (2, NULL)"
     )

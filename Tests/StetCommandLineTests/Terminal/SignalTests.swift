@@ -22,6 +22,14 @@ struct SignalTests {
     #expect(try terminal.enter("show", until: "person[1*]> ").contains("Grace"))
   }
 
+  @Test func controlCStopsASlowPattern() throws {
+    let terminal = try PseudoTerminal.atPrompt()
+    try terminal.enter("select printf('%.*c', 2000000, 'a') regexp 'a.*b'", until: "working…")
+    try terminal.send(Key.control("C"))
+    #expect(try terminal.wait(for: "item> ").contains("interrupted"))
+    terminal.kill()
+  }
+
   @Test func controlCStopsAWaitForALock() throws {
     let home = try TemporaryFolder()
     let shop = try home.makeShop()

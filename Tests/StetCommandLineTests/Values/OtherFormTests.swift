@@ -74,8 +74,7 @@ struct OtherFormTests {
 
   @Test func textThatOnlyLooksBooleanTakesOtherWordsToo() throws {
     let column = try Column("answer TEXT", holding: "'N'", "'Y'")
-    #expect(
-      try column.bench.run("sql update t set answer = false").errors.contains("does not look like"))
+    #expect(try column.storing(":= false") == "'N'")
     #expect(try column.storing("true") == "'Y'")
     #expect(try column.storing("M") == "'M'")
     #expect(try Column("sex TEXT", holding: "'F'").storing("true") == "'true'")

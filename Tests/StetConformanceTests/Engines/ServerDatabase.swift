@@ -35,7 +35,7 @@ final class ServerDatabase: TestDatabase {
     SpareDatabases.shared.giveBack(database)
   }
 
-  var address: String { database.uri() }
+  var address: String { database.routedURI }
 
   func historyPath() throws -> String {
     let names = try FileManager.default.contentsOfDirectory(atPath: folder.path("stet"))

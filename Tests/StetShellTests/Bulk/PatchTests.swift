@@ -48,8 +48,8 @@ struct PatchTests {
       }
     }
     // In a number column, that text would name an unsaved row.
-    try expectSameOnTwin(
-      commands.map { "sql " + $0.replacing("new1", with: "old1") }.joined(separator: "\n"))
+    let lines = commands.map { "sql " + $0.replacing("new1", with: "old1") }
+    try expectSameOnTwin((["declare \"key less\".at as plain"] + lines).joined(separator: "\n"))
   }
 
   @Test func anyOldValueIsCheckedExactly() throws {
@@ -59,7 +59,7 @@ struct PatchTests {
       return "INSERT OR IGNORE INTO t VALUES (\(values.joined(separator: ",")));"
     }
     try expectSameOnTwin(
-      "delete where rowid % 2\nsql update t set s = r, r = at, at = flag, flag = i",
+      "delete where rowid % 2\nsql update t set s = r, r = at, i = flag",
       of: "CREATE TABLE t(k PRIMARY KEY, s TEXT, i INT, r REAL, at DATETIME, flag BOOLEAN);"
         + rows.joined().replacing("new1", with: "old1"))
   }

@@ -45,13 +45,6 @@ struct LanguageTests {
     #expect(try InProcessShell().error(line).hasPrefix("no sandbox is open"))
   }
 
-  @Test func likelySlipsAreWarnedOf() throws {
-    let shell = try InProcessShell()
-    #expect(try shell.run("edit person 1", "set name = trim(name)").contains("use set name :="))
-    #expect(try !shell.run("set name Bob (the name)").contains("warning"))
-    #expect(try shell.run("edit item 1", "set timestamp := 5").contains("does not look like"))
-  }
-
   @Test(
     arguments: Command.all.filter {
       !["resume", "source", "editor", "import", "export", "patch"].contains($0.name)

@@ -53,11 +53,19 @@ struct SlipTests {
 
   @Test(arguments: [
     ("set name 'b';", "no where or semicolon"), ("set name = 'b' where id = 3", "no where"),
-    ("set name = 'b', price = 2", "takes one field"), ("set price := 'abc'", "price holds numbers"),
-    ("sql update t set price = '1,29'", "price holds numbers, and 1,29 does not"),
+    ("set name = 'b', price = 2", "takes one field"), ("set name = trim(name)", "use set name :="),
     ("sql insert into t(due) values ('03/04/2026')", "due holds dates"),
   ])
-  func aValueThatIsUnlikelyToBeMeantGetsAWarning(line: String, warning: String) throws {
+  func aValueThatIsAlmostSurelyASlipIsRefused(line: String, advice: String) throws {
+    try shell.run("edit 1", "set name Bob (the name)")
+    #expect(shell.error(line).contains(advice))
+  }
+
+  @Test(arguments: [
+    ("set price := 'abc'", "price holds numbers"),
+    ("sql update t set price = '1,29'", "price holds numbers, and 1,29 does not"),
+  ])
+  func textThatSQLStoresAmongNumbersGetsAWarning(line: String, warning: String) throws {
     #expect(try shell.run("edit 1", line).contains(warning))
   }
 

@@ -56,7 +56,8 @@ import Testing
     for table in tables.reversed() { try sweep.deleteLastRow(of: table) }
     #expect(try sweep.database.faults() == faults)
     for number in stride(from: sweep.saveCount, to: 0, by: -1) {
-      try sweep.database.shell.run("revert \(number)", "done")
+      try sweep.database.shell.run("revert \(number)")
+      #expect(sweep.finish() == "")
     }
     #expect(sweep.saveCount >= 3)
     #expect(try sweep.database.changedTables() == [])

@@ -30,6 +30,11 @@ package final class PostgresDatabase {
     Self.uri(of: name, role: role, host: host)
   }
 
+  /// The way for stet. `STET_TEST_ROUTE` adds to its parameters, to lead it through a pooler or over TLS.
+  package var routedURI: String {
+    uri() + (ProcessInfo.processInfo.environment["STET_TEST_ROUTE"].map { "&" + $0 } ?? "")
+  }
+
   private static func uri(of name: String, role: String, host: String = socketFolder) -> String {
     "postgres:///\(name)?host=\(host)&port=5432&user=\(role)"
   }

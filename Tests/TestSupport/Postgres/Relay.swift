@@ -1,7 +1,8 @@
 import Foundation
 import Synchronization
 
-/// Stands between stet and the test server as a network does: it counts what passes, and can cut the line.
+/// Stands between stet and the test server as a network does: it counts what passes, and can cut the line,
+/// delay it, or swallow all that is sent.
 package final class Relay: Sendable {
   package enum Fault: Sendable {
     /// The server never gets the COMMIT.
@@ -10,17 +11,27 @@ package final class Relay: Sendable {
     case afterCommit(staysAway: Bool)
     /// At that message from now.
     case afterMessages(Int)
+    /// From the message that has this text, nothing more passes on any connection, and none is closed. The
+    /// server still gets that round trip if it `arrives`.
+    case silence(from: String, arrives: Bool)
   }
 
   private struct State {
     var syncCount: Int = 0
     var fault: Fault?
     var isAway: Bool = false
+    var isSilent: Bool = false
+    var delay: Duration = .zero
     var isClosed: Bool = false
   }
 
   private final class Shared: Sendable {
     let state: Mutex<State> = Mutex(State())
+
+    /// Neither end learns meanwhile that the other has hung up.
+    func outlastSilence() {
+      while state.withLock({ $0.isSilent && !$0.isClosed }) { usleep(20_000) }
+    }
   }
 
   /// For a URI's host.
@@ -51,9 +62,16 @@ package final class Relay: Sendable {
   /// Each round trip ends in one Sync message, or in two.
   package var syncCount: Int { shared.state.withLock(\.syncCount) }
 
+  package var isSilent: Bool { shared.state.withLock(\.isSilent) }
+
   /// It strikes once. Nil lets all through again.
   package func prepare(_ fault: Fault?) {
-    shared.state.withLock { ($0.fault, $0.isAway) = (fault, false) }
+    shared.state.withLock { ($0.fault, $0.isAway, $0.isSilent) = (fault, false, false) }
+  }
+
+  /// Holds back each of the server's answers for so long.
+  package func delay(by delay: Duration) {
+    shared.state.withLock { $0.delay = delay }
   }
 
   private static func socket(
@@ -82,13 +100,17 @@ package final class Relay: Sendable {
     Thread.detachNewThread {
       var block = [UInt8](repeating: 0, count: 1 << 16)
       while case let count = read(server, &block, block.count), count > 0 {
-        write(Array(block[..<count]), to: client)
+        let (delay, isSilent) = shared.state.withLock { ($0.delay, $0.isSilent) }
+        if delay > .zero { Thread.sleep(forTimeInterval: delay / .seconds(1)) }
+        if !isSilent { write(Array(block[..<count]), to: client) }
       }
+      shared.outlastSilence()
       shutdown(client, Int32(SHUT_RDWR))
       ended.signal()
     }
     // The first message has no letter before its length.
     var (letters, losesAnswer) = (0, false)
+    var finishesTrip = false
     while let head = take(letters + 4, from: client),
       let body = take(head.suffix(4).reduce(0) { $0 << 8 | Int($1) } - 4, from: client)
     {
@@ -101,17 +123,22 @@ package final class Relay: Sendable {
         case .afterMessages(let count) where count > 0: state.fault = .afterMessages(count - 1)
         case .afterCommit(let staysAway) where isCommit:
           (losesAnswer, state.isAway, state.fault) = (true, staysAway, nil)
-        case .beforeCommit where !isCommit, .afterCommit, nil: break
+        case .silence(let text, let arrives) where body.contains(Array(text.utf8)):
+          (finishesTrip, state.isSilent, state.fault) = (arrives, true, nil)
+        case .beforeCommit where !isCommit, .afterCommit, .silence, nil: break
         case .afterMessages, .beforeCommit: return state.fault.take() != nil
         }
         return false
       }
       if isCut { break }
+      if shared.state.withLock(\.isSilent) && !finishesTrip { break }
+      if isSync { finishesTrip = false }
       if losesAnswer { shutdown(client, Int32(SHUT_WR)) }
       write(head + body, to: server)
       if losesAnswer && isSync { break }
       letters = 1
     }
+    shared.outlastSilence()
     shutdown(server, Int32(SHUT_WR))
     shutdown(client, Int32(SHUT_RDWR))
     ended.wait()
