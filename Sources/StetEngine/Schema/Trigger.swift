@@ -32,6 +32,9 @@ package struct Trigger {
   /// The columns to which it gives values as its own row is written, with no statement of its own.
   package var assignedColumns: ColumnSet = ColumnSet()
 
+  /// Whether what it does may depend on the values: it has a WHEN clause, an IF or a CASE.
+  package var isConditional: Bool = false
+
   /// Whether it runs code that may read and write any table.
   package var isOpaque: Bool = false
 

@@ -26,7 +26,7 @@ struct TriggerReader {
     """
     SELECT DISTINCT tgname, tgtype, proname, CASE WHEN lanname = 'plpgsql' THEN prosrc END, encode(tgargs, 'hex'),
       tgqual IS NOT NULL OR tgoldtable IS NOT NULL,
-      (SELECT attname FROM pg_attribute WHERE attrelid = tgrelid AND attnum = watched)
+      (SELECT attname FROM pg_attribute WHERE attrelid = tgrelid AND attnum = watched), tgqual IS NOT NULL
     FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
     LEFT JOIN unnest(tgattr::int2[]) watched ON true
     WHERE tgrelid IN (\(family)) AND (NOT tgisinternal OR tgparentid <> 0 AND proname NOT LIKE 'RI\\_FKey%')
@@ -42,6 +42,7 @@ struct TriggerReader {
       let kind = Kind(rawValue: line.number(1))
 
       var trigger = self.trigger(named: line[0], running: body)
+      trigger.isConditional = body.isConditional || line.isTrue(7)
       if line.isTrue(5) { trigger.oldColumns = allColumnNames }
       if kind.contains([.forEachRow, .before]) {
         trigger.assignedColumns = ColumnSet(

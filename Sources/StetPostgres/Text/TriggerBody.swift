@@ -19,6 +19,7 @@ struct TriggerBody {
 
   /// Whether it runs SQL or calls functions that may read and write any table.
   private(set) var isOpaque: Bool = false
+  private(set) var isConditional: Bool = false
   private(set) var writes: [Write] = []
   /// Every name that could be that of a table which it reads.
   private(set) var readNames: Set<String> = []
@@ -64,6 +65,9 @@ struct TriggerBody {
       return
     }
     names = tokens.identifiers
+    isConditional = tokens.indices.contains {
+      tokens.has("if", at: $0) || tokens.has("case", at: $0)
+    }
     findWrites(in: tokens)
     let targets = Set(writes.flatMap(\.target.span))
     let runsQueries = tokens.indices.contains {

@@ -14,6 +14,9 @@ extension Trigger {
       event = .delete
     }
     reads = tokens.tablesRead
+    isConditional = tokens.indices.contains { index in
+      ["when", "iif", "if"].contains { tokens.has($0, at: index) }
+    }
     oldColumns = Set(
       tokens.indices.filter {
         tokens.has(".", at: $0) && tokens.name(at: $0 - 1)?.lowercased() == "old"
@@ -39,8 +42,11 @@ extension Trigger {
       return [Touch(table: table, event: .delete)]
     }
     guard let set = first("set"), let table = tokens.name(at: set - 1) else { return [] }
-    let end = max(set, first("where") ?? statement.upperBound)
-    var write = Touch(table: table, event: .update((set..<end).compactMap(tokens.name)))
+    let end = max(set + 1, first("where") ?? statement.upperBound)
+    let assigned = tokens.items(in: set + 1..<end).flatMap { item in
+      item.prefix { !tokens.has("=", at: $0) }.compactMap(tokens.name)
+    }
+    var write = Touch(table: table, event: .update(assigned))
     let condition = (end..<statement.upperBound).dropFirst().compactMap(tokens.name)
     let isRow = { (name: String) in ["new", "old"].contains(name.lowercased()) }
     if statement.upperBound - end == 6, condition.count == 3,

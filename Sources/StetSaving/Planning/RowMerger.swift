@@ -49,6 +49,7 @@ struct RowMerger {
     let earlier = timeline.writes[position]
     guard earlier.change.current != nil, later.change.baseline != nil,
       try !undoesActions(of: earlier.change, by: later),
+      try !wouldPassForRevert(later.change, after: earlier.change),
       try !isRead(earlier.change, byTriggerOn: later.change)
     else { return false }
 
@@ -131,6 +132,13 @@ struct RowMerger {
       key.onUpdate == .setNull || key.onUpdate == .setDefault
         || (key.acts && key.parentKey.terms.contains { $0.collation != .binary })
     }
+  }
+
+  /// What a revert's triggers do is undone, but what an edit's do must stay. Only a unique value goes into
+  /// the revert's own write, since the row may be unable to come back without it.
+  private func wouldPassForRevert(_ edit: RowChange, after earlier: RowChange) throws -> Bool {
+    try earlier.origin.retraction != nil && finder.reach(of: edit).firesTriggers
+      && (edit.isDelete || !catalog.touchesUniqueKey(edit))
   }
 
   /// A DELETE trigger must find in the row what an earlier change put there.

@@ -104,7 +104,7 @@ struct Timeline {
 
 extension Catalog {
   /// Whether a change could clash with another row of its table, or make room for one.
-  func touchesUniqueKey(_ change: RowChange) throws -> Bool {
+  package func touchesUniqueKey(_ change: RowChange) throws -> Bool {
     let columns = change.changedColumns
     let table = try stored(change.address.table)
     return columns.isEmpty || table.uniqueKeys.contains { $0.inputs.intersects(columns) }

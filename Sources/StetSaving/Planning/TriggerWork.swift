@@ -52,6 +52,14 @@ package struct TriggerWork {
     }
   }
 
+  /// Whether a change may take back something that those triggers did.
+  package func mayBeUndone(by change: RowChange) throws -> Bool {
+    let table = try catalog.stored(change.address.table)
+    if change.isDelete { return isOpaque || insertedTables.contains(table.id) }
+    if change.isInsert { return isOpaque || deletedTables.contains(table.id) }
+    return changedColumns(of: change.address, in: table).intersects(change.changedColumns)
+  }
+
   private func changedColumns(of row: RowAddress, in table: StoredTable) -> ColumnSet {
     guard !reach.isOpaque else {
       return ColumnSet(table.columns.indices.filter { !table.keyColumns.contains($0) })

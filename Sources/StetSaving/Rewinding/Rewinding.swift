@@ -24,6 +24,8 @@ package struct Rewinding {
   package var blindTables: Set<String> = []
   /// The number of a save that recorded nothing of its triggers' work.
   package var blindSave: Int?
+  /// What may be set off by those of the draft's rows that go beyond taking the saves back.
+  package var extraWork: TriggerWork?
   /// For a trial that is to find out which tables the revert's triggers add to.
   package var isRehearsal: Bool = false
   package let stamps: Stamps
@@ -45,7 +47,10 @@ package struct Rewinding {
 
   private func uncancelledFields(after mending: Mending, in saved: StackView) throws -> [Risk] {
     var risks: [Risk] = []
-    for (address, fields) in movedOnFields.sorted(by: { $0.key.precedes($1.key) }) {
+    let allFields = movedOnFields.merging(mending.overtakenFields) { known, overtaken in
+      known.merging(overtaken) { shifts, _ in shifts }
+    }
+    for (address, fields) in allFields.sorted(by: { $0.key.precedes($1.key) }) {
       for (column, shifts) in fields.sorted(by: { $0.key < $1.key }) {
         let wayBack = mending.movedOnFields[address]?[column] ?? []
         let isTouchedBothWays =
@@ -91,7 +96,9 @@ struct Mending {
   var risks: [Risk] = []
   /// The tables to which they added rows that are no other row's children.
   var appendedTables: Set<String> = []
-  /// What they did to the fields that others had changed.
+  /// As the rewinding's `movedOnFields`, for those that the triggers of the draft's earlier commands changed.
+  var overtakenFields: [RowAddress: [Int: [Shift]]] = [:]
+  /// What the revert's triggers did to the fields that others had changed.
   var movedOnFields: [RowAddress: [Int: [Shift]]] = [:]
 
   /// One is enough to stop a save, and a few show the pattern.

@@ -4,6 +4,9 @@ import StetValues
 
 /// Tells the fields that a revert leaves alone: those that a trigger sets to the clock, and versions that
 /// it raises, on the row being written. It goes by what the triggers can do and by what a value has done.
+///
+/// A `paid_at` that is set on some condition, or a count of failed logins, moves as a stamp does and is
+/// data. So a field whose name does not say that it is a stamp is one only if no condition is attached.
 package struct Stamps {
   /// When the triggers ran.
   private let times: [Moment]
@@ -23,21 +26,27 @@ package struct Stamps {
   package func isStamp(_ column: Int, of table: StoredTable, from old: Value, to new: Value) -> Bool
   {
     guard table.mayStamp(column) else { return false }
+    let triggers = table.updateTriggers(setting: column).filter { !$0.isConditional }
     guard let before = old.integer, let after = new.integer, !isClock(new) else {
-      return isClock(new)
+      return isClock(new) && (Self.isNamedStamp(column, of: table) || !triggers.isEmpty)
     }
     guard !Self.isNamedVersion(column, of: table) else { return after > before }
-    return after == before &+ 1 && table.surelyStamps(column)
+    return after == before &+ 1 && triggers.contains { $0.event == .update([]) }
   }
 
-  /// The same for a value that a trigger has just overwritten, which leaves less doubt.
-  func isStampedOver(_ column: Int, of table: StoredTable, from old: Value, to new: Value) -> Bool {
+  /// The same for a value that a trigger has just overwritten, so that it cannot be put back. If the
+  /// reverted save had that trigger do likewise, its condition is taken for a guard against needless stamps.
+  func isStampedOver(
+    _ column: Int, of table: StoredTable, from old: Value, to new: Value, asInSave: Bool
+  ) -> Bool {
+    guard !isStamp(column, of: table, from: old, to: new) else { return true }
     guard table.mayStamp(column) else { return false }
-    guard let before = old.integer, let after = new.integer else {
+    let isUnconditional = table.updateTriggers(setting: column).contains { !$0.isConditional }
+    guard asInSave || isUnconditional || Self.isNamedStamp(column, of: table) else { return false }
+    guard let before = old.integer, let after = new.integer, !isClock(new) else {
       return isClock(new) || new.string.flatMap(Moment.init(iso:)) != nil
     }
-    return after > before
-      && (table.surelyStamps(column) || isStamp(column, of: table, from: old, to: new))
+    return after == before &+ 1
   }
 
   /// Whether a column is a stamp by its name, whatever it holds.
@@ -71,9 +80,9 @@ extension StoredTable {
     }
   }
 
-  /// Whether an UPDATE trigger sets it in the very row that fired it, and not as a count in a neighbour.
-  fileprivate func surelyStamps(_ column: Int) -> Bool {
-    triggers.contains { trigger in
+  /// Those that set it in the very row that fired them, and not as a count in a neighbour.
+  fileprivate func updateTriggers(setting column: Int) -> [Trigger] {
+    triggers.filter { trigger in
       guard case .update = trigger.event else { return false }
       return trigger.assignedColumns.contains(column)
         || trigger.writes.contains { write in

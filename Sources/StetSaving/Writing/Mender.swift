@@ -22,7 +22,7 @@ struct Mender {
   }
 
   private let sender: BatchSender
-  private let rewinding: Rewinding
+  private var rewinding: Rewinding
   private let earlierEdits: [RowChange]
   private let before: RowStates
   private var states: RowStates = RowStates()
@@ -51,7 +51,7 @@ struct Mender {
   mutating func mend(_ command: [RowChange], mayWrite: Bool, noting result: inout Mending) throws {
     try sender.attempt.finish()
     try look(after: command)
-    try setGoals(for: command)
+    try setGoals(for: command, noting: &result)
     var fixes = try findFixes(noting: &result)
     for _ in 0..<Self.mostRounds where mayWrite {
       let next = nextRound(of: fixes)
@@ -74,7 +74,7 @@ struct Mender {
 
   // MARK: What should be there
 
-  private mutating func setGoals(for command: [RowChange]) throws {
+  private mutating func setGoals(for command: [RowChange], noting result: inout Mending) throws {
     edits = try sender.filled(written: command.netted.filter(\.isChange))
     for edit in edits {
       guard let baseline = edit.baseline else { continue }
@@ -88,11 +88,29 @@ struct Mender {
       var goal = Goal(record: current, columns: ColumnSet(table.columns.indices))
       if let origin = edit.baseline.map(table.address) {
         goal.origin = origin
-        goal.columns = edit.changedColumns
+        let overtaken = noteOvertakenFields(of: edit, at: origin, in: &result)
+        goal.columns = ColumnSet(edit.changedColumns.ascending.filter { !overtaken.contains($0) })
         goal.record = earlierRecord(at: origin)?.taking(goal.columns, from: current) ?? current
       }
       goals[table.address(of: current)] = goal
     }
+  }
+
+  /// The triggers of the draft's earlier commands may have changed a field that the revert has a value
+  /// for. That is later work like anyone else's, and the value would wipe it out.
+  private mutating func noteOvertakenFields(
+    of edit: RowChange, at origin: RowAddress, in result: inout Mending
+  ) -> [Int] {
+    guard let baseline = edit.baseline, let current = edit.current,
+      case let earlier?? = before.now[origin]
+    else { return [] }
+    let columns = earlier.columns(differingFrom: baseline).filter(edit.changedColumns.contains)
+    for column in columns {
+      let shifts = [Shift(from: current[column], to: baseline[column])]
+      rewinding.movedOnFields[origin, default: [:]][column] = shifts
+      result.overtakenFields[origin, default: [:]][column] = shifts
+    }
+    return columns
   }
 
   /// What stood under a key just before the command.
@@ -129,7 +147,16 @@ struct Mender {
         fixes.append(fix)
       }
     }
-    return try fixes + removals(among: added, besides: fixes, noting: &result)
+    fixes += try removals(among: added, besides: fixes, noting: &result)
+    return try fixes.filter { try isCalledFor($0, noting: &result) }
+  }
+
+  /// What triggers do for a row that the save did not write is no echo of the save, and is to stay.
+  private func isCalledFor(_ fix: RowChange, noting result: inout Mending) throws -> Bool {
+    guard try rewinding.extraWork?.mayBeUndone(by: fix) == true else { return true }
+    note(.alteredRevert(table: try catalog.stored(fix.address.table).name), in: &result)
+    // If the user goes on, that saves what `diff` showed.
+    return goals[fix.address] != nil
   }
 
   private func columns(
@@ -213,15 +240,22 @@ struct Mender {
   /// former number back is guarding it.
   private mutating func noteStamps(after fixes: [RowChange]) throws {
     for fix in fixes {
-      guard let written = fix.current, case let found?? = states.now[fix.address] else { continue }
+      guard let baseline = fix.baseline, let written = fix.current,
+        case let found?? = states.now[fix.address]
+      else { continue }
       let table = try catalog.stored(fix.address.table)
+      let origin = goals[fix.address]?.origin ?? fix.address
       for column in found.columns(differingFrom: written)
-      where !fix.isInsert
-        && (found[column] != fix.baseline?[column] || rewinding.stamps.isClock(found[column]))
-        && rewinding.stamps.isStampedOver(
-          column, of: table, from: written[column], to: found[column])
-      {
-        foundStamps[fix.address, default: ColumnSet()].insert(column)
+      where found[column] != baseline[column] || rewinding.stamps.isClock(found[column]) {
+        let wasStampedInSave =
+          rewinding.triggerFields[origin]?.contains(column) == true
+          && earlierRecord(at: origin)?[column].isNull == false
+        // A version may be raised from the value that was written, or from the one before.
+        let isStamp = [written, baseline].contains { record in
+          rewinding.stamps.isStampedOver(
+            column, of: table, from: record[column], to: found[column], asInSave: wasStampedInSave)
+        }
+        if isStamp { foundStamps[fix.address, default: ColumnSet()].insert(column) }
       }
     }
   }

@@ -28,6 +28,10 @@ struct Reverts {
 
     var rewinding = Rewinding(now: [now, .now])
     rewinding.isRehearsal = isRehearsal
+    var wayBack = TriggerWork(finder: ReachFinder(catalog))
+    try wayBack.note(view.stack.top.changes)
+    var deviations = Deviations(in: view)
+    var meetsTriggers = false
     for save in saves {
       guard let entry = try log.entry(save.number) else {
         throw Refusal(.noSuchSave(number: save.number))
@@ -38,15 +42,36 @@ struct Reverts {
       rewinding.clearedTables.formUnion(save.clearedTables)
       try noteBlindSpots(of: entry, in: &rewinding)
       let tables = try log.rows(of: entry)
-      if tables.contains(where: {
-        $0.rows.contains { $0.source == .trigger || !$0.triggerColumns.isEmpty }
-      }) {
-        add(try PastSave(tables, madeAt: entry.time, in: view), to: &rewinding)
+      let hadTriggers = tables.contains { table in
+        table.rows.contains { $0.source == .trigger || !$0.triggerColumns.isEmpty }
       }
+      guard hadTriggers || wayBack.firesTriggers else { continue }
+      meetsTriggers = true
+      let past = try PastSave(tables, madeAt: entry.time, in: view)
+      add(past, to: &rewinding)
+      deviations.add(past)
     }
     guard catalog.mapping == nil else { return }
     rewinding.movedOnFields = movedOnFields()
+    if meetsTriggers { try note(deviations, in: &rewinding) }
     self.rewinding = rewinding
+  }
+
+  private mutating func note(_ deviations: Deviations, in rewinding: inout Rewinding) throws {
+    let (omitted, extra) = try deviations.find(among: edits)
+    let finder = ReachFinder(catalog)
+    var (stayingWork, extraWork) = (TriggerWork(finder: finder), TriggerWork(finder: finder))
+    try stayingWork.note(omitted)
+    try extraWork.note(extra)
+    if extraWork.firesTriggers { rewinding.extraWork = extraWork }
+    guard stayingWork.firesTriggers else { return }
+    var tables: Set<String> = []
+    for (address, edit) in edits
+    where edit.takesBackTrigger || rewinding.triggerFields[address] != nil {
+      guard try stayingWork.mayBeUndone(by: edit) else { continue }
+      tables.insert(try catalog.stored(address.table).name)
+    }
+    risks += tables.sorted().map(Risk.alteredRevert)
   }
 
   private mutating func noteBlindSpots(of entry: LogEntry, in rewinding: inout Rewinding) throws {

@@ -36,6 +36,18 @@ import Testing
     #expect(try twin.contents() == bench.contents())
   }
 
+  @Test(arguments: Backend.engines)
+  func aKeyThatATriggerOnlyReadsDoesNotCountAsChanged(backend: Backend) throws {
+    let noting = Trigger("AFTER INSERT ON c", runs: "UPDATE p SET v = new.id WHERE id = new.p")
+    let bench = try Bench(backend, Self.family.adding(triggers: [noting]))
+    let twin = try bench.twin()
+    try bench.accept(
+      "edit", "add c id=9 p=1", "sql update p set name = 'x' where id = 1", "patch fix.stet", "done"
+    )
+    try twin.accept(bench.folder.read("fix.stet"))
+    #expect(try twin.contents() == bench.contents())
+  }
+
   @Test(
     arguments: Backend.engines,
     [

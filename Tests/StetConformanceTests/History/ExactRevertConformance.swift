@@ -133,13 +133,13 @@ import Testing
   func logsAndStampsStay(backend: Backend) throws {
     let setup = Setup(
       """
-      CREATE TABLE t(id KEY, v TEXT, edits INTEGER, seen TIMESTAMP);
+      CREATE TABLE t(id KEY, v TEXT, version INTEGER, seen TIMESTAMP);
       INSERT INTO t VALUES (1, 'a', 0, '2001-01-01 00:00:00')
       """,
       triggers: [
         Trigger(
           "BEFORE UPDATE OF v ON t",
-          .assign(table: "t", column: "edits", expression: "old.edits + 1")),
+          .assign(table: "t", column: "version", expression: "old.version + 1")),
         Trigger(
           "BEFORE UPDATE OF v ON t",
           .assign(table: "t", column: "seen", expression: "current_timestamp")),
@@ -150,7 +150,7 @@ import Testing
     try bench.accept("edit t 1", "set v b", "done")
     #expect(try bench.output(of: "diff", after: "revert") == "update t 1\n  v: b → a\n")
     #expect(try bench.run("revert", "done").errors == "")
-    #expect(try bench.rows("SELECT v, edits FROM t WHERE seen > '2020-01-01'") == ["a|2"])
+    #expect(try bench.rows("SELECT v, version FROM t WHERE seen > '2020-01-01'") == ["a|2"])
     #expect(try bench.rows("SELECT what FROM audit ORDER BY id") == ["b", "a"])
   }
 
