@@ -1,5 +1,7 @@
+import StetDrafts
 import StetEngine
 import StetSQL
+import StetValues
 
 /// A staged statement runs as a query that casts its values, and a cast takes more than an assignment does:
 /// `CAST(5 AS boolean)` is true, where `SET flag = 5` is an error. So stet asks for the types of the values as
@@ -9,6 +11,7 @@ struct Assignments {
   /// A query that gives no rows, and whose last columns are the values for `targets`.
   let typesRequest: Request
   private let targets: [ColumnType]
+  private let fields: [Field?]
   private let statement: () throws -> Request
 
   private static let families: [Set<UInt32>] = [
@@ -17,9 +20,12 @@ struct Assignments {
   ]
 
   init(
-    to targets: [ColumnType], typesFrom query: Request, in statement: @escaping () throws -> Request
-  ) {
-    self.targets = targets
+    to columns: [Int], of relation: Relation, in catalog: Catalog, typesFrom query: Request,
+    in statement: @escaping () throws -> Request
+  ) throws {
+    targets = columns.map { relation.types[$0] }
+    let table = try catalog.table(named: relation.listed.fullName)
+    fields = columns.map { table?.field(at: $0) }
     self.statement = statement
     var request = query
     request.sql = "SELECT * FROM (\(query.sql)\n) s LIMIT 0"
@@ -36,6 +42,10 @@ struct Assignments {
   }
 
   func requireAllowed(from types: [UInt32], on server: Server) throws {
+    for case (TypeID.timestamptz, let field?) in zip(types.suffix(targets.count), fields)
+    where field.isDeclaredInUTC {
+      throw Refusal(.zonedTimeBesideUTC(field: field.name))
+    }
     let isPlain = zip(types.suffix(targets.count), targets).allSatisfy { source, target in
       source == target.id || target.isText
         || Self.families.contains { $0.isSuperset(of: [source, target.id]) }

@@ -9,10 +9,19 @@ import StetValues
 ///     created = '2026-03-01'        with `declare t.created as unix-ms`, is   created = '1772323200000'
 struct DeclaredComparisons {
   private let tokens: SQLTokens
+  /// The values of a `:=` or an INSERT, with the fields that get them.
+  private var assigned: [(value: Range<Int>, field: Field)] = []
   /// By name, the fields of all the tables that the SQL names. It is empty if none has a declared form.
   private var fields: [String: [Field]] = [:]
 
   private static let signs: [String] = ["=", "<", ">", "!"]
+  private static let clocks: Set<String> = [
+    "now", "current_timestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp",
+  ]
+  private static let clauseWords: [String] = [
+    ",", "and", "or", "select", "from", "where", "set", "on", "when", "then", "else", "end", "by",
+    "having",
+  ]
 
   init(in sql: UserSQL, over relation: Relation?, of catalog: Catalog, in schema: PostgresSchema)
     throws
@@ -22,7 +31,20 @@ struct DeclaredComparisons {
     let listed =
       tokens.tableMentions.compactMap { schema.listing[$0] } + [relation?.listed].compactMap(\.self)
     let all = try Set(listed.map(\.fullName)).compactMap(catalog.table(named:)).flatMap(\.fields)
-    if all.contains(where: \.isRespelled) { fields = Dictionary(grouping: all, by: \.name) }
+    guard all.contains(where: \.isRespelled) else { return }
+    fields = Dictionary(grouping: all, by: \.name)
+    if let field = sql.target {
+      assigned = [(tokens.indices, field)]
+    } else if let statement = try? WriteStatement(tokens),
+      case .insert(let names, .values(let rows)) = statement.action,
+      let table = try schema.listing[statement.target].flatMap({
+        try catalog.table(named: $0.fullName)
+      })
+    {
+      let targets =
+        names?.compactMap { name in table.fields.first { $0.name == name } } ?? table.fields
+      assigned = rows.flatMap { zip($0, targets).map { (value: $0, field: $1) } }
+    }
   }
 
   /// By token, what takes the place of a value in quotes.
@@ -30,11 +52,18 @@ struct DeclaredComparisons {
     guard !fields.isEmpty else { return [:] }
     try requireJoinsAlike()
     var values: [Int: Value] = [:]
+    for (value, field) in assigned
+    where field.isRespelled && value.count == 1 && tokens[value.lowerBound].kind == .string {
+      values[value.lowerBound] = try tokens.name(at: value.lowerBound).flatMap(field.stored)
+    }
     for index in tokens.indices
     where !tokens.has(".", at: index + 1) && !tokens.has("(", at: index + 1) {
       guard let namesakes = tokens.identifier(at: index).flatMap({ fields[$0] }),
         let field = namesakes.first(where: \.isRespelled)
       else { continue }
+      if field.isDeclaredInUTC, readsZonedClock(around: index) {
+        throw Refusal(.zonedTimeBesideUTC(field: field.name))
+      }
       for other in operands(comparedWithNameAt: index) {
         if let rivals = tokens.identifier(at: other).flatMap({ fields[$0] }) {
           try requireAlike(field, rivals)
@@ -47,6 +76,20 @@ struct DeclaredComparisons {
       }
     }
     return values
+  }
+
+  /// Whether the same comparison, or the same item of a list, takes the present with its zone.
+  private func readsZonedClock(around index: Int) -> Bool {
+    let isInside = { (place: Int) in
+      tokens[place].depth > tokens[index].depth
+        || (tokens[place].depth == tokens[index].depth
+          && !Self.clauseWords.contains { tokens.has($0, at: place) })
+    }
+    let places =
+      (0..<index).reversed().prefix(while: isInside)
+      + (index..<tokens.count).prefix(while: isInside)
+    let words = Set(places.compactMap(tokens.keyword))
+    return !words.isDisjoint(with: Self.clocks) && words.isDisjoint(with: ["zone", "timezone"])
   }
 
   private func requireJoinsAlike() throws {
@@ -94,6 +137,9 @@ struct DeclaredComparisons {
 }
 
 extension Field {
+  /// Whether it is a `timestamp` that stet takes to be in UTC, and the server in another zone.
+  var isDeclaredInUTC: Bool { rivalZone != nil && isRespelled }
+
   /// Whether a declaration has it typed and shown otherwise than the server has it.
   fileprivate var isRespelled: Bool {
     declaredForm != nil && form.date?.style?.isNative != true

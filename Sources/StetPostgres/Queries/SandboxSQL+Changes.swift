@@ -11,9 +11,11 @@ extension SandboxSQL {
     _ expression: String, for field: Field, over rows: [Row], in table: Table,
     start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
   ) throws {
-    let (relation, sql) = (try schema.relation(of: table.stored), try userSQL(expression))
+    let relation = try schema.relation(of: table.stored)
     // Every column of a server has a type that gives its form.
     let isColumn = field.isFormGivenByType
+    var sql = try userSQL(expression)
+    if isColumn { sql.target = field }
     let (name, type) = (
       relation.listed.ownName,
       isColumn ? relation.types[field.column] : ColumnType(id: TypeID.int4, name: "integer")
@@ -59,7 +61,8 @@ extension SandboxSQL {
     let query = try requestWithoutSandbox {
       "SELECT (\(try text(of: sql, over: relation))\n) FROM \(table)"
     }
-    return Assignments(to: [relation.types[column]], typesFrom: query) { [self] in
+    return try Assignments(to: [column], of: relation, in: view.catalog, typesFrom: query) {
+      [self] in
       try requestWithoutSandbox {
         "UPDATE \(table) SET \(relation.name(column)) = (\(try text(of: sql, over: relation))\n)"
       }

@@ -127,7 +127,10 @@ extension SandboxSQL {
       }
       return "(?:\(choices.joined(separator: "|")))"
     }
-    let isShownOtherwise = { (field: Field) in field.affinity == .blob || field.declaredForm != nil
+    let fitsTime = spellings.joined().joined().allSatisfy("0123456789-+:. ".utf8.contains)
+    let isShownOtherwise = { [server] (field: Field) in
+      field.affinity == .blob || field.declaredForm != nil
+        || (fitsTime && server.settings.zoneName != nil && field.form.date?.shownZone != nil)
     }
     let texts = table.fields.filter { !isShownOtherwise($0) }.map { items[$0.column] }
     let marker = shadows.bindings.add(text: pattern.joined().utf8, as: TypeID.text)

@@ -228,7 +228,9 @@ struct StagedStatement {
       var assignments: Assignments?
       if !columns.isEmpty {
         let types = try runner.requestWithoutSandbox { try whole(keepingTypes: true) }
-        assignments = Assignments(to: columns.map { relation.types[$0] }, typesFrom: types) {
+        assignments = try Assignments(
+          to: columns, of: relation, in: runner.view.catalog, typesFrom: types
+        ) {
           try runner.requestWithoutSandbox { try runner.text(of: sql, over: relation) }
         }
       }

@@ -7,6 +7,8 @@ import StetValues
 struct UserSQL {
   let tokens: SQLTokens
   private(set) var mentions: [TableMention]
+  /// For the expression of a `:=`, the field that gets its value.
+  var target: Field?
 
   /// A read-only transaction that is rolled back does not stop these.
   private static let prefixesWithEffects: [String] = [

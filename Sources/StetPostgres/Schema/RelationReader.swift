@@ -20,7 +20,8 @@ struct RelationReader {
       "ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id) ORDER BY 1)"
     // Each catalog that is left out spares a new connection the work of opening it.
     let parts =
-      sources.map { "ARRAY(SELECT xmin::text FROM \($0) = \(id) ORDER BY 1)" } + (hasRules ? [] : ["'{}'"]) + [
+      sources.map { "ARRAY(SELECT xmin::text FROM \($0) = \(id) ORDER BY 1)" }
+      + (hasRules ? [] : ["'{}'"]) + [
         hasTriggers ? triggers : "'{}'"
       ]
     return "concat(\(parts.commaSeparated))"

@@ -19,6 +19,9 @@ struct OperandColumns {
     var table: Table?
     /// What the authorizer calls that table, if not by its name.
     var alias: String?
+    /// The table that a statement changes, or the field that gets an expression's value.
+    var writtenTable: Table?
+    var writtenField: Field?
     /// The whole statement, given the SQL.
     var statement: (String) -> String = { $0 }
   }

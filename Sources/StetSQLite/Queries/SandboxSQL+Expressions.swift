@@ -17,11 +17,11 @@ extension SandboxSQL {
   ) throws {
     do {
       guard view.hasUnsavedKeys else {
-        return try evaluateOnce(expression, over: rows, in: table, start: start, body)
+        return try evaluateOnce(expression, for: field, over: rows, in: table, start: start, body)
       }
       let results = try settlingKeys(name: { _ in field.name }) {
         var results: [ComputedRow] = []
-        try evaluateOnce(expression, over: rows, in: table, start: start) { row, cell in
+        try evaluateOnce(expression, for: field, over: rows, in: table, start: start) { row, cell in
           let values = try storable([(cell, field)])
           try Memory.hold(values)
           results.append(ComputedRow(row: row, values: values))
@@ -37,7 +37,8 @@ extension SandboxSQL {
   }
 
   private func evaluateOnce(
-    _ expression: String, over rows: [Row], in table: Table, start: (Inputs) -> Void,
+    _ expression: String, for field: Field, over rows: [Row], in table: Table,
+    start: (Inputs) -> Void,
     _ body: (Row, Cell) throws -> Void
   ) throws {
     let sql = try userSQL(expression, over: table, stores: true)
@@ -45,7 +46,7 @@ extension SandboxSQL {
     try batch.virtualColumns.refuseRowid(among: sql.words)
     var count = 0
     try running([sql], over: table, watcher: watcher) {
-      let frame = OperandColumns.Frame(table: table, alias: batch.name) {
+      let frame = OperandColumns.Frame(table: table, alias: batch.name, writtenField: field) {
         batch.query(values: "(\($0))")
       }
       let text = try text(of: sql, in: frame)

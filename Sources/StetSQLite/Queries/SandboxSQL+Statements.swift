@@ -105,7 +105,8 @@ extension SandboxSQL {
     var insertCount = 0
     do {
       try shadowing([sql], including: table) {
-        try staged.run(sql, as: text(of: sql)) { [self] row, cells in
+        try staged.run(sql, as: text(of: sql, in: OperandColumns.Frame(writtenTable: table))) {
+          [self] row, cells in
           if row == nil { insertCount += 1 }
           guard insertCount < 2 || !readsLastRowid else {
             throw Refusal(.lastRowidOfManyRows)

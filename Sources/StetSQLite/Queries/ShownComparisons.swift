@@ -19,6 +19,8 @@ struct ShownComparisons {
   let finder: ComparisonFinder
   var columns: OperandColumns
   var wrappings: Wrappings = Wrappings()
+  /// By its tokens, the field in whose form a choice among dates gives its result.
+  var chosenDates: [Range<Int>: Field] = [:]
   var tokens: SQLTokens { finder.tokens }
 
   /// Nil if it needs no rewording. The tables that it names must be shadowed as they will be when it runs.
@@ -31,12 +33,17 @@ struct ShownComparisons {
     let choices = finder.comparingCalls.map { $0.map(finder.operand) }
     let conditions = finder.conditions.map(finder.operand)
     let times = finder.timeArguments.map(finder.operand)
-    let names = (comparisons.flatMap(\.1) + choices.joined() + conditions + times).compactMap(
-      \.name)
+    let results = finder.choices.sorted { $0.span.count < $1.span.count }
+      .map { (span: $0.span, operands: $0.results.map(finder.operand)) }
+    let assigned = frame.assignedDates(in: finder)
+    let compared = comparisons.flatMap(\.1) + conditions + times
+    let names = (compared + results.flatMap(\.operands) + assigned.map(\.value)).compactMap(\.name)
     var shown = ShownComparisons(
       sql: sql, finder: finder,
       columns: try OperandColumns(of: names, in: finder, frame: frame, of: sql))
     try JoinedNames(in: finder.tokens, of: sql).requireSameForms()
+    for (span, operands) in results { shown.alignDates(among: operands, ofChoiceAt: span) }
+    for (field, value) in assigned { shown.reword(value, assignedTo: field) }
     for (comparison, operands) in comparisons { try shown.reword(comparison, operands) }
     for arguments in choices {
       shown.typeNumerals(among: arguments.map { Side(operand: $0) })
@@ -59,6 +66,7 @@ struct ShownComparisons {
     if operands.contains(where: { $0.kind == .row }) {
       return try refuseShownValues(inRows: operands)
     }
+    takeChoicesForFields(among: &sides)
     if operands.contains(where: mentionsDate) {
       for index in sides.indices {
         guard let source = columns[operands[index]],

@@ -16,7 +16,7 @@ extension Command {
       ),
       Syntax(
         "forget before DATE",
-        "The same for the saves and abandoned drafts from before a time, in UTC."),
+        "The same for the saves and abandoned drafts from before a time, as log shows times."),
     ],
     example: ["erase person 2", "done", "forget person 2"]
   ) { session, arguments in

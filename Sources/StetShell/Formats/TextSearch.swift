@@ -56,7 +56,7 @@ final class TextSearch {
       text.utf8.allSatisfy { $0 &- 48 < 10 || others.utf8.contains($0.asciiLowercased) }
     }
     (fitsInteger, fitsReal, fitsDate, fitsUUID) = (
-      fits("-"), fits("-.e+"), fits("-:. "), fits("-abcdef")
+      fits("-"), fits("-.e+"), fits("-+:. "), fits("-abcdef")
     )
   }
 
@@ -69,7 +69,8 @@ final class TextSearch {
     -> Bool
   {
     switch cell {
-    case .text(let text): firstOffset(in: text) != nil
+    case .text(let text):
+      firstOffset(in: text) != nil || (fitsDate && isDate && isShown(inZone: cell, as: form()))
     case .integer(let number):
       (fitsInteger && (number < 0 || number >= leastInteger) && isShown(in: cell, as: .integer))
         || (fitsDate && isDate && isShown(in: cell, as: form()))
@@ -141,6 +142,11 @@ final class TextSearch {
     }
     // An image holds any few letters by chance.
     return firstOffset(in: bytes) != nil && bytes.isValidUTF8
+  }
+
+  /// A server's times are held in UTC, and shown in the connection's zone.
+  @inline(never) private func isShown(inZone cell: Cell, as form: Form) -> Bool {
+    form.date?.shownZone != nil && isShown(in: cell, as: form)
   }
 
   @inline(never) private func isShown(in cell: Cell, as form: Form) -> Bool {

@@ -137,6 +137,39 @@ import Testing
       ])
   }
 
+  @Test func aTimestampThatIsDeclaredInUTCIsSoForEveryWayIn() throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE t(id int PRIMARY KEY, wall timestamp, n int8, at timestamptz); INSERT INTO t VALUES (1)"
+    )
+    try database.rows("ALTER DATABASE \(database.name) SET TimeZone = 'America/New_York'")
+    let (declaring, time) = (
+      "declare t.wall as iso\ndeclare t.n as unix-seconds", "'2025-11-01 10:00-04'"
+    )
+    try database.accept(
+      declaring, "edit t 1", "set wall := \(time)", "set n := \(time)", "done",
+      "sql insert into t values (2, \(time), \(time), now())", "done",
+      "expect 2 rows in t where wall < now() at time zone 'UTC' and now() > '2020-01-01'")
+    #expect(
+      try database.rows("SELECT DISTINCT wall, n FROM t") == ["2025-11-01 14:00:00|1762005600"])
+    for line in [
+      "set wall := now()", "set wall := at",
+      "sql insert into t(id, wall) values (3, current_timestamp)",
+      "count where now() - interval '1 hour' < wall",
+    ] {
+      #expect(try database.refuse(declaring, "edit t 1", line).contains("at time zone 'UTC'"))
+    }
+  }
+
+  @Test func findLooksAtATimeAsItIsShown() throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE t(id int PRIMARY KEY, at timestamptz); INSERT INTO t VALUES (1, '2020-01-01 20:00Z')"
+    )
+    try database.rows("ALTER DATABASE \(database.name) SET TimeZone = 'Asia/Kolkata'")
+    #expect(
+      try database.accept("find 2020-01-02 01:30:00+05:30") == "t 1 at: 2020-01-02 01:30:00+05:30\n"
+    )
+  }
+
   @Test func usersSQLRunsInTheConnectionsZoneAndItsJSONIsInUTC() throws {
     let database = try PostgresDatabase(
       "CREATE TABLE t(id int PRIMARY KEY, at timestamptz, wall timestamp, day date); INSERT INTO t VALUES (1, '2020-01-01 20:00Z'), (2, NULL)"

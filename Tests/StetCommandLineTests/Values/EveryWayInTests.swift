@@ -39,6 +39,37 @@ import Testing
     try bench.accept(String(declaration.0), "edit e 1", line, "done")
   }
 
+  private static let twoUnits: String = """
+    CREATE TABLE e(id INTEGER PRIMARY KEY, created_at INTEGER, sent_at INTEGER, seen_at TEXT);
+    INSERT INTO e VALUES (1, 1775001600, 1772375400000, '2026-01-01T00:00:00Z'), (2, 1775088000, 1772461800000, '2026-01-02T00:00:00Z')
+    """
+
+  @Test(arguments: [
+    "coalesce(sent_at, 0)", "ifnull(sent_at, created_at)", "min(created_at, sent_at)",
+    "iif(id > 0, sent_at, created_at)",
+    "case when id < 0 then created_at else coalesce(sent_at, 0) end",
+  ])
+  func aChoiceAmongDatesComparesAsADate(choice: String) throws {
+    try Workbench(Self.twoUnits).accept(
+      "expect 2 rows in e where \(choice) < created_at",
+      "expect 0 rows in e where \(choice) >= created_at")
+  }
+
+  @Test(arguments: [
+    "edit e 1\nset sent_at := created_at\nset seen_at := created_at",
+    "sql update e set sent_at = max(sent_at, created_at), seen_at = (created_at) where id = 1",
+    "sql insert into e select 0, created_at, created_at, created_at as c from e where id = 1",
+    "sql insert into e(sent_at, seen_at) values ((select min(created_at) from e), (select created_at from e where id = 1))",
+  ])
+  func aDateThatIsCopiedTakesItsNewColumnsForm(commands: String) throws {
+    let bench = try Workbench(Self.twoUnits)
+    try bench.accept(commands, "done")
+    #expect(
+      try bench.rows("SELECT seen_at FROM e WHERE sent_at = 1775001600000") == [
+        "2026-04-01T00:00:00Z"
+      ])
+  }
+
   @Test func aPatchKeepsOddValuesAsTheyAre() throws {
     let odd =
       Self.schema
