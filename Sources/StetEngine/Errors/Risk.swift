@@ -18,6 +18,7 @@ package enum Risk: Cause, Equatable {
   case notRecorded(save: Int, table: String?)
   case changedSince(field: String, row: String)
   case undoneByTrigger(field: String?, row: String)
+  case workedOutAfresh(field: String, row: String)
   case alteredRevert(table: String)
   case rowsStay(table: String)
   case rowsAdded(table: String)
@@ -46,6 +47,8 @@ package enum Risk: Cause, Equatable {
       "triggers changed \(field) of \(row) in the reverted save, and neither they nor stet can take just that change back"
     case .undoneByTrigger(let field, let row):
       "triggers do not let \(field.map { "\($0) of " } ?? "")\(row) go back to what it was"
+    case .workedOutAfresh(let field, let row):
+      "triggers work out \(field) of \(row) afresh, and get another value than stet would put back, as they do after later work (their value would stay)"
     case .alteredRevert(let table):
       "this revert does more or less than take the save back, and stet cannot tell which of the triggers' changes to \(table) should stay"
     case .rowsStay(let table):

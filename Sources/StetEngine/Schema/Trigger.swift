@@ -13,6 +13,8 @@ package struct Trigger {
     package let event: Event
     /// For `UPDATE … WHERE k = new.k`, the name `k`.
     package var ownRowColumn: String?
+    /// The columns that an UPDATE works out afresh from many rows, as it may a sum or a count.
+    package var summaries: [String] = []
 
     package init(table: String, event: Event) {
       (self.table, self.event) = (table, event)

@@ -19,18 +19,25 @@ struct TriggerReader {
     static let update: Kind = Kind(rawValue: 16)
   }
 
+  /// All that the server itself brings has a lower OID.
+  private static let firstUserID: Int = 16384
+
   /// A trigger that is for some columns has a line for each. A WHEN clause and a transition table can
   /// read any of a row's old values. Before version 15, a partition's copy of its root's trigger is
-  /// marked as internal, as those of foreign keys are.
+  /// marked as internal, as those of foreign keys are. The last column has the functions that it calls.
   static func sql(for family: String) -> String {
     """
-    SELECT DISTINCT tgname, tgtype, proname, CASE WHEN lanname = 'plpgsql' THEN prosrc END, encode(tgargs, 'hex'),
-      tgqual IS NOT NULL OR tgoldtable IS NOT NULL,
-      (SELECT attname FROM pg_attribute WHERE attrelid = tgrelid AND attnum = watched), tgqual IS NOT NULL
-    FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
-    LEFT JOIN unnest(tgattr::int2[]) watched ON true
-    WHERE tgrelid IN (\(family)) AND (NOT tgisinternal OR tgparentid <> 0 AND proname NOT LIKE 'RI\\_FKey%')
-      AND tgenabled <> 'D' ORDER BY 1
+    SELECT tgname, tgtype, proname, source, arguments, reads_old, watched, has_when,
+      (WITH RECURSIVE called(id, body) AS (SELECT function_id, source UNION SELECT f.oid, f.prosrc FROM called, pg_proc f
+          WHERE f.oid >= \(firstUserID) AND strpos(lower(body), lower(f.proname) || '(') > 0)
+        SELECT string_agg(encode(textsend(body), 'hex'), ' ') FROM called WHERE id <> function_id)
+    FROM (SELECT DISTINCT tgname, tgtype, proname, p.oid AS function_id, CASE WHEN lanname = 'plpgsql' THEN prosrc END AS source,
+        encode(tgargs, 'hex') AS arguments, tgqual IS NOT NULL OR tgoldtable IS NOT NULL AS reads_old, tgqual IS NOT NULL AS has_when,
+        (SELECT attname FROM pg_attribute WHERE attrelid = tgrelid AND attnum = watched) AS watched
+      FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
+      LEFT JOIN unnest(tgattr::int2[]) watched ON true
+      WHERE tgrelid IN (\(family)) AND (NOT tgisinternal OR tgparentid <> 0 AND proname NOT LIKE 'RI\\_FKey%')
+        AND tgenabled <> 'D') t ORDER BY 1
     """
   }
 
@@ -42,6 +49,7 @@ struct TriggerReader {
       let kind = Kind(rawValue: line.number(1))
 
       var trigger = self.trigger(named: line[0], running: body)
+      trigger.writes += summaries(inFunctions: line.texts[8] ?? "")
       trigger.isConditional = body.isConditional || line.isTrue(7)
       if line.isTrue(5) { trigger.oldColumns = allColumnNames }
       if kind.contains([.forEachRow, .before]) {
@@ -89,13 +97,27 @@ struct TriggerReader {
     trigger.reads = read.map(\.fullName)
     if !read.allSatisfy(\.standsAlone) { trigger.isOpaque = true }
     for write in body.writes {
-      let targets = listing.all.filter { listed in
-        listed.ownName == write.target.name && write.target.schema ?? listed.schema == listed.schema
-      }
+      let targets = targets(of: write)
       if targets.isEmpty || !targets.allSatisfy(\.standsAlone) { trigger.isOpaque = true }
-      trigger.writes += targets.map { Trigger.Touch(table: $0.fullName, event: write.event) }
+      trigger.writes += targets.map(write.touch)
     }
     return trigger
+  }
+
+  /// A call makes a trigger opaque anyway, but a revert must still know which values it works out afresh.
+  private func summaries(inFunctions sources: String) -> [Trigger.Touch] {
+    sources.split(separator: " ").flatMap { hex in
+      let bytes = Array(hex.utf8).withUnsafeBufferPointer(HexText.bytes) ?? []
+      let body = TriggerBody(
+        function: "", source: String(decoding: bytes, as: UTF8.self), arguments: [])
+      return body.writes.filter { !$0.summaries.isEmpty }.flatMap { targets(of: $0).map($0.touch) }
+    }
+  }
+
+  private func targets(of write: TriggerBody.Write) -> [Listed] {
+    listing.all.filter { listed in
+      listed.ownName == write.target.name && write.target.schema ?? listed.schema == listed.schema
+    }
   }
 }
 
@@ -105,7 +127,13 @@ extension Listed {
 }
 
 extension TriggerBody.Write {
-  fileprivate var event: Trigger.Event {
+  fileprivate func touch(of table: Listed) -> Trigger.Touch {
+    var touch = Trigger.Touch(table: table.fullName, event: event)
+    touch.summaries = summaries
+    return touch
+  }
+
+  private var event: Trigger.Event {
     switch kind {
     case .insert: .insert
     case .delete: .delete

@@ -15,6 +15,8 @@ struct TriggerBody {
 
     let target: TableMention
     let kind: Kind
+    /// The columns that an UPDATE works out afresh from many rows.
+    var summaries: [String] = []
   }
 
   /// Whether it runs SQL or calls functions that may read and write any table.
@@ -118,7 +120,15 @@ struct TriggerBody {
         case "delete": .delete
         default: .update(tokens.assignedColumns(after: target.span.upperBound))
         }
-      writes.append(Write(target: target, kind: kind))
+      var write = Write(target: target, kind: kind)
+      if verb == "update",
+        let set = (start..<tokens.count).first(where: { tokens.has("set", at: $0) })
+      {
+        // The table goes by its alias if it has one, which then stands just before SET.
+        write.summaries = tokens.summaries(
+          afterSetAt: set, of: tokens.name(at: set - 1) ?? target.name)
+      }
+      writes.append(write)
     }
   }
 }

@@ -11,7 +11,7 @@ extension ShownComparisons {
   /// Inner choices must come first.
   mutating func alignDates(among results: [Operand], ofChoiceAt span: Range<Int>) {
     let fields = results.map(dateField)
-    guard let lead = fields.compactMap(\.self).first, let form = lead.form.date else { return }
+    guard let lead = leadingDate(among: results), let form = lead.form.date else { return }
     chosenDates[span] = lead
     for case (let result, let field?) in zip(results, fields)
     where field.form.date?.comparesOtherwise(than: form) == true {
@@ -19,6 +19,21 @@ extension ShownComparisons {
       wrappings.wrap(
         result.span, "\(FormFunctions.stored)(\(FormFunctions.shown)(",
         ", \(numbers[0])), \(numbers[1]))")
+    }
+  }
+
+  /// The field whose form a choice takes: the finest, into which the others go without loss.
+  func leadingDate(among results: [Operand]) -> Field? {
+    let fields = results.compactMap(dateField)
+    return fields.dropFirst().reduce(fields.first) { lead, field in
+      guard let form = field.form.date, let leading = lead?.form.date,
+        form.comparesOtherwise(than: leading)
+      else { return lead }
+      let isFiner =
+        (form.resolution, form.holdsNumbers ? 0 : 1) < (
+          leading.resolution, leading.holdsNumbers ? 0 : 1
+        )
+      return isFiner ? field : lead
     }
   }
 
@@ -39,7 +54,7 @@ extension ShownComparisons {
     call(FormFunctions.shown, on: value, reading)
   }
 
-  private func dateField(of operand: Operand) -> Field? {
+  func dateField(of operand: Operand) -> Field? {
     let field = columns[operand]?.field ?? chosenDates[operand.span]
     return field?.form.date == nil ? nil : field
   }

@@ -120,11 +120,17 @@ extension ShownComparisons {
 
   /// The result is one of the arguments, and so must be in the field's own form.
   mutating func reword(choiceAmong arguments: [Operand]) {
-    let field = arguments.compactMap { columns[$0]?.field }.first {
+    let lead = leadingDate(among: arguments)
+    // Other fields of dates have been turned into the leading one's form already.
+    let rest = arguments.filter { argument in
+      lead?.form.date.flatMap { dateField(of: argument)?.form.date?.comparesOtherwise(than: $0) }
+        != true
+    }
+    let field = rest.compactMap { columns[$0]?.field }.first {
       $0.form.date?.holdsNumbers == true || $0.form.uuid?.holdsBlobs == true
     }
     guard let field else { return }
-    for argument in arguments where columns[argument]?.field.form != field.form {
+    for argument in rest where columns[argument]?.field.form != field.form {
       guard argument.isComputed || argument.text != nil || argument.kind == .clock else { continue }
       call(FormFunctions.stored, on: argument, Reading(field))
     }

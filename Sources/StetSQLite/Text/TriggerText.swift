@@ -47,6 +47,7 @@ extension Trigger {
       item.prefix { !tokens.has("=", at: $0) }.compactMap(tokens.name)
     }
     var write = Touch(table: table, event: .update(assigned))
+    write.summaries = tokens.summaries(afterSetAt: set, of: table)
     let condition = (end..<statement.upperBound).dropFirst().compactMap(tokens.name)
     let isRow = { (name: String) in ["new", "old"].contains(name.lowercased()) }
     if statement.upperBound - end == 6, condition.count == 3,

@@ -17,6 +17,8 @@ struct Reach {
   var deletedTables: Set<TableID> = []
   /// By table, the columns that triggers set, stamps included, and that the actions they set off do.
   var updatedColumns: [TableID: ColumnSet] = [:]
+  /// By table, the columns that triggers work out afresh from many rows, in rows other than their own.
+  var summaries: [TableID: ColumnSet] = [:]
   /// The name of a trigger whose work no rollback takes back.
   var outsideTrigger: String?
   /// Whether a trigger sets off an action, or an action a trigger that touches other rows.
@@ -56,6 +58,9 @@ struct Reach {
     insertedTables.formUnion(other.insertedTables)
     deletedTables.formUnion(other.deletedTables)
     for (table, columns) in other.updatedColumns { note(updateOf: columns, in: table) }
+    for (table, columns) in other.summaries {
+      summaries[table, default: ColumnSet()].formUnion(columns)
+    }
     mixesActionsAndTriggers = mixesActionsAndTriggers || other.mixesActionsAndTriggers
   }
 

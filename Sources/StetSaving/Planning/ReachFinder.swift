@@ -145,7 +145,10 @@ package final class ReachFinder {
         next.append(
           Happening(table: target.id, event: event(write.event, in: target), cause: .trigger))
         let isStamp = target === table && write.ownRowColumn.map(table.identifiesRow) == true
-        if !isStamp { touched.insert(target.id) }
+        guard !isStamp else { continue }
+        touched.insert(target.id)
+        reach.summaries[target.id, default: ColumnSet()].formUnion(
+          ColumnSet(write.summaries.compactMap(target.column(calledInSQL:))))
       }
       reach.triggerTables.formUnion(touched)
       if happening.cause == .action && !touched.isEmpty { reach.mixesActionsAndTriggers = true }

@@ -32,6 +32,8 @@ struct Mender {
   private var baselines: [RowAddress: Record] = [:]
   private var goals: [RowAddress: Goal] = [:]
   private var foundStamps: [RowAddress: ColumnSet] = [:]
+  /// By table, the columns that the command's triggers work out afresh from many rows.
+  private var summaries: [TableID: ColumnSet] = [:]
   private var tries: [RowAddress: Int] = [:]
   private var saved: StackView { sender.saved }
   private var catalog: Catalog { saved.catalog }
@@ -52,6 +54,8 @@ struct Mender {
     try sender.attempt.finish()
     try look(after: command)
     try setGoals(for: command, noting: &result)
+    summaries = try ReachFinder(catalog).reach(ofAll: command.filter { !$0.takesBackTrigger })
+      .summaries
     var fixes = try findFixes(noting: &result)
     for _ in 0..<Self.mostRounds where mayWrite {
       let next = nextRound(of: fixes)
@@ -215,11 +219,21 @@ struct Mender {
 
   /// Rows come and go first, since their triggers may put fields right or wrong.
   private mutating func nextRound(of fixes: [RowChange]) -> [RowChange] {
-    let hopeful = fixes.filter { tries[$0.address, default: 0] < Self.mostTriesOfRow }
+    let hopeful = fixes.map { $0.without(summaryColumns(of: $0)) }.filter { fix in
+      fix.isChange && tries[fix.address, default: 0] < Self.mostTriesOfRow
+    }
     let wholeRows = hopeful.filter { $0.isInsert || $0.isDelete }
     let round = wholeRows.isEmpty ? hopeful : wholeRows
     for fix in round { tries[fix.address, default: 0] += 1 }
     return round
+  }
+
+  /// A sum that triggers have just worked out takes in later work, of which the old one knows nothing. Or
+  /// it was out of date before the save. There is no telling which, so it is not written over.
+  private func summaryColumns(of fix: RowChange) -> ColumnSet {
+    let isPutBack = goals[fix.address].map { $0.origin == nil } == true
+    guard !isPutBack, let columns = summaries[fix.address.table] else { return ColumnSet() }
+    return ColumnSet(fix.changedColumns.ascending.filter(columns.contains))
   }
 
   private func write(_ fixes: [RowChange]) throws {
@@ -263,6 +277,12 @@ struct Mender {
   // MARK: What came of it
 
   private func risk(of fix: RowChange) throws -> Risk {
+    let summaries = summaryColumns(of: fix).ascending
+    guard summaries.isEmpty else {
+      return .workedOutAfresh(
+        field: try catalog.table(showing: fix).mention(columns: summaries),
+        row: try catalog.mention(fix))
+    }
     let columns = fix.changedColumns.ascending
     return .undoneByTrigger(
       field: columns.isEmpty ? nil : try catalog.table(showing: fix).mention(columns: columns),

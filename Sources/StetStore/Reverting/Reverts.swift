@@ -132,8 +132,12 @@ struct Reverts {
       guard edit?.isInsert != true, edit?.isDelete != true else { continue }
       let open = fields.filter { column, shifts in
         guard let edit, edit.changedColumns.contains(column) else { return true }
-        return edit.current?[column] != shifts[0].before
-          && (shifts.count > 1 || edit.baseline?[column] != shifts[0].after)
+        let goesToStart = edit.current?[column] == shifts[0].before
+        let comesFromEnd = edit.baseline?[column] == shifts.last?.after
+        guard shifts.count > 1 else { return !goesToStart && !comesFromEnd }
+        // Between two of the saves, others may have changed it too.
+        let isUnbroken = zip(shifts, shifts.dropFirst()).allSatisfy { $0.after == $1.before }
+        return !(goesToStart && comesFromEnd && isUnbroken)
       }
       if !open.isEmpty { movedOn[address] = open }
     }

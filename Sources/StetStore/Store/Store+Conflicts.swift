@@ -136,8 +136,10 @@ extension Store {
     rows.formUnion(try triggersShare(of: givenUp, among: edits))
     let erasures = edits.filter { $0.origin.startsSeries != nil && givenUp.contains($0.address) }
     let brokenSeries = Set(erasures.flatMap(\.origin.recipes).map(ObjectIdentifier.init))
+    let spared = try dependants(ofSpared: erasures.filter(\.isDelete), among: edits)
     _ = try restage(own: conflicts.map(\.item.change.address)) { edit in
       var edit = edit
+      if edit.origin.startsSeries != nil, spared.contains(edit.address) { return nil }
       // Worked out again, an erase would take back in what has just been given up.
       if let isFirstPart = edit.origin.startsSeries,
         edit.origin.recipes.contains(where: { brokenSeries.contains(ObjectIdentifier($0)) })
@@ -158,6 +160,22 @@ extension Store {
         return RowChange(address, from: held.current, to: held.without(columns).current)
       }
     }
+  }
+
+  /// A row that an `erase` or a `merge` no longer deletes keeps what belongs to it.
+  private func dependants(ofSpared rows: [RowChange], among edits: [RowChange]) throws -> Set<
+    RowAddress
+  > {
+    guard !rows.isEmpty else { return [] }
+    let parts = edits.filter { $0.origin.startsSeries != nil && !$0.isInsert }
+    let deletes = parts.filter(\.isDelete)
+    let kept = try view.dependants(among: deletes, of: rows).map { deletes[$0] }
+    // A row that was only to lose its reference is known by the one that it had.
+    let unlinked = parts.filter { !$0.isDelete }.map {
+      RowChange($0.address, from: $0.baseline, to: nil)
+    }
+    let linked = try view.dependants(among: unlinked, of: rows + kept).map { unlinked[$0] }
+    return Set((kept + linked).map(\.address))
   }
 
   /// Once a row of a revert is given up, there is no telling how much of the triggers' work was for that

@@ -28,6 +28,24 @@ import Testing
   }
 
   @Test(arguments: [
+    "SELECT max(id) INTO v FROM c; UPDATE doc d SET body = v::text WHERE d.id = 1",
+    "UPDATE doc SET body = s.top FROM (SELECT max(id) AS top FROM c) s WHERE id = 1",
+    "IF EXISTS (SELECT FROM c WHERE id = 4) THEN UPDATE doc SET body = '4'; ELSE UPDATE doc SET body = '3'; END IF",
+  ])
+  func aSummaryIsKnownInAFunctionThatATriggerCalls(summing: String) throws {
+    let database = try database(
+      """
+      CREATE FUNCTION sum_up() RETURNS void LANGUAGE plpgsql AS $$DECLARE v int; BEGIN \(summing); END$$;
+      CREATE FUNCTION refresh_all() RETURNS void LANGUAGE sql AS 'SELECT sum_up()'
+      """, onDelete: "PERFORM refresh_all()")
+    try database.addTrigger("AFTER INSERT ON c", "PERFORM refresh_all()")
+    try database.accept("add c id=4", "add c id=3")
+    #expect(try database.refuse("revert 1", "done").contains("work out body of doc 1 afresh"))
+    try database.accept("revert 1", "done!")
+    #expect(try database.rows("SELECT body FROM doc WHERE id = 1") == ["3"])
+  }
+
+  @Test(arguments: [
     deleting, "BEGIN \(deleting); EXCEPTION WHEN others THEN NULL; END",
     "EXECUTE 'DELETE FROM ' || 'doc WHERE c = 1'",
     "BEGIN UPDATE doc SET body = 'x' WHERE id = 2; INSERT INTO doc(id) VALUES (2); EXCEPTION WHEN others THEN \(deleting); END",

@@ -70,6 +70,16 @@ import Testing
       ])
   }
 
+  @Test(arguments: [
+    "max(created_at, sent_at)", "max(seen_at, sent_at)", "iif(id = 0, created_at, sent_at)",
+  ])
+  func aChoiceLosesNothingOfTheFinerDate(choice: String) throws {
+    let bench = try Workbench(Self.twoUnits + "; UPDATE e SET sent_at = 1785001600123")
+    try bench.accept("sql update e set sent_at = \(choice)", "done")
+    #expect(try bench.rows("SELECT DISTINCT sent_at FROM e") == ["1785001600123"])
+    #expect(try bench.refuse("sql update e set created_at = \(choice)").contains("created_at"))
+  }
+
   @Test func aPatchKeepsOddValuesAsTheyAre() throws {
     let odd =
       Self.schema

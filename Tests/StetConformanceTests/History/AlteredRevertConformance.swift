@@ -35,6 +35,31 @@ import Testing
   }
 
   @Test(arguments: Backend.engines)
+  func twoRevertsAreNotMisledByABalanceThatHasComeRound(backend: Backend) throws {
+    let bench = try Bench(backend, Self.restocking)
+    try bench.accept(
+      "add ord qty=10", "add ord qty=20", "add ord qty=-20", "revert 1", "revert 2", "done")
+    #expect(try stock(bench) == ["120"])
+  }
+
+  @Test(
+    arguments: Backend.engines,
+    [("max(qty)", "add ord qty=50", "50"), ("count(DISTINCT qty)", "add ord qty=100", "1")])
+  func aSummaryThatLaterWorkHasAShareInIsNotWrittenOver(
+    backend: Backend, summary: (of: String, after: String, is: String)
+  ) throws {
+    let summing = "UPDATE prod SET stock = (SELECT \(summary.of) FROM ord)"
+    let setup = Setup(
+      "CREATE TABLE prod(id KEY, stock INTEGER); CREATE TABLE ord(id KEY, qty INTEGER); INSERT INTO prod VALUES (1, 0)",
+      triggers: ["INSERT", "DELETE"].map { Trigger("AFTER \($0) ON ord", runs: summing) })
+    let bench = try Bench(backend, setup)
+    try bench.accept("add ord qty=100", summary.after)
+    #expect(try bench.refuse("revert 1", "done").contains("work out stock of prod 1 afresh"))
+    try bench.accept("revert 1", "done!")
+    #expect(try stock(bench) == [summary.is])
+  }
+
+  @Test(arguments: Backend.engines)
   func anEditOfARevertedRowIsNoPartOfTheRevert(backend: Backend) throws {
     let bench = try Bench(backend, Self.restocking)
     try bench.accept("add ord id=1 qty=3", "sql update ord set qty = 5", "done")

@@ -114,12 +114,12 @@ import Testing
     #expect(notes[0].hasPrefix("8 ") && notes[1] == drawn)
   }
 
-  @Test(arguments: Backend.engines)
-  func anInvoiceThatMovedAwayIsNotErased(backend: Backend) throws {
+  @Test(arguments: Backend.engines, ["mine", "theirs"])
+  func anInvoiceThatMovedAwayIsNotErased(backend: Backend, side: String) throws {
     let bench = try Bench(backend, Self.shop)
     let shell = try bench.start("erase cust 1")
     try bench.application("UPDATE inv SET cust = 2 WHERE id = 1")
-    #expect(try shell.finish(with: "refresh", "resolve mine", "done").errors == "")
+    #expect(try shell.finish(with: "refresh", "resolve " + side, "done").errors == "")
     #expect(
       try bench.rows("SELECT inv.id, count(*) FROM inv JOIN line ON inv = inv.id GROUP BY 1") == [
         "1|2"
