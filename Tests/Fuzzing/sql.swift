@@ -11,7 +11,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   let finder = ComparisonFinder(tokens)
   _ = (finder.comparisons, finder.conditions)
   _ = finder.choices.flatMap(\.results).map(finder.operand)
-  _ = finder.assignments(allColumns: ["a"]).map(\.value).map(finder.operand)
+  _ = finder.assignments(allColumns: ["a"]).map(\.value).map(finder.operand).map(finder.shiftedName)
   _ = try? RowQuery(parsing: text, in: .sqlite)
   _ = try? UserSQL(text, over: nil, in: UserSQL.Context(usesOverlays: true, repeats: true))
   return 0

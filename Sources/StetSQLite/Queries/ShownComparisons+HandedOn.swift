@@ -6,8 +6,14 @@ import StetValues
 /// `made` in seconds:
 ///
 ///     coalesce(sent, made)     `made` is turned into milliseconds, and the whole counts as `sent`
+///     sent > made + 60         the sum counts as `made`
 ///     SET sent = made          `made` is given as it is shown, which any column of dates can read
 extension ShownComparisons {
+  mutating func noteShift(of name: Operand, at span: Range<Int>) {
+    guard let field = dateField(of: name), field.form.date?.unit?.isCompact == false else { return }
+    chosenDates[span] = field
+  }
+
   /// Inner choices must come first.
   mutating func alignDates(among results: [Operand], ofChoiceAt span: Range<Int>) {
     let fields = results.map(dateField)

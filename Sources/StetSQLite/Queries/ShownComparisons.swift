@@ -19,7 +19,7 @@ struct ShownComparisons {
   let finder: ComparisonFinder
   var columns: OperandColumns
   var wrappings: Wrappings = Wrappings()
-  /// By its tokens, the field in whose form a choice among dates gives its result.
+  /// By its tokens, the field in whose form a choice among dates, or a date plus a number, gives its result.
   var chosenDates: [Range<Int>: Field] = [:]
   var tokens: SQLTokens { finder.tokens }
 
@@ -37,11 +37,16 @@ struct ShownComparisons {
       .map { (span: $0.span, operands: $0.results.map(finder.operand)) }
     let assigned = frame.assignedDates(in: finder)
     let compared = comparisons.flatMap(\.1) + conditions + times
-    let names = (compared + results.flatMap(\.operands) + assigned.map(\.value)).compactMap(\.name)
+    let operands = compared + results.flatMap(\.operands) + assigned.map(\.value)
+    let shifts = operands.compactMap { whole in
+      finder.shiftedName(in: whole).map { (whole.span, $0) }
+    }
+    let names = (operands + shifts.map(\.1)).compactMap(\.name)
     var shown = ShownComparisons(
       sql: sql, finder: finder,
       columns: try OperandColumns(of: names, in: finder, frame: frame, of: sql))
     try JoinedNames(in: finder.tokens, of: sql).requireSameForms()
+    for (span, name) in shifts { shown.noteShift(of: name, at: span) }
     for (span, operands) in results { shown.alignDates(among: operands, ofChoiceAt: span) }
     for (field, value) in assigned { shown.reword(value, assignedTo: field) }
     for (comparison, operands) in comparisons { try shown.reword(comparison, operands) }

@@ -31,6 +31,19 @@ extension ComparisonFinder {
     "coalesce", "ifnull", "nullif", "min", "max", "iif",
   ]
 
+  /// The name in `made + 60` or `made - 24 * 3600`.
+  func shiftedName(in whole: Operand) -> Operand? {
+    guard whole.kind == .expression,
+      let sign = whole.span.dropFirst().first(where: {
+        tokens.has("+", at: $0) || tokens.has("-", at: $0)
+      }),
+      tokens[sign].depth == tokens[whole.span.lowerBound].depth, sign + 1 < whole.span.upperBound,
+      operand(sign + 1..<whole.span.upperBound).kind == .number
+    else { return nil }
+    let first = operand(whole.span.lowerBound..<sign)
+    return first.name == nil ? nil : first
+  }
+
   /// What an UPDATE or an INSERT gives to each column. `allColumns` are those of an INSERT that names none.
   func assignments(allColumns: [String]) -> [(column: String, value: Range<Int>)] {
     if let into = tokens.firstIndex(ofKeywords: "into") {

@@ -53,12 +53,15 @@ package enum FormFitter {
     var number = Value(cell)
     if case .text(let text) = cell {
       if let written = DateReader.written(text, in: form) {
-        // A text column can keep a finer time as it is, and one with no dates yet has no style to follow.
+        // A text column can keep a finer time with more digits, and one with no dates yet has no style to follow.
         let onClock = form.style?.wallTime(at: written.moment) ?? written.moment
-        let isKept =
-          form.isPresumed || (form.style != nil && onClock.cut(to: form.resolution) != onClock)
-        return isKept
-          ? Value(cell) : try DateReader.value(of: text, for: field, form: form, now: nil)
+        guard !form.isPresumed else { return Value(cell) }
+        guard var style = form.style, onClock.cut(to: form.resolution) != onClock else {
+          return try DateReader.value(of: text, for: field, form: form, now: nil)
+        }
+        guard style.precision != .day, !style.isCompact else { return Value(cell) }
+        style.precision = DateStyle(showing: written.moment).precision
+        return try DateReader.value(of: text, for: field, form: DateForm(.text(style)), now: nil)
       }
       guard let digits = Value(digits: text) else { return nil }
       number = digits

@@ -45,7 +45,8 @@ import Testing
     """
 
   @Test(arguments: [
-    "coalesce(sent_at, 0)", "ifnull(sent_at, created_at)", "min(created_at, sent_at)",
+    "sent_at + 60 * 1000", "coalesce(sent_at, 0)", "ifnull(sent_at, created_at)",
+    "min(created_at, sent_at)",
     "iif(id > 0, sent_at, created_at)",
     "case when id < 0 then created_at else coalesce(sent_at, 0) end",
   ])
@@ -77,6 +78,8 @@ import Testing
     let bench = try Workbench(Self.twoUnits + "; UPDATE e SET sent_at = 1785001600123")
     try bench.accept("sql update e set sent_at = \(choice)", "done")
     #expect(try bench.rows("SELECT DISTINCT sent_at FROM e") == ["1785001600123"])
+    try bench.accept("sql update e set seen_at = \(choice)", "done")
+    #expect(try bench.rows("SELECT DISTINCT seen_at FROM e") == ["2026-07-25T17:46:40.123Z"])
     #expect(try bench.refuse("sql update e set created_at = \(choice)").contains("created_at"))
   }
 
