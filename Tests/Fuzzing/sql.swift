@@ -10,6 +10,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   _ = ChangeableWords.sqlite.steadying(tokens, at: .now)
   let finder = ComparisonFinder(tokens)
   _ = (finder.comparisons, finder.conditions)
+  _ = finder.comparedResults.joined().map(finder.operand)
   _ = finder.choices.flatMap(\.results).map(finder.operand)
   _ = finder.assignments(allColumns: ["a"]).map(\.value).map(finder.operand).map(finder.shiftedName)
   _ = try? RowQuery(parsing: text, in: .sqlite)

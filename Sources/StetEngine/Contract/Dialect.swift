@@ -27,6 +27,9 @@ package protocol Dialect: QuerySpelling, Sendable {
   /// Whether a statement only asks for what every sandbox gives: a transaction, or foreign keys.
   func isImpliedBySandbox(_ statement: String) -> Bool
 
+  /// The same SQL with the key itself wherever it asks for that of the row which was added last.
+  func namingLastKey(in sql: String, as view: StackView) throws -> String
+
   /// The same SQL with constants in place of the clock, chance and files, or nil if it has none of those.
   func steadying(_ sql: String, at moment: Moment) -> String?
 

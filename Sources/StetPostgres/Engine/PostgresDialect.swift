@@ -46,6 +46,9 @@ struct PostgresDialect: Dialect {
     "session_user", "localtime", "localtimestamp",
   ]
 
+  /// A sandbox draws from no sequence, so `lastval()` has nothing to give.
+  func namingLastKey(in sql: String, as view: StackView) -> String { sql }
+
   func steadying(_ sql: String, at moment: Moment) -> String? {
     ChangeableWords.postgres.steadying(SQLTokens(sql), at: moment)
   }

@@ -46,6 +46,7 @@ package enum PostgresProblem: Cause {
   case hidesPendingRows(name: String, table: String)
   case viewUnderOwnPolicy(view: String, table: String)
   case comparesStoredValues(field: String, other: String)
+  case readsAwaitedValue(field: String)
   case zonedTimeBesideUTC(field: String)
   case sharedKey(row: String)
   case rowOfInheritor(row: String, inheritor: String)
@@ -124,6 +125,8 @@ package enum PostgresProblem: Cause {
       "\(view) reads \(table) under its owner's row security, which a sandbox cannot do; read \(table) itself, or save first"
     case .comparesStoredValues(let field, let other):
       "\(field) has a declared form, and would be compared with \(other) as it is stored; compare it with a value in quotes, or convert it in SQL"
+    case .readsAwaitedValue(let field):
+      "that reads \(field), which a new row gets only at the save; save the row first"
     case .zonedTimeBesideUTC(let field):
       "\(field) is declared to be in UTC, but the server would turn a time with a zone into the connection's; write it as in now() at time zone 'UTC'"
     case .sharedKey(let row):

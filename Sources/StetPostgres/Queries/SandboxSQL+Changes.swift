@@ -48,7 +48,14 @@ extension SandboxSQL {
         return results
       }
     }
-    start(try inputs(of: sql, ofRow: columns, in: relation))
+    let inputs = try inputs(of: sql, ofRow: columns, in: relation)
+    if isColumn {
+      try requireNothingAwaited(inTablesOf: inputs)
+      for row in rows {
+        try requireNothingAwaited(in: row, of: relation, among: inputs, assigning: [field.column])
+      }
+    }
+    start(inputs)
     for (row, result) in zip(rows, results) {
       try result.values?.withCell(at: 0) { try body(row, $0) }
     }
@@ -91,7 +98,11 @@ extension SandboxSQL {
     try staged.forEachEdit { row, values, columns in
       // By the first edit the statement has run, and the server has said what it reads.
       let known = try inputs ?? self.inputs(of: sql, ofRow: ownColumns, in: staged.relation)
+      if inputs == nil { try requireNothingAwaited(inTablesOf: known) }
       inputs = known
+      if let row {
+        try requireNothingAwaited(in: row, of: staged.relation, among: known, assigning: columns)
+      }
       try body(RowEdit(row: row, values: values, columns: columns, inputs: known))
     }
   }

@@ -77,7 +77,7 @@ final class PostgresWriter: Writer {
   }
 
   func conclude(_ written: inout WrittenChanges, of groups: [ChangeGroup]) throws {
-    for case let move? in try groups.map({ try SequenceMove(for: $0, in: schema) }) {
+    for move in try groups.flatMap({ try SequenceMove.all(for: $0, in: schema) }) {
       if move.isAllowed {
         beforeCommit.append(move.request)
       } else {

@@ -12,10 +12,18 @@ struct SequenceMove {
   private let sequence: String
   private let key: Int64
 
-  /// Nil unless some row gets a key that its sequence is yet to hand out.
-  init?(for group: ChangeGroup, in schema: PostgresSchema) throws {
+  /// One for each numbered column in a unique key, if some row gets a number there that is yet to be handed out.
+  static func all(for group: ChangeGroup, in schema: PostgresSchema) throws -> [SequenceMove] {
+    let (table, relation) = (group.table, try schema.relation(of: group.table))
+    return try table.columns.indices.filter { column in
+      column == table.rowidColumn
+        || (relation.drawsFromSequence(column)
+          && table.uniqueKeys.contains { $0.inputs.contains(column) })
+    }.compactMap { try SequenceMove(of: $0, for: group, in: schema) }
+  }
+
+  private init?(of column: Int, for group: ChangeGroup, in schema: PostgresSchema) throws {
     let table = group.table
-    guard let column = table.rowidColumn else { return nil }
     let given = group.writing(ColumnSet([column])).lazy.compactMap { $0.current?[column].integer }
     let tokens = SQLTokens(table.columns[column].defaultExpression ?? "")
     let named = tokens.has("nextval", at: 0) ? tokens.name(at: 2) : nil

@@ -21,6 +21,17 @@ extension SQLiteDialect {
     }
   }
 
+  func namingLastKey(in sql: String, as view: StackView) throws -> String {
+    let function = "last_insert_rowid"
+    guard sql.lowercased().holds(function) else { return sql }
+    let key = try view.lastInsertedRowid()
+    let name =
+      key.unsavedNumber.map { "new\(max($0 - view.unsavedNumberOffset, 0))" } ?? key.sqlLiteral
+    let words = ChangeableWords(
+      calls: [function: { _ in "(\(name))" }], keywords: [:], clockReaders: [:], strings: [])
+    return words.steadying(SQLTokens(sql), at: .now) ?? sql
+  }
+
   func steadying(_ sql: String, at moment: Moment) -> String? {
     ChangeableWords.sqlite.steadying(SQLTokens(sql), at: moment)
   }

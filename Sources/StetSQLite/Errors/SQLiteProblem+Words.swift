@@ -55,6 +55,9 @@ extension SQLiteProblem {
     case .joinOfForms(let field, let tables):
       "\(tables.joined(separator: " and ")) hold \(field) in different forms, which USING and NATURAL would "
         + "compare as they are stored; join them with ON and ="
+    case .compoundOfForms(let fields):
+      "\(fields.joined(separator: " and ")) have different forms, which EXCEPT and INTERSECT would "
+        + "compare as they are stored; use IN or NOT IN"
     case .shownValueInRow(let field):
       "in a row value, \(field) would be compared as it is stored; compare it on its own"
     case .badPattern(let cause):

@@ -37,6 +37,7 @@ package enum SQLiteProblem: Cause {
   case shownValueInRow(field: String)
   case numberBesideText(field: String)
   case joinOfForms(field: String, tables: [String])
+  case compoundOfForms(fields: [String])
   case badPattern(cause: String)
   case foreignEscape(letter: Unicode.Scalar)
   case patternTooLarge(limit: Int)

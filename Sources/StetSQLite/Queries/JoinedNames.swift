@@ -37,7 +37,7 @@ struct JoinedNames {
 }
 
 extension Field {
-  fileprivate func isSpelledOtherwise(than other: Field) -> Bool {
+  func isSpelledOtherwise(than other: Field) -> Bool {
     guard !isBlank, !other.isBlank else { return false }
     switch (form, other.form) {
     case (.date(let own), .date(let others)): return own.comparesOtherwise(than: others)

@@ -37,7 +37,7 @@ final class SandboxFunctions {
 }
 
 extension StackView {
-  fileprivate func lastInsertedRowid() throws -> Value {
+  func lastInsertedRowid() throws -> Value {
     for draft in stack.drafts.reversed() {
       let insert = try draft.lastEdit {
         try $0.isInsert && catalog.stored($0.address.table).rowidColumn != nil

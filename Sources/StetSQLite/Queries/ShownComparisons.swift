@@ -36,7 +36,8 @@ struct ShownComparisons {
     let results = finder.choices.sorted { $0.span.count < $1.span.count }
       .map { (span: $0.span, operands: $0.results.map(finder.operand)) }
     let assigned = frame.assignedDates(in: finder)
-    let compared = comparisons.flatMap(\.1) + conditions + times
+    let pairs = finder.comparedResults.map { $0.map(finder.operand) }
+    let compared = comparisons.flatMap(\.1) + conditions + times + pairs.joined()
     let operands = compared + results.flatMap(\.operands) + assigned.map(\.value)
     let shifts = operands.compactMap { whole in
       finder.shiftedName(in: whole).map { (whole.span, $0) }
@@ -46,6 +47,7 @@ struct ShownComparisons {
       sql: sql, finder: finder,
       columns: try OperandColumns(of: names, in: finder, frame: frame, of: sql))
     try JoinedNames(in: finder.tokens, of: sql).requireSameForms()
+    try pairs.forEach(shown.requireSameForms)
     for (span, name) in shifts { shown.noteShift(of: name, at: span) }
     for (span, operands) in results { shown.alignDates(among: operands, ofChoiceAt: span) }
     for (field, value) in assigned { shown.reword(value, assignedTo: field) }
@@ -83,7 +85,9 @@ struct ShownComparisons {
     if let subject = sides.first(where: { $0.field?.form.date != nil })?.field {
       return try reword(comparison, ofDates: sides, in: subject)
     }
-    for field in sides.compactMap(\.field) {
+    // UUIDs whose byte order is unknown can be compared with no others, from either side.
+    let fields = sides.compactMap(\.field)
+    for field in fields.filter({ $0.form.uuid == .undecided && !$0.isBlank }) + fields {
       switch field.form {
       case .uuid(let form): return try reword(comparison, ofUUIDs: sides, in: field, form)
       case .boolean(let form): return reword(comparison, ofTruths: sides, in: field, form)
@@ -95,6 +99,12 @@ struct ShownComparisons {
     if comparison.kind == .ordering { try refuseNumberBesideNumerals(among: operands) }
     if comparison.kind != .pattern && comparison.kind != .membership { typeNumerals(among: sides) }
     try guardUnknown(comparison, sides)
+  }
+
+  private func requireSameForms(in results: [Operand]) throws {
+    let fields = results.compactMap { columns[$0]?.field }
+    guard fields.count == 2, fields[0].isSpelledOtherwise(than: fields[1]) else { return }
+    throw Refusal(.compoundOfForms(fields: fields.map { "\($0.tableName).\($0.name)" }))
   }
 
   // MARK: Operands that are no columns

@@ -4,7 +4,7 @@ extension ChangeableWords {
   static let sqlite: ChangeableWords = ChangeableWords(
     calls: [
       "random": { _ in "(0)" }, "randomblob": { _ in "x'00'" }, "readfile": { _ in "x'00'" },
-      "last_insert_rowid": { _ in "(0)" }, "changes": { _ in "(0)" },
+      "changes": { _ in "(0)" },
       "total_changes": { _ in "(0)" },
     ],
     keywords: [

@@ -68,19 +68,36 @@ extension ComparisonFinder {
     if let values = rest.first, tokens.has("values", at: values) {
       return rest.compactMap(inside).map(tokens.items)
     }
-    return rest.filter { tokens.has("select", at: $0) }.map { select in
-      list(after: select + (tokens.has("distinct", at: select + 1) ? 1 : 0)).map { item in
-        item.count > 2 && tokens.has("as", at: item.upperBound - 2) ? item.dropLast(2) : item
-      }
+    return rest.filter { tokens.has("select", at: $0) }.map(results)
+  }
+
+  /// The results that EXCEPT and INTERSECT compare, in pairs.
+  var comparedResults: [[Range<Int>]] {
+    var pairs: [[Range<Int>]] = []
+    var lastSelects: [Int: Int] = [:]
+    for index in tokens.indices where tokens.has("select", at: index) {
+      guard let earlier = lastSelects.updateValue(index, forKey: Int(tokens[index].depth)),
+        tokens.has("except", at: index - 1) || tokens.has("intersect", at: index - 1)
+      else { continue }
+      pairs += zip(results(ofSelectAt: earlier), results(ofSelectAt: index)).map { [$0, $1] }
+    }
+    return pairs
+  }
+
+  private func results(ofSelectAt select: Int) -> [Range<Int>] {
+    list(after: select + (tokens.has("distinct", at: select + 1) ? 1 : 0)).map { item in
+      item.count > 2 && tokens.has("as", at: item.upperBound - 2) ? item.dropLast(2) : item
     }
   }
 
   /// The items up to the statement's next clause.
   private func list(after keyword: Int) -> [Range<Int>] {
-    let clauses = ["from", "where", "union", "order", "limit", ";"]
+    let clauses = ["from", "where", "union", "except", "intersect", "order", "limit", ";"]
+    let depth = tokens[keyword].depth
     let end = tokens.indices.dropFirst(keyword + 1).first { index in
-      tokens[index].depth == 0 && clauses.contains { tokens.has($0, at: index) }
-        && !tokens.has("distinct", at: index - 1)
+      tokens[index].depth < depth
+        || (tokens[index].depth == depth && clauses.contains { tokens.has($0, at: index) }
+          && !tokens.has("distinct", at: index - 1))
     }
     let span = min(keyword + 1, tokens.count)..<(end ?? tokens.count)
     return span.isEmpty ? [] : tokens.items(in: span)

@@ -56,7 +56,7 @@ struct Computation {
     _ work: Recipe.Work, sql: String, reading inputs: Inputs, over rows: [Row] = [],
     inserts: [RowID] = [], rowCount: Int = 0, at moment: Moment
   ) throws -> Recipe {
-    var source = Recipe.Source(sql: sql)
+    var source = Recipe.Source(sql: try view.dialect.namingLastKey(in: sql, as: view))
     source.unsavedNumberOffset = view.unsavedNumberOffset
     source.parameters = view.parameters.filter { sql.lowercased().holds(":" + $0.key) }
     var reads = Inputs()
@@ -69,7 +69,7 @@ struct Computation {
 
     guard reads != Inputs() else { return recipe(with: nil) }
     var steady = source
-    if let text = view.dialect.steadying(sql, at: moment) {
+    if let text = view.dialect.steadying(source.sql, at: moment) {
       steady.sql = text
     } else if inserts.isEmpty, !work.isPart {
       return recipe(with: nil)

@@ -26,6 +26,27 @@ import Testing
     #expect(try database.refuse("add t day=2030-01-01").contains("no partition"))
   }
 
+  @Test(arguments: [
+    "set label := concat('INV-', no)", "set label := 'INV-' || no",
+    "sql update inv set label = coalesce(no, 0)",
+    "sql insert into note select 1, max(no) from inv",
+  ])
+  func nothingIsWorkedOutFromANumberThatIsYetToCome(line: String) throws {
+    let database = try PostgresDatabase(
+      "CREATE TABLE inv(id serial PRIMARY KEY, no serial, label text); CREATE TABLE note(id int PRIMARY KEY, no int)"
+    )
+    #expect(
+      try database.refuse("new inv", line).contains(
+        "reads inv.no, which a new row gets only at the save"))
+    try database.accept("new inv", "set no 7", line, "done")
+  }
+
+  @Test func aUniqueNumberThatIsGivenMovesItsSequenceOn() throws {
+    let database = try PostgresDatabase("CREATE TABLE inv(id serial PRIMARY KEY, no serial UNIQUE)")
+    try database.accept("add inv no=2")
+    #expect(try database.rows("INSERT INTO inv DEFAULT VALUES RETURNING no") == ["3"])
+  }
+
   @Test func theDatabaseGivesIdentitiesAndGeneratedValues() throws {
     let database = try PostgresDatabase(
       """

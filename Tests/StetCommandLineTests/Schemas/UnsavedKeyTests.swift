@@ -27,4 +27,16 @@ import Testing
       "done")
     #expect(try bench.rows("SELECT n FROM log") == [saved])
   }
+
+  @Test(arguments: ["insert into u default values", "insert into u values (5)"])
+  func aStatementThatWouldMissATriggersRowByTheLastRowidStopsTheSave(insert: String) throws {
+    let bench = try Workbench(
+      """
+      CREATE TABLE u(id INTEGER PRIMARY KEY); CREATE TABLE profile(u INTEGER PRIMARY KEY, bio);
+      CREATE TRIGGER welcome AFTER INSERT ON u BEGIN INSERT INTO profile VALUES (new.id, ''); END
+      """)
+    let errors = try bench.refuse(
+      "sql " + insert, "sql update profile set bio = 'hi' where u = last_insert_rowid()", "done")
+    #expect(errors.contains("save the earlier changes first"))
+  }
 }

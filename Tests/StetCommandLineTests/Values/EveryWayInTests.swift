@@ -83,6 +83,20 @@ import Testing
     #expect(try bench.refuse("sql update e set created_at = \(choice)").contains("created_at"))
   }
 
+  @Test func whatCannotHonourTwoFormsIsRefusedFromEitherSide() throws {
+    let dates = try Workbench(Self.twoUnits)
+    #expect(
+      try dates.refuse("sql select sent_at from e except select seen_at as s from e").contains(
+        "use IN or NOT IN"))
+    try dates.accept("sql select id, sent_at from e intersect select id, sent_at from e")
+    let uuids = try Workbench(
+      "CREATE TABLE e(id INTEGER PRIMARY KEY, a TEXT, b BLOB); INSERT INTO e VALUES (1, '\(Self.uuid)', x'\(Self.uuid.filter { $0 != "-" })')"
+    )
+    for condition in ["a = b", "b = a", "a not in (select b from e)"] {
+      #expect(try uuids.refuse("count where " + condition).contains("declare"))
+    }
+  }
+
   @Test func aPatchKeepsOddValuesAsTheyAre() throws {
     let odd =
       Self.schema
