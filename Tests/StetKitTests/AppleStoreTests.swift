@@ -1,5 +1,6 @@
 import Foundation
 import StetKit
+import Synchronization
 import TestSupport
 import Testing
 
@@ -93,6 +94,23 @@ struct AppleStoreTests {
     try sandbox.edit(Key<Item>(1)) { $0.title = "far too long a title" }
     #expect(try sandbox.violations().map(\.field) == ["title"])
     #expect(refusal { try sandbox.add(Cat(id: Key(9), name: "Mog")) }.contains("assigned"))
+  }
+
+  @Test func aProgramThatStartsOtherProgramsStillSaves() throws {
+    let isSaving = Atomic(true)
+    let hasStopped = DispatchSemaphore(value: 0)
+    Thread.detachNewThread {
+      while isSaving.load(ordering: .relaxed) { _ = try? StetProcess.run(program: "true") }
+      hasStopped.signal()
+    }
+    defer {
+      isSaving.store(false, ordering: .relaxed)
+      hasStopped.wait()
+    }
+    for round in 1...300 {
+      try context.save(Key<Item>(1)) { $0.title = "take \(round)" }
+    }
+    #expect(try file.rows("SELECT ZTITLE FROM ZITEM WHERE Z_PK = 1") == ["take 300"])
   }
 
   @Test(.enabled(if: Project.shared != nil)) func aPublicStoreTakesASaveAndItsRevert() throws {

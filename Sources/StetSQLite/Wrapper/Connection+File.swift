@@ -1,4 +1,5 @@
 import CSQLite
+import StetEngine
 
 #if canImport(Darwin)
   import Darwin
@@ -48,13 +49,27 @@ extension Connection {
   }
 
   /// An idle connection in rollback mode holds no lock, but Linux lists each process's files.
+  ///
+  /// A process that is being started has its parent's files until its own program is loaded. So a listing
+  /// counts only if it lasts, or a program that starts others would be refused its own saves.
   private static func isListedForOtherProcess(_ path: UnsafePointer<CChar>) -> Bool {
     let own = "/proc/\(getpid())/"
-    return paths(matching: "/proc/[0-9]*/fd/*").contains { link in
-      var target = [CChar](repeating: 0, count: strlen(path) + 2)
-      return !link.hasPrefix(own) && readlink(link, &target, target.count - 1) > 0
-        && strcmp(target, path) == 0
+    let others = paths(matching: "/proc/[0-9]*/fd/*").filter { !$0.hasPrefix(own) }
+    let listings = others.filter { isLink($0, to: path) }
+    let watch = Stopwatch()
+    while listings.contains(where: { isLink($0, to: path) }) {
+      if watch.seconds > secondsToStartAProcess { return true }
+      usleep(2000)
     }
+    return false
+  }
+
+  /// Far more than it takes, so that it holds on a busy machine.
+  private static let secondsToStartAProcess: Double = 1
+
+  private static func isLink(_ link: String, to path: UnsafePointer<CChar>) -> Bool {
+    var target = [CChar](repeating: 0, count: strlen(path) + 2)
+    return readlink(link, &target, target.count - 1) > 0 && strcmp(target, path) == 0
   }
 
   private static func paths(matching pattern: String) -> [String] {
