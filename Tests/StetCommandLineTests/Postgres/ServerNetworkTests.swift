@@ -5,6 +5,9 @@ import Testing
 @Suite(.enabled(if: PostgresDatabase.isAvailable)) struct ServerNetworkTests {
   private let database: PostgresDatabase
   private let relay: Relay
+  /// The relay knows it by its word, which no other message can hold, as the database's random name could
+  /// hold a number.
+  private static let read: String = "count where note = 'unanswered'"
   private var uri: String { database.uri(host: relay.folder.root) }
 
   init() throws {
@@ -49,7 +52,7 @@ import Testing
   }
 
   @Test(arguments: [
-    ("count where qty = 77", "77"), ("done", "\0COMMIT\0"), ("done", "FOR NO KEY UPDATE"),
+    (read, "unanswered"), ("done", "\0COMMIT\0"), ("done", "FOR NO KEY UPDATE"),
   ])
   func ctrlCEndsTheWait(command: String, text: String) throws {
     let terminal = try database.terminal(flags: ["--timeout", "1000"], at: uri)
@@ -68,7 +71,7 @@ import Testing
 
   @Test func aReadAndALargeWriteHaveADeadline() throws {
     let long = "sql update item set note = repeat('x', 4000000)"
-    for (lines, text) in [("count where qty = 77", "77"), (long + "\ndone", "UPDATE \"public\"")] {
+    for (lines, text) in [(Self.read, "unanswered"), (long + "\ndone", "UPDATE \"public\"")] {
       relay.prepare(.silence(from: text, arrives: false))
       let result = try database.run(lines, flags: ["--timeout", "0"], at: uri)
       #expect(result.status == 1 && result.errors.contains("connection to the server was lost"))
