@@ -7,7 +7,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
     var afterTable = try? DeclarationParser(command: command), (try? afterTable.name()) != nil
   {
     var afterField = afterTable
-    _ = try? afterTable.check()
+    _ = try? afterTable.tableRule()
     _ = try? afterField.rule()
   }
 
