@@ -27,7 +27,7 @@ final class PostgresSchema: Schema {
   func current() throws -> PostgresSchema {
     let ids = relations.keys.map(String.init).commaSeparated
     let stamps = Request(
-      "SELECT id, \(RelationReader.stamp(of: "id")) FROM unnest('{\(ids)}'::oid[]) id")
+      "SELECT id, \(RelationReader.versions(of: "id")) FROM unnest('{\(ids)}'::oid[]) id")
     let domains = relations.values.flatMap(\.domainStamps)
     let domainStamps = Request(
       """
@@ -42,7 +42,7 @@ final class PostgresSchema: Schema {
     }
     let isSame =
       replies.dropFirst().prefix(1).flatMap(\.lines).allSatisfy {
-        relations[$0.number(0)]?.stamp == $0[1]
+        relations[$0.number(0)]?.stamp == RelationReader.stamp(of: $0[1])
       }
       && domains.allSatisfy { present[$0.key] == $0.value }
     guard !isSame || replies[0].lines.first?.number(0) != listing.stamp else { return self }

@@ -15,7 +15,7 @@ final class Relation {
   let listed: Listed
   var types: [ColumnType] = []
   /// Changes whenever anything in the catalog that it was read from does.
-  var stamp: String = ""
+  var stamp: [[UInt8]] = []
   /// The same for each domain that its columns have, by the domain's number.
   var domainStamps: [Int: String] = [:]
 

@@ -11,20 +11,29 @@ struct RelationReader {
   let equalities: KeyEqualities
   let server: Server
 
-  /// Any change to a catalog row gives it another xmin. A new foreign key adds triggers at both its ends.
-  static func stamp(of id: String, hasRules: Bool = true, hasTriggers: Bool = true) -> String {
+  private static let readsAsOwner: String = """
+    relowner <> quote_ident(current_user)::regrole
+    AND NOT coalesce(reloptions && '{security_invoker=true,security_invoker=on,security_invoker=1}', false)
+    """
+
+  /// SQL for the versions of a table's catalog rows. Any change to a row gives it another xmin, and a new
+  /// foreign key adds triggers at both its ends.
+  static func versions(of id: String, hasRules: Bool = true, hasTriggers: Bool = true) -> String {
+    // Each catalog that is left out spares a new connection the work of opening it.
     let sources =
       ["pg_class WHERE oid", "pg_attribute WHERE attrelid", "pg_index WHERE indrelid"]
       + (hasRules ? ["pg_rewrite WHERE ev_class"] : [])
     let triggers =
-      "ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id) ORDER BY 1)"
-    // Each catalog that is left out spares a new connection the work of opening it.
+      "ARRAY(SELECT (SELECT concat(t.xmin, xmin) FROM pg_proc WHERE oid = tgfoid) FROM pg_trigger t WHERE tgrelid = \(id))"
     let parts =
-      sources.map { "ARRAY(SELECT xmin::text FROM \($0) = \(id) ORDER BY 1)" }
-      + (hasRules ? [] : ["'{}'"]) + [
-        hasTriggers ? triggers : "'{}'"
-      ]
+      sources.map { "ARRAY(SELECT xmin FROM \($0) = \(id))" } + (hasTriggers ? [triggers] : [])
     return "concat(\(parts.commaSeparated))"
+  }
+
+  /// What `versions` gave, such as `{731}{735,731}`, in an order that does not depend on the query's plan.
+  static func stamp(of versions: String) -> [[UInt8]] {
+    versions.utf8.split { "{,}".utf8.contains($0) }.map(Array.init)
+      .sorted { $0.lexicographicallyPrecedes($1) }
   }
 
   func read(as id: TableID) throws -> Relation {
@@ -33,11 +42,10 @@ struct RelationReader {
     let partitions = listed.isPartitioned ? listing.all.filter { $0.root == listed.id } : []
     let family = ([listed] + partitions).map { String($0.id) }.commaSeparated
     let general = """
-      SELECT \(Self.stamp(of: own, hasRules: listed.mayHaveRules, hasTriggers: listed.mayHaveTriggers)), has_any_column_privilege(\(own), 'UPDATE'), row_security_active(\(own)),
+      SELECT \(Self.versions(of: own, hasRules: listed.mayHaveRules, hasTriggers: listed.mayHaveTriggers)), has_any_column_privilege(\(own), 'UPDATE'), row_security_active(\(own)),
         \(listed.kind == .view ? "pg_get_viewdef(\(own))" : "NULL"),
         \(listed.mayHaveRules ? "ARRAY(SELECT DISTINCT ev_type FROM pg_rewrite WHERE ev_class = \(own))" : "NULL"),
-        relrowsecurity, relowner <> quote_ident(current_user)::regrole
-          AND NOT coalesce(reloptions && '{security_invoker=true,security_invoker=on,security_invoker=1}', false)
+        relrowsecurity, \(listed.kind == .view ? Self.readsAsOwner : "NULL")
       FROM pg_class WHERE oid = \(own)
       """
     let distribution = """
@@ -84,9 +92,9 @@ struct RelationReader {
     let triggers = TriggerReader(relation: relation, listing: listing)
     triggers.readTriggers(lines[4])
     for line in lines[0] {
-      (relation.stamp, relation.mayLock, relation.hasRowSecurity) = (
-        line[0], line.isTrue(1), line.isTrue(2)
-      )
+      relation.stamp = Self.stamp(of: line[0])
+      relation.mayLock = line.isTrue(1)
+      relation.hasRowSecurity = line.isTrue(2)
       relation.viewDefinition = line.texts[3]
       triggers.readRules(for: line[4])
       relation.hasPolicies = line.isTrue(5)
