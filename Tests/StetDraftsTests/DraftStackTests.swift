@@ -61,19 +61,4 @@ struct DraftStackTests {
     stack.step(change(3, record(1), record(2)))
     #expect(stack.top.revertedSave == nil)
   }
-
-  @Test func theJournalBuildsTheSameStack() {
-    var first = DraftStack()
-    first.journal = []
-    first.open()
-    first.step(change(1, record(1), record(2)))
-    first.open()
-    first.step(change(2, nil, record(3)))
-    first.apply(.undo)
-    var second = DraftStack()
-    for event in first.journal ?? [] { second.apply(event) }
-    second.apply(.redo)
-    #expect(second.depth == 2)
-    #expect(second.openChanges.map(\.current) == [record(2), record(3)])
-  }
 }

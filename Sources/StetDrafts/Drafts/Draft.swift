@@ -116,7 +116,7 @@ public struct Draft: Sendable {
       openReadings.append(reading)
     }
     guard child.hasChanges else { return }
-    insisted.merge(child.insisted) { _, later in later }
+    if !child.insisted.isEmpty { insisted.merge(child.insisted) { _, later in later } }
     guard !child.isOneCommand else { return stage(child.changes) }
     // This lists the rows here in the order that they had there.
     stage(

@@ -6,8 +6,6 @@ package struct DraftStack: Sendable {
   package private(set) var lastUnsavedNumber: Int = 0
   /// The rows that others have changed since the open drafts first read them.
   package private(set) var rebasedRows: Set<RowAddress> = []
-  /// The events since they were last taken; nil while nobody wants them.
-  package var journal: [StackEvent]?
 
   package init() {}
 
@@ -126,7 +124,6 @@ package struct DraftStack: Sendable {
   /// Applies an event and returns the rows that the top draft now sees differently.
   @discardableResult
   package mutating func apply(_ event: StackEvent) -> [RowChange] {
-    journal?.append(event)
     let top = depth
     switch event {
     case .push(let selection, let table):

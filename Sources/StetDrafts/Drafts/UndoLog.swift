@@ -42,7 +42,7 @@ struct UndoLog: Sendable {
     for position in open.indices where open[position].mark != .none {
       count = open[position].mark == .rewinds ? 0 : count + 1
     }
-    commandCounts.removeLast(undone.count)
+    if !undone.isEmpty { commandCounts.removeLast(undone.count) }
     commandCounts.append(count)
     done.append(open)
     undone = []

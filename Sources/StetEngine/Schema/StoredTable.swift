@@ -23,6 +23,8 @@ package struct TableEntry {
 
 /// A table or a view as the database has it: plain data, which its engine fills in once. A record of it
 /// has every column, and last the rowid if no column stands for it.
+///
+/// Checked access to what is asked for each row would cost a fiftieth of a bulk update.
 package final class StoredTable {
   package let id: TableID
   package let name: String
@@ -34,17 +36,17 @@ package final class StoredTable {
   package var ownName: String?
   /// As SQL for people has it, where that is not just `name` in quotes.
   package var spelling: String?
-  package var columns: [Column] = []
+  @exclusivity(unchecked) package var columns: [Column] = []
   /// The declared primary key, which may be empty.
-  package var primaryKey: [Int] = []
+  @exclusivity(unchecked) package var primaryKey: [Int] = []
   /// The integer that the engine gives to each new row, and can find it by.
-  package var rowidColumn: Int?
+  @exclusivity(unchecked) package var rowidColumn: Int?
   /// Finds a row by it.
   package var rowidKey: KeyPattern?
   /// Other names that SQL has for it.
   package var rowidNames: [String] = []
   /// Whether `rowidColumn` was added to the declared columns.
-  package var hasHiddenRowid: Bool = false
+  @exclusivity(unchecked) package var hasHiddenRowid: Bool = false
   /// Whether each value must have its column's type.
   package var isStrict: Bool = false
   /// Whether the engine keeps count of the rowids that it has given, and so gives none twice.
@@ -57,7 +59,7 @@ package final class StoredTable {
   package var references: [Reference] = []
   package var triggers: [Trigger] = []
   /// Generated columns with their inputs, each after those that it depends on.
-  package var generated: [(column: Int, inputs: ColumnSet)] = []
+  @exclusivity(unchecked) package var generated: [(column: Int, inputs: ColumnSet)] = []
   /// The columns that lead an index, with that index's collation.
   package var indexLeads: [(column: Int, collation: Collation)] = []
   /// Full-text indexes over it that nothing keeps up to date.

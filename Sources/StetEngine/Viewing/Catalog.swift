@@ -83,7 +83,7 @@ package final class Catalog {
   /// Tables stand in the order of their first change.
   package func groups(of changes: [RowChange]) throws -> [ChangeGroup] {
     guard let first = changes.first?.address.table else { return [] }
-    if changes.allSatisfy({ $0.address.table == first }) {
+    if changes.indices.allSatisfy({ changes[$0].address.table == first }) {
       return [ChangeGroup(table: try stored(first), changes: changes)]
     }
     // A run of one table's rows is looked up once.

@@ -1,17 +1,20 @@
 import StetDrafts
 
 /// The database as one stack of drafts sees it. With an empty stack, it is the saved rows themselves.
+///
+/// Checked access to what every event touches would cost a fifteenth of a small command.
 package final class StackView {
   package let dialect: any Dialect
   /// The one that is open, which the view's owner sees to before it asks anything.
-  package var transaction: any Transaction
+  @exclusivity(unchecked) package var transaction: any Transaction
   package var catalog: Catalog {
     didSet { indexes = [:] }
   }
-  /// Checked access would cost a twentieth of a small command.
   @exclusivity(unchecked) package private(set) var stack: DraftStack
   /// Counts the changes to the stack, so that what was derived from it can be kept until the next.
-  package private(set) var version: Int = 0
+  @exclusivity(unchecked) package private(set) var version: Int = 0
+  /// The stack's events since they were last taken; nil while nobody wants them.
+  @exclusivity(unchecked) private var journal: [StackEvent]?
 
   /// Turns the number in a typed `new3` into the stack's own, which differs inside a script.
   package var unsavedNumberOffset: Int = 0
@@ -24,9 +27,9 @@ package final class StackView {
 
   package var memo: Memo?
   /// By foreign key, the parents' keys whose many children the step in progress has deleted, all of them.
-  package var childlessKeys: [ObjectIdentifier: Set<Record>] = [:]
+  @exclusivity(unchecked) package var childlessKeys: [ObjectIdentifier: Set<Record>] = [:]
 
-  private var indexes: [ObjectIdentifier: PendingIndex] = [:]
+  @exclusivity(unchecked) private var indexes: [ObjectIdentifier: PendingIndex] = [:]
   let keyBuilder: RecordBuilder = RecordBuilder()
 
   package init(_ catalog: Catalog, in transaction: any Transaction, dialect: any Dialect) {
@@ -41,12 +44,12 @@ package final class StackView {
   package func branch(with stack: DraftStack = DraftStack()) -> StackView {
     let view = StackView(catalog, in: transaction, dialect: dialect)
     view.stack = stack
-    view.stack.journal = nil
     return view
   }
 
   @discardableResult
   package func apply(_ event: StackEvent) -> [RowChange] {
+    journal?.append(event)
     let changes = stack.apply(event)
     version &+= 1
     if case .stage = event {} else if !childlessKeys.isEmpty { childlessKeys = [:] }
@@ -72,8 +75,8 @@ package final class StackView {
 
   /// Starts the journal afresh, and returns what it held.
   package func takeJournal() -> [StackEvent] {
-    defer { stack.journal = [] }
-    return stack.journal ?? []
+    defer { journal = [] }
+    return journal ?? []
   }
 
   /// The rows that drafts hold, by their keys in a pattern.

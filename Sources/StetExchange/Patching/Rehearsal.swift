@@ -20,7 +20,6 @@ final class Rehearsal {
     self.goals = goals
     catalog = draftView.catalog
     var stack = draftView.stack
-    stack.journal = nil
     while stack.depth > 0 { stack.apply(.drop) }
     view = draftView.branch(with: stack)
     view.memo = Memo()

@@ -67,10 +67,7 @@ public final class Store {
     let copy = sibling()
     copy.view.catalog = catalog
     copy.view.transaction = view.transaction
-    copy.view.rebuild { stack in
-      stack = view.stack
-      stack.journal = nil
-    }
+    copy.view.rebuild { stack in stack = view.stack }
     copy.mayBeStale = mayBeStale
     copy.draftElsewhere = draftElsewhere
     copy.isRenumbered = isRenumbered

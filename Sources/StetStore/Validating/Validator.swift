@@ -12,14 +12,13 @@ struct Validator {
 
   /// Judges the rows of one step, and those that it may have broken or mended from afar.
   func judge(step groups: [ChangeGroup], isFirst: Bool = false) throws -> [Violation] {
-    var addresses = groups.flatMap { $0.changes.map(\.address) }
+    var addresses = groups.changes.map(\.address)
     let ownCount = addresses.count
     for group in groups where try view.catalog.touchesKeys(group) {
       addresses += try bystanders(of: group)
     }
-    if addresses.count > ownCount || Set(groups.map(\.table.id)).count < groups.count
-      || !isAscendingInEachTable(addresses)
-    {
+    let repeatsTable = groups.count > 1 && Set(groups.map(\.table.id)).count < groups.count
+    if addresses.count > ownCount || repeatsTable || !isAscendingInEachTable(addresses) {
       var seen: Set<RowAddress> = []
       addresses.removeAll { !seen.insert($0).inserted }
     }
