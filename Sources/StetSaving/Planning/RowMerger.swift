@@ -19,7 +19,16 @@ struct RowMerger {
     case apart
   }
 
+  /// Two updates of a row that have become one write, and of which one changes a referenced key.
+  struct Merger {
+    let address: RowAddress
+    let earlierPosition: Int
+    /// Whether the one write stands where the later change was made.
+    let hasMovedLater: Bool
+  }
+
   private(set) var timeline: Timeline
+  private var mergers: [Merger] = []
   private let finder: ReachFinder
   private let capabilities: Capabilities
   /// For each copy that `clone` made, the columns that it has been given values of its own in.
@@ -41,6 +50,12 @@ struct RowMerger {
     if try !completeCopy(with: write) && !merge(write) { try append(write) }
   }
 
+  /// Those since they were last taken.
+  mutating func takeMergers() -> [Merger] {
+    defer { mergers = [] }
+    return mergers
+  }
+
   // MARK: One write for a row
 
   /// Returns false if the row must be written again.
@@ -54,7 +69,8 @@ struct RowMerger {
     else { return false }
 
     var merged = earlier.followed(by: later)
-    switch try placement(of: later, mergedInto: position) {
+    let placement = try placement(of: later, mergedInto: position)
+    switch placement {
     case .earlier:
       try timeline.replace(at: position, with: merged)
     case .later:
@@ -66,6 +82,14 @@ struct RowMerger {
         timeline.markObserved(at: position)
       }
       return false
+    }
+    if !earlier.change.isInsert, !later.change.isDelete,
+      try finder.vacatesReferencedKey(earlier.change) || finder.vacatesReferencedKey(later.change)
+    {
+      mergers.append(
+        Merger(
+          address: later.change.address, earlierPosition: position,
+          hasMovedLater: placement == .later))
     }
     return true
   }

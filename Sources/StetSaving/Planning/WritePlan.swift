@@ -48,17 +48,10 @@ package struct WritePlan {
 }
 
 private struct Builder {
-  private struct Prediction {
-    let command: Int
-    /// How many writes the timeline had when these edits were staged.
-    let position: Int
-    let edits: [RowChange]
-  }
-
   private let finder: ReachFinder
   private let view: StackView
   private var merger: RowMerger
-  private var predictions: [Prediction] = []
+  private var predictions: Predictions = Predictions()
   /// Of the latest command.
   private(set) var number: Int = -1
   private var isInSeries: Bool = false
@@ -77,9 +70,8 @@ private struct Builder {
     isInSeries = origin.startsSeries != nil
 
     let cascades = try origin.retraction == nil ? addEdits(command) : addRevert(command)
-    guard !cascades.isEmpty else { return }
-    predictions.append(
-      Prediction(command: number, position: merger.timeline.writes.count, edits: cascades))
+    predictions.add(
+      cascades, of: number, at: merger.timeline.writes.count, after: merger.takeMergers())
   }
 
   /// Returns the edits that are left to the engine.
@@ -118,7 +110,7 @@ private struct Builder {
   /// Cuts the timeline into commands. Those of which nothing is left are dropped.
   var commands: [PlannedCommand] {
     var commands = [PlannedCommand](repeating: PlannedCommand(), count: number + 1)
-    var waiting = predictions[...]
+    var waiting = predictions.entries[...]
     func placePredictions(upTo position: Int) {
       while let next = waiting.first, next.position <= position {
         let writeCount = commands[next.command].writes.count

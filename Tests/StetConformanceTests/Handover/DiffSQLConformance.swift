@@ -11,6 +11,13 @@ import Testing
     """
   }
 
+  private static let mentoring: Setup = """
+    CREATE TABLE teams(id KEY, name TEXT); CREATE TABLE users(id KEY, team INTEGER REFERENCES teams);
+    CREATE TABLE pairs(id KEY, mentor INTEGER REFERENCES users ON UPDATE CASCADE,
+      pupil INTEGER REFERENCES users ON UPDATE CASCADE);
+    INSERT INTO users VALUES (1, NULL), (2, NULL); INSERT INTO pairs VALUES (1, 1, 2), (2, 2, 1)
+    """
+
   private static let withoutAda: String =
     "DELETE FROM posts WHERE author = 1; DELETE FROM users WHERE id = 1"
 
@@ -54,6 +61,30 @@ import Testing
     Example(
       "a changed key cascades", blog("ON UPDATE CASCADE").auditing("users", "posts"),
       "edit users 1\nset id 0\ndone", .saved(as: "UPDATE users SET id = 0 WHERE id = 1")),
+    Example(
+      "a key that cascades is changed twice", blog("ON UPDATE CASCADE"),
+      "edit users 1\nset id 7\nset id 8\ndone", .saved(as: "UPDATE users SET id = 8 WHERE id = 1")),
+    Example(
+      "another field is set before such a key is changed twice", blog("ON UPDATE CASCADE"),
+      "edit users 1\nset name x\nset id 7\nset id 8\ndone",
+      .saved(as: "UPDATE users SET id = 8, name = 'x' WHERE id = 1")),
+    Example(
+      "a key that cascades is changed and changed back", blog("ON UPDATE CASCADE"),
+      "edit users 1\nset id 7\nset id 1\ndone\nedit users 2\nset id 9\ndone",
+      .saved(as: "UPDATE users SET id = 9 WHERE id = 2")),
+    Example(
+      "a key cascades before its row refers to a new one", mentoring,
+      "edit users 1\nset id 7\nadd teams\nset team new1\ndone",
+      .saved(
+        as: "INSERT INTO teams VALUES (1, NULL); UPDATE users SET id = 7, team = 1 WHERE id = 1")),
+    Example(
+      "one of a row's two parents has its key changed again", mentoring,
+      "sql update users set id = id + 10\nsql update users set id = 20 where id = 12",
+      .saved(as: "UPDATE users SET id = 11 WHERE id = 1; UPDATE users SET id = 20 WHERE id = 2")),
+    Example(
+      "a key is changed again along with that of its child's other parent", mentoring,
+      "sql update users set id = 0 where id = 1\nsql update users set id = id + 10",
+      .saved(as: "UPDATE users SET id = 10 WHERE id = 1; UPDATE users SET id = 12 WHERE id = 2")),
     Example(
       "a changed key is followed by hand", blog(),
       "sql update users set id = 0 where id = 1\nsql update posts set author = 0 where author = 1",
