@@ -39,8 +39,11 @@ struct Listing {
   private var byID: [Int: Int] = [:]
   private var byName: [String: Int] = [:]
 
+  /// All that the server itself brings has a lower OID.
+  static let firstUserID: Int = 16384
+
   private static let source: String = """
-    FROM pg_class c WHERE oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f')
+    FROM pg_class c WHERE oid >= \(firstUserID) AND relkind IN ('r', 'p', 'v', 'm', 'f')
     AND relpersistence <> 't' AND has_schema_privilege(relnamespace, 'USAGE')
     """
   private static let hash: String =

@@ -144,7 +144,7 @@ final class PostgresSchema: Schema {
     let sql = """
       SELECT proname, CASE WHEN prosrc = '' THEN pg_get_functiondef(p.oid) ELSE prosrc END
       FROM pg_proc p JOIN pg_language l ON l.oid = prolang
-      WHERE proname = ANY(\(array.bind(to: bindings))::name[]) AND p.oid >= 16384 AND prokind = 'f'
+      WHERE proname = ANY(\(array.bind(to: bindings))::name[]) AND p.oid >= \(Listing.firstUserID) AND prokind = 'f'
         AND lanname NOT IN ('c', 'internal')
       """
     let lines = try server.read(Request(sql, bindings)).lines

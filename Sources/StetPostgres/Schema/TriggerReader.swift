@@ -19,9 +19,6 @@ struct TriggerReader {
     static let update: Kind = Kind(rawValue: 16)
   }
 
-  /// All that the server itself brings has a lower OID.
-  private static let firstUserID: Int = 16384
-
   /// A trigger that is for some columns has a line for each. A WHEN clause and a transition table can
   /// read any of a row's old values. Before version 15, a partition's copy of its root's trigger is
   /// marked as internal, as those of foreign keys are. The last column has the functions that it calls.
@@ -29,7 +26,7 @@ struct TriggerReader {
     """
     SELECT tgname, tgtype, proname, source, arguments, reads_old, watched, has_when,
       (WITH RECURSIVE called(id, body) AS (SELECT function_id, source UNION SELECT f.oid, f.prosrc FROM called, pg_proc f
-          WHERE f.oid >= \(firstUserID) AND strpos(lower(body), lower(f.proname) || '(') > 0)
+          WHERE f.oid >= \(Listing.firstUserID) AND strpos(lower(body), lower(f.proname) || '(') > 0)
         SELECT string_agg(encode(textsend(body), 'hex'), ' ') FROM called WHERE id <> function_id)
     FROM (SELECT DISTINCT tgname, tgtype, proname, p.oid AS function_id, CASE WHEN lanname = 'plpgsql' THEN prosrc END AS source,
         encode(tgargs, 'hex') AS arguments, tgqual IS NOT NULL OR tgoldtable IS NOT NULL AS reads_old, tgqual IS NOT NULL AS has_when,

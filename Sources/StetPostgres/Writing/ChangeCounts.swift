@@ -24,7 +24,8 @@ struct ChangeCounts {
   /// For some tables, or for all.
   static func request(for tables: [Listed]? = nil) -> Request {
     let choice = tables.map { "oid = ANY('{\($0.map { String($0.id) }.commaSeparated)}')" }
-    let all = "(oid >= 16384 OR oid IN (\(largeObjectTables.map(String.init).commaSeparated)))"
+    let all =
+      "(oid >= \(Listing.firstUserID) OR oid IN (\(largeObjectTables.map(String.init).commaSeparated)))"
     return Request(
       """
       SELECT * FROM (

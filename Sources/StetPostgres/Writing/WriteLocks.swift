@@ -11,7 +11,7 @@ struct WriteLocks {
   private static let sql: String = """
     SELECT DISTINCT c.oid, c.oid::regclass, relkind, mode = 'RowExclusiveLock'
     FROM pg_locks JOIN pg_class c ON c.oid = relation
-    WHERE pid = pg_backend_pid() AND c.oid >= 16384 AND relkind IN ('r', 'f') AND relpersistence <> 't'
+    WHERE pid = pg_backend_pid() AND c.oid >= \(Listing.firstUserID) AND relkind IN ('r', 'f') AND relpersistence <> 't'
       AND (mode = 'RowExclusiveLock' OR mode = 'AccessExclusiveLock' AND age(c.xmin) <= 0)
     ORDER BY 1
     """
