@@ -13,8 +13,8 @@ struct StepNotes<Note: Sendable>: Sendable {
   }
 
   mutating func append(_ notes: [Note], at stepCount: Int) {
-    // One that changed nothing leaves undone steps as they are, and so must go before their notes.
     guard !notes.isEmpty else { return }
+    // One that changed nothing leaves undone steps as they are, and so must go before their notes.
     let end = entries.lastIndex { $0.stepCount <= stepCount }.map { $0 + 1 } ?? 0
     entries.insert(contentsOf: notes.map { ($0, stepCount) }, at: end)
   }

@@ -30,29 +30,27 @@ struct Predictions {
     return entries.filter { !$0.edits.isEmpty }
   }
 
-  /// Adds a command's cascades. `mergers` tell which of its writes became one with an earlier write.
+  /// Adds a command's cascades. `merged` are those of its writes that became one with an earlier write.
   mutating func add(
-    _ cascades: [RowChange], of command: Int, at position: Int, after mergers: [RowMerger.Merger]
+    _ cascades: [RowChange], of command: Int, at position: Int,
+    after merged: [RowMerger.MergedWrite]
   ) {
     let own = staged.count
     staged.append(Entry(command: command, position: position, edits: cascades))
     indexesOfWrites += repeatElement(own, count: position - indexesOfWrites.count)
-    guard !mergers.isEmpty else { return }
+    guard !merged.isEmpty else { return }
 
     staged[own].edits = []
     var destinations: [RowAddress: Int] = [:]
-    var departures: [Int: Set<RowAddress>] = [:]
-    for merger in mergers {
-      let earlier = indexesOfWrites[merger.earlierPosition]
-      if merger.hasMovedLater {
-        departures[earlier, default: []].insert(merger.address)
-      } else {
-        destinations[merger.address] = earlier
+    for write in merged {
+      let earlier = indexesOfWrites[write.earlierPosition]
+      guard write.hasMovedLater else {
+        destinations[write.address] = earlier
+        continue
       }
-    }
-    for (earlier, roots) in departures.sorted(by: { $0.key < $1.key }) {
-      let moved = staged[earlier].edits.filter { roots.contains($0.root) }
-      staged[earlier].edits.removeAll { roots.contains($0.root) }
+      // Few writes move so: the first one's actions stand in the way of its table's other rows.
+      let moved = staged[earlier].edits.filter { $0.root == write.address }
+      staged[earlier].edits.removeAll { $0.root == write.address }
       staged[own].edits += moved
       if !moved.isEmpty { mixedIndexes.insert(own) }
     }

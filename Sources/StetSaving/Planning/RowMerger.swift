@@ -20,7 +20,7 @@ struct RowMerger {
   }
 
   /// Two updates of a row that have become one write, and of which one changes a referenced key.
-  struct Merger {
+  struct MergedWrite {
     let address: RowAddress
     let earlierPosition: Int
     /// Whether the one write stands where the later change was made.
@@ -28,7 +28,7 @@ struct RowMerger {
   }
 
   private(set) var timeline: Timeline
-  private var mergers: [Merger] = []
+  private var mergedWrites: [MergedWrite] = []
   private let finder: ReachFinder
   private let capabilities: Capabilities
   /// For each copy that `clone` made, the columns that it has been given values of its own in.
@@ -51,9 +51,9 @@ struct RowMerger {
   }
 
   /// Those since they were last taken.
-  mutating func takeMergers() -> [Merger] {
-    defer { mergers = [] }
-    return mergers
+  mutating func takeMergedWrites() -> [MergedWrite] {
+    defer { mergedWrites = [] }
+    return mergedWrites
   }
 
   // MARK: One write for a row
@@ -86,8 +86,8 @@ struct RowMerger {
     if !earlier.change.isInsert, !later.change.isDelete,
       try finder.vacatesReferencedKey(earlier.change) || finder.vacatesReferencedKey(later.change)
     {
-      mergers.append(
-        Merger(
+      mergedWrites.append(
+        MergedWrite(
           address: later.change.address, earlierPosition: position,
           hasMovedLater: placement == .later))
     }

@@ -71,7 +71,7 @@ private struct Builder {
 
     let cascades = try origin.retraction == nil ? addEdits(command) : addRevert(command)
     predictions.add(
-      cascades, of: number, at: merger.timeline.writes.count, after: merger.takeMergers())
+      cascades, of: number, at: merger.timeline.writes.count, after: merger.takeMergedWrites())
   }
 
   /// Returns the edits that are left to the engine.

@@ -12,7 +12,8 @@ struct Validator {
 
   /// Judges the rows of one step, and those that it may have broken or mended from afar.
   func judge(step groups: [ChangeGroup], isFirst: Bool = false) throws -> [Violation] {
-    var addresses = groups.changes.map(\.address)
+    var addresses: [RowAddress] = []
+    for group in groups { addresses += group.changes.lazy.map(\.address) }
     let ownCount = addresses.count
     for group in groups where try view.catalog.touchesKeys(group) {
       addresses += try bystanders(of: group)
