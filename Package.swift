@@ -19,6 +19,7 @@ let package = Package(
     .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
     .systemLibrary(name: "CEditLine", providers: [.apt(["libedit-dev"])]),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    .systemLibrary(name: "CStetDigest", providers: [.apt(["libmd-dev"])]),
     .target(name: "StetDrafts"),
     .target(name: "StetValues", dependencies: ["StetDrafts"]),
     .target(name: "StetEngine", dependencies: ["StetDrafts", "StetValues"]),
@@ -44,7 +45,10 @@ let package = Package(
       name: "StetKit", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore"]),
     .target(
       name: "StetExchange",
-      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSaving", "StetStore"]),
+      dependencies: [
+        "StetDrafts", "StetValues", "StetEngine", "StetSaving", "StetStore", "CStetDigest",
+      ],
+      linkerSettings: [.linkedLibrary("md", .when(platforms: [.linux]))]),
     .target(
       name: "StetShell",
       dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetStore", "StetExchange"]),

@@ -62,6 +62,11 @@ static inline History *stet_history_init(int capacity) {
 }
 
 // Returns 0 if the line repeats the one before it.
+static inline void stet_history_clear(History *lines) {
+  HistEvent event;
+  history(lines, &event, H_CLEAR);
+}
+
 static inline int stet_history_enter(History *lines, const char *line) {
   HistEvent event;
   return history(lines, &event, H_ENTER, line);

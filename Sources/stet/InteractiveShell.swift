@@ -17,7 +17,8 @@ final class InteractiveShell: Terminal {
 
   init(_ runner: TerminalRunner) throws {
     self.runner = runner
-    editor = try LineEditor(complete: runner.session.completion)
+    editor = try LineEditor(
+      writesHistory: runner.session.store.options.keepsHistory, complete: runner.session.completion)
     pager = Pager { [unowned runner] in !runner.isInScript && !runner.session.printsJSON }
   }
 
@@ -73,6 +74,8 @@ final class InteractiveShell: Terminal {
   var usesColor: Bool { Screen.usesColor }
 
   func report(progress: String) { ProgressLine.report(progress) }
+
+  func reloadTypedLines() { editor.reloadHistory() }
 
   func confirm(_ question: String) -> Bool {
     clearScreenForPerson()

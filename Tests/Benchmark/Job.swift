@@ -53,9 +53,15 @@ struct Job {
       sqlite: ("begin;\n", "commit;\n"))
   }
 
-  static func importing(_ rows: Int) -> Job {
+  static func exporting(_ rows: Int, to file: String) -> Job {
     Job(
-      name: "Import \(rows) CSV rows", size: rows, stetScript: "import rows.csv\ndone\n",
+      name: "Export \(rows) rows", size: rows, stetScript: "export! \(file) where id <= \(rows)\n",
+      sqliteScript: "")
+  }
+
+  static func importing(_ rows: Int, from file: String = "rows.csv") -> Job {
+    Job(
+      name: "Import \(rows) CSV rows", size: rows, stetScript: "import \(file)\ndone\n",
       sqliteScript: ".import --csv --skip 1 rows.csv item\n",
       proof: ("select count(*) from item where id > 1000000", "\(rows)"), importsFile: true)
   }

@@ -140,10 +140,14 @@ extension Workbench {
     return state.withLock(\.held) / .seconds(1)
   }
 
-  func row(_ name: String, _ pairs: [(stet: Double, other: Double)], memory: Double) {
-    row(
+  func row(
+    _ name: String, _ pairs: [(stet: Double, other: Double)], memory: Double, more: String...
+  ) {
+    let cells = [
       name, duration(median(pairs.map(\.stet))), duration(median(pairs.map(\.other))),
-      ratio(median(pairs.map { $0.stet / $0.other })), String(format: "%.0f MB", memory))
+      ratio(median(pairs.map { $0.stet / $0.other })), String(format: "%.0f MB", memory),
+    ]
+    row((cells + more).joined(separator: " | "))
   }
 
   func heading(_ titles: String...) {
@@ -159,7 +163,7 @@ extension Workbench {
     String(format: seconds < 0.01 ? "%.2f ms" : "%.0f ms", seconds * 1000)
   }
 
-  private func ratio(_ value: Double) -> String {
+  func ratio(_ value: Double) -> String {
     String(format: "%.2f×", value)
   }
 }

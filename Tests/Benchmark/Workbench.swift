@@ -85,7 +85,9 @@ final class Workbench {
     defer { close(ends[0]) }
     var block = [UInt8](repeating: 0, count: 1 << 16)
     let start = ContinuousClock.now
-    let child = try ChildProcess(command, environment: [:], directory: nil) {
+    let child = try ChildProcess(
+      command, environment: ["XDG_STATE_HOME": folder.root], directory: nil
+    ) {
       (inputFile, ends[1], dup(STDERR_FILENO))
     }
     while read(ends[0], &block, block.count) > 0 {}

@@ -4,7 +4,8 @@ func runBenchmark(stet: String, parts wanted: ArraySlice<String>) throws {
     ("speed", workbench.compareSpeed), ("growth", workbench.measureGrowth),
     ("pending", workbench.measurePendingRows), ("size", workbench.compareSizes),
     ("terminal", workbench.measureTerminal),
-    ("lock", workbench.measureLock), ("postgres", workbench.compareOnServer),
+    ("lock", workbench.measureLock), ("files", workbench.compareFormats),
+    ("postgres", workbench.compareOnServer),
   ]
   for part in parts where wanted.isEmpty || wanted.contains(part.name) { try part.run() }
 }

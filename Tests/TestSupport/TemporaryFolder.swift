@@ -54,6 +54,15 @@ package final class TemporaryFolder: Sendable {
     FileManager.default.fileExists(atPath: path(name))
   }
 
+  /// The files in a folder and in those under it, by their paths from the root.
+  package func files(under folder: String = ".") throws -> [String] {
+    try FileManager.default.subpathsOfDirectory(atPath: path(folder)).map { folder + "/" + $0 }
+      .filter {
+        (try? FileManager.default.attributesOfItem(atPath: path($0))[.type] as? FileAttributeType)
+          == .typeRegular
+      }.sorted()
+  }
+
   /// The names at the top of the folder, in order.
   package func names() throws -> [String] {
     try FileManager.default.contentsOfDirectory(atPath: root).sorted()

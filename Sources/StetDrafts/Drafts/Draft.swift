@@ -15,6 +15,7 @@ public struct Draft: Sendable {
   /// The rows whose conflicts were settled for this draft's side, each with the columns that clashed.
   package internal(set) var insisted: [RowAddress: ColumnSet] = [:]
   private var reverts: StepNotes<RevertedSave> = StepNotes()
+  private var heldPatches: StepNotes<String> = StepNotes()
   private var pastReadings: StepNotes<Reading> = StepNotes()
   private var openReadings: [Reading] = []
   /// By the number of a step that changed the selection, the one on its other side.
@@ -27,6 +28,9 @@ public struct Draft: Sendable {
   /// The saves that this draft takes back, unless those steps have been undone.
   package var revertedSaves: [RevertedSave] { reverts.notes(upTo: steps.done.count) }
   package var revertedSave: Int? { revertedSaves.last?.number }
+
+  /// The ids of the patches whose changes it holds.
+  package var patches: [String] { heldPatches.notes(upTo: steps.done.count) }
 
   package var readings: [Reading] { pastReadings.notes(upTo: steps.done.count) }
 
@@ -133,6 +137,10 @@ public struct Draft: Sendable {
     reverts.append(saves, at: steps.done.count)
   }
 
+  mutating func note(patches: [String]) {
+    heldPatches.append(patches, at: steps.done.count)
+  }
+
   /// Puts every row back to its baseline, so that the commands can be staged afresh in this step.
   mutating func rewind() {
     for slot in Set((steps.opening + steps.done.joined()).map(\.slot)).sorted() {
@@ -145,6 +153,7 @@ public struct Draft: Sendable {
   package mutating func finishStep(isUndoable: Bool = true) {
     if isUndoable && !steps.open.isEmpty {
       reverts.drop(after: steps.done.count)
+      heldPatches.drop(after: steps.done.count)
       pastReadings.drop(after: steps.done.count)
       if !otherSelections.isEmpty {
         otherSelections = otherSelections.filter { $0.key <= steps.done.count }

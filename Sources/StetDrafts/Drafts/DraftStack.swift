@@ -156,6 +156,7 @@ package struct DraftStack: Sendable {
     case .mark(let address, let conflict): layers[top].conflicts[address] = conflict
     case .insist(let address, let columns): layers[top].insisted[address] = columns
     case .revert(let save): layers[top].note(reverting: [save])
+    case .patch(let id): layers[top].note(patches: [id])
     case .read(let recipe): layers[top].note(reading: recipe)
     }
     return []
@@ -186,6 +187,7 @@ package struct DraftStack: Sendable {
       layers[depth].note(violations, judged: changes.map(\.address) + violations.map(\.address))
     }
     layers[depth].note(reverting: child.revertedSaves)
+    if !changes.isEmpty { layers[depth].note(patches: child.patches) }
     return changes
   }
 

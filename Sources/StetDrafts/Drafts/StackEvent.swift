@@ -24,6 +24,8 @@ package enum StackEvent: Sendable {
   case insist(RowAddress, ColumnSet)
   /// The last step has taken a save back.
   case revert(RevertedSave)
+  /// The top draft holds the changes of the patch with this id, or is about to.
+  case patch(String)
   /// The step in progress has followed a recipe, before its next command.
   case read(Recipe)
 }

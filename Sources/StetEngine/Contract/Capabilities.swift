@@ -35,14 +35,26 @@ package struct Capabilities: Sendable {
   /// written. If not, stet sends as many rows at once as do not depend on each other.
   package let writesRowByRow: Bool
 
+  /// Whether the engine's own client writes files of rows that it reads back exactly, as psql's `\copy` does.
+  ///
+  /// If so, a file that is laid out just like one of those is read as that client means it.
+  package let hasExactTextFiles: Bool
+
+  /// Whether each call of a transaction is a round trip, so that it pays to ask ahead for work that goes
+  /// row by row.
+  package let answersOverNetwork: Bool
+
   package init(
     convertsValuesAsItStores: Bool, distinguishesNamesByCase: Bool, comparesTextWithNumbers: Bool,
-    suspendsForeignKeys: Bool, writesRowByRow: Bool
+    suspendsForeignKeys: Bool, writesRowByRow: Bool, hasExactTextFiles: Bool,
+    answersOverNetwork: Bool
   ) {
     self.convertsValuesAsItStores = convertsValuesAsItStores
     self.distinguishesNamesByCase = distinguishesNamesByCase
     self.comparesTextWithNumbers = comparesTextWithNumbers
     self.suspendsForeignKeys = suspendsForeignKeys
     self.writesRowByRow = writesRowByRow
+    self.hasExactTextFiles = hasExactTextFiles
+    self.answersOverNetwork = answersOverNetwork
   }
 }

@@ -13,6 +13,9 @@ package protocol StatementSpeller: AnyObject {
   /// Draws the key of an unsaved row ahead of its insert, and keeps it for later statements.
   func lines(drawingKey number: Int, in table: StoredTable) throws -> [String]
 
+  /// An INSERT of just these columns, keys included, up to and with its VALUES.
+  func opening(ofInsertInto table: StoredTable, columns: [Int]) throws -> String
+
   /// What a script that relies on foreign-key actions must begin with.
   var linesEnablingActions: [String] { get }
 }

@@ -32,6 +32,10 @@ package protocol Transaction: AnyObject {
   /// What some columns of a typed table store for the values in each record. Throws `UnfitValue`.
   func stored(_ records: [Record], in columns: [Int], of table: StoredTable) throws -> [Record]
 
+  /// What a column stores for some JSON arrays or objects, in the way that the engine itself writes that
+  /// column as JSON. Any but an array or a composite takes the text as it is. Throws `UnfitValue`.
+  func values(ofJSON texts: [Value], in column: Int, of table: StoredTable) throws -> [Value]
+
   /// The defaults of some columns, evaluated afresh for each of `count` rows.
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record]
 

@@ -143,6 +143,15 @@ extension Problem {
       "the last save, #\(number), is itself a revert; to take it back all the same, say revert \(number)"
     case .forgottenSave(let number):
       "the values of #\(number) are forgotten, so it cannot be reverted; make the changes by hand"
+    case .patchInSandbox:
+      "an open sandbox already holds this patch's changes; review them with diff all"
+    case .patchApplied(let save, false):
+      "this patch has already been applied, as save #\(save); "
+        + "to apply it again, revert that save or remove the patch's lines that start with guard once"
+    case .patchApplied(let save, true):
+      "not saved: these changes are in a patch that has already been applied, as save #\(save); look at log \(save), and cancel"
+    case .widerHistory(let name, let error):
+      "\(name) can be read by people who cannot read its database, and only its owner can change that: \(error)"
     case .forgetInSandbox:
       "forget acts at once, and no cancel would take it back; close the sandbox with done or cancel first"
     case .historyOffLimits:

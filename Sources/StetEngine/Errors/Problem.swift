@@ -95,6 +95,9 @@ package enum Problem: Cause {
   case lastSaveIsRevert(number: Int)
   case forgottenSave(number: Int)
   case forgetInSandbox
+  case patchInSandbox
+  case patchApplied(save: Int, isInDraft: Bool)
+  case widerHistory(name: String, error: String)
   case historyOffLimits
   case draftInUse(number: Int)
   case unreadableDraft(number: Int, cause: any Error)

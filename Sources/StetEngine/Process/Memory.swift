@@ -32,7 +32,10 @@ package enum Memory {
   /// Call for each row that is kept. It refuses the command once a quarter of the memory is in use, since
   /// staging and saving those rows takes as much again, several times.
   package static func hold(_ record: Record?) throws {
-    let size = (record?.bytes.count ?? 0) + overheadOfRow
+    try hold(byteCount: (record?.bytes.count ?? 0) + overheadOfRow)
+  }
+
+  package static func hold(byteCount size: Int) throws {
     guard unchecked.add(size, ordering: .relaxed).newValue > bytesBetweenChecks else { return }
     unchecked.store(0, ordering: .relaxed)
     guard bytesInUse > available / 4 else { return }

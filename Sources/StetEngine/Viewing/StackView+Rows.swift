@@ -26,7 +26,7 @@ extension StackView {
 
   package func record(_ id: RowID, in table: StoredTable) throws -> Record? {
     if let held = stack.netChange(at: RowAddress(table.id, id)) { return held.current }
-    return id.isUnsaved ? nil : try transaction.records([id], in: table)[0]
+    return id.isUnsaved ? nil : try fetch([id], in: table)[0]
   }
 
   /// For each key, the saved rows that have it.

@@ -8,7 +8,10 @@ package final class StackView {
   /// The one that is open, which the view's owner sees to before it asks anything.
   @exclusivity(unchecked) package var transaction: any Transaction
   package var catalog: Catalog {
-    didSet { indexes = [:] }
+    didSet {
+      indexes = [:]
+      memo?.forgetAll()
+    }
   }
   @exclusivity(unchecked) package private(set) var stack: DraftStack
   /// Counts the changes to the stack, so that what was derived from it can be kept until the next.

@@ -4,21 +4,31 @@ import StetValues
 /// What can be wrong with the contents of a file of rows.
 enum ImportProblem: Cause {
   // Where it is wrong
-  case inFile(path: String, cause: any Cause)
+  case inFile(path: String, place: String, cause: any Cause)
   case onLine(number: Int, cause: any Cause)
+  /// The cause names the field itself. This tells which cell of a workbook is meant.
+  case inField(name: String, cause: any Cause)
 
   // What is wrong
   case ambiguousCell(text: String, field: String, cause: String, advice: String)
   case noHeader(names: String)
   case headerNotFound(start: String, names: String)
-  case unnamedColumn(number: Int)
+  case unnamedColumn(name: String)
   case tooManyCells
   case unclosedQuote
   case textAfterQuote
   case unknownColumn(name: String, names: String)
   case repeatedColumn(name: String)
-  case utf16
-  case workbook
+  case unmappedColumn(name: String)
+  case oldWorkbook(path: String)
+  case onlyForWorkbooks(path: String)
+  case importOfSQL(path: String)
+  case severalLists(table: String)
+  case copyText
+  case swallowedRows
+  case nullWord(text: String, field: String)
+  case roundedNumber(text: String, field: String, spelled: String)
+  case misreadText(text: String, field: String)
   case noArray
   case textNotUTF8
   case textNotIn(encoding: String)
@@ -38,12 +48,15 @@ enum ImportProblem: Cause {
   case tooManyLines
   case cellCount(found: Int, wanted: Int)
   case invalidImport(violation: String)
-  case repeatedKey(key: String, line: Int)
+  case repeatedKey(key: String, earlierPlace: String)
   case badCell(problem: ValueProblem)
 
   var description: String {
     switch self {
-    case .inFile(let path, let cause): "\(path) \(cause)"
+    case .inFile(let path, let place, let cause): "\(path) \(place): \(cause)"
+    case .inField(let name, let cause):
+      // These are found before it is known whether their cell matters.
+      (cause as? ImportProblem)?.lacksField == true ? "\(name) \(cause)" : "\(cause)"
     case .onLine(let number, let cause): "line \(number): \(cause)"
     case .ambiguousCell(let text, let field, let cause, let advice):
       "\(text) in \(field) is ambiguous: \(cause); \(advice)"
@@ -51,7 +64,7 @@ enum ImportProblem: Cause {
     case .headerNotFound(let start, let names):
       "unknown column \(start), and no row near the top names a field; "
         + "start the file with a header that names some of \(names)"
-    case .unnamedColumn(let number): "column \(number) has no name; name it or remove it"
+    case .unnamedColumn(let name): "column \(name) has no name; name it or remove it"
     case .tooManyCells: "more cells than any table has fields; check the file's line ends"
     case .unclosedQuote: "a quote is never closed; close it, or double it as \"\""
     case .textAfterQuote:
@@ -59,9 +72,29 @@ enum ImportProblem: Cause {
     case .unknownColumn(let name, let names):
       "unknown column \(name); remove it, or rename it to one of \(names)"
     case .repeatedColumn(let name): "\(name) is given twice; remove one of them"
-    case .utf16:
-      "the text is UTF-16, not UTF-8; save the file again as UTF-8, or add encoding utf-16"
-    case .workbook: "this is a workbook or an archive; save the sheet as CSV in UTF-8"
+    case .unmappedColumn(let name): "there is no column \(name) to map; check its name in the file"
+    case .oldWorkbook(let path):
+      "\(path) is an .xls workbook, or one with a password; save it as .xlsx with no password"
+    case .onlyForWorkbooks(let path):
+      "\(path) is not a workbook, so it has no sheets; leave out sheet"
+    case .importOfSQL(let path): "\(path) is SQL; stage its statements with source"
+    case .severalLists(let table):
+      "the file has several lists of rows; keep one, or name the right one \(table) and put it first"
+    case .copyText:
+      "has a backslash or quotes, and the file looks like the text format of PostgreSQL's COPY, which means them otherwise; "
+        + "write it with \\copy … csv header, or add raw if it is not that format"
+    case .swallowedRows:
+      "opens a quote that only closes some rows further down, which would make them one; "
+        + "write the cell as \"\"\"text\", or add raw if it does span those lines"
+    case .nullWord(let text, let field):
+      "\(text) in \(field) could be NULL or that text; for NULL leave the cell empty, "
+        + "and for the text put it in quotes, format it as text in a workbook, or add raw"
+    case .roundedNumber(let text, let field, let spelled):
+      "\(text) in \(field) looks like a long number that a spreadsheet has rounded, so digits may be lost; "
+        + "write all its digits in a column formatted as text, or import with only \(spelled)"
+    case .misreadText(let text, let field):
+      "\(text) in \(field) has letters that were read in the wrong encoding, as other cells have; "
+        + "correct them, or edit an export to .xlsx"
     case .noArray: "the file is empty; it needs an array with an object for each row"
     case .textNotUTF8:
       "the text is not UTF-8; save the file again as UTF-8, or name its encoding, as in encoding windows-1252"
@@ -96,9 +129,16 @@ enum ImportProblem: Cause {
         + (found < wanted
           ? "complete the row or remove it" : "put quotes around a value that holds the separator")
     case .invalidImport(let violation): "\(violation); correct that row"
-    case .repeatedKey(let key, let line):
-      "the key \(key) is also on line \(line); keep one of the rows"
+    case .repeatedKey(let key, let earlierPlace):
+      "the key \(key) is also \(earlierPlace); keep one of the rows"
     case .badCell(let problem): problem.words(allowingExpressions: false)
+    }
+  }
+
+  private var lacksField: Bool {
+    switch self {
+    case .copyText, .swallowedRows: true
+    default: false
     }
   }
 }
@@ -116,31 +156,21 @@ extension Refusal {
     self.init(.onLine(number: line, cause: cause))
   }
 
-  /// The same cause, for a value in a file.
-  var aboutCell: Refusal {
-    Refusal(cause: (cause as? ValueProblem).map(ImportProblem.badCell) ?? cause)
+  /// The same cause, for a field's value in a file.
+  func about(_ field: Field) -> Refusal {
+    let cause = (cause as? ValueProblem).map(ImportProblem.badCell) ?? cause
+    return Refusal(.inField(name: field.name, cause: cause))
   }
 
-  func aboutCell(onLine line: Int) -> Refusal {
-    Refusal(line: line, cause: aboutCell.cause)
+  func about(_ field: Field, onLine line: Int) -> Refusal {
+    Refusal(line: line, cause: about(field).cause)
   }
 
   var isAboutEncoding: Bool {
     switch cause as? ImportProblem {
-    case .inFile(_, let cause), .onLine(_, let cause): Refusal(cause: cause).isAboutEncoding
-    case .textNotUTF8, .utf16: true
+    case .inFile(_, _, let cause), .onLine(_, let cause): Refusal(cause: cause).isAboutEncoding
+    case .textNotUTF8: true
     default: false
     }
-  }
-
-  fileprivate var namesLine: Bool {
-    if case .onLine? = cause as? ImportProblem { true } else { false }
-  }
-}
-
-/// Adds the file's path to a refusal that names one of its lines.
-func namingFile<Result>(_ path: String, _ body: () throws -> Result) throws -> Result {
-  do { return try body() } catch let refusal as Refusal where refusal.namesLine {
-    throw Refusal(.inFile(path: path, cause: refusal.cause))
   }
 }

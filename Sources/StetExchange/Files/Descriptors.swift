@@ -22,6 +22,10 @@ package func writeSome(_ bytes: UnsafeBufferPointer<UInt8>, to descriptor: Int32
   write(descriptor, bytes.baseAddress, bytes.count)
 }
 
+func readSome(into buffer: UnsafeMutableBufferPointer<UInt8>, from descriptor: Int32) -> Int {
+  read(descriptor, buffer.baseAddress, buffer.count)
+}
+
 package func waitUntilWritable(_ descriptor: Int32, milliseconds: Int32) {
   var request = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
   poll(&request, 1, milliseconds)

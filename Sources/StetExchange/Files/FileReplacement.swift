@@ -9,33 +9,34 @@ import StetEngine
 
 /// A file that is written beside its target, and takes the target's place only when complete.
 package final class FileReplacement {
-  private let name: String
-  private let target: String
+  /// The path as the user gave it.
+  let name: String
+  /// Absolute, with links resolved.
+  package let target: String
+  /// Set to replace the target whatever has become of it meanwhile.
+  package var isOverwriting: Bool = false
+  /// Of all that has been written.
+  private(set) var digest: FileDigest = FileDigest()
   private let temporary: String
-  private let descriptor: Int32
+  private var descriptor: Int32
+  /// Nil if there was no file.
+  private let original: FileStatus?
 
-  /// `name` is the path as the user gave it.
-  package init(path: String, name: String? = nil) throws {
+  /// A new file is for everyone whom the umask allows, unless it `isPrivate`.
+  package init(path: String, name: String? = nil, isPrivate: Bool = false) throws {
     self.name = name ?? path
-    let resolved = realpath(path, nil)
-    defer { free(resolved) }
-    let target = resolved.map { String(cString: $0) } ?? path
-    self.target = target
-    var status = stat()
-    let exists = stat(target, &status) == 0
-    if exists, status.st_mode & S_IFMT != S_IFREG {
-      throw Refusal(.notRegular(name: self.name))
-    }
-    let folder = target.lastIndex(of: "/").map { String(target[...$0]) } ?? ""
+    target = FileStatus.resolving(path)
+    original = FileStatus(path: target)
+    guard original?.isRegular != false else { throw Refusal(.notRegular(name: self.name)) }
+    let folder = target.dropLast(target.split(separator: "/").last?.count ?? 0)
     temporary = "\(folder).stet-\(String(UInt64.random(in: 0...UInt64.max), radix: 36))"
-    let mayWrite = !exists || access(target, W_OK) == 0
-    descriptor =
-      mayWrite
-      ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666) : -1
+    let mayWrite = original == nil || access(target, W_OK) == 0
+    let mode: mode_t = original != nil || isPrivate ? 0o600 : 0o666
+    descriptor = mayWrite ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode) : -1
     guard descriptor >= 0 else {
       throw Refusal(.unwritable(name: self.name, error: systemError))
     }
-    if exists { fchmod(descriptor, status.st_mode & 0o777) }
+    if let original { fchmod(descriptor, original.permissions) }
   }
 
   deinit {
@@ -44,7 +45,10 @@ package final class FileReplacement {
   }
 
   package func append(_ bytes: [UInt8]) throws {
-    guard bytes.withUnsafeBufferPointer({ writeAll($0, to: descriptor) }) else { throw failure }
+    try bytes.withUnsafeBufferPointer { bytes in
+      guard writeAll(bytes, to: descriptor) else { throw failure }
+      digest.add(bytes)
+    }
   }
 
   /// Writes and empties a buffer, once it is worth a call.
@@ -54,8 +58,23 @@ package final class FileReplacement {
     bytes.removeAll(keepingCapacity: true)
   }
 
+  /// For a library that writes a whole file by its path.
+  func fill(by write: (_ path: String) throws -> Void) throws {
+    let permissions = FileStatus(descriptor: descriptor)?.permissions ?? 0o600
+    try write(temporary)
+    close(descriptor)
+    descriptor = open(temporary, O_RDONLY | O_CLOEXEC)
+    guard descriptor >= 0, fchmod(descriptor, permissions) == 0 else { throw failure }
+    digest = try InputFile(path: temporary, name: name).digest()
+  }
+
   package func finish() throws {
-    guard fsync(descriptor) == 0, rename(temporary, target) == 0 else { throw failure }
+    guard fsync(descriptor) == 0 else { throw failure }
+    // A long export gives its target's editor time to save.
+    if let present = FileStatus(path: target), present != original, !isOverwriting {
+      throw Refusal(.changedWhileWriting(name: name))
+    }
+    guard rename(temporary, target) == 0 else { throw failure }
   }
 
   private var failure: Refusal {

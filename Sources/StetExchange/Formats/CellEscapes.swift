@@ -32,6 +32,22 @@ enum CellEscapes {
       || exactValue(text) != nil || spellsNull(text)
   }
 
+  /// `isMarked` puts an apostrophe before the text.
+  static func append(
+    _ text: UnsafeBufferPointer<UInt8>, isQuoted: Bool, isMarked: Bool = false,
+    to bytes: inout [UInt8]
+  ) {
+    let quote = UInt8(ascii: "\"")
+    if isQuoted { bytes.append(quote) }
+    if isMarked { bytes.append(UInt8(ascii: "'")) }
+    guard isQuoted else { return bytes.append(contentsOf: text) }
+    for byte in text {
+      if byte == quote { bytes.append(quote) }
+      bytes.append(byte)
+    }
+    bytes.append(quote)
+  }
+
   /// Appends a form that stands for exactly this value in any column.
   static func appendExact(_ cell: Cell, to bytes: inout [UInt8]) {
     if case .blob(let data) = cell { return HexText.appendLiteral(data, to: &bytes) }
@@ -53,16 +69,22 @@ enum CellEscapes {
   /// The value of what `appendExact` wrote, or nil for any other text.
   @inline(__always) static func exactValue(_ text: UnsafeBufferPointer<UInt8>) -> Value? {
     if let digits = HexText.digits(ofLiteral: text) { return HexText.bytes(digits).map(Value.blob) }
-    return text.last == UInt8(ascii: ")") ? castValue(text) : nil
+    guard text.last == UInt8(ascii: ")"), let value = castValue(text) else { return nil }
+    if case .blob = value { return nil }
+    return value
   }
 
-  private static func castValue(_ text: UnsafeBufferPointer<UInt8>) -> Value? {
+  /// The same for the forms that start with `cast(`, and for `cast(x'C0' as blob)`.
+  static func castValue(_ text: UnsafeBufferPointer<UInt8>) -> Value? {
     guard text.starts(with: "cast(".utf8), let space = text.firstIndex(of: 32) else { return nil }
     let literal = text.part(5..<space)
     let type = text.part(space..<text.count)
     if type.isWord(" as text)") {
       if literal.isWord("null") { return .null }
       return HexText.digits(ofLiteral: literal).flatMap(HexText.bytes).map(Value.text)
+    }
+    if type.isWord(" as blob)") {
+      return HexText.digits(ofLiteral: literal).flatMap(HexText.bytes).map(Value.blob)
     }
     guard let number = Numeral.canonical(literal) else { return nil }
     return type.isWord(number.integer == nil ? " as real)" : " as integer)") ? number : nil

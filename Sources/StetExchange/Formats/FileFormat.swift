@@ -1,6 +1,6 @@
-/// A format that `import` reads and `export` writes.
+/// A format that `export` writes. `import` reads all but SQL.
 package enum FileFormat: CaseIterable, Sendable {
-  case csv, tsv, json, jsonLines
+  case csv, tsv, json, jsonLines, workbook, sql
 
   /// The format that a path's extension names, in any letter case.
   package init?(path: String) {
@@ -10,7 +10,11 @@ package enum FileFormat: CaseIterable, Sendable {
     case ".tsv", ".tab": self = .tsv
     case ".json": self = .json
     case ".jsonl", ".ndjson": self = .jsonLines
+    case ".xlsx": self = .workbook
+    case ".sql": self = .sql
     default: return nil
     }
   }
+
+  var isDelimited: Bool { self == .csv || self == .tsv }
 }

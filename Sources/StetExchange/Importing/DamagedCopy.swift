@@ -39,16 +39,27 @@ struct DamagedCopy {
   /// The cell, for a message.
   var mention: String { text.isEmpty ? "an empty cell" : Value.text(text).mention }
 
-  func isCopy(of stored: Value) -> Bool {
-    if value == .null { return stored == .text([]) && text.isEmpty }
+  func isCopy(of stored: Value) -> Bool { isRetypedCopy(of: stored) || isGarbledCopy(of: stored) }
+
+  /// Whether a spreadsheet has taken the stored value for a number, a time or a truth, and written that.
+  func isRetypedCopy(of stored: Value) -> Bool {
+    guard value != .null else { return false }
     if isNumber(copying: stored) || isTime(copying: stored) { return true }
     guard case .text(let original) = stored else { return false }
     let isTruth = ["TRUE", "FALSE"].contains { text.elementsEqual($0.utf8) }
     return (isTruth && original.elementsEqual(text) { $0.asciiLowercased == $1.asciiLowercased })
-      || Self.withPlainLineEnds(original) == Self.withPlainLineEnds(text)
-      || hasLostLetters(of: original)
+      || Self.withoutThousandsMarks(original) == text
       || Self.timeOfDay(text).map { $0 == Self.timeOfDay(original) } == true
       || dayAndMonth.map(Self.daysAndMonths(in: original).contains) == true
+  }
+
+  /// Whether it is the stored text after a trip through another encoding, or with other line ends.
+  func isGarbledCopy(of stored: Value) -> Bool {
+    guard case .text(let original) = stored else { return false }
+    guard value != .null else { return original.isEmpty && text.isEmpty }
+    return GarbledText.withPlainLineEnds(original) == GarbledText.withPlainLineEnds(text)
+      || GarbledText.hasLostLetters(text, of: original)
+      || GarbledText.isMisreading(text, of: original)
   }
 
   // MARK: Finding originals
@@ -62,7 +73,8 @@ struct DamagedCopy {
     if let (day, month) = dayAndMonth.map({ ($0[0], $0[1]) }) {
       found.append(.time(day + month, -1))
     }
-    return found + (text.contains(UInt8(ascii: "?")) ? [.ascii(Self.ascii(text))] : [])
+    let mayBeGarbled = text.contains { $0 == UInt8(ascii: "?") || $0 >= 0x80 }
+    return found + (mayBeGarbled ? [.ascii(GarbledText.plainCharacters(of: text))] : [])
   }
 
   /// `digitCounts` are the `keptDigits` of the cells that it may be the original of.
@@ -74,8 +86,11 @@ struct DamagedCopy {
     }
     if let moment = moment(of: stored, in: field) { found.append(likeness(of: moment)) }
     guard case .text(let text) = stored else { return found }
+    if let plain = withoutThousandsMarks(text), let digits = Digits(of: .text(plain)) {
+      found.append(.number(digits))
+    }
     return found + daysAndMonths(in: text).prefix(1).map { .time($0[0] + $0[1], -1) }
-      + (text.contains { $0 >= 0x80 } ? [.ascii(ascii(text))] : [])
+      + GarbledText.plainCharacters(ofCopiesOf: text).map(Likeness.ascii)
   }
 
   private static func likeness(of moment: Moment) -> Likeness {
@@ -89,6 +104,16 @@ struct DamagedCopy {
   private var digits: Digits? {
     text.map { $0 == UInt8(ascii: ",") ? UInt8(ascii: ".") : $0 }.withUnsafeBufferPointer(
       Digits.init)
+  }
+
+  /// `1000` for `1,000`, `1.000` or `1 000`. Nil for any other text.
+  private static func withoutThousandsMarks(_ text: [UInt8]) -> [UInt8]? {
+    guard text.count >= 5, text.allSatisfy({ $0 &- 48 < 10 || ",. -".utf8.contains($0) }),
+      let number = text.withUnsafeBufferPointer(SpelledNumber.init)
+    else { return nil }
+    return [Habit.decimalPoint, .decimalComma].compactMap(number.plain).first { plain in
+      plain.count < text.count && plain.first == text.first && plain.last == text.last
+    }
   }
 
   /// How many digits it has kept, if it is spelled as a number that a spreadsheet has rounded.
@@ -202,29 +227,5 @@ struct DamagedCopy {
     if numbers.count == 2, numbers[0] >= 1900 { return [[numbers[0] % 100, numbers[1]]] }
     return numbers.count == 2 && numbers.allSatisfy((1...31).contains)
       ? [numbers, numbers.reversed()] : []
-  }
-
-  /// A letter that the file's encoding lacks is saved as a question mark.
-  private func hasLostLetters(of original: [UInt8]) -> Bool {
-    guard text.contains(UInt8(ascii: "?")) else { return false }
-    var rest = String(decoding: text, as: UTF8.self).unicodeScalars[...]
-    for scalar in String(decoding: original, as: UTF8.self).unicodeScalars {
-      guard let copy = rest.popFirst(), copy == scalar || (copy == "?" && !scalar.isASCII) else {
-        return false
-      }
-      // One that takes two units of UTF-16 leaves two.
-      if copy == "?", scalar.value > 0xFFFF, rest.first == "?" { rest.removeFirst() }
-    }
-    return rest.isEmpty
-  }
-
-  private static func ascii(_ text: [UInt8]) -> [UInt8] {
-    text.filter { $0 < 0x80 && $0 != UInt8(ascii: "?") }
-  }
-
-  private static func withPlainLineEnds(_ text: [UInt8]) -> [UInt8] {
-    text.indices.compactMap { index in
-      text[index] != 13 ? text[index] : text[(index + 1)...].first == 10 ? nil : 10
-    }
   }
 }

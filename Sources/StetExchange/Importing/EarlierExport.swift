@@ -8,7 +8,8 @@ struct EarlierExport {
   private let shapes: [ImportShape]
   private var rows: [Record: Int] = [:]
 
-  init(_ file: ImportedRows, for request: ImportRequest, of store: Store) throws {
+  init(_ loaded: LoadedFile, for request: ImportRequest, of store: Store) throws {
+    let file = loaded.rows
     self.file = file
     shapes = try file.shapes.map { try ImportShape($0, for: request, of: store) }
     try file.requireAllRead()
@@ -18,7 +19,8 @@ struct EarlierExport {
       }
       let key = row.values.projected(onto: shapes[row.shape].match)
       guard let earlier = rows.updateValue(index, forKey: key), !key.holdsNull else { continue }
-      throw Refusal(line: row.line, .repeatedKey(key: key.mention, line: file.rows[earlier].line))
+      let place = loaded.places.phrase(forLine: file.rows[earlier].line)
+      throw Refusal(line: row.line, .repeatedKey(key: key.mention, earlierPlace: place))
     }
   }
 

@@ -14,6 +14,13 @@ package struct ImportRequest {
   /// The path of the export that was edited.
   package var against: String?
   package var encoding: String?
+  package var sheet: String?
+  /// The columns to take under other names.
+  package var map: [(column: String, field: Field)]?
+  /// Whether the file is CSV or TSV as programs write it.
+  package var isRaw: Bool = false
+  /// Whether a returning export is taken as it is, whatever has been saved since it was made.
+  package var overwritesNewerWork: Bool = false
   /// Gives a field's name as the user would type it, for advice.
   let spellingNames: (String) -> String
 
@@ -45,6 +52,9 @@ package struct ImportRequest {
     }
     var matcher = FieldMatcher(fields, explain: table.refusal(ofAbsentField:))
     if let only { matcher.takenColumns = ColumnSet((only + matchingFields).map(\.column)) }
+    matcher.mapped = (map ?? []).compactMap { column, field in
+      fields.firstIndex { $0.column == field.column }.map { (column, $0) }
+    }
     matcher.requiredForWholeRow = Set(fields.indices.filter { table.fields[$0].restriction == nil })
     matcher.dating = { [table] field in try store.field(field, takingDatesIn: table) }
     return matcher

@@ -16,7 +16,8 @@ struct RowMatcher {
 
   private let store: Store
   private let request: ImportRequest
-  private let isDelimited: Bool
+  private let handler: ImportedRows.Handler
+  private let places: FilePlaces
   private let earlier: EarlierExport?
   private var seenKeys: KeyLines = KeyLines()
   private var doubtfulKeys: DoubtfulKeys
@@ -24,10 +25,14 @@ struct RowMatcher {
   /// A spreadsheet keeps 15 digits, and every number below this has fewer.
   private static let safeIntegerLimit: UInt64 = 1 << 46
 
-  init(for request: ImportRequest, in store: Store, isDelimited: Bool, earlier: EarlierExport?) {
+  init(
+    for request: ImportRequest, in store: Store, handler: ImportedRows.Handler, places: FilePlaces,
+    earlier: EarlierExport?
+  ) {
     self.store = store
     self.request = request
-    self.isDelimited = isDelimited
+    self.handler = handler
+    self.places = places
     self.earlier = earlier
     doubtfulKeys = DoubtfulKeys(in: request.matchingFields)
   }
@@ -69,7 +74,7 @@ struct RowMatcher {
       throw Refusal(.severalMatches(key: key.mention, count: found.count))
     }
     guard let existing = found?.first else {
-      if isDelimited, !keyRemarks.isEmpty || !isSafeInteger(key, in: shape) { doubt(key, of: row) }
+      if mayBeDamaged(key, in: shape, remarks: keyRemarks) { doubt(key, of: row) }
       if !key.holdsNull { try refuseRepeat(of: key, writtenAs: key, on: row.line) }
       return nil
     }
@@ -89,7 +94,8 @@ struct RowMatcher {
   private mutating func refuseRepeat(of key: Record, writtenAs written: Record, on line: Int) throws
   {
     guard let earlierLine = seenKeys.insert(key, line: line) else { return }
-    throw Refusal(.repeatedKey(key: written.mention, line: earlierLine))
+    throw Refusal(
+      .repeatedKey(key: written.mention, earlierPlace: places.phrase(forLine: earlierLine)))
   }
 
   // MARK: Damaged keys
@@ -101,6 +107,15 @@ struct RowMatcher {
     let columns = request.matchingFields.map(\.column)
     try store.forEachRow(in: request.table) { row in
       try doubtfulKeys.refuseCopy(of: row.record.projected(onto: columns))
+    }
+  }
+
+  private func mayBeDamaged(_ key: Record, in shape: ImportShape, remarks: [Remark]) -> Bool {
+    switch handler {
+    case .program: false
+    case .spreadsheetAsText: !remarks.isEmpty || !isSafeInteger(key, in: shape)
+    // Its text is as it was typed, and its reader remarks on the numbers and dates that could be damaged.
+    case .spreadsheetAsWorkbook: !remarks.isEmpty
     }
   }
 

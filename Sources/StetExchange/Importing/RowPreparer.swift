@@ -7,7 +7,7 @@ import StetValues
 final class IncomingRow {
   let line: Int
   let shape: ImportShape
-  let remarks: ArraySlice<ImportedRows.Remark>
+  let remarks: ArraySlice<Remark>
   /// In the order of its shape, with `new1` resolved.
   let values: Record
   /// The same in the spelling that an earlier export has for them.
@@ -18,7 +18,7 @@ final class IncomingRow {
   fileprivate(set) var writtenKey: Record?
 
   fileprivate init(
-    line: Int, shape: ImportShape, remarks: ArraySlice<ImportedRows.Remark>, values: Record,
+    line: Int, shape: ImportShape, remarks: ArraySlice<Remark>, values: Record,
     exportedValues: Record
   ) {
     self.line = line
@@ -43,7 +43,7 @@ struct RowPreparer {
   private let shapes: [ImportShape]
   private let keyBuilder: RecordBuilder = RecordBuilder()
   /// Those about the rows that are still to come.
-  private var remarks: ArraySlice<ImportedRows.Remark>
+  private var remarks: ArraySlice<Remark>
 
   /// Refuses a file that lacks a column which the request needs.
   init(_ file: ImportedRows, for request: ImportRequest, in store: Store) throws {
@@ -87,7 +87,7 @@ struct RowPreparer {
     return batch
   }
 
-  private mutating func takeRemarks(onRow index: Int) -> ArraySlice<ImportedRows.Remark> {
+  private mutating func takeRemarks(onRow index: Int) -> ArraySlice<Remark> {
     let own = remarks.prefix { $0.row == index }
     if !own.isEmpty { remarks = remarks.dropFirst(own.count) }
     return own
@@ -97,12 +97,17 @@ struct RowPreparer {
     let match = row.shape.match
     guard !match.isEmpty else { return }
     let key = row.values.projected(onto: match, with: keyBuilder)
-    // An empty rowid asks for a new one.
-    if matchesByKey && key.holdsNull && table.isKeyedByRowid && row.remarks.isEmpty { return }
+    let keyRemarks = row.remarks.isEmpty ? [] : row.remarks.filter { match.contains($0.position) }
+    // An empty rowid asks for a new one, and so does any other empty key that has a default.
+    let asksForKey =
+      table.isKeyedByRowid
+      ? key.holdsNull && !keyRemarks.contains { $0.refusal != nil }
+      : keyRemarks.contains { $0.kind == .blank }
+    if matchesByKey && asksForKey { return }
     row.key = key
-    guard matchesByKey, !row.remarks.isEmpty else { return }
+    guard matchesByKey, !keyRemarks.isEmpty else { return }
     var written = key
-    for remark in row.remarks {
+    for remark in keyRemarks {
       guard let alternative = remark.alternative, !alternative.isNull,
         let part = match.firstIndex(of: remark.position)
       else { continue }

@@ -12,22 +12,28 @@ import StetValues
 ///     a        a      b       nothing: the file has no edit, and b stays
 ///     a        c      a       c
 ///     a        c      b       c, with a conflict
+///
+/// Of an export that stet only remembers, it knows which cells have changed but not what they held. There
+/// the first case is a conflict too.
 struct RowStager {
   /// A row of the earlier export, by column.
   private typealias ExportedRow = [Int: Value]
 
   private let request: ImportRequest
   private let earlier: EarlierExport?
-  private var judge: CellJudge
+  private let returning: ReturningExport?
+  private(set) var judge: CellJudge
   private(set) var conflictCount: Int = 0
 
-  init(for request: ImportRequest, isDelimited: Bool, earlier: EarlierExport?) {
+  init(
+    for request: ImportRequest, judge: CellJudge, earlier: EarlierExport?,
+    returning: ReturningExport?
+  ) {
     self.request = request
+    self.judge = judge
     self.earlier = earlier
-    judge = CellJudge(for: request, isFromSpreadsheet: isDelimited)
+    self.returning = returning
   }
-
-  var warnings: [String] { judge.warnings }
 
   /// Returns whether the row is a change.
   mutating func stage(_ row: IncomingRow, over existing: Row?, in builder: ChangeBuilder) throws
@@ -36,7 +42,7 @@ struct RowStager {
     let exported = earlier?.values(ofRowWith: row.exportedValues.projected(onto: row.shape.match))
     let values = try intendedValues(of: row, over: existing, exported: exported)
     guard let existing else {
-      return try insert(values, in: row.shape, exported: exported, in: builder)
+      return try insert(values, of: row, exported: exported, in: builder)
     }
     noteOtherKeys(among: values, of: row, than: existing)
     return try update(existing, with: values, in: row.shape, exported: exported, in: builder)
@@ -66,7 +72,7 @@ struct RowStager {
     }
     differing.removeAll(where: shape.match.contains)
     return try judge.settle(
-      values, shape, remarks: row.remarks, line: row.line, differing: differing,
+      values, of: row, differing: differing,
       known: { column in exported?[column] ?? existing?.record[column] })
   }
 
@@ -102,8 +108,9 @@ struct RowStager {
   // MARK: Changes
 
   private mutating func insert(
-    _ values: Record, in shape: ImportShape, exported: ExportedRow?, in builder: ChangeBuilder
+    _ values: Record, of row: IncomingRow, exported: ExportedRow?, in builder: ChangeBuilder
   ) throws -> Bool {
+    let shape = row.shape
     // The row was deleted since the export. It only comes back if the file has an edit to it.
     if let exported, editedPositions(of: values, in: shape, since: exported).isEmpty {
       return false
@@ -112,8 +119,14 @@ struct RowStager {
     if request.table.assignsKeys, let position = shape.key.first {
       values = values.setting(position, to: Cell.null)
     }
-    try builder.insert(values, into: shape.columns)
-    if exported != nil {
+    if row.remarks.contains(where: { $0.kind == .blank }) {
+      let blanks = row.remarks.filter { $0.kind == .blank }.map(\.position)
+      let given = shape.columns.indices.filter { !blanks.contains($0) }
+      try builder.insert(values.projected(onto: given), into: given.map { shape.columns[$0] })
+    } else {
+      try builder.insert(values, into: shape.columns)
+    }
+    if exported != nil || row.key.map({ returning?.wasDeleted(rowWithKey: $0) }) == true {
       mark(Conflict(.gone, original: builder.changes.last?.current), in: builder)
     }
     return true
@@ -132,11 +145,11 @@ struct RowStager {
     guard try builder.update(existing, with: values.projected(onto: positions), in: columns) else {
       return false
     }
-    if earlier != nil, let change = builder.changes.last,
-      let conflict = conflict(in: change, since: exported)
-    {
-      mark(conflict, in: builder)
-    }
+    guard earlier != nil || returning != nil, let change = builder.changes.last else { return true }
+    let found =
+      returning.map { conflict(in: change, of: shape, since: $0) }
+      ?? conflict(in: change, since: exported)
+    if let found { mark(found, in: builder) }
     return true
   }
 
@@ -157,10 +170,25 @@ struct RowStager {
     if !changedByBoth.isEmpty {
       return Conflict(.fields(changedByBoth), original: original(in: changedByBoth))
     }
-    // Without a stable key, a row that differs at all may be another row.
-    let isKeyless = request.by == nil && !request.table.stored.hasStableKey(change.address.id)
-    guard isKeyless, !changedByThem.isEmpty else { return nil }
+    guard isKeyless(change), !changedByThem.isEmpty else { return nil }
     return Conflict(.changedWithoutKey, original: original(in: changedByThem))
+  }
+
+  private func conflict(in change: RowChange, of shape: ImportShape, since export: ReturningExport)
+    -> Conflict?
+  {
+    guard let theirs = change.baseline, let mine = change.current, !change.address.id.isUnsaved
+    else { return nil }
+    if export.wasAddedSince(theirs) { return Conflict(.keyTaken, original: nil) }
+    let columns = isKeyless(change) ? shape.columns : change.changedColumns.ascending
+    let changed = export.columnsChanged(among: columns, in: theirs, mine: mine)
+    guard !changed.isEmpty else { return nil }
+    return Conflict(isKeyless(change) ? .changedWithoutKey : .fields(changed), original: nil)
+  }
+
+  /// Without a stable key, a row that differs at all may be another row.
+  private func isKeyless(_ change: RowChange) -> Bool {
+    request.by == nil && !request.table.stored.hasStableKey(change.address.id)
   }
 
   private mutating func mark(_ conflict: Conflict, in builder: ChangeBuilder) {

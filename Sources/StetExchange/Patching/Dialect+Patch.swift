@@ -7,7 +7,7 @@ extension Dialect {
   /// An EXPR that matches only this row.
   package func condition(for visit: Patch.Visit) -> String {
     condition(
-      matching: visit.row.record, in: visit.sharesKey ? visit.table.fields : visit.table.keyFields)
+      matching: visit.row.record, in: visit.table.keyFields + visit.tellingFields)
   }
 
   /// An UPDATE of this row, or with no assignments a DELETE.

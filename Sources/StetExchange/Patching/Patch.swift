@@ -31,8 +31,15 @@ package struct Patch {
     package var isFirst: Bool
     /// Halfway through a swap, its key may find another row.
     package var isFoundByKey: Bool = true
-    /// Whether another row has its key for now, so that a condition needs all its fields.
-    var sharesKey: Bool = false
+    /// What a condition needs besides its key, while another row has that too.
+    var tellingFields: [Field] = []
+  }
+
+  /// What a script does to a saved row, all instructions taken together.
+  package enum Reach {
+    /// It checks the old values of these one by one.
+    case columns(ColumnSet)
+    case wholeRow
   }
 
   package enum Instruction {
@@ -65,4 +72,11 @@ package struct Patch {
   package let tally: Tally
   /// Unsaved rows are numbered from 1, in the order of their inserts.
   package let instructions: [Instruction]
+  package let provenance: Provenance
+  package let witness: InsertWitness?
+  let reaches: [RowAddress: Reach]
+
+  package func reach(of visit: Visit) -> Reach {
+    reaches[RowAddress(visit.table.id, visit.row.id)] ?? .columns(ColumnSet())
+  }
 }

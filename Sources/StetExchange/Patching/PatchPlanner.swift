@@ -48,6 +48,9 @@ struct PatchPlanner {
       + cascadesLast(sorted.filter(\.isDelete))
   }
 
+  /// Known once it has planned.
+  var reaches: [RowAddress: Patch.Reach] { rehearsal.reaches }
+
   func plan() throws -> [Patch.Instruction] {
     try rehearsal.askAhead(about: rehearsal.goals.all)
     if let order, order.isReplay { try rehearsal.askAhead(about: order.writes) }
@@ -57,6 +60,12 @@ struct PatchPlanner {
     rehearsal.view.apply(.finishStep(isUndoable: true))
     if let order, try !order.isKept(in: rehearsal.view) { throw Refusal(.inexpressiblePatch) }
     try MemberScripter(rehearsal).addMoves(for: memberOrders)
+    // With --merge, a row must not slip past a condition that was to find it.
+    for visit in rehearsal.instructions.compactMap(\.visitByCondition) {
+      rehearsal.extendReach(
+        at: RowAddress(visit.table.id, visit.row.id),
+        to: ColumnSet(visit.tellingFields.map(\.column)))
+    }
     return rehearsal.checks + rehearsal.instructions
   }
 
@@ -108,5 +117,15 @@ extension RowChange {
       if address.id == .unsaved(number) { count += 1 }
     }
     return count > 1
+  }
+}
+
+extension Patch.Instruction {
+  fileprivate var visitByCondition: Patch.Visit? {
+    switch self {
+    case .statement(let visit, _): visit
+    case .update(let visit, _), .delete(let visit): visit.isFoundByKey ? nil : visit
+    default: nil
+    }
   }
 }

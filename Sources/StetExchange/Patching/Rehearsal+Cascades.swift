@@ -3,8 +3,8 @@ import StetEngine
 
 /// Keeps the cascades of a script to those that the draft had.
 extension Rehearsal {
-  /// Each check may scan the children's table, so above this number many parents share one.
-  private static let parentsCheckedSingly: Int = 100
+  /// Each check may scan the children's table, or be a round trip, so above this number many parents share one.
+  private var parentsCheckedSingly: Int { view.dialect.capabilities.answersOverNetwork ? 3 : 100 }
   private static let parentsInSharedCheck: Int = 20_000
 
   /// A cascade must reach no more rows on the other database than it does here.
@@ -24,7 +24,7 @@ extension Rehearsal {
     let counts = try view.referrers(of: parents, by: key).map { rows in
       rows.count { table.contains($0.record) }
     }
-    let size = parents.count > Self.parentsCheckedSingly ? Self.parentsInSharedCheck : 1
+    let size = parents.count > parentsCheckedSingly ? Self.parentsInSharedCheck : 1
     for start in stride(from: 0, to: parents.count, by: size) {
       let part = start..<min(start + size, parents.count)
       let condition = view.dialect.condition(referringTo: Array(parents[part]), by: key, in: table)

@@ -18,14 +18,7 @@ extension Rehearsal {
 
   /// Whether any of the rows breaks a rule that concerns it alone, such as a CHECK.
   func breaksRowRules(_ group: ChangeGroup) throws -> Bool {
-    let states = group.changes.map { RowState(address: $0.address, record: $0.current) }
-    let answers = try verdicts.answers(to: states) { [view, catalog] places in
-      let unjudged = ChangeGroup(table: group.table, changes: places.map { group.changes[$0] })
-      let violations = try view.transaction.brokenRowRules(in: unjudged, of: catalog)
-      let broken = Set(violations.map(\.address))
-      return unjudged.changes.map { broken.contains($0.address) }
-    }
-    return answers.contains(true)
+    try !view.brokenRowRules(in: group).isEmpty
   }
 
   /// Which saved rows have the keys that these rows have, before or after.

@@ -11,8 +11,8 @@ final class Rehearsal {
   /// What must hold before the first change.
   var checks: [Patch.Instruction] = []
   var instructions: [Patch.Instruction] = []
-  /// Whether a row in some state breaks a rule of its own, as far as the engine has been asked.
-  var verdicts: [RowState: Bool] = [:]
+  /// What the script does to each row, by its own instructions or by their cascades.
+  private(set) var reaches: [RowAddress: Patch.Reach] = [:]
   /// The rows whose old values the script checks.
   private var checkedRows: Set<RowAddress> = []
 
@@ -56,7 +56,20 @@ final class Rehearsal {
       guard let old = cascade.baseline else { continue }
       try watch(Row(cascade.address.id, old), in: catalog.stored(cascade.address.table))
     }
+    for change in changes + cascades where !change.address.id.isUnsaved {
+      extendReach(at: change.address, to: change.current == nil ? nil : change.changedColumns)
+    }
     return (changes + cascades).map(\.address)
+  }
+
+  /// Says that the script sets some of a row's columns or relies on them, or with nil that it deletes the row.
+  func extendReach(at address: RowAddress, to columns: ColumnSet?) {
+    guard var columns, case .columns(let known) = reaches[address] ?? .columns(ColumnSet()) else {
+      reaches[address] = .wholeRow
+      return
+    }
+    columns.formUnion(known)
+    reaches[address] = .columns(columns)
   }
 
   /// For a row that the script touches on the way. Its old values are checked before all else, and it
@@ -80,11 +93,6 @@ final class Rehearsal {
   func isNamed(_ table: Table) -> Bool {
     catalog.mapping?.tables.contains { $0 === table } ?? true
   }
-}
-
-struct RowState: Hashable {
-  let address: RowAddress
-  let record: Record?
 }
 
 /// What came of an attempt to bring a row nearer to its goal.

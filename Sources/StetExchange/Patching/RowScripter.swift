@@ -85,10 +85,11 @@ struct RowScripter {
     var statements: [Patch.Instruction] = []
     var wasEverDouble = false
     for step in steps {
-      let sharesKey = try view.sharesKey(row, in: table.stored)
-      if sharesKey, try view.hasDouble(row, in: table.stored) { wasEverDouble = true }
+      if try view.hasDouble(row, in: table.stored) { wasEverDouble = true }
+      let telling = try view.tellingFields(of: row, in: table)
       statements.append(
-        .statement(Patch.Visit(table: table, row: row, isFirst: false, sharesKey: sharesKey), step))
+        .statement(
+          Patch.Visit(table: table, row: row, isFirst: false, tellingFields: telling), step))
       let next = view.leavingPlaces(
         row.record, for: row.record.applying(step), at: address, in: table)
       touched += try rehearsal.stage([

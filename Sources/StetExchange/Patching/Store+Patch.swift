@@ -14,7 +14,15 @@ extension Store {
         throw Refusal(.patchOfRevertUnderTriggers)
       }
       let planner = try PatchPlanner(changes, over: view)
-      return Patch(tally: Tally(changes), instructions: try planner.plan())
+      let tally = Tally(changes)
+      let onlyInserts = tally.inserted == tally.total
+      return try Patch(
+        tally: tally, instructions: planner.plan(),
+        // With tables, it would hold digests of rows that the patch has nothing to do with.
+        provenance: view.transaction.provenance(ofWorkOn: []),
+        witness: onlyInserts
+          ? Patch.InsertWitness(among: changes.filter(\.isInsert), in: view.branch()) : nil,
+        reaches: planner.reaches)
     }
   }
 }

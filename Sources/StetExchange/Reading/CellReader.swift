@@ -11,6 +11,12 @@ final class CellReader {
   let field: Field
   let isWritable: Bool
   let holdsPlainNumbers: Bool
+  /// Whether any text is a value of its field, as it is not of a number or a date.
+  let takesAnyText: Bool
+  let takesOnlyJSON: Bool
+  /// Whether an empty cell in a new row stands for the default, since the field takes no NULL.
+  let defaultsWhenBlank: Bool
+  let column: Int
   /// Whether its form adds a spelling to one that takes any text.
   private let isLenient: Bool
   /// The style of a date field that holds text, which most of its cells already have.
@@ -21,15 +27,22 @@ final class CellReader {
     isWritable = field.restriction == nil && isTaken
     dateStyle = field.form.date?.style
     holdsPlainNumbers = [.integer, .real, .numeric].contains(field.form)
+    takesAnyText = [.text, .untyped, .blob, .native(.other)].contains(field.form.base)
+    takesOnlyJSON = [.json(.text), .json(.bytes), .json(.binary)].contains(field.form)
+    defaultsWhenBlank = field.isRequired && field.defaultText != nil
+    column = field.column
     isLenient = field.form.base != field.form
   }
 
   func read(_ cell: UnsafeBufferPointer<UInt8>, style: CellStyle) throws -> CellReading {
     let text = style == .bare ? cell.withoutPadding : cell
-    if style == .bare, let value = CellEscapes.exactValue(text) {
+    if style == .raw && text.isEmpty { return .borrowed(.null) }
+    if style == .bare || (style == .raw && field.takesEscapesInRawCells),
+      let value = CellEscapes.exactValue(text), mayBeEscape(for: value)
+    {
       return .value(NumberReader.stored(value, field.affinity))
     }
-    if style != .jsonString && CellEscapes.isMadeInert(text) {
+    if style.mayBeMadeInert && CellEscapes.isMadeInert(text) {
       return try literal(text.part(1..<text.count))
     }
     switch field.form {
@@ -43,12 +56,18 @@ final class CellReader {
       return .value(try ValueReader.value(ofText: text, for: field, now: nil))
     case .untyped, .blob:
       if text.isEmpty && style == .bare && !field.isRequired { return .borrowed(.null) }
-      let mayBeNumber = style == .bare || style == .alwaysQuoted
+      let mayBeNumber = style.isUnquoted || style == .alwaysQuoted
       if mayBeNumber, let number = Numeral.canonical(text) { return .value(number) }
       return .borrowed(.text(text))
     default:
       return try isLenient ? readLeniently(text, style: style) : readTyped(text, style: style)
     }
+  }
+
+  /// `x'C0'` is just text in a column that holds nothing else.
+  private func mayBeEscape(for value: Value) -> Bool {
+    if case .text = value { return true }
+    return value.isNull || !takesAnyText || field.takesEscapesInRawCells
   }
 
   /// For a field that takes any text, but has a spelling of its own for some.
@@ -57,23 +76,24 @@ final class CellReader {
   {
     let isJSON = if case .json = field.form { true } else { false }
     let holdsAnyText = field.form != .json(.text) && field.form != .json(.binary)
+    if style == .bare, text.isEmpty, defaultsWhenBlank, takesOnlyJSON { return .borrowed(.null) }
     if style == .bare,
       text.isEmpty ? !field.isRequired : !holdsAnyText && CellEscapes.spellsNull(text)
     {
       return .borrowed(.null)
     }
-    if field.form.base == .blob, style != .quoted, style != .jsonString,
+    if field.form.base == .blob, style != .quoted, style != .literal,
       let number = Numeral.canonical(text)
     {
       return .value(number)
     }
     // Quotes that were not needed ask for the text as it is, and so does a table with no other to follow.
-    if (style == .quoted && !isJSON)
-      || (field.isBlank && !field.isFormGivenByType && field.form.boolean != nil)
-    {
-      return try literal(text)
-    }
+    if (style == .quoted && !isJSON) || hasNoTruthsToFollow { return try literal(text) }
     return .value(try ValueReader.value(ofText: text, for: field, now: nil))
+  }
+
+  private var hasNoTruthsToFollow: Bool {
+    field.isBlank && !field.isFormGivenByType && field.form.boolean != nil
   }
 
   /// The value of a cell that read as `.either`, given which of the two habits the file has shown.
@@ -109,24 +129,28 @@ final class CellReader {
         field.isRequired && field.affinity == .text && field.mayHoldMisfits && text.isEmpty
       return .borrowed(isRequiredText ? .text(text) : .null)
     }
-    if style != .jsonString && text[0] == UInt8(ascii: "'") {
+    if style.mayBeMadeInert && text[0] == UInt8(ascii: "'") {
       return try literal(cell.part(1..<cell.count))
     }
     switch field.form {
     case .date(let form): return try readDate(text, style: style, form: form)
     case .uuid: return .value(try ValueReader.value(ofText: text, for: field, now: nil))
     case .boolean(let form):
+      // This is how an export keeps an application's `t` and `f` for a table that is still empty.
+      if style == .quoted, hasNoTruthsToFollow, truth(text) != nil { return try literal(text) }
       if let truth = truth(text) { return .value(form.value(for: truth == 1)) }
       if case .wholeDecimal(let number) = Numeral(text), (0...1).contains(number) {
         return .value(form.value(for: number == 1))
       }
       return .value(try ValueReader.value(ofText: text, for: field, now: nil))
-    default: return try readNumber(text)
+    default: return try readNumber(text, hasDecimalPoint: style == .raw)
     }
   }
 
-  private func readNumber(_ text: UnsafeBufferPointer<UInt8>) throws -> CellReading {
-    if !SpelledNumber.mayGroupThousands(text),
+  private func readNumber(_ text: UnsafeBufferPointer<UInt8>, hasDecimalPoint: Bool) throws
+    -> CellReading
+  {
+    if hasDecimalPoint || !SpelledNumber.mayGroupThousands(text),
       let value = try NumberReader.value(of: text, for: field)
     {
       return .value(value, shows: text.contains(UInt8(ascii: ".")) ? .decimalPoint : [])
@@ -151,7 +175,7 @@ final class CellReader {
     if let written = DateReader.written(text, in: form) {
       if let dateStyle, written.isSpelled(text, in: dateStyle) { return .borrowed(.text(text)) }
       // With no dates in the column to follow, the file's own style stands.
-      if form.isPresumed, style == .quoted || style == .jsonString {
+      if form.isPresumed, style == .quoted || style == .literal, !written.hasShortOffset {
         return .borrowed(.text(text))
       }
       return .value(try value(ofISO: text, form: form))
@@ -193,6 +217,12 @@ final class CellReader {
     var bytes = Array(text)
     if written.style.precision != .day && written.style.suffix.isEmpty {
       bytes[10] = usual.separator
+    }
+    if written.hasShortOffset {
+      let minutes = abs(written.style.offsetMinutes)
+      bytes.removeLast(written.style.suffix.count)
+      bytes.append(UInt8(ascii: written.style.offsetMinutes < 0 ? "-" : "+"))
+      bytes += "\(SpelledDate.padded(minutes / 60)):\(SpelledDate.padded(minutes % 60))".utf8
     }
     return .text(bytes)
   }
@@ -236,5 +266,13 @@ final class CellReader {
   {
     Refusal(
       .ambiguousCell(text: ValueText.excerpt(text), field: field.name, cause: cause, advice: next))
+  }
+}
+
+extension WrittenDate {
+  /// Whether its zone is spelled `+00`, `+0200` or `UTC`, which SQLite's date functions cannot read.
+  fileprivate var hasShortOffset: Bool {
+    let zone = style.suffix.drop { $0 == 32 }
+    return zone.count > 1 && !zone.contains(UInt8(ascii: ":"))
   }
 }

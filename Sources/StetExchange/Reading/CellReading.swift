@@ -2,12 +2,21 @@ import StetDrafts
 
 /// How a cell was written.
 enum CellStyle {
+  /// Without quotes, as a person or a spreadsheet writes it.
   case bare
   /// In quotes, in a file that quotes only with reason.
   case quoted
   /// In quotes, in a file where that means nothing.
   case alwaysQuoted
-  case jsonString
+  /// Without quotes, as a program writes it: a cell of raw CSV, or a workbook's number or date.
+  case raw
+  /// Text that means just what it says: a string in JSON, a workbook's text, or raw CSV in quotes.
+  case literal
+
+  /// Whether an empty cell is NULL, and `x'C0'` a blob.
+  var isUnquoted: Bool { self == .bare || self == .raw }
+  /// Whether an apostrophe in front may only be there for a spreadsheet's sake.
+  var mayBeMadeInert: Bool { self != .raw && self != .literal }
 }
 
 /// A way of writing that a cell can give away, and that other cells need in order to be read.

@@ -26,6 +26,8 @@ struct DelimitedScanner {
     self.separator = separator
   }
 
+  var holdsOnlySpace: Bool { content.allSatisfy { $0 == 32 || $0 == 9 } }
+
   /// Reads the next row. False at the end of the input.
   mutating func advance() throws -> Bool {
     content.removeAll(keepingCapacity: true)

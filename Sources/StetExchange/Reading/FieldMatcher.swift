@@ -10,6 +10,10 @@ struct FieldMatcher {
   var requiredForWholeRow: Set<Int>
   /// Gives a field of numbers the form that it has for a date.
   var dating: (Field) throws -> Field = { $0 }
+  /// The columns that `map` takes under another name, each with that field's position.
+  var mapped: [(column: String, field: Int)] = []
+  /// False for an earlier export, which most likely has the fields' own names.
+  var insistsOnMap: Bool = true
   private let exact: [[UInt8]: Int]
   /// Nil where two fields share a spelling, which then means neither.
   private let folded: [String: Int?]
@@ -32,6 +36,30 @@ struct FieldMatcher {
 
   /// The position in `fields`.
   func index(of name: [UInt8]) -> Int? {
+    guard !mapped.isEmpty else { return indexOfField(named: name) }
+    let renamed = mapping(of: name).map { mapped[$0].field }
+    return insistsOnMap
+      ? renamed ?? indexOfField(named: name) : indexOfField(named: name) ?? renamed
+  }
+
+  /// Refuses a `map` of a column that the file lacks, whose field would be left out in silence.
+  func requireMappedColumns(among names: [[UInt8]], line: Int) throws {
+    let used = Set(names.compactMap(mapping))
+    guard insistsOnMap, let unused = mapped.indices.first(where: { !used.contains($0) }) else {
+      return
+    }
+    throw Refusal(line: line, .unmappedColumn(name: mapped[unused].column))
+  }
+
+  /// The position in `mapped`.
+  private func mapping(of name: [UInt8]) -> Int? {
+    guard !mapped.isEmpty, name.count <= 1024 else { return nil }
+    let text = String(decoding: name, as: UTF8.self)
+    return mapped.firstIndex { $0.column == text }
+      ?? mapped.firstIndex { Self.squeezing($0.column) == Self.squeezing(text) }
+  }
+
+  private func indexOfField(named name: [UInt8]) -> Int? {
     if let index = exact[name] { return index }
     guard name.count <= 1024 else { return nil }
     let text = name.withUnsafeBufferPointer { String(decoding: $0.withoutPadding, as: UTF8.self) }
@@ -56,7 +84,7 @@ struct FieldMatcher {
     fields.prefix(20).map(\.name).joined(separator: ", ") + (fields.count > 20 ? ", …" : "")
   }
 
-  private static func squeezing(_ name: String) -> String {
+  static func squeezing(_ name: String) -> String {
     name.lowercased().filter { !$0.isWhitespace && $0 != "_" && $0 != "-" }
   }
 }

@@ -11,16 +11,12 @@ struct ImportedRows {
     let line: Int
   }
 
-  /// What a cell's value does not tell, and the row that it would replace may make matter.
-  struct Remark {
-    let row: Int
-    let position: Int
-    /// Another reading, such as with the spaces around it. A row that holds it keeps it.
-    var alternative: Value?
-    /// The cell as it was written.
-    var spelling: [UInt8]?
-    /// Why it cannot be read. That does no harm if it is only a copy of what is stored.
-    var refusal: Refusal?
+  /// What may have changed cells that nobody edited.
+  enum Handler {
+    case program
+    /// CSV or TSV, in which a spreadsheet takes every cell for what it looks like.
+    case spreadsheetAsText
+    case spreadsheetAsWorkbook
   }
 
   /// The lists of fields that rows give. A CSV file has one; JSON objects may each have their own.
@@ -28,41 +24,72 @@ struct ImportedRows {
   var rows: [Row] = []
   /// In the order of their cells.
   var remarks: [Remark] = []
-  /// Whether it is CSV or TSV, and so may have been through a spreadsheet.
-  var isDelimited: Bool = false
+  var handler: Handler = .program
+  /// The columns of all the fields that it names, taken or not.
+  var namedColumns: ColumnSet = ColumnSet()
+  /// The columns of text in which some number starts with a zero.
+  var columnsWithLeadingZeros: ColumnSet = ColumnSet()
+  /// Whether its JSON values stand in it as such, and so may have been laid out anew.
+  var nestsJSON: Bool = false
   var warnings: [String] = []
   /// What was left out, for the user to know.
   var notes: [String] = []
 
-  init() {}
-
   /// For a file whose cells can be no copies of anything.
   func requireAllRead() throws {
     for remark in remarks {
-      if let refusal = remark.refusal { throw refusal.aboutCell(onLine: rows[remark.row].line) }
+      guard let refusal = remark.refusal else { continue }
+      let row = rows[remark.row]
+      throw refusal.about(shapes[row.shape][remark.position], onLine: row.line)
     }
   }
 
-  /// Reads a whole file. Without a format, its first character tells JSON from the rest.
-  init(reading input: InputWindow, as format: FileFormat?, matcher: FieldMatcher) throws {
-    let start = try input.pending()
-    if start.starts(with: [0xFF, 0xFE]) || start.starts(with: [0xFE, 0xFF]) {
-      throw Refusal(line: 1, .utf16)
-    }
-    if start.starts(with: "PK\u{3}\u{4}".utf8) {
-      throw Refusal(.workbook)
-    }
-    if start.starts(with: "\u{FEFF}".utf8) { input.skip(3) }
-    let first = try input.pending().withoutPadding.first
-    if first == nil && format == .json {
-      throw Refusal(.noArray)
-    }
-    let looksLikeJSON = first == UInt8(ascii: "[") || first == UInt8(ascii: "{")
-    switch format ?? (looksLikeJSON ? .json : .csv) {
-    case .csv:
-      self = try DelimitedReader.read(input, separator: UInt8(ascii: ","), matcher: matcher)
-    case .tsv: self = try DelimitedReader.read(input, separator: 9, matcher: matcher)
-    case .json, .jsonLines: self = try JSONReader.read(input, matcher: matcher)
+  /// Has the remarks that `isChosen` exchange their cells' values for their alternatives, and gives them
+  /// the kind `settled`.
+  mutating func takeAlternatives(as settled: Remark.Kind, where isChosen: (Remark) -> Bool) {
+    for index in remarks.indices where isChosen(remarks[index]) {
+      let remark = remarks[index]
+      guard let alternative = remark.alternative else { continue }
+      let values = rows[remark.row].values
+      rows[remark.row].values = values.setting(remark.position, to: alternative)
+      remarks[index].alternative = values[remark.position]
+      remarks[index].kind = settled
     }
   }
+}
+
+/// What a cell's value does not tell, and the rest of the file or the row that it would replace may make
+/// matter. A cell has one at most.
+struct Remark {
+  enum Kind {
+    case plain
+    /// It has lost the spaces around it.
+    case trimmed
+    /// It has lost an apostrophe in front, or has kept one that `export` may have put there.
+    case apostropheRemoved, apostropheKept
+    /// A bare `NULL` or `\N` that has been read as text.
+    case nullWord
+    /// A bare `null` that has been read as NULL, in a field of JSON.
+    case jsonNull
+    /// An empty cell in a required field, which in a new row stands for the default.
+    case blank
+    /// A number such as `4.00638E+12`, whose other digits are lost.
+    case rounded
+    /// A string in a JSON file that has been read as JSON text, or one that is none.
+    case jsonText, jsonString
+    /// A JSON array or object for a field of another type, which only the engine can convert.
+    case structure
+    /// Text that PostgreSQL's COPY would have meant otherwise: with a backslash, or in quotes.
+    case backslash, tabbedQuotes
+  }
+
+  let row: Int
+  let position: Int
+  var kind: Kind = .plain
+  /// Another reading, such as with the spaces around it. A row that holds it keeps it.
+  var alternative: Value?
+  /// The cell as it was written.
+  var spelling: [UInt8]?
+  /// Why it cannot be read. That does no harm if it is only a copy of what is stored.
+  var refusal: Refusal?
 }

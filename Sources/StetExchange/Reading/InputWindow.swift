@@ -40,6 +40,14 @@ final class InputWindow {
     return bytes
   }
 
+  /// Serves as the source of another stream.
+  func fill(_ target: UnsafeMutableBufferPointer<UInt8>) throws -> Int {
+    let bytes = try pending().prefix(target.count)
+    _ = target.initialize(fromContentsOf: bytes)
+    skip(bytes.count)
+    return bytes.count
+  }
+
   @inline(__always) func peek() throws -> UInt8? { try pending().first }
 
   @inline(__always) func skip(_ count: Int = 1) { position &+= count }

@@ -7,33 +7,64 @@ struct JSONReader {
   private var scanner: JSONScanner
   private var collector: RowCollector
   private var extras: ExtraColumns
+  private var columnsOfJSON: JSONColumns = JSONColumns()
   private var token: [UInt8] = []
   /// The last row's names and their fields. Most rows repeat them.
   private var names: [[UInt8]] = []
   private var shape: [Int] = []
+  /// All the names that have meant a field.
+  private var usedNames: Set<[UInt8]> = []
 
-  static func read(_ input: InputWindow, matcher: FieldMatcher) throws -> ImportedRows {
+  static func read(_ input: InputWindow, matcher: FieldMatcher, tableName: String) throws
+    -> ImportedRows
+  {
+    let wrapper = JSONWrapper(startingWith: try input.pending(), matcher: matcher, table: tableName)
     var reader = JSONReader(
       matcher: matcher, scanner: JSONScanner(file: input),
       collector: RowCollector(matcher, prefersDecimalComma: false), extras: ExtraColumns(matcher))
-    do { try reader.readRows() } catch let fault as JSONFault {
+    do {
+      if let wrapper { try reader.readRows(in: wrapper) } else { try reader.readRows() }
+    } catch let fault as JSONFault {
       throw reader.scanner.refusal(for: fault)
     }
-    reader.collector.rows.warnings = reader.extras.warnings
-    return try reader.collector.finish()
+    var rows = try reader.collector.finish()
+    if !rows.rows.isEmpty {
+      try matcher.requireMappedColumns(among: Array(reader.usedNames), line: rows.rows[0].line)
+    }
+    rows.warnings = reader.extras.warnings
+    rows.nestsJSON = true
+    reader.columnsOfJSON.settle(&rows)
+    return rows
   }
+
+  // MARK: Rows
 
   private mutating func readRows() throws {
     while try scanner.peek() != nil {
-      guard try scanner.opens(.array) else {
-        try readRow()
-        continue
+      if try scanner.opens(.array) { try readRestOfArray() } else { try readRow() }
+    }
+  }
+
+  private mutating func readRows(in wrapper: JSONWrapper) throws {
+    _ = try scanner.opens(.object)
+    var isFirst = true
+    while try scanner.hasMember(in: .object, isFirst: isFirst) {
+      isFirst = false
+      try scanner.readName(into: &token)
+      if token == wrapper.member, try scanner.opens(.array) {
+        try readRestOfArray()
+      } else if try scanner.skipValue() == .listOfObjects, !wrapper.isNamedForTable {
+        throw Refusal(line: scanner.line, .severalLists(table: wrapper.table))
       }
-      var isFirst = true
-      while try scanner.hasMember(in: .array, isFirst: isFirst) {
-        isFirst = false
-        try readRow()
-      }
+    }
+    guard try scanner.peek() == nil else { throw scanner.unexpected(wanted: "the end of the file") }
+  }
+
+  private mutating func readRestOfArray() throws {
+    var isFirst = true
+    while try scanner.hasMember(in: .array, isFirst: isFirst) {
+      isFirst = false
+      try readRow()
     }
   }
 
@@ -59,6 +90,7 @@ struct JSONReader {
         forgetNames(after: count)
         guard !shape.contains(field) else { throw matcher.repeated(field, line: scanner.line) }
         names.append(token)
+        usedNames.insert(token)
         shape.append(field)
       }
       try readValue(field: shape[count])
@@ -87,27 +119,73 @@ struct JSONReader {
     shape.removeSubrange(count...)
   }
 
+  // MARK: Values
+
   private mutating func readValue(field index: Int) throws {
+    let reader = collector.readers[index]
+    // Where a row has no spaces of its own, those inside a value belong to the value.
+    let keepsLayout = try reader.takesOnlyJSON && !scanner.isAtWhiteSpace
     switch try scanner.peek() {
-    case UInt8(ascii: "\""): try scanner.readString(into: &token)
+    case UInt8(ascii: "\"") where reader.takesOnlyJSON && reader.isWritable:
+      let written = try scanner.recording { scanner in try scanner.readString(into: &token) }
+      try columnsOfJSON.append(string: token, writtenAs: written, field: index, to: &collector)
+    case UInt8(ascii: "\""):
+      try scanner.readString(into: &token)
+      try appendToken(field: index)
     case UInt8(ascii: "{"), UInt8(ascii: "["):
-      try scanner.readCompactValue(into: &token)
-      if let value = taggedValue() { return try collector.append(value, field: index) }
+      try readNestedValue(field: index, keepsLayout: keepsLayout)
     default:
       try scanner.readCellWord(into: &token)
-      if let value = try token.withUnsafeBufferPointer({ try value(ofWord: $0, field: index) }) {
-        return try collector.append(value, field: index)
-      }
+      try appendWord(field: index)
     }
+  }
+
+  private mutating func readNestedValue(field index: Int, keepsLayout: Bool) throws {
+    let reader = collector.readers[index]
+    var written: [UInt8] = []
+    if keepsLayout {
+      written = try scanner.recording { scanner in try scanner.readCompactValue(into: &token) }
+    } else {
+      try scanner.readCompactValue(into: &token)
+    }
+    switch JSONTag(token, in: reader.field) {
+    case .value(let value): return try collector.append(value, field: index)
+    case .jsonText(let text): token = text
+    case nil:
+      if written.withUnsafeBufferPointer(JSONParser.accepts) { token = written }
+      if reader.takesOnlyJSON { columnsOfJSON.noteNestedValue(in: reader.column) }
+    }
+    try appendToken(field: index)
+    if reader.field.form == .native(.other) && reader.isWritable {
+      collector.remarkOnLastCell(.structure)
+    }
+  }
+
+  private mutating func appendWord(field index: Int) throws {
+    let reader = collector.readers[index]
+    let isNull = token.withUnsafeBufferPointer { $0.isWord("null") }
+    if isNull && reader.takesOnlyJSON && reader.isWritable {
+      // A program that reads both nulls alike writes them alike, so either may be meant.
+      let mustBeJSON = reader.field.isRequired && !reader.field.acceptsOtherTypes
+      try collector.append(mustBeJSON ? Value("null") : .null, field: index)
+      return collector.remarkOnLastCell(.plain, asWritten: Value("null"))
+    }
+    if isNull || !reader.isWritable { return try collector.append(.null, field: index) }
+    if reader.takesOnlyJSON && !reader.field.acceptsOtherTypes {
+      columnsOfJSON.noteNestedValue(in: reader.column)
+    }
+    guard let value = try token.withUnsafeBufferPointer({ try value(ofWord: $0, in: reader.field) })
+    else { return try appendToken(field: index) }
+    try collector.append(value, field: index)
+  }
+
+  private mutating func appendToken(field: Int) throws {
     let text = token
-    try text.withUnsafeBufferPointer { try collector.append($0, style: .jsonString, field: index) }
+    try text.withUnsafeBufferPointer { try collector.append($0, style: .literal, field: field) }
   }
 
   /// Nil where the word is to be read as a string would be.
-  private func value(ofWord word: UnsafeBufferPointer<UInt8>, field index: Int) throws -> Value? {
-    if word.isWord("null") { return .null }
-    let field = matcher.fields[index]
-    guard collector.takes(field: index) else { return .null }
+  private func value(ofWord word: UnsafeBufferPointer<UInt8>, in field: Field) throws -> Value? {
     do {
       switch field.form.base {
       case .integer, .real, .numeric: return try NumberReader.value(of: word, for: field)
@@ -120,22 +198,7 @@ struct JSONReader {
       default: return nil
       }
     } catch let refusal as Refusal {
-      throw refusal.aboutCell(onLine: scanner.line)
-    }
-  }
-
-  /// The value of an object such as `{"blob":"C0C1"}`, or nil if `token` is other JSON.
-  private func taggedValue() -> Value? {
-    guard token.first == UInt8(ascii: "{"), let colon = token.firstIndex(of: UInt8(ascii: ":")),
-      token[colon + 1] == UInt8(ascii: "\""), token.count >= colon + 4
-    else { return nil }
-    return token.withUnsafeBufferPointer { object in
-      let tag = object.part(1..<colon)
-      let content = object.part(colon + 2..<object.count - 2)
-      if tag.isWord("\"blob\"") { return HexText.bytes(content).map(Value.blob) }
-      if tag.isWord("\"textbytes\"") { return HexText.bytes(content).map(Value.text) }
-      guard let number = Numeral.canonical(content) else { return nil }
-      return tag.isWord(number.integer == nil ? "\"real\"" : "\"integer\"") ? number : nil
+      throw refusal.about(field, onLine: scanner.line)
     }
   }
 }

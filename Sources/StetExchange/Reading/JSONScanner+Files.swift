@@ -7,12 +7,45 @@ extension JSONScanner {
   private static let maximumTokenBytes: Int = 2 * Limits.fieldBytes + 32
   private static let maximumCellDepth: Int = 200
 
-  init(file input: InputWindow) {
+  enum SkippedValue {
+    case listOfObjects, other
+  }
+
+  private static var rulesOfFiles: Rules {
     var rules = Rules()
     rules.forgivesSlips = true
     rules.requiresUnicode = true
     rules.tokenLimit = Self.maximumTokenBytes
-    self.init(streaming: input.takePending, rules: rules)
+    return rules
+  }
+
+  init(file input: InputWindow) {
+    self.init(streaming: input.takePending, rules: Self.rulesOfFiles)
+  }
+
+  /// Some JSON without its white space, or nil if a file could not hold it as a value.
+  static func compacted(_ json: UnsafeBufferPointer<UInt8>) -> [UInt8]? {
+    var scanner = JSONScanner(json, rules: rulesOfFiles)
+    var text: [UInt8] = []
+    do {
+      try scanner.readCompactValue(into: &text)
+      return try scanner.peek() == nil ? text : nil
+    } catch {
+      return nil
+    }
+  }
+
+  mutating func skipValue() throws -> SkippedValue {
+    var openings: [JSONContainer?] = []
+    try readValue { part, _ in
+      guard openings.count < 2 else { return }
+      if case .opening(let container) = part.kind {
+        openings.append(container)
+      } else {
+        openings.append(nil)
+      }
+    }
+    return openings == [.array, .object] ? .listOfObjects : .other
   }
 
   /// Reads a number, `true`, `false` or `null`, which as a cell may also be spelled `01` or `TRUE`.

@@ -15,6 +15,7 @@ final class Recoder {
   private var pending: [UInt8] = []
   private var converted: ArraySlice<UInt8> = []
   private var line: Int = 1
+  private var isFinished: Bool = false
 
   private static let blockSize: Int = 64 << 10
 
@@ -23,16 +24,19 @@ final class Recoder {
     guard !encoding.isEmpty, !encoding.contains("/"), let converter = iconv_open("UTF-8", encoding),
       Int(bitPattern: converter) != -1
     else { throw Refusal(.noSuchEncoding(name: encoding)) }
-    (self.converter, self.encoding, self.source) = (converter, encoding, source)
+    self.converter = converter
+    self.encoding = encoding
+    self.source = source
   }
 
   deinit { iconv_close(converter) }
 
   func fill(_ buffer: UnsafeMutableBufferPointer<UInt8>) throws -> Int {
     while converted.isEmpty {
+      if isFinished { return 0 }
       var block = [UInt8](repeating: 0, count: Self.blockSize)
       let count = try block.withUnsafeMutableBufferPointer { try source($0) }
-      if count == 0 && pending.isEmpty { return 0 }
+      isFinished = count == 0
       pending += block[..<count]
       try convert(isAtEnd: count == 0)
     }
@@ -40,6 +44,14 @@ final class Recoder {
     _ = buffer.initialize(fromContentsOf: converted.prefix(count))
     converted = converted.dropFirst(count)
     return count
+  }
+
+  /// What one byte stands for in an encoding, in UTF-8. Nil if it stands for nothing there.
+  static func character(of byte: UInt8, in encoding: String) -> [UInt8]? {
+    guard let recoder = try? Recoder(InputWindow(bytes: [byte]).fill, from: encoding) else {
+      return nil
+    }
+    return try? Array(InputWindow(recoder.fill).pending())
   }
 
   private func convert(isAtEnd: Bool) throws {
@@ -50,6 +62,8 @@ final class Recoder {
         var from = input.baseAddress?.assumingMemoryBound(to: CChar.self)
         var to = output.baseAddress?.assumingMemoryBound(to: CChar.self)
         if iconv(converter, &from, &unread, &to, &room) == -1 { failure = errno }
+        // An encoding that combines letters with accents holds its last letter back until this call.
+        if isAtEnd { iconv(converter, nil, nil, &to, &room) }
       }
     }
     converted = output.dropLast(room)

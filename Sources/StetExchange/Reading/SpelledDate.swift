@@ -89,7 +89,12 @@ struct SpelledDate {
     word.count < 3 ? nil : names.firstIndex { $0.hasPrefix(word) }
   }
 
-  private static func padded(_ number: Int, _ width: Int = 2) -> String {
+  static func padded(_ number: Int, _ width: Int = 2) -> String {
     String(repeating: "0", count: max(width - String(number).count, 0)) + String(number)
   }
+}
+
+extension UnsafeBufferPointer<UInt8> {
+  /// In ISO 8601 or otherwise.
+  var spellsDate: Bool { WrittenDate(withoutPadding) != nil || SpelledDate(withoutPadding) != nil }
 }

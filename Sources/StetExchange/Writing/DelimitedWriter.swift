@@ -3,21 +3,23 @@ import StetValues
 
 /// Writes CSV or TSV, each value in the plainest spelling that imports as that same value.
 struct DelimitedWriter: RowWriter {
-  private let names: [String]
+  private let fields: [Field]
   private let trips: [RoundTrip]
+  private let holdsDecimals: [Bool]
   private let separator: UInt8
   private var isRowBlank: Bool = true
 
   init(fields: [Field], separator: UInt8) {
-    names = fields.map(\.name)
-    trips = fields.map(RoundTrip.init)
+    self.fields = fields
+    trips = fields.map { field in RoundTrip(field) }
+    holdsDecimals = fields.map { field in field.form == .native(.number) }
     self.separator = separator
   }
 
   func start(_ bytes: inout [UInt8]) {
-    for (position, var name) in names.enumerated() {
+    for (position, var name) in fields.map(\.name).enumerated() {
       if position > 0 { bytes.append(separator) }
-      name.withUTF8 { appendUsual($0, to: &bytes) }
+      name.withUTF8 { appendUsual($0, position: position, to: &bytes) }
     }
     bytes.append(10)
   }
@@ -28,7 +30,7 @@ struct DelimitedWriter: RowWriter {
     defer { isRowBlank = isRowBlank && bytes.count == start }
     let trip = trips[position]
     switch cell {
-    case .text(let text): return append(text, checkedBy: trip, to: &bytes)
+    case .text(let text): return append(text, position: position, to: &bytes)
     case .unsavedKey(let number): return bytes += UnsavedName.of(number).utf8
     case .blob(let data): HexText.appendLiteral(data, to: &bytes)
     case .integer(let number): NumberText.append(number, to: &bytes)
@@ -49,46 +51,46 @@ struct DelimitedWriter: RowWriter {
 
   func finish(_ bytes: inout [UInt8]) {}
 
-  private func append(
-    _ text: UnsafeBufferPointer<UInt8>, checkedBy trip: RoundTrip, to bytes: inout [UInt8]
-  ) {
+  private func append(_ text: UnsafeBufferPointer<UInt8>, position: Int, to bytes: inout [UInt8]) {
     let cell = Cell.text(text)
-    guard text.isValidUTF8, !text.contains(0) else {
+    let trip = trips[position]
+    let looksLikeRows =
+      separator == 9
+      && TabbedText.cellsOfSwallowedRows(in: text, position: position, width: trips.count) != nil
+    guard text.isValidUTF8, !text.contains(0), !looksLikeRows else {
       return CellEscapes.appendExact(cell, to: &bytes)
     }
-    if trip.isUsual(cell) { return appendUsual(text, to: &bytes) }
+    if trip.isUsual(cell) { return appendUsual(text, position: position, to: &bytes) }
     let marked = [UInt8(ascii: "'")] + text
-    for spelling in CellEscapes.looksLikeFormula(text)
-      ? [marked[...]] : [marked[1...], marked[...]]
-    {
-      let needsQuotes = spelling.withUnsafeBufferPointer(CellEscapes.needsQuotes)
+    // A spreadsheet takes -12.50 for the number that it is.
+    let isFormula =
+      CellEscapes.looksLikeFormula(text) && !(holdsDecimals[position] && Numeral(text) != nil)
+    for spelling in isFormula ? [marked[...]] : [marked[1...], marked[...]] {
+      let needsQuotes = spelling.withUnsafeBufferPointer {
+        self.needsQuotes($0, position: position)
+      }
       for isQuoted in needsQuotes ? [true] : [false, true]
       where trip.holds(spelling, style: isQuoted ? .quoted : .bare, for: cell) {
         return spelling.withUnsafeBufferPointer {
-          append($0, isQuoted: isQuoted, isMarked: false, to: &bytes)
+          CellEscapes.append($0, isQuoted: isQuoted, to: &bytes)
         }
       }
     }
     CellEscapes.appendExact(cell, to: &bytes)
   }
 
-  private func appendUsual(_ text: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
-    append(
-      text, isQuoted: CellEscapes.needsQuotes(text), isMarked: CellEscapes.looksLikeFormula(text),
-      to: &bytes)
+  private func appendUsual(
+    _ text: UnsafeBufferPointer<UInt8>, position: Int, to bytes: inout [UInt8]
+  ) {
+    CellEscapes.append(
+      text, isQuoted: needsQuotes(text, position: position),
+      isMarked: CellEscapes.looksLikeFormula(text), to: &bytes)
   }
 
-  private func append(
-    _ text: UnsafeBufferPointer<UInt8>, isQuoted: Bool, isMarked: Bool, to bytes: inout [UInt8]
-  ) {
-    let quote = UInt8(ascii: "\"")
-    if isQuoted { bytes.append(quote) }
-    if isMarked { bytes.append(UInt8(ascii: "'")) }
-    guard isQuoted else { return bytes.append(contentsOf: text) }
-    for byte in text {
-      if byte == quote { bytes.append(quote) }
-      bytes.append(byte)
-    }
-    bytes.append(quote)
+  /// Beyond what CSV asks for, quotes tell `import` that a cell is not what another program has made of it.
+  private func needsQuotes(_ text: UnsafeBufferPointer<UInt8>, position: Int) -> Bool {
+    CellEscapes.needsQuotes(text)
+      || (text.hasExponent && text.isRoundedBySpreadsheet(for: fields[position]))
+      || (separator == 9 && TabbedText.backslashes(in: text) == .allEscapes)
   }
 }

@@ -8,11 +8,11 @@ struct RoundTrip {
   private let form: Form?
   private let isRequired: Bool
 
-  init(_ field: Field) {
+  init(_ field: Field, alsoIntoEmptyTable: Bool = true) {
     var empty = field
     if !field.isFormGivenByType { empty.form = ColumnEvidence(field).form { Sample() } }
     empty.isBlank = true
-    let differs = empty.form != field.form && field.form != .date(.coreData)
+    let differs = alsoIntoEmptyTable && empty.form != field.form && field.form != .date(.coreData)
     readers = (differs ? [field, empty] : [field]).map { CellReader($0) }
     form = differs || (field.form == .text && field.affinity.isNumeric) ? nil : field.form
     isRequired = field.isRequired

@@ -103,6 +103,7 @@ package struct EventDecoder {
       }
       return .mark(
         address, Conflict(kind, original: original).converted(by: map.convert, column: map.column))
+    case "patch": return .patch(rest.first?.string ?? "")
     case "revert":
       return .revert(
         RevertedSave(number: Int(try integer()), clearedTables: rest.compactMap(\.string)))

@@ -70,6 +70,7 @@ struct EventEncoder {
       add("insist", try values(of: address) + columns.ascending.map { .integer(Int64($0)) })
     case .revert(let save):
       add("revert", [.integer(Int64(save.number))] + save.clearedTables.map(Value.init))
+    case .patch(let id): add("patch", [Value(id)])
     case .read(let recipe): add("read", [number(of: recipe)])
     }
   }

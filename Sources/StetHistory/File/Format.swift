@@ -17,10 +17,11 @@ enum Format {
 
   /// Where a save or a draft was made.
   static let provenanceColumns: [String] = ["place", "role", "marks", "history_file"]
-  static let laterSaveColumns: [String] = provenanceColumns + ["accepted", "unrecorded"]
+  static let laterSaveColumns: [String] =
+    provenanceColumns + ["accepted", "unrecorded", "proposal", "patch"]
 
   static let toThird: String =
-    (laterSaveColumns + ["proposal", "patch"]).map { "ALTER TABLE save ADD \($0);" }.joined()
+    laterSaveColumns.map { "ALTER TABLE save ADD \($0);" }.joined()
     + provenanceColumns.map { "ALTER TABLE draft ADD \($0);" }.joined()
       + """
       CREATE TABLE proposal(

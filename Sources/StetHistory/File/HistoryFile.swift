@@ -94,6 +94,8 @@ package final class HistoryFile {
     guard let connection = try existing() ?? connect(mayCreateTables: true) else {
       throw Refusal(.damagedHistoryFile(name: name))
     }
+    // All that holds values is written durably.
+    if isDurable { try narrowPermissions() }
     let result = try connection.writing {
       // Another process may have been first.
       if isOlderFormat, try hasTables(connection), isOlderFormat {
@@ -162,6 +164,25 @@ package final class HistoryFile {
       fchmod(descriptor, status.st_mode & 0o666)
     }
     return descriptor
+  }
+
+  /// The database may have been closed to some people since the history was made.
+  private func narrowPermissions() throws {
+    guard let path, let model = database.flatMap({ DatabaseFile.status(of: $0.path) }) else {
+      return
+    }
+    for file in [path, path + "-wal", path + "-shm"] {
+      guard let status = DatabaseFile.status(of: file) else { continue }
+      var barred = (S_IRWXG | S_IRWXO) & ~model.st_mode
+      // To the database, the members of another group are just anyone.
+      if status.st_gid != model.st_gid, chown(file, .max, model.st_gid) != 0 {
+        barred |= (S_IRWXO & ~model.st_mode) << 3
+      }
+      guard status.st_mode & barred == 0 || chmod(file, status.st_mode & 0o777 & ~barred) == 0
+      else {
+        throw Refusal(.widerHistory(name: name, error: systemError))
+      }
+    }
   }
 
   /// SQLite does not wait for a lock here by itself.

@@ -33,6 +33,8 @@ public struct LogEntry: Sendable {
   package internal(set) var elsewhere: Elsewhere?
   /// The risks in spite of which it was saved, in words. Nil if there were none.
   package var accepted: [String]?
+  /// The ids of the patches that it applied, or that its draft was written to.
+  package var patches: [String] = []
   /// The tables in which triggers changed rows that it does not hold.
   package internal(set) var unrecorded: [UnrecordedTable] = []
   /// False for a save that an earlier stet made on a server, where it did not look at triggers' work.

@@ -1,10 +1,14 @@
 import StetDrafts
 
 extension SaveLog {
-  /// Empties the rows of some saves. The names of their tables stay, for `log TABLE`.
-  package func forget(_ entries: [LogEntry]) throws {
-    guard !entries.isEmpty else { return }
+  /// Empties the rows and the notes of some saves. The names of their tables stay, for `log TABLE`.
+  package func forget(_ entries: [LogEntry], andNotesOf others: [LogEntry]) throws {
+    guard !entries.isEmpty || !others.isEmpty else { return }
     try history.writing(isDurable: true) { connection in
+      for entry in entries + others {
+        try connection.run(
+          "UPDATE save SET note = NULL WHERE number = ?", [.integer(Int64(entry.number))])
+      }
       for entry in entries {
         try connection.run(
           "UPDATE save_rows SET rows = x'' WHERE save = ?", [.integer(Int64(entry.number))])

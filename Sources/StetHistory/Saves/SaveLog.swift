@@ -39,6 +39,9 @@ package struct SaveLog {
     let verdicts = [
       entry.accepted.map { .blob(Record($0.map(Value.init)).bytes) } ?? Value.null,
       unrecorded.isEmpty ? .null : .blob(Record(unrecorded).bytes),
+      // No save comes from a proposal yet.
+      .null,
+      entry.patches.isEmpty ? .null : Value(entry.patches.joined(separator: " ")),
     ]
     entry.number = try history.writing(isDurable: true) { [entry] connection in
       let provenance = StoredProvenance.values(of: entry.provenance, in: history)
@@ -139,6 +142,13 @@ package struct SaveLog {
     try entries(where: "reverts = ?", [.integer(Int64(number))]).last { $0.elsewhere == nil }
   }
 
+  package func entries(ofPatch id: String, before number: Int) throws -> [LogEntry] {
+    let condition = "instr(\(try history.laterColumns(["patch"])), ?) AND number < ?"
+    return try entries(where: condition, [Value(id), .integer(Int64(number))]).filter {
+      $0.patches.contains(id)
+    }
+  }
+
   func entries(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
     try stored(where: condition, arguments).compactMap(judged)
   }
@@ -173,6 +183,7 @@ package struct SaveLog {
       entry.accepted =
         row[16].isNull ? nil : try Record(stored: row[16]).values.compactMap(\.string)
       entry.unrecorded = try UnrecordedTable.all(packedIn: row[17])
+      entry.patches = row[19].string?.split(separator: " ").map(String.init) ?? []
       return entry
     }
   }

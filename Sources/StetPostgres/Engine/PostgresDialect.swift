@@ -7,7 +7,8 @@ struct PostgresDialect: Dialect {
   var capabilities: Capabilities {
     Capabilities(
       convertsValuesAsItStores: true, distinguishesNamesByCase: true,
-      comparesTextWithNumbers: false, suspendsForeignKeys: false, writesRowByRow: false)
+      comparesTextWithNumbers: false, suspendsForeignKeys: false, writesRowByRow: false,
+      hasExactTextFiles: true, answersOverNetwork: true)
   }
 
   func converting(_ value: Value, to affinity: Affinity) -> Value { affinity.converting(value) }

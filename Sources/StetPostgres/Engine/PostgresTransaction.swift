@@ -56,6 +56,11 @@ final class PostgresTransaction: Transaction {
       records, in: columns)
   }
 
+  func values(ofJSON texts: [Value], in column: Int, of table: StoredTable) throws -> [Value] {
+    try ValueCaster(relation: postgresSchema.relation(of: table), server: server).values(
+      ofJSON: texts, in: column)
+  }
+
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
     try expressions(table).defaults(of: columns, count: count)
   }

@@ -95,6 +95,32 @@ struct ValueCaster {
       place, .unfit(field: field, type: typeName, text: excerpt(typed[place]), cause: cause))
   }
 
+  /// The inverse of `to_json`, for an array or a composite.
+  func values(ofJSON texts: [Value], in column: Int) throws -> [Value] {
+    let type = relation.types[column]
+    let slot = RowSource.name(0)
+    // A value of no array or composite keeps its text here. Lengths are checked when it is stored.
+    let members = "json_to_record(json_build_object('x', CAST(\(slot) AS json))) r(x \(type.name))"
+    var values = texts
+    let failures = try texts.indices.failures(atMost: 1) { part in
+      let bindings = Bindings()
+      let source = RowSource([
+        RowSource.Slot(position: 0, type: ColumnType(id: TypeID.text), name: slot, isCast: false)
+      ])
+      .sql(texts[part].map { Record([$0]) }, bindings)
+      let sql = "SELECT \(RowSource.place), r.x FROM (\(source)) v, \(members)"
+      try server.forEachRow(of: Request(sql, bindings), asInPsql: true) { row in
+        values[part.lowerBound + (row.number(at: 0) ?? 0)] = Value(row.cells[1])
+      }
+    }
+    guard let (place, error) = failures.first else { return values }
+    let own = relation.table.columns[column]
+    let problem = PostgresProblem.unfit(
+      field: own.name, type: own.declaredType, text: texts[place].mention,
+      cause: error.message.utf8.count > 200 ? nil : error.message)
+    throw Refusal(cause: UnfitValue(at: place, problem))
+  }
+
   /// The server skips any comma or point that it takes for a separator of thousands, and so reads `1,50` as
   /// 150. So an amount must be a plain number, or just what the server would write. Any other is NULL.
   private static func amount(_ text: String) -> String {

@@ -1,13 +1,7 @@
 import StetDrafts
+import StetEngine
 
-#if canImport(Darwin)
-  import Darwin
-#else
-  import Glibc
-#endif
-
-/// libpq's functions. It is loaded at first use, since linking it would slow every start and make
-/// SQLite's users install it.
+/// libpq's functions.
 final class Library: Sendable {
   typealias Handle = OpaquePointer
   typealias Text = UnsafePointer<CChar>
@@ -51,19 +45,15 @@ final class Library: Sendable {
 
   static let shared: Result<Library, any Error> = Result(catching: Library.init)
 
-  #if canImport(Darwin)
-    private static let name: String = "libpq.5.dylib"
-  #else
-    private static let name: String = "libpq.so.5"
-  #endif
-
   private init() throws {
-    guard let library = dlopen(Self.name, RTLD_LAZY) else {
-      throw Refusal(.noLibrary(cause: dlerror().map { String(cString: $0) } ?? Self.name))
+    guard let library = SharedLibrary("pq", versions: [5]) else {
+      throw Refusal(.noLibrary(cause: SharedLibrary.lastFailure))
     }
     func find<Function>(_ name: String) throws -> Function {
-      guard let address = dlsym(library, "PQ" + name) else { throw Refusal(.oldLibrary) }
-      return unsafeBitCast(address, to: Function.self)
+      guard let function: Function = library.function(named: "PQ" + name) else {
+        throw Refusal(.oldLibrary)
+      }
+      return function
     }
     parseURI = try find("conninfoParse")
     freeOptions = try find("conninfoFree")

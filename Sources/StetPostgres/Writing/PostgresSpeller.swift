@@ -48,6 +48,14 @@ final class PostgresSpeller: StatementSpeller {
 
   // MARK: Statements
 
+  func opening(ofInsertInto table: StoredTable, columns: [Int]) throws -> String {
+    let relation = try schema.relation(of: table)
+    let names = columns.map { Self.name(table.columns[$0].name) }.commaSeparated
+    let overrides = relation.closedIdentityColumns.intersects(ColumnSet(columns))
+    return "INSERT INTO \(Self.name(of: relation.listed)) (\(names))"
+      + (overrides ? " OVERRIDING SYSTEM VALUE VALUES" : " VALUES")
+  }
+
   /// Without its semicolon. Nil for an update that only changes generated columns.
   private func statement(for change: RowChange, leavesKey: Bool, copying: CopiedColumns? = nil)
     throws -> String?
@@ -56,8 +64,8 @@ final class PostgresSpeller: StatementSpeller {
     let table = relation.table
     let target = Self.name(of: relation.listed)
     guard let old = change.baseline else {
-      return try "INSERT INTO \(target) "
-        + values(of: change, in: relation, leavesKey: leavesKey, copying: copying)
+      return try statement(
+        inserting: change, into: relation, leavesKey: leavesKey, copying: copying)
     }
     let condition = self.condition(finding: old, in: table)
     guard let new = change.current else { return "DELETE FROM \(target) WHERE \(condition)" }
@@ -67,8 +75,8 @@ final class PostgresSpeller: StatementSpeller {
     return "UPDATE \(target) SET \(assignments) WHERE \(condition)"
   }
 
-  private func values(
-    of insert: RowChange, in relation: Relation, leavesKey: Bool, copying: CopiedColumns?
+  private func statement(
+    inserting insert: RowChange, into relation: Relation, leavesKey: Bool, copying: CopiedColumns?
   ) throws -> String {
     let table = relation.table
     let left = try SchemaExpressions(of: relation, on: schema.server).columnsLeftToServer(
@@ -77,9 +85,9 @@ final class PostgresSpeller: StatementSpeller {
       table.columns[column].isReadable && !left.contains(column)
         && !(leavesKey && column == table.rowidColumn)
     }
-    guard !columns.isEmpty else { return "DEFAULT VALUES" }
-    let names = columns.map { Self.name(table.columns[$0].name) }.commaSeparated
-    let overrides = relation.closedIdentityColumns.intersects(ColumnSet(columns))
+    guard !columns.isEmpty else {
+      return "INSERT INTO \(Self.name(of: relation.listed)) DEFAULT VALUES"
+    }
     let values = columns.map { column in
       guard let copying, copying.columns.contains(column) else {
         return Self.literal(insert.current?[column] ?? .null)
@@ -88,7 +96,7 @@ final class PostgresSpeller: StatementSpeller {
         "\(Self.name(of: relation.listed)) WHERE \(condition(finding: copying.original, in: table))"
       return "(SELECT \(Self.name(table.columns[column].name)) FROM \(source))"
     }.commaSeparated
-    return "(\(names))\(overrides ? " OVERRIDING SYSTEM VALUE" : "") VALUES (\(values))"
+    return try opening(ofInsertInto: table, columns: columns) + " (\(values))"
   }
 
   private func condition(finding record: Record, in table: StoredTable) -> String {

@@ -7,7 +7,8 @@ struct SQLiteDialect: Dialect {
   var capabilities: Capabilities {
     Capabilities(
       convertsValuesAsItStores: false, distinguishesNamesByCase: false,
-      comparesTextWithNumbers: true, suspendsForeignKeys: true, writesRowByRow: true)
+      comparesTextWithNumbers: true, suspendsForeignKeys: true, writesRowByRow: true,
+      hasExactTextFiles: false, answersOverNetwork: false)
   }
 
   func converting(_ value: Value, to affinity: Affinity) throws -> Value {

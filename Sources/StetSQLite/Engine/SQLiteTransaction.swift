@@ -52,6 +52,8 @@ final class SQLiteTransaction: Transaction {
   /// No table is typed.
   func stored(_ records: [Record], in columns: [Int], of table: StoredTable) -> [Record] { records }
 
+  func values(ofJSON texts: [Value], in column: Int, of table: StoredTable) -> [Value] { texts }
+
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
     try tables[table].expressions.defaults(of: columns, count: count)
   }

@@ -65,6 +65,11 @@ final class SQLiteSpeller: StatementSpeller {
 
   // MARK: Statements
 
+  func opening(ofInsertInto table: StoredTable, columns: [Int]) -> String {
+    let names = columns.map { name(of: $0, in: table) }.commaSeparated
+    return "INSERT INTO \(table.name.enclosed(in: "\"")) (\(names)) VALUES"
+  }
+
   /// Nil for an update that only changes generated columns.
   private func statement(
     for change: RowChange, in table: StoredTable, leavesKey: Bool, copying: CopiedColumns?
@@ -75,7 +80,6 @@ final class SQLiteSpeller: StatementSpeller {
         column != table.rowidColumn || !(leavesKey || table.hasHiddenRowid)
       }
       guard !columns.isEmpty else { return "INSERT INTO \(target) DEFAULT VALUES;" }
-      let names = columns.map { name(of: $0, in: table) }.commaSeparated
       let values = columns.map { column in
         guard let copying, copying.columns.contains(column) else {
           return literal(change.current?[column] ?? .null)
@@ -83,7 +87,7 @@ final class SQLiteSpeller: StatementSpeller {
         let source = "\(target) WHERE \(self.condition(finding: copying.original, in: table))"
         return "(SELECT \(name(of: column, in: table)) FROM \(source))"
       }.commaSeparated
-      return "INSERT INTO \(target) (\(names)) VALUES (\(values));"
+      return opening(ofInsertInto: table, columns: columns) + " (\(values));"
     }
     let condition = self.condition(finding: old, in: table)
     guard let new = change.current else { return "DELETE FROM \(target) WHERE \(condition);" }

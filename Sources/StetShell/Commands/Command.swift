@@ -45,11 +45,11 @@ package final class Command: Sendable {
     .tables, .use, .describe, .list, .count, .show, .find, .links, .help, .quit,
     .edit, .new,
     .set, .reset, .add, .delete, .undo, .redo, .editor,
-    .sql, .import, .revert,
+    .sql, .import, .importAnyway, .revert,
     .erase, .merge, .clone, .link, .unlink, .move,
     .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve,
-    .source, .param, .expect, .declare,
-    .log, .forget, .drafts, .resume, .export, .patch,
+    .source, .param, .expect, .guard, .declare,
+    .log, .forget, .drafts, .resume, .export, .exportAnyway, .patch, .patchAnyway,
   ]
 
   /// What people type from other shells, and what to say here.

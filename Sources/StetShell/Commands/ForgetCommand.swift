@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetStore
 import StetValues
 
@@ -8,11 +9,13 @@ extension Command {
     syntaxes: [
       Syntax(
         "forget N",
-        "Remove a save's values from the history for good. It stays listed, and cannot be reverted."
+        "Remove a save's values and its note from the history for good, and the typed lines that hold them. "
+          + "It stays listed, and cannot be reverted."
       ),
       Syntax(
         "forget TABLE KEY",
-        "The same for each save that touched a row. Abandoned drafts that hold their rows are dropped."
+        "The same for each save that touched a row, or a row that was erased with it. Abandoned drafts that "
+          + "hold their rows are dropped."
       ),
       Syntax(
         "forget before DATE",
@@ -25,7 +28,10 @@ extension Command {
     guard !session.isSpoiled else { throw Refusal(.spoiled) }
     try session.parameters.requireAllDeclared(includingOuter: true)
     try session.settle()
-    let (saves, drafts) = try session.store.forget(memories)
+    let forgotten = try session.store.forget(memories) { saves in
+      try session.removeTypedLines(about: saves, memories)
+    }
+    let saves = forgotten.saves
     let verb = session.store.options.isDryRun ? "would forget" : "forgot"
     let numbers = saves.prefix(20).map { "#\($0.number)" } + (saves.count > 20 ? ["…"] : [])
     try session.say(
@@ -33,7 +39,10 @@ extension Command {
         ? "no save holds such values"
         : "\(verb) the values of \(counted(saves.count, "save")): \(numbers.commaSeparated)",
       [("saves", .list(saves.map { JSON($0.number) }))])
-    for draft in drafts {
+    for entry in forgotten.notes {
+      try session.say("\(verb) the note of save #\(entry.number)", [("note", JSON(entry.number))])
+    }
+    for draft in forgotten.drafts {
       try session.say(
         "\(verb) draft \(draft.number) of \(session.shown(draft.time)): \(draft.summary)",
         [("draft", JSON(draft.number))])
@@ -42,6 +51,51 @@ extension Command {
 }
 
 extension Session {
+  fileprivate func removeTypedLines(about saves: [LogEntry], _ memories: Memories) throws {
+    guard let file = paths.stateFolder.map(TypedLines.init), case let lines = file.all(),
+      !lines.isEmpty
+    else { return }
+    var traces = LineTraces(in: lines, sparing: try vocabulary())
+    func note(_ record: Record, in table: Table) {
+      traces.note(key: Word(typed: Array(Spelling.key(of: record, in: table).utf8)).text)
+      for field in table.fields where !record[field.column].isNull {
+        let value = record[field.column]
+        if case .text(let bytes) = value { traces.note(bytes) }
+        if field.form != .text { traces.note(Array(ValueText.text(value, as: field.form).utf8)) }
+        if let number = value.integer, field.form != .integer {
+          traces.note(Array(String(number).utf8))
+        }
+      }
+    }
+    if case .row(let table, let key) = memories {
+      let parts = zip(key, table.keyFields).map { value, field in
+        value.string ?? ValueText.text(value, as: field.form)
+      }
+      traces.note(key: parts.joined(separator: ","))
+      for part in parts { traces.note(Array(part.utf8)) }
+      if let row = try store.row(in: table, key: key) { note(row.record, in: table) }
+    }
+    for entry in saves {
+      traces.note(Array((entry.note ?? "").utf8))
+      for group in try store.changes(of: entry) {
+        try Interruption.check()
+        for case let record? in group.changes.flatMap({ [$0.baseline, $0.current] }) {
+          note(record, in: group.table)
+        }
+      }
+    }
+    try file.remove(traces.traces)
+    terminal?.reloadTypedLines()
+  }
+
+  private func vocabulary() throws -> [String] {
+    let usages = Command.all.flatMap(\.syntaxes).flatMap { $0.usage.split { !$0.isLowercase } }
+    return try usages.map(String.init) + [
+      "null", "true", "false", "now", "today", "select", "from", "and",
+    ]
+      + store.tableNames()
+  }
+
   fileprivate func memories(_ arguments: inout Arguments) throws -> Memories {
     var ahead = arguments
     if let number = try number(&ahead), ahead.isEmpty { return .save(number) }

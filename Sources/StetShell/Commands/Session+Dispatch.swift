@@ -34,9 +34,14 @@ extension Session {
       throw Refusal(.notADeclaration(name: command.name))
     }
     arguments.usage = command.syntaxes[0].usage
-    defer { store.restIfDue() }
+    // Resting lets a file's writers in. A server's are never kept out, and each new start is a round trip.
+    defer { if patch?.lookahead == nil { store.restIfDue() } }
     guard try !closesSandboxSavedAfterAll(before: command) else { return }
-    try command.run(self, &arguments)
+    if let memo = patch?.lookahead?.memo {
+      try store.remembering(memo) { try command.run(self, &arguments) }
+    } else {
+      try command.run(self, &arguments)
+    }
     if output.hasBacklog { try settle() }
   }
 

@@ -103,6 +103,7 @@ extension Session {
         if !isInStatement { number = lines.number + 1 }
         guard let line = try lines.next(beforeWaiting: settle) else { break }
         try Interruption.check()
+        try lookAhead(from: line, in: lines)
         try run(line: line)
       }
       try requireNoOpenStatement()

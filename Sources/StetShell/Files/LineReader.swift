@@ -9,7 +9,7 @@ final class LineReader {
   private var buffer: [UInt8]
   private var start: Int = 0
   private var isExhausted: Bool
-  private static let blockSize: Int = 64 << 10
+  private static let blockSize: Int = 256 << 10
 
   init(_ file: InputFile) {
     (self.file, buffer, isExhausted) = (file, [], false)
@@ -17,6 +17,12 @@ final class LineReader {
 
   init(bytes: [UInt8]) {
     (file, buffer, isExhausted) = (nil, bytes, true)
+  }
+
+  /// The whole lines that `next` can give without reading more.
+  var waitingLines: [[UInt8]] {
+    buffer[start...].split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
+      .dropLast().map(Array.init)
   }
 
   /// `beforeWaiting` is called before each read that could block.

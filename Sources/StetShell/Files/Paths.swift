@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetExchange
 
 #if canImport(Darwin)
   import Darwin
@@ -11,6 +12,9 @@ import StetEngine
 package struct Paths {
   /// A transcript reads beside itself, and writes only to a scratch folder.
   var confinement: (source: String, scratch: ScratchFolder)?
+
+  /// Where stet keeps what belongs to the user. Nil if the environment names no place for that.
+  var stateFolder: String? = StateFolder.path
 
   package init() {}
 

@@ -6,26 +6,51 @@ import StetValues
 
 /// Spells a patch's instructions as commands. Each value is read back, and given as SQL if it would differ.
 struct PatchScript {
-  let session: Session
+  private let session: Session
+  private let patch: Patch
+  /// It also serves as the patch's id.
+  let salt: String = RowSeal.newSalt()
+  /// For the tables whose rows it checks, by their names.
+  private var seals: [String: RowSeal] = [:]
   private var dialect: any Dialect { session.store.dialect }
 
-  /// A longer value is checked only where the patch replaces or deletes it.
-  private static let longestBystander: Int = 200
+  init(_ patch: Patch, in session: Session) throws {
+    self.session = session
+    self.patch = patch
+    for case let visit? in patch.instructions.lazy.map(\.visit)
+    where visit.isFirst && seals[visit.table.name] == nil {
+      seals[visit.table.name] = try RowSeal(of: visit.table, salt: salt, in: session.store)
+    }
+  }
 
-  func opening(for patch: Patch) -> [String] {
-    [
+  var opening: [String] {
+    let author = Spelling.quoted(Array(session.store.userName.utf8))
+    let place = Spelling.quoted(Array(patch.provenance.place.utf8))
+    let fields = seals.sorted { $0.key < $1.key }.filter { !$0.value.fields.isEmpty }.map {
+      name, seal in
+      "guard fields of \(Spelling.name(name)) (\(seal.fields.map { Self.listed($0.name) }.commaSeparated))"
+    }
+    let witness = patch.witness.map { witness in
+      "guard once with \(counted(witness.count, "row")) in \(Spelling.name(witness.table.name)) where \(witness.condition)"
+    }
+    let heading = [
       Session.patchHeading + ", or in stet: edit, source PATCH, diff.",
       "# \(patch.tally). If a row is no longer as expected, nothing is saved.",
-    ] + declarations(for: patch).map(\.description) + ["edit"]
+      "guard patch \(salt) by \(author) on \(place) x'\(patch.provenance.marks.bytes.hexDigits)'",
+    ]
+    return heading + declarations.map(\.description) + fields + ["edit", "guard once"]
+      + [witness].compactMap(\.self)
+  }
+
+  private static func listed(_ name: String) -> String {
+    name.contains(where: ",()".contains) ? Spelling.quoted(Array(name.utf8)) : Spelling.name(name)
   }
 
   /// Those that give the patch's values their meaning: of forms, and of references that may be `new1`.
-  private func declarations(for patch: Patch) -> [Declaration] {
+  private var declarations: [Declaration] {
     var seen: Set<String> = []
-    return patch.instructions.lazy.map(\.table).filter { seen.insert($0.name).inserted }.reduce([])
-    {
-      $0 + declarations(about: $1)
-    }
+    return patch.instructions.map(\.table).filter { seen.insert($0.name).inserted }.flatMap(
+      declarations)
   }
 
   private func declarations(about table: Table) -> [Declaration] {
@@ -50,13 +75,12 @@ struct PatchScript {
         ? [(["add", Spelling.name(table.name)] + words).joined(separator: " ")]
         : ["sql " + dialect.statement(inserting: assignments, into: table)]
     case .update(let visit, let assignments):
-      let changed = assignments.isEmpty ? visit.table.fields : assignments.map(\.field)
-      return block(visit, changing: changed, assignments.map { command("set", $0) })
+      return block(visit, assignments.map { command("set", $0) })
     case .statement(let visit, let assignments):
       return ["sql " + dialect.statement(for: visit, assignments)]
     case .joint(let table, let statement):
       return ["sql " + dialect.statement(statement, in: table)]
-    case .delete(let visit): return block(visit, changing: visit.table.fields, ["delete"])
+    case .delete(let visit): return block(visit, ["delete"])
     case .members(let visit, let name, let edit, let member):
       var key = session.key(member.row.id, member.row.record, in: member.table)
       if case .unsaved(let number) = member.row.id { key = "new\(number)" }
@@ -66,11 +90,11 @@ struct PatchScript {
         case .unlink: "unlink \(Spelling.name(name)) \(key)"
         case .move(let place): "move \(Spelling.name(name)) \(key) to \(place)"
         }
-      return block(visit, changing: [], [line])
+      return block(visit, [line])
     }
   }
 
-  private func block(_ visit: Patch.Visit, changing changed: [Field], _ commands: [String])
+  private func block(_ visit: Patch.Visit, _ commands: [String])
     -> [String]
   {
     let table = visit.table
@@ -78,7 +102,7 @@ struct PatchScript {
     let name = Spelling.name(table.name)
     let key = session.key(row.id, row.record, in: table)
     var opening = "edit \(name) \(key)"
-    var body = (visit.isFirst ? expectations(of: row, in: table, changing: changed) : []) + commands
+    var body = (visit.isFirst ? checks(of: visit) : []) + commands
     if case .unsaved(let number) = row.id {
       opening = "edit \(name) new\(number)"
     } else if !visit.isFoundByKey || !finds(key, row.record, in: table) {
@@ -98,14 +122,18 @@ struct PatchScript {
     return (try? session.values(ofKey: word, in: table)) == values
   }
 
-  /// All fields count, as they do in a save: a key can pass to another row.
-  private func expectations(of row: Row, in table: Table, changing changed: [Field]) -> [String] {
-    table.fields.compactMap { field in
-      let isAmong = { (fields: [Field]) in fields.contains { $0.column == field.column } }
-      guard field.restriction == nil, !isAmong(table.keyFields) else { return nil }
-      let line = command("expect", Patch.Assignment(field: field, value: row.record[field.column]))
-      return isAmong(changed) || line.utf8.count <= Self.longestBystander ? line : nil
+  /// Only the fields that the patch changes show their old values. The others count too, as they do in a save.
+  private func checks(of visit: Patch.Visit) -> [String] {
+    guard let seal = seals[visit.table.name], !seal.fields.isEmpty else { return [] }
+    guard case .columns(let columns) = patch.reach(of: visit) else {
+      return ["guard row " + seal.text(for: visit.row)]
     }
+    let changed = seal.fields.filter { columns.contains($0.column) }
+    let expectations = changed.map { field in
+      command("expect", Patch.Assignment(field: field, value: visit.row.record[field.column]))
+    }
+    return expectations
+      + (changed.count < seal.fields.count ? ["guard others " + seal.text(for: visit.row)] : [])
   }
 
   private func command(_ verb: String, _ item: Patch.Assignment) -> String {
@@ -135,6 +163,15 @@ struct PatchScript {
 }
 
 extension Patch.Instruction {
+  fileprivate var visit: Patch.Visit? {
+    switch self {
+    case .referrers, .insert, .joint: nil
+    case .update(let visit, _), .statement(let visit, _), .delete(let visit),
+      .members(let visit, _, _, _):
+      visit
+    }
+  }
+
   fileprivate var table: Table {
     switch self {
     case .referrers(_, let table, _), .insert(let table, _), .joint(let table, _): table

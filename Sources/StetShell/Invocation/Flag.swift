@@ -84,7 +84,9 @@ package struct Flag: Sendable {
     ) {
       $0.store.historyPath = String(decoding: $1, as: UTF8.self)
     },
-    Flag("--no-history", "Neither create nor write the history.") { $0.store.keepsHistory = false },
+    Flag("--no-history", "Neither create nor write the history, and keep no typed lines.") {
+      $0.store.keepsHistory = false
+    },
     Flag("--plain", "Treat a SwiftData or Core Data store as ordinary tables.") {
       $0.store.isPlain = true
     },

@@ -40,6 +40,10 @@ enum ManPage {
     ("FILE-stet", "The saves made to FILE, with their old values, and unfinished drafts."),
     ("$XDG_STATE_HOME/stet/postgres-*", "The same for each PostgreSQL database."),
     ("$XDG_STATE_HOME/stet/history", "The lines typed. The default place is ~/.local/state."),
+    (
+      "$XDG_STATE_HOME/stet/exports",
+      "Digests of recent exports and patches, by which stet knows them again."
+    ),
     ("~/.editrc", "Key bindings."),
   ]
 

@@ -166,6 +166,10 @@ struct Arguments {
     throw misfit("cannot read \(rest.withUnsafeBufferPointer(ValueText.excerpt))")
   }
 
+  func endAfterPath() throws {
+    guard isEmpty else { throw misfit("too many words (a path with spaces goes in quotes)") }
+  }
+
   func misfit(_ cause: String) -> Refusal {
     Refusal(.misfit(cause: cause, usage: usage))
   }

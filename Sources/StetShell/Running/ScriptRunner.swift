@@ -25,6 +25,7 @@ final class ScriptRunner {
       while !session.hasEnded, let line = try lines.next(beforeWaiting: session.idle) {
         if !session.isInStatement { lineNumber = lines.number }
         if options.echoes { try session.echo(line: line) }
+        try session.lookAhead(from: line, in: lines)
         if !run(line) { break }
       }
     } catch {

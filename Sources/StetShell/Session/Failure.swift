@@ -40,6 +40,12 @@ package struct Failure: Error {
     isFatal = cause is OutputClosed
   }
 
+  /// For what another writer has caused.
+  init(contention cause: any Cause) {
+    self.cause = Refusal(cause: cause)
+    isContention = true
+  }
+
   init(_ stop: SaveStop, in session: Session, isDraftKept: Bool, limit: Int = Session.namedRows) {
     cause = stop
     isContention = stop.isContention

@@ -1,3 +1,5 @@
+import StetEngine
+import StetExchange
 import StetStore
 
 /// A patch's values were reviewed as they stand, so they are stored just so: none is taken for a slip, put
@@ -6,6 +8,12 @@ struct RunningPatch {
   /// How many sandboxes were open before it.
   let depth: Int
   var hasOpened: Bool = false
+  /// Nil in a patch of an earlier release, which checks with `expect` alone.
+  var salt: String?
+  /// By the names of their tables.
+  var seals: [String: RowSeal] = [:]
+  /// What has been asked ahead, for the lines up to a number.
+  var lookahead: (memo: Memo, lastLine: Int)?
 }
 
 extension Session {

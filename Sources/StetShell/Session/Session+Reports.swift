@@ -152,7 +152,7 @@ extension Session {
       let (change, original) = (item.change, item.conflict.original)
       let known = RowChange(change.address, from: change.baseline ?? original, to: change.current)
       guard let table = table(naming: known) else {
-        return ["conflict: \(item.conflict.kind.explanation)"]
+        return ["conflict: \(item.conflict.explanation)"]
       }
       var columns = item.conflict.fields
       if columns.isEmpty, let theirs = change.baseline {
@@ -170,9 +170,10 @@ extension Session {
           + zip(sides, shortened(sides.map(\.1))).map { "\($0.0) \($1)" }.commaSeparated
       }
       let row =
-        change.baseline == nil && change.current == nil
+        change.baseline == nil
+          && (change.current == nil || item.conflict.kind == .gone && change.address.id.isUnsaved)
         ? original.map { "\(table.name) \(Spelling.key(of: $0, in: table))" } : nil
-      return ["conflict in \(row ?? mention(known, in: table)): \(item.conflict.kind.explanation)"]
+      return ["conflict in \(row ?? mention(known, in: table)): \(item.conflict.explanation)"]
         + lines
     }
   }
@@ -184,9 +185,11 @@ extension Session {
   }
 }
 
-extension Conflict.Kind {
+extension Conflict {
   fileprivate var explanation: String {
-    switch self {
+    switch kind {
+    // Of a remembered export, only digests are known.
+    case .fields where original == nil: "it has changed since the file was exported"
     case .fields: "both sides changed the same field"
     case .gone: "it has been deleted meanwhile"
     case .changedWhileDeleting: "it has changed meanwhile, and this draft deletes it"

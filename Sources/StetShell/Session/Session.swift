@@ -1,4 +1,5 @@
 import StetDrafts
+import StetExchange
 import StetStore
 import StetValues
 
@@ -11,6 +12,8 @@ package protocol Terminal: AnyObject {
   func confirm(_ question: String) -> Bool
   /// Says how far a long command has come.
   func report(progress: String)
+  /// Drops the lines that it remembers, the running one too, for those that their file holds now.
+  func reloadTypedLines()
   /// Runs the user's editor on a file, and throws if that fails.
   func edit(fileAt path: String) throws
 }
@@ -27,6 +30,8 @@ package final class Session {
 
   package let printsJSON: Bool
   var paths: Paths
+  /// For what is known of this session's files, where the state folder is no place for that.
+  var scratch: ScratchFolder?
   /// Runs the user's editor on a file when there is no `terminal` to do it.
   var runEditor: ((_ path: String) throws -> Void)?
   /// Says what a command's result should not hide.

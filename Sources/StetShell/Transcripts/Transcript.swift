@@ -86,6 +86,7 @@ struct Transcript {
     var paths = Paths()
     let folder = path.lastIndex(of: "/").map { String(path[...$0]) } ?? ""
     paths.confinement = (folder, try ScratchFolder())
+    paths.stateFolder = nil
     let copy = options.paths.first.map(paths.forWriting)
     if let name = options.paths.first, let copy, !options.creates {
       do { try Store.copy(paths.forReading(name), to: copy) } catch {

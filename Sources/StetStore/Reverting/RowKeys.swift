@@ -26,6 +26,9 @@ struct RowKeys {
   }
 
   var isEmpty: Bool { keys.isEmpty }
+  var count: Int { keys.values.reduce(0) { $0 + $1.count } }
+  /// In lower case.
+  var tableNames: [String] { keys.keys.map { String(decoding: $0, as: UTF8.self) } }
 
   mutating func add(_ saved: LoggedRows) throws {
     let name = saved.layout.name.folded

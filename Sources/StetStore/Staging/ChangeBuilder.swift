@@ -25,7 +25,9 @@ package final class ChangeBuilder {
   private lazy var hasForm: [Bool] = stored.columns.indices.map {
     table.field(at: $0).map(FormFitter.concerns) == true
   }
+  /// The latest, and all by their columns.
   private var insertion: Insertion?
+  private var insertions: [[Int]: Insertion] = [:]
 
   /// What the rows that give the same columns have in common.
   private final class Insertion {
@@ -116,9 +118,12 @@ package final class ChangeBuilder {
   }
 
   private func insertion(into columns: [Int]) -> Insertion {
+    if let known = insertions[columns] { return known }
     let positions = stored.columns.indices.map(columns.lastIndex)
     let defaulted = positions.indices.filter { positions[$0] == nil && hasDefault($0) }
-    return Insertion(columns: columns, positions: positions, defaulted: defaulted)
+    let insertion = Insertion(columns: columns, positions: positions, defaulted: defaulted)
+    insertions[columns] = insertion
+    return insertion
   }
 
   /// Returns false if the row already holds `values` in `columns`.
@@ -179,7 +184,7 @@ package final class ChangeBuilder {
     let columns = group.hasInserts ? stored.writableColumns : group.updatedColumns.ascending
     let places = changes.indices.filter { changes[$0].current != nil }
     let given = places.compactMap { changes[$0].current?.projected(onto: columns) }
-    let settled = try view.transaction.stored(given, in: columns, of: stored)
+    let settled = try view.stored(given, in: columns, of: stored)
     for (place, (given, settled)) in zip(places, zip(given, settled)) where given != settled {
       for position in settled.columns(differingFrom: given)
       where changes[place].baseline?[columns[position]] != given[position] {

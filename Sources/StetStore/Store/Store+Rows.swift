@@ -31,7 +31,14 @@ extension Store {
   package func stored(_ records: [Record], in fields: [Field], of table: Table) throws -> [Record] {
     guard dialect.capabilities.convertsValuesAsItStores else { return records }
     return try reading(table) {
-      try view.transaction.stored(records, in: fields.map(\.column), of: $0.stored)
+      try view.stored(records, in: fields.map(\.column), of: $0.stored)
+    }
+  }
+
+  /// What a field stores for some JSON arrays or objects. Throws an `UnfitValue`.
+  package func values(ofJSON texts: [Value], for field: Field, of table: Table) throws -> [Value] {
+    try reading(table) {
+      try view.transaction.values(ofJSON: texts, in: field.column, of: $0.stored)
     }
   }
 

@@ -80,12 +80,14 @@ extension Store {
       time: now, user: userName, note: note, reverts: view.stack.top.revertedSave,
       tally: report.tally, draft: recovery?.token)
     entry.provenance = try view.transaction.provenance(ofWorkOn: written.all.map(\.table))
+    entry.patches = view.stack.top.patches
     if !written.risks.isEmpty { entry.accepted = written.risks.map(\.description) }
     try usingHistory { try log.append(&entry, written) }
     report.number = entry.number
-    do { report.warnings += try commitTransaction(written, as: report) } catch
-      where (error as? DatabaseError)?.kind != .unanswered
-    {
+    do {
+      try requireFirstSaveOfPatches(entry)
+      report.warnings += try commitTransaction(written, as: report)
+    } catch  where (error as? DatabaseError)?.kind != .unanswered {
       view.transaction.end()
       // If this fails too, the next look at the history finds that the save did not happen.
       try? log.withdraw(entry)
@@ -209,7 +211,7 @@ extension Store {
     throw SaveStop(problem: .notSaved(Problem.outdatedTable(name: table.name)), isContention: true)
   }
 
-  var userName: String {
+  package var userName: String {
     options.user ?? Self.loginName
   }
 

@@ -157,9 +157,10 @@ public final class Store {
     }
   }
 
-  /// Rolls back whatever `body` does not commit.
+  /// Rolls back whatever `body` does not commit. All that it reads comes from the database itself.
   func writing<Result>(_ body: () throws -> Result) throws -> Result {
-    try database.writing {
+    view.memo = nil
+    return try database.writing {
       try catchUp()
       return try body()
     }

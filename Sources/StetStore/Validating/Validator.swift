@@ -64,7 +64,7 @@ struct Validator {
       }
     }
     for group in groups where !catalog.isOutdated(group.table) {
-      if !trustsRowRules { try add(view.transaction.brokenRowRules(in: group, of: catalog)) }
+      if !trustsRowRules { try add(view.brokenRowRules(in: group)) }
       if try catalog.touchesKeys(group) {
         let spanning = SpanningRules(group, in: view)
         try add(spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true))

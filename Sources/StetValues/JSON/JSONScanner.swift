@@ -23,6 +23,8 @@ package struct JSONScanner {
   private var window: UnsafeBufferPointer<UInt8>
   private var position: Int = 0
   private var bytesBeforeWindow: Int = 0
+  /// While `recording`: what earlier windows held of the text, and where it goes on in this one.
+  private var record: (bytes: [UInt8], start: Int)?
   package private(set) var line: Int = 1
 
   package init(_ text: UnsafeBufferPointer<UInt8>, rules: Rules = Rules()) {
@@ -45,7 +47,19 @@ package struct JSONScanner {
 
   func fault(_ wanted: JSONFault.Wanted) -> JSONFault { JSONFault(offset: offset, wanted: wanted) }
 
+  /// Returns the text that `read` has passed, just as it is written.
+  package mutating func recording(_ read: (inout JSONScanner) throws -> Void) rethrows -> [UInt8] {
+    record = ([], position)
+    defer { record = nil }
+    try read(&self)
+    return record.map { $0.bytes + window[$0.start..<position] } ?? []
+  }
+
   // MARK: Punctuation
+
+  package var isAtWhiteSpace: Bool {
+    mutating get throws { try nextByte().map { $0 <= .space } ?? false }
+  }
 
   /// The next byte that is not white space.
   package mutating func peek() throws -> UInt8? {
@@ -198,6 +212,11 @@ package struct JSONScanner {
 
   private mutating func refill() throws {
     guard let source else { return }
+    if let start = record?.start {
+      record?.bytes += window[start...]
+      record?.start = 0
+      guard record?.bytes.count ?? 0 <= rules.tokenLimit else { throw fault(.shorterToken) }
+    }
     bytesBeforeWindow += window.count
     position = 0
     window = UnsafeBufferPointer(start: nil, count: 0)

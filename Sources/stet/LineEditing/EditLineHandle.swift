@@ -74,6 +74,8 @@ final class EditLineHandle {
     stet_history_enter(history, line) > 0
   }
 
+  func clearHistory() { stet_history_clear(history) }
+
   func replaceBeforeCursor(_ old: String, with new: String) {
     el_deletestr(editor, Int32(old.unicodeScalars.count))
     el_insertstr(editor, new)

@@ -1,3 +1,4 @@
+import StetEngine
 import StetShell
 import StetValues
 
@@ -24,7 +25,10 @@ final class LineEditor {
 
   private let editLine: EditLineHandle
   private let keyboard: Keyboard = Keyboard()
-  private let historyFile: TypedLines? = TypedLines()
+  private let historyFile: TypedLines? = StateFolder.path.map(TypedLines.init)
+  private let writesHistory: Bool
+  /// Set while the line that is running must not be remembered.
+  private var skipsLine: Bool = false
   private var ending: Input?
   private var quotedCharacter: Unicode.Scalar?
   private var sawInvalidByte: Bool = false
@@ -32,12 +36,25 @@ final class LineEditor {
   private var promptWidth: Int = 0
   private var statementLines: [String] = []
 
-  init(complete: @escaping (_ textBeforeCursor: String) -> Completion?) throws {
+  init(writesHistory: Bool, complete: @escaping (_ textBeforeCursor: String) -> Completion?) throws
+  {
+    self.writesHistory = writesHistory
     editLine = try EditLineHandle(historyCapacity: TypedLines.capacity)
     editLine.nextCharacter = { [unowned self] in nextCharacter() }
     editLine.complete = { [unowned self] in
       !isAsking && apply(complete(editLine.textBeforeCursor))
     }
+    loadHistory()
+  }
+
+  /// For when `forget` has removed lines from the file. It has judged the running line too.
+  func reloadHistory() {
+    editLine.clearHistory()
+    loadHistory()
+    skipsLine = true
+  }
+
+  private func loadHistory() {
     for line in historyFile?.load() ?? [] { editLine.addToHistory(line) }
   }
 
@@ -55,6 +72,8 @@ final class LineEditor {
   /// Call once a line has run. A statement's first line alone could be a DELETE without its WHERE, so
   /// the lines are remembered as one, unless a comment would then swallow the rest.
   func remember(_ line: String, goesOn: Bool) {
+    defer { skipsLine = false }
+    guard !skipsLine else { return }
     statementLines.append(line)
     guard !goesOn else { return }
     if statementLines.count == 1 || !statementLines.contains(where: { $0.holds("--") }) {
@@ -68,7 +87,10 @@ final class LineEditor {
   func forgetOpenStatement() { statementLines = [] }
 
   private func remember(_ line: String) {
-    if !line.allSatisfy(\.isWhitespace), editLine.addToHistory(line) { historyFile?.append(line) }
+    guard !line.allSatisfy(\.isWhitespace), editLine.addToHistory(line), writesHistory else {
+      return
+    }
+    historyFile?.append(line)
   }
 
   /// The lines that came along with the last one, and are yet to be read.

@@ -75,7 +75,7 @@ import Testing
     let database = try database()
     let before = try database.contents()
     let listing = try database.accept("select * from t order by id")
-    try database.accept("sql delete from t", "patch out", "done")
+    try database.accept("sql delete from t", "patch out", "cancel", "sql delete from t", "done")
     #expect(
       try database.accept("revert", "patch in", "select * from t order by id", "cancel").contains(
         listing))

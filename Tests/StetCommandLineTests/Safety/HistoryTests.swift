@@ -28,6 +28,22 @@ import Testing
     #expect(try bench.contents() == before)
   }
 
+  @Test(arguments: [0o600, 0o640]) func theHistoryFollowsADatabaseThatIsClosedLater(mode: Int)
+    throws
+  {
+    let bench = try Workbench(Self.schema)
+    chmod(bench.path, 0o666)
+    let shell = try bench.start("delete 2")
+    chmod(bench.path, mode_t(mode))
+    try shell.pause(after: ["delete 1"])
+    let names = try bench.folder.names()
+    #expect(names.contains("app.db-stet-wal"))
+    for name in names {
+      let attributes = try FileManager.default.attributesOfItem(atPath: bench.folder.path(name))
+      #expect(attributes[.posixPermissions] as? Int == mode, "\(name)")
+    }
+  }
+
   @Test(arguments: [0o600, 0o640, 0o666])
   func theHistoryHasTheDatabasesPermissions(mode: Int) throws {
     let bench = try Workbench(Self.schema)

@@ -107,8 +107,10 @@ import Testing
     try twin.accept(bench.folder.read("fix"))
     #expect(try twin.contents() == bench.contents())
     #expect(
-      try twin.refuse("edit", "source \(bench.folder.path("fix"))", "edit e 1", "set created_at 5")
-        .contains("line 4"))
+      try Workbench(odd).refuse(
+        "edit", "source \(bench.folder.path("fix"))", "edit e 1", "set created_at 5"
+      )
+      .contains("line 4"))
   }
 
   @Test func todayIsTheDayOfTheUsersZoneInAColumnOfDays() throws {

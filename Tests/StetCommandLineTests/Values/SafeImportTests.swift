@@ -142,15 +142,13 @@ struct SafeImportTests {
       INSERT INTO t VALUES (1, NULL, 1), (2, 'a', 2), (3, NULL, 3)
       """)
     let result = try run("id,s,n\n1,\(word),\(word)\n2,\(word),2\n3,\"\(word)\",3\n", on: bench)
-    #expect(
-      result.errors.contains("kept NULL for 1 cell")
-        && result.errors.contains("took 1 cell as text"))
+    #expect(result.errors == "")
     #expect(
       try bench.rows("SELECT quote(s) || quote(n) FROM t") == [
-        "NULLNULL", "'\(word)'2", "'\(word)'3",
+        "NULLNULL", "NULL2", "'\(word)'3",
       ])
-    try bench.accept("export t \(bench.folder.path("b.csv")) bom where id = 2")
-    #expect(try bench.folder.bytes("b.csv") == Array("\u{FEFF}id,s,n\n2,\"\(word)\",2\n".utf8))
+    try bench.accept("export t \(bench.folder.path("b.csv")) bom where id = 3")
+    #expect(try bench.folder.bytes("b.csv") == Array("\u{FEFF}id,s,n\n3,\"\(word)\",3\n".utf8))
   }
 
   @Test func truthsInTextAreExportedBareAndFillAnEmptyTwin() throws {

@@ -68,6 +68,10 @@ private final class WatchedTransaction: Transaction {
     try asking().count(referringTo: parent, by: key)
   }
 
+  func values(ofJSON texts: [Value], in column: Int, of table: StoredTable) throws -> [Value] {
+    try asking().values(ofJSON: texts, in: column, of: table)
+  }
+
   func defaults(of columns: [Int], in table: StoredTable, count: Int) throws -> [Record] {
     try asking().defaults(of: columns, in: table, count: count)
   }

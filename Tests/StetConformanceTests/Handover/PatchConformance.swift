@@ -62,7 +62,7 @@ import Testing
     try bench.accept(
       "sql update p set v = 0 where id = 2\nadd p name=fresh\ndelete p 3\npatch fix.stet\ncancel")
     let before = try bench.contents(after: drift)
-    #expect(try bench.run("source fix.stet").status == 1)
+    #expect(try bench.run("source fix.stet").status == (drift.contains("stranger") ? 3 : 1))
     #expect(try bench.contents() == before)
   }
 
@@ -73,7 +73,7 @@ import Testing
       "edit\nadd p name=n\nnew c\nset p new1\npatch fix.stet\nstatus\ncancel all")
     #expect(output.contains("wrote fix.stet: 2 inserted\n") && output.contains("c[new2*]"))
     #expect(
-      try bench.folder.read("fix.stet").hasSuffix("edit\nadd p name=n v=7\nadd c p=new1\ndone\n"))
+      try bench.folder.read("fix.stet").hasSuffix("\nadd p name=n v=7\nadd c p=new1\ndone\n"))
     try bench.accept("edit\nadd p name=first\nsource fix.stet\ndone")
     #expect(
       try bench.rows("SELECT name FROM c JOIN p ON p = p.id WHERE c.id = 6") == ["n"])

@@ -18,12 +18,14 @@ import Testing
       "edit customer 1", "set email lovelace@example.org", "done", "add tag word=kept")
     _ = try shop.draft("edit customer 1", "set name Abandoned-Name")
     try shop.accept("erase customer 1", "done ticket 7")
-    let secrets = ["ada@", "lovelace@", "LONG-SECRET", "Abandoned-Name", "Cancelled-Name"]
+    let secrets = [
+      "ada@", "lovelace@", "LONG-SECRET", "Abandoned-Name", "ticket 7", "Cancelled-Name",
+    ]
     #expect(try secrets.dropLast().allSatisfy(shop.historyHolds))
     #expect(try shop.accept(command).contains("forgot draft 1"))
     #expect(try secrets.filter(shop.historyHolds) == [])
     #expect(try shop.historyHolds("kept") != command.contains("before"))
-    #expect(try other.enter("log customer", until: "> ").contains("(forgotten)  ticket 7"))
+    #expect(try other.enter("log customer", until: "> ").contains("(forgotten)"))
     #expect(try shop.refuse("revert 3").contains("forgotten"))
     #expect(
       try shop.accept("drafts", "log customer 1", "add tag word=later").hasSuffix(

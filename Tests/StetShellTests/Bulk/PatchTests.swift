@@ -84,7 +84,7 @@ struct PatchTests {
     let script =
       "edit\nadd Person name=N\nsql update Animal set keeper = new1 where Z_PK = 1\ndelete Person 1\nsql update Animal set name = upper(name)\npatch fix\ndone"
     #expect(try StetProcess.run(["a"], input: script, directory: folder.root).errors == "")
-    #expect(try StetProcess.run(["b", "-c", "source fix"], directory: folder.root).errors == "")
+    #expect(try StetProcess.run(["b", "-c", "source fix"], directory: folder.root).status == 0)
     #expect(
       try PlainDatabase(folder.path("a")).contents() == PlainDatabase(folder.path("b")).contents())
   }

@@ -19,7 +19,8 @@ struct Workbench {
   ) throws -> StetProcess.Result {
     try StetProcess.run(
       options + ["--no-history", file], input: script,
-      environment: ["VISUAL": editor, "TMPDIR": folder.root], directory: folder.root)
+      environment: ["VISUAL": editor, "TMPDIR": folder.root, "XDG_STATE_HOME": folder.root],
+      directory: folder.root)
   }
 
   /// The output of a script that must succeed.

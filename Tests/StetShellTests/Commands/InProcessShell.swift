@@ -1,11 +1,13 @@
 import StetDrafts
 import StetStore
+import TestSupport
 
 @testable import StetShell
 
 /// A session whose output is kept, for tests that need no process.
 final class InProcessShell {
   let session: Session
+  private let stateFolder: TemporaryFolder
   private let sink: MemorySink = MemorySink()
 
   /// On the sample store, unless the arguments name a file.
@@ -13,7 +15,11 @@ final class InProcessShell {
     var options = try Options(
       (arguments + ["--now", "2026-12-25T12:00:00Z"]).map { Array($0.utf8) })
     options.store.user = "test"
-    session = try Session(options, file: options.paths.first, output: Output(to: sink))
+    stateFolder = try TemporaryFolder()
+    var paths = Paths()
+    paths.stateFolder = stateFolder.root
+    session = try Session(
+      options, file: options.paths.first, paths: paths, output: Output(to: sink))
   }
 
   var prompt: String { session.prompt }

@@ -1,3 +1,4 @@
+import StetExchange
 import TestSupport
 import Testing
 
@@ -47,7 +48,7 @@ struct LanguageTests {
 
   @Test(
     arguments: Command.all.filter {
-      !["resume", "source", "editor", "import", "export", "patch"].contains($0.name)
+      !["resume", "source", "editor"].contains($0.name)
     }.map(\.name))
   func theExampleInHelpWorks(name: String) throws {
     let folder = try TemporaryFolder()
@@ -62,6 +63,7 @@ struct LanguageTests {
       ? InProcessShell("--schema", folder.write("schema", playlists))
       : name == "move" ? InProcessShell(folder.path("club")) : InProcessShell()
     let example = try Command.named(Word(typed: Array(name.utf8))).example
+    shell.session.paths.confinement = (folder.root, try ScratchFolder())
     #expect(example.map(shell.error) == example.map { _ in "" })
     #expect(try shell.run("help \(name)").contains(example[0]))
   }

@@ -18,7 +18,8 @@ struct FileReadingTests {
 
   private func rows(_ bytes: [UInt8], as format: FileFormat? = nil) throws -> [[Value]] {
     let file = try ImportedRows(
-      reading: InputWindow(bytes: bytes), as: format, matcher: FieldMatcher(fields))
+      reading: InputWindow(bytes: bytes), options: ReadingOptions(format: format),
+      matcher: FieldMatcher(fields))
     try file.requireAllRead()
     return file.rows.map { row in
       zip(file.shapes[row.shape], row.values.values).sorted { $0.0.column < $1.0.column }.map(\.1)
@@ -78,8 +79,13 @@ struct FileReadingTests {
     #expect(throws: Refusal(line: 1, .textNotUTF8)) {
       try rows(Array("{\"name\":\"".utf8) + [0xE9, 34])
     }
-    let utf16 = #expect(throws: Refusal.self) { try rows([0xFF, 0xFE, 0x69, 0]) }
-    #expect(utf16?.description.contains("UTF-16") == true)
+  }
+
+  @Test func aByteOrderMarkNamesUTF16() throws {
+    let units = Array("\u{FEFF}id\tname\r\n1\tŁódź 😀\r\n".utf16)
+    for order in [units.map(\.littleEndian), units.map(\.bigEndian)] {
+      #expect(try rows(order.withUnsafeBytes(Array.init)) == [[.integer(1), Value("Łódź 😀")]])
+    }
   }
 
   @Test func theRestOfTheFileSettlesAMark() throws {
@@ -109,7 +115,7 @@ struct FileReadingTests {
       return buffer.count
     }
     #expect(throws: Refusal(line: 1, .cellTooLong)) {
-      try ImportedRows(reading: zeros, as: nil, matcher: FieldMatcher(fields))
+      try ImportedRows(reading: zeros, options: ReadingOptions(), matcher: FieldMatcher(fields))
     }
     #expect(served < 3 * Limits.fieldBytes)
   }

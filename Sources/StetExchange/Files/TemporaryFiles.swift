@@ -1,6 +1,5 @@
 import StetDrafts
 import StetEngine
-import StetExchange
 
 #if canImport(Darwin)
   import Darwin
@@ -8,7 +7,7 @@ import StetExchange
   import Glibc
 #endif
 
-enum TemporaryFiles {
+package enum TemporaryFiles {
   static var template: [CChar] {
     Array(((setting("TMPDIR") ?? "/tmp") + "/stet-XXXXXX").utf8CString)
   }
@@ -18,7 +17,7 @@ enum TemporaryFiles {
   }
 
   /// A file that vanishes when it is closed.
-  static func unnamedFile() throws -> Int32 {
+  package static func unnamedFile() throws -> Int32 {
     var path = template
     let descriptor = mkstemp(&path)
     guard descriptor >= 0 else { throw failure }
@@ -28,12 +27,12 @@ enum TemporaryFiles {
 }
 
 /// A folder that only its owner can enter. It is removed with the files in it.
-final class ScratchFolder {
-  let path: String
+package final class ScratchFolder {
+  package let path: String
   /// Set to leave it for the user.
-  var isKept: Bool = false
+  package var isKept: Bool = false
 
-  init() throws {
+  package init() throws {
     var template = TemporaryFiles.template
     let made = template.withUnsafeMutableBufferPointer { buffer in
       buffer.baseAddress.flatMap { mkdtemp($0) }.map { String(cString: $0) }
@@ -43,15 +42,8 @@ final class ScratchFolder {
   }
 
   deinit {
-    guard !isKept, let folder = opendir(path) else { return }
-    while let entry = readdir(folder) {
-      withUnsafeBytes(of: &entry.pointee.d_name) { name in
-        _ = name.baseAddress.map {
-          unlinkat(dirfd(folder), $0.assumingMemoryBound(to: CChar.self), 0)
-        }
-      }
-    }
-    closedir(folder)
+    guard !isKept else { return }
+    for name in FileStatus.names(in: path, startingWith: "") { unlink(path + "/" + name) }
     rmdir(path)
   }
 }

@@ -1,6 +1,6 @@
+import StetDrafts
 import StetEngine
 import StetExchange
-import StetShell
 import StetValues
 
 #if canImport(Darwin)
@@ -13,33 +13,44 @@ import StetValues
 ///
 /// Each is appended as it is entered, so a killed shell loses none and two shells keep each
 /// other's. History is a convenience: where it cannot be kept, the shell goes on without it.
-struct TypedLines {
-  static let capacity: Int = 5000
+package struct TypedLines {
+  package static let capacity: Int = 5000
   private static let longestLine: Int = 16 << 10
 
   private let folder: String
   private var path: String { folder + "/history" }
 
-  init?() {
-    guard let path = StateFolder.path else { return nil }
-    folder = path
+  package init(in folder: String) {
+    self.folder = folder
   }
 
   /// The latest lines, oldest first. Older ones are dropped from the file once it has doubled.
-  func load() -> [String] {
+  package func load() -> [String] {
     var lines: [String] = []
     locked {
       lines = readLines()
-      if lines.count > 2 * Self.capacity,
-        write(lines.suffix(Self.capacity), to: path + ".new", O_TRUNC)
-      {
-        rename(path + ".new", path)
-      }
+      if lines.count > 2 * Self.capacity { _ = replace(with: lines.suffix(Self.capacity)) }
     }
     return lines.suffix(Self.capacity)
   }
 
-  func append(_ line: String) {
+  /// The older ones too.
+  func all() -> [String] { readLines() }
+
+  func remove(_ unwanted: Set<String>) throws {
+    var failure: Refusal?
+    locked {
+      guard !replace(with: readLines().filter { !unwanted.contains($0) }) else { return }
+      failure = Refusal(.writeFailed(name: path, error: systemError))
+    }
+    if let failure { throw failure }
+  }
+
+  private func replace(with lines: [String]) -> Bool {
+    write(lines, to: path + ".new", O_TRUNC) && rename(path + ".new", path) == 0
+  }
+
+  package func append(_ line: String) {
     guard line.utf8.count <= Self.longestLine, !line.utf8.contains(UInt8(ascii: "\n")) else {
       return
     }

@@ -1,0 +1,55 @@
+import StetDrafts
+import StetEngine
+import StetStore
+import StetValues
+
+/// Remembers an export while it is written. If that fails, the export goes on, and `failure` says why.
+struct ExportRecorder {
+  private let memory: ExportMemory
+  private let table: Table
+  private let place: String
+  private var file: FileReplacement?
+  private var bytes: [UInt8]
+  private(set) var failure: Refusal?
+
+  init(
+    of table: Table, _ query: RowQuery, from store: Store, to destination: FileReplacement,
+    in memory: ExportMemory
+  ) throws {
+    let provenance = try store.withView { try $0.transaction.provenance(ofWorkOn: [table.stored]) }
+    let heading = RememberedExport.Heading(
+      provenance: provenance,
+      destination: RememberedExport.Heading.destination(of: destination.target),
+      isWhole: query.condition == nil, fieldNames: (query.fields ?? table.fields).map(\.name))
+    self.memory = memory
+    self.table = table
+    place = provenance.place
+    bytes = heading.packed
+    do { file = try memory.startRemembering(table) } catch let refusal as Refusal {
+      failure = refusal
+    }
+  }
+
+  mutating func add(_ row: Cells) throws {
+    guard let file else { return }
+    for cell in row {
+      withUnsafeBytes(of: cell.digest.littleEndian) { bytes.append(contentsOf: $0) }
+    }
+    do { try file.append(whenFull: &bytes) } catch let refusal as Refusal { giveUp(refusal) }
+  }
+
+  mutating func finish() throws {
+    do {
+      try file?.append(bytes)
+      try file?.finish()
+      memory.makeRoom(afterExportOf: table, from: place)
+    } catch let refusal as Refusal {
+      giveUp(refusal)
+    }
+  }
+
+  private mutating func giveUp(_ refusal: Refusal) {
+    file = nil
+    failure = refusal
+  }
+}
