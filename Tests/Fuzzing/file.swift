@@ -49,9 +49,9 @@ private func rows(styles: [UInt8], texts: [UInt8], sheet: [UInt8], for fields: [
   -> ImportedRows
 {
   func parse(_ xml: [UInt8], with reader: any XMLReader) throws {
-    let stream = try XMLStream(reader) { Refusal(.damaged(path: "f", cause: $0)) }
-    try xml.withUnsafeBytes { try stream.parse($0) }
-    try stream.parse(nil)
+    let parser = try XMLParser { Refusal(.damaged(path: "f", cause: $0)) }
+    try parser.parse(xml).play(to: reader)
+    try parser.parse(nil).play(to: reader)
   }
   let formats = CellFormats()
   let strings = SharedStrings()

@@ -15,7 +15,9 @@ package struct Digest {
   }
 
   package mutating func add(_ bytes: UnsafeBufferPointer<UInt8>) {
-    for byte in bytes { add(byte) }
+    var digest = self
+    for byte in bytes { digest.add(byte) }
+    self = digest
   }
 
   package mutating func add(_ number: UInt64) {

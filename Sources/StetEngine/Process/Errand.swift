@@ -40,30 +40,7 @@ private final class Job {
   }
 
   func start() -> Bool {
-    // The new thread inherits this mask, and so leaves every signal to the others.
-    var all = sigset_t()
-    var usual = sigset_t()
-    sigfillset(&all)
-    pthread_sigmask(SIG_SETMASK, &all, &usual)
-    defer { pthread_sigmask(SIG_SETMASK, &usual, nil) }
-
-    let reference = Unmanaged.passRetained(self)
-    let thread = UnsafeMutablePointer<pthread_t>.allocate(capacity: 1)
-    defer { thread.deallocate() }
-    let code = pthread_create(
-      thread, nil,
-      { argument in
-        if let address: UnsafeMutableRawPointer = argument {
-          Unmanaged<Job>.fromOpaque(address).takeRetainedValue().perform()
-        }
-        return nil
-      }, reference.toOpaque())
-    guard code == 0 else {
-      reference.release()
-      return false
-    }
-    pthread_detach(thread.pointee)
-    return true
+    BackgroundThread.start(perform)
   }
 
   private func perform() {

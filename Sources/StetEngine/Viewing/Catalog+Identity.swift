@@ -19,17 +19,27 @@ extension Catalog {
 
   /// Besides the key: the unique columns, a creation stamp, and those named like a name.
   package static func descriptiveColumns(of table: StoredTable) -> ColumnSet {
-    var columns = ColumnSet()
-    for pattern in table.uniqueKeys { columns.formUnion(ColumnSet(pattern.ownColumns(in: table))) }
-    for (position, column) in table.columns.enumerated() {
-      let name = column.name.lowercased().filter(\.isLetter)
-      if labelEndings.contains(where: name.hasSuffix)
-        || creationBeginnings.contains(where: name.hasPrefix)
-      {
-        columns.insert(position)
-      }
-    }
+    var columns = self.columns(of: table) { name in labelEndings.contains(where: name.hasSuffix) }
+    columns.formUnion(distinguishingColumns(of: table))
     return columns.subtracting(ColumnSet(table.keyColumns))
+  }
+
+  /// The unique columns and a creation stamp, in which two records hardly ever agree.
+  package static func distinguishingColumns(of table: StoredTable) -> ColumnSet {
+    var columns = self.columns(of: table) { name in
+      creationBeginnings.contains(where: name.hasPrefix)
+    }
+    for pattern in table.uniqueKeys { columns.formUnion(ColumnSet(pattern.ownColumns(in: table))) }
+    return columns
+  }
+
+  /// `isWanted` gets the letters of each name, in lower case.
+  private static func columns(of table: StoredTable, where isWanted: (String) -> Bool) -> ColumnSet
+  {
+    ColumnSet(
+      table.columns.indices.filter {
+        isWanted(table.columns[$0].name.lowercased().filter(\.isLetter))
+      })
   }
 
   private func mayReuseKeys(_ table: StoredTable) throws -> Bool {

@@ -91,7 +91,7 @@ enum ImportProblem: Cause {
         + "and for the text put it in quotes, format it as text in a workbook, or add raw"
     case .roundedNumber(let text, let field, let spelled):
       "\(text) in \(field) looks like a long number that a spreadsheet has rounded, so digits may be lost; "
-        + "write all its digits in a column formatted as text, or import with only \(spelled)"
+        + "write all its digits in a column formatted as text, or if it is meant just so, import with only \(spelled)"
     case .misreadText(let text, let field):
       "\(text) in \(field) has letters that were read in the wrong encoding, as other cells have; "
         + "correct them, or edit an export to .xlsx"

@@ -13,6 +13,8 @@ enum WorkbookProblem: Cause {
   case errorInCell(field: String, text: String)
   case formulaWithoutResult(field: String)
   case impossibleDate(field: String, number: String)
+  case mergedCells(range: String)
+  case total(field: String)
   case tooManyRows
   case tooManyColumns
   case tooLarge
@@ -39,6 +41,10 @@ enum WorkbookProblem: Cause {
       "\(field) holds a formula that was never worked out; open the file in a spreadsheet and save it again"
     case .impossibleDate(let field, let number):
       "\(field) holds \(number) formatted as a date, which is no day from the year 1 to 9999; correct the cell or its format"
+    case .mergedCells(let range):
+      "the cells \(range) are merged, so only the first has a value; unmerge them, and fill in or clear the others"
+    case .total(let field):
+      "\(field) holds the total of its column, so this row is no record; delete the row"
     case .tooManyRows:
       "a sheet holds at most \(WorkbookLimits.rows - 1) rows under its header; choose some with where, or export to .csv"
     case .tooManyColumns:

@@ -79,7 +79,11 @@ struct CellJudge {
     }
     // A workbook keeps text as it is, and its reader remarks on any other cell in a field of text.
     let isText = cell.field.form.base == .text && cell.remark?.spelling == nil
-    return !isText && copy.isRetypedCopy(of: stored)
+    guard isText else { return copy.isRetypedCopy(of: stored) }
+    // It may have been made from CSV, though. Nobody garbles a text in these ways on purpose.
+    guard case (.text(let text), .text(let original)) = (cell.value, stored) else { return false }
+    return GarbledText.isMisreading(text, of: original)
+      || (text.contains(UInt8(ascii: "?")) && GarbledText.hasLostLetters(text, of: original))
   }
 
   /// A workbook cannot tell 12.50 from 12.5 or 2.0 from 2, and spreadsheets drop empty texts and the
@@ -94,17 +98,33 @@ struct CellJudge {
     return GarbledText.withPlainLineEnds(original) == GarbledText.withPlainLineEnds(text)
   }
 
-  /// JSON keeps neither the layout of a nested value nor the bounds of an array such as `[0:1]={7,8}`.
+  /// JSON keeps neither the layout of a nested value, nor the bounds of an array such as `[0:1]={7,8}`, nor
+  /// which null a member is.
   private func isSameStructure(_ cell: JudgedCell, as stored: Value) -> Bool {
     guard case (.text(let text), .text(let original)) = (cell.value, stored) else { return false }
     if cell.remark?.kind == .structure {
-      return original.first == UInt8(ascii: "[")
-        && original.drop { $0 != UInt8(ascii: "=") }.dropFirst().elementsEqual(text)
+      let hasBounds = original.first == UInt8(ascii: "[")
+      let members =
+        hasBounds ? Array(original.drop { $0 != UInt8(ascii: "=") }.dropFirst()) : original
+      guard cell.field.typeName.hasPrefix("json") else { return members == text }
+      return Self.withJSONNullsAsNull(members) == text
     }
     guard cell.field.form == .json(.text), cell.remark?.kind != .jsonText,
       let compact = text.withUnsafeBufferPointer(JSONScanner.compacted)
     else { return false }
     return compact == original.withUnsafeBufferPointer(JSONScanner.compacted)
+  }
+
+  /// `{"null",1}` gives `{NULL,1}`. Inside a member the quotes would have backslashes before them.
+  private static func withJSONNullsAsNull(_ array: [UInt8]) -> [UInt8] {
+    let quoted = Array("\"null\"".utf8)
+    var result: [UInt8] = []
+    for byte in array {
+      result.append(byte)
+      guard result.reversed().starts(with: quoted.reversed()) else { continue }
+      result.replaceSubrange((result.count - quoted.count)..., with: "NULL".utf8)
+    }
+    return result
   }
 
   // MARK: Edits
@@ -113,7 +133,7 @@ struct CellJudge {
     let field = cell.field
     if let refusal = cell.remark?.refusal { throw refusal.about(field) }
     let isVouchedFor = !request.mayBeDamaged(field)
-    if handler == .spreadsheetAsText && !isVouchedFor {
+    if handler != .program && !isVouchedFor {
       lessons.noteEdit(cell.value, in: field, line: cell.line)
     }
     guard let remark = cell.remark else { return }

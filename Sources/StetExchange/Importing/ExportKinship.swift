@@ -8,7 +8,7 @@ import StetValues
 /// that still has the 5 agrees with Monday's export in more cells, so that is its source, even if it has
 /// been saved over Tuesday's.
 ///
-/// Agreement can mislead: a sheet that has been imported once holds edits which a later export has too. So
+/// Agreement can mislead: a sheet may hold edits that have been saved, and that a later export has too. So
 /// unless the best match also lies where the file does, the other exports stay as relatives. A relative
 /// only objects to a cell that has just the value which it had, and which the table has no longer.
 struct ExportKinship {
@@ -95,7 +95,8 @@ struct ExportKinship {
     func prefer(_ isLikelier: (Relative) -> Bool) {
       if sources.contains(where: isLikelier) { sources = sources.filter(isLikelier) }
     }
-    prefer { $0.export.time <= origin.modified }
+    // An imported sheet is remembered after it was last saved.
+    prefer { $0.export.time <= origin.modified || $0.export.heading.importID != nil }
     prefer { $0.export.heading.destination == origin.destination }
     prefer { !$0.isReplaced }
     if sources.contains(where: { $0.export.heading.destination == origin.destination }) {

@@ -29,12 +29,13 @@ struct ImportPass {
     preparer = try RowPreparer(file, for: request, in: store)
     matcher = RowMatcher(
       for: request, in: store, handler: file.handler, places: loaded.places, earlier: earlier)
-    stager = RowStager(
+    stager = try RowStager(
       for: request, judge: CellJudge(for: request, of: file, places: loaded.places, intact: intact),
-      earlier: earlier, returning: returning)
+      earlier: earlier, returning: returning, in: store)
   }
 
   var lessons: TableLessons { stager.judge.lessons }
+  var meanings: [Record] { stager.meanings }
 
   mutating func stage() throws -> ImportReport {
     var step = try stageAllRows()

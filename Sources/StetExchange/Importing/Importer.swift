@@ -19,6 +19,7 @@ package struct ImportReport {
 package struct Importer {
   private let store: Store
   private let request: ImportRequest
+  private let memory: ExportMemory?
   private var loaded: LoadedFile
   private var earlier: EarlierExport?
   private var returning: ReturningExport?
@@ -30,6 +31,7 @@ package struct Importer {
   ) throws {
     self.store = store
     self.request = request
+    memory = recollections?.exports
     let ledger = recollections?.ledger
     let input = try open(request.path)
     loaded = try LoadedFile(edited: input, for: request, in: store, ledger: ledger)
@@ -53,18 +55,37 @@ package struct Importer {
         over: loaded, for: request, in: store, earlier: earlier, returning: returning,
         intact: intact)
       do {
-        return try loaded.places.naming { try pass.stage() }
+        let report = try loaded.places.naming { try pass.stage() }
+        if !report.step.changes.isEmpty { try remember(pass.meanings) }
+        return report
       } catch is ImportPass.Misjudged {
         // Each lesson settles its doubt for good, so this ends.
         let lessons = pass.lessons
         intact.formUnion(lessons.columnsFoundIntact)
         if lessons.nullWordsMeanNull {
-          loaded.rows.takeAlternatives(as: .plain) { $0.kind == .nullWord }
+          loaded.rows.takeAlternatives(as: .settled) { $0.kind == .nullWord }
         }
         if lessons.hasApostropheOfExport {
           loaded.rows.takeAlternatives(as: .apostropheRemoved) { $0.kind == .apostropheKept }
         }
       }
     }
+  }
+
+  /// Once this import is saved, its sheet takes the export's place. Otherwise importing the sheet again would
+  /// repeat an edit that someone has since taken back.
+  private func remember(_ rows: [Record]) throws {
+    guard let returning, let memory, loaded.rows.shapes.count == 1, store.options.keepsHistory,
+      !store.options.isDryRun, !store.options.isReadOnly
+    else { return }
+    let id = store.noteImport()
+    var recorder = try ExportRecorder(
+      of: loaded.rows.shapes[0], in: request.table, isWhole: returning.knowsAllKeys,
+      destination: loaded.origin.destination, importID: id, from: store, in: memory)
+    store.rest()
+    for row in rows {
+      try row.withCells { cells in try cells.withUnsafeBufferPointer { try recorder.add($0) } }
+    }
+    try recorder.finish()
   }
 }

@@ -53,6 +53,9 @@ struct ReturningExport {
     }
   }
 
+  /// Whether a key that the file's source lacks was not in the table then.
+  var knowsAllKeys: Bool { witnesses.contains { $0.isSource && $0.knowsAllKeys } }
+
   /// Whether a row that the table lacks was exported, and has been deleted since.
   func wasDeleted(rowWithKey key: Record) -> Bool {
     let digest = key.digest(of: Array(keyColumns.indices))

@@ -22,13 +22,18 @@ struct RowStager {
   private let request: ImportRequest
   private let earlier: EarlierExport?
   private let returning: ReturningExport?
+  /// Nil where nothing is known of an export.
+  private let reusedKeys: ReusedKeys?
+  /// What each row of a returning export means, in the order of its shape.
+  private(set) var meanings: [Record] = []
   private(set) var judge: CellJudge
   private(set) var conflictCount: Int = 0
 
   init(
     for request: ImportRequest, judge: CellJudge, earlier: EarlierExport?,
-    returning: ReturningExport?
-  ) {
+    returning: ReturningExport?, in store: Store
+  ) throws {
+    reusedKeys = earlier == nil && returning == nil ? nil : try ReusedKeys(for: request, in: store)
     self.request = request
     self.judge = judge
     self.earlier = earlier
@@ -41,6 +46,7 @@ struct RowStager {
   {
     let exported = earlier?.values(ofRowWith: row.exportedValues.projected(onto: row.shape.match))
     let values = try intendedValues(of: row, over: existing, exported: exported)
+    if returning != nil { meanings.append(values) }
     guard let existing else {
       return try insert(values, of: row, exported: exported, in: builder)
     }
@@ -166,6 +172,9 @@ struct RowStager {
         record.setting(column, to: exported[column] ?? .null)
       }
     }
+    if reusedKeys?.suggestOtherRecord(changedByThem) == true {
+      return Conflict(.otherRecord, original: original(in: changedByThem))
+    }
     let changedByBoth = changedByThem.filter(change.changedColumns.contains)
     if !changedByBoth.isEmpty {
       return Conflict(.fields(changedByBoth), original: original(in: changedByBoth))
@@ -183,6 +192,9 @@ struct RowStager {
     let columns = isKeyless(change) ? shape.columns : change.changedColumns.ascending
     let changed = export.columnsChanged(among: columns, in: theirs, mine: mine)
     guard !changed.isEmpty else { return nil }
+    if reusedKeys?.suggestOtherRecord(changed) == true {
+      return Conflict(.otherRecord, original: nil)
+    }
     return Conflict(isKeyless(change) ? .changedWithoutKey : .fields(changed), original: nil)
   }
 

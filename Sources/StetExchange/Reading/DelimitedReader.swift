@@ -47,7 +47,8 @@ struct DelimitedReader {
     collector.use(shape: header.fields.compactMap(\.self))
     collector.signs.mayBeCopyText = separator == 9 && !options.isRaw
     collector.signs.hasClientsLayout =
-      options.hasExactClient && !options.isRaw && start.starts(with: Self.clientsHeader(matcher))
+      options.hasExactClient && !options.isRaw
+      && Self.clientsHeaders(matcher).contains(where: start.starts)
 
     quotesMeanText = !zip(names, scanner.cells).contains { name, cell in
       cell.isQuoted && !name.withUnsafeBufferPointer(CellEscapes.needsQuotes)
@@ -102,10 +103,13 @@ struct DelimitedReader {
     }
   }
 
-  private static func clientsHeader(_ matcher: FieldMatcher) -> [UInt8] {
-    var bytes: [UInt8] = []
-    RawCSV.appendHeader(matcher.fields.map(\.name), separator: UInt8(ascii: ","), to: &bytes)
-    return bytes
+  /// The client leaves generated fields out of a table, and has them in a query of it.
+  private static func clientsHeaders(_ matcher: FieldMatcher) -> [[UInt8]] {
+    [matcher.fields, matcher.fields.filter { $0.restriction == nil }].map { fields in
+      var bytes: [UInt8] = []
+      RawCSV.appendHeader(fields.map(\.name), separator: UInt8(ascii: ","), to: &bytes)
+      return bytes
+    }
   }
 
   // MARK: Rows

@@ -17,18 +17,23 @@ struct FileSigns {
   /// `engineWritesCopyText` makes that format likely even in a file with no NULL.
   func settle(_ file: inout ImportedRows, engineWritesCopyText: Bool) {
     guard !file.remarks.isEmpty else { return }
+    // `export` would have put quotes around these.
+    let isCopied = hasClientsLayout && !spellsNull
+    let isForeign =
+      isForeign
+      || (isCopied && file.remarks.contains { $0.kind == .trimmed || $0.kind == .jsonNull })
     if isForeign {
       file.takeAlternatives(as: .apostropheKept) { $0.kind == .apostropheRemoved }
     }
     if spellsNull {
-      file.takeAlternatives(as: .plain) { $0.kind == .nullWord }
-    } else if hasClientsLayout {
-      file.takeAlternatives(as: .plain) { $0.kind == .trimmed || $0.kind == .jsonNull }
+      file.takeAlternatives(as: .settled) { $0.kind == .nullWord }
+    } else if isCopied && isForeign {
+      file.takeAlternatives(as: .settled) { [.trimmed, .jsonNull, .nullLabel].contains($0.kind) }
     }
     for index in file.remarks.indices {
       switch file.remarks[index].kind {
       // The layout alone does not tell: an export has it too, and a person may type NULL into that.
-      case .nullWord where hasClientsLayout && isForeign: file.remarks[index].kind = .plain
+      case .nullWord where isCopied && isForeign: file.remarks[index].kind = .settled
       case .backslash where mayBeCopyText && (hasCopyNull || engineWritesCopyText),
         .tabbedQuotes where mayBeCopyText && hasCopyNull:
         file.remarks[index].refusal = Refusal(.copyText)

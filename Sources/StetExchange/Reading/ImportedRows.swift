@@ -69,8 +69,10 @@ struct Remark {
     case apostropheRemoved, apostropheKept
     /// A bare `NULL` or `\N` that has been read as text.
     case nullWord
-    /// A bare `null` that has been read as NULL, in a field of JSON.
-    case jsonNull
+    /// Such a word that has been read as NULL, although it is also a value of JSON or may be one of an enum.
+    case jsonNull, nullLabel
+    /// The file has shown which of its readings is meant.
+    case settled
     /// An empty cell in a required field, which in a new row stands for the default.
     case blank
     /// A number such as `4.00638E+12`, whose other digits are lost.

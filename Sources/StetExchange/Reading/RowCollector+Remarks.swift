@@ -68,7 +68,7 @@ extension RowCollector {
         signs.spellsNull = true
         return
       }
-      return remarkOnLastCell(mayBeJSON ? .jsonNull : .plain, asWritten: Value(.text(content)))
+      return remarkOnLastCell(mayBeJSON ? .jsonNull : .nullLabel, asWritten: Value(.text(content)))
     }
     guard reader.takesAnyText else { return }
     if CellEscapes.isMadeInert(content) {

@@ -26,7 +26,8 @@ package struct ExportMemory {
   /// Those of one table of the store's database, oldest first.
   func exports(of table: Table, in store: Store) throws -> [RememberedExport] {
     try exports(of: table).filter { export in
-      try store.withView { view in
+      if let id = export.heading.importID, try !store.hasSaved(import: id) { return false }
+      return try store.withView { view in
         let provenance = export.heading.provenance
         if try view.transaction.recognizes(provenance, hasHistoryMoved: false) { return true }
         // An application may have put a new file with the same rows in the old one's place.
@@ -45,7 +46,11 @@ package struct ExportMemory {
 
   /// Drops what the latest export of a table has made one too many.
   func makeRoom(afterExportOf table: Table, from place: String) {
-    let own = exports(of: table).filter { $0.heading.provenance.place == place }
+    let all = exports(of: table).filter { $0.heading.provenance.place == place }
+    let own = all.filter { $0.heading.importID == nil }
+    for sheet in all.filter({ $0.heading.importID != nil }).dropLast(Self.exportsOfOneTable) {
+      unlink(sheet.path)
+    }
     if own.count > Self.exportsOfOneTable {
       // A nightly job's exports must not push out the one that somebody is still editing.
       let replaced = own.indices.first { index in

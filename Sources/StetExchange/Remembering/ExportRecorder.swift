@@ -12,15 +12,16 @@ struct ExportRecorder {
   private var bytes: [UInt8]
   private(set) var failure: Refusal?
 
+  /// `destination` is the digest of the file's path.
   init(
-    of table: Table, _ query: RowQuery, from store: Store, to destination: FileReplacement,
-    in memory: ExportMemory
+    of fields: [Field], in table: Table, isWhole: Bool, destination: Int64, importID: String? = nil,
+    from store: Store, in memory: ExportMemory
   ) throws {
     let provenance = try store.withView { try $0.transaction.provenance(ofWorkOn: [table.stored]) }
     let heading = RememberedExport.Heading(
-      provenance: provenance,
-      destination: RememberedExport.Heading.destination(of: destination.target),
-      isWhole: query.condition == nil, fieldNames: (query.fields ?? table.fields).map(\.name))
+      provenance: provenance, destination: destination, isWhole: isWhole,
+      fieldNames: fields.map(\.name),
+      importID: importID)
     self.memory = memory
     self.table = table
     place = provenance.place

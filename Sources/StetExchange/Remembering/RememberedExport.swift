@@ -13,12 +13,16 @@ struct RememberedExport {
     /// Whether it had all the table's rows.
     let isWhole: Bool
     let fieldNames: [String]
+    /// Set if it is no export but an edited one, as it was imported. It only counts once that import is saved.
+    var importID: String?
 
     private static let version: Value = .integer(1)
 
     var packed: [UInt8] {
       let place = [Value(provenance.place), .blob(provenance.marks.bytes)]
-      let details: [Value] = [.integer(destination), .integer(isWhole ? 1 : 0)]
+      let details: [Value] = [
+        .integer(destination), .integer(isWhole ? 1 : 0), importID.map(Value.init) ?? .null,
+      ]
       let bytes = Record([Self.version] + place + details + fieldNames.map(Value.init)).bytes
       return withUnsafeBytes(of: UInt64(bytes.count).littleEndian, Array.init) + bytes
     }
@@ -71,12 +75,13 @@ struct RememberedExport {
 extension RememberedExport.Heading {
   fileprivate init?(_ record: Record) {
     let values = record.values
-    guard values.count > 5, values[0] == Self.version, let place = values[1].string,
+    guard values.count > 6, values[0] == Self.version, let place = values[1].string,
       case .blob(let packedMarks) = values[2], let marks = Record(packed: packedMarks),
       let destination = values[3].integer
     else { return nil }
     self.init(
       provenance: Provenance(place: place, role: nil, marks: marks), destination: destination,
-      isWhole: values[4] == .integer(1), fieldNames: values[5...].map { $0.string ?? "" })
+      isWhole: values[4] == .integer(1), fieldNames: values[6...].map { $0.string ?? "" },
+      importID: values[5].string)
   }
 }

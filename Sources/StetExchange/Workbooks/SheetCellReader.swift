@@ -28,6 +28,7 @@ struct SheetCellReader {
     case .text: return try append(text: text, isMarkedAsText: cell.format == .text, field: index)
     case .error:
       throw refusal(.errorInCell(field: reader.field.name, text: ValueText.excerpt(text)))
+    case .total: throw refusal(.total(field: reader.field.name))
     case .missingResult: throw refusal(.formulaWithoutResult(field: reader.field.name))
     case .truth: spelling = Array(Self.spelling(ofTruth: text.first != 48, for: reader.field).utf8)
     case .isoDate: spelling = Array(text)
@@ -65,8 +66,18 @@ struct SheetCellReader {
       return try collector.append(value, field: field)
     }
     // The format for text does what quotes do in CSV.
-    let mayBeNull = !isMarkedAsText && (text.isEmpty || CellEscapes.spellsNull(text))
-    try collector.append(text, style: mayBeNull ? .bare : .literal, field: field)
+    guard !isMarkedAsText else { return try collector.append(text, style: .literal, field: field) }
+    // Other text may have come from CSV, with that format's ways of writing.
+    let hasApostrophe = text.first == UInt8(ascii: "'")
+    let reader = collector.readers[field]
+    if text.isEmpty || CellEscapes.spellsNull(text) || (hasApostrophe && !reader.takesAnyText) {
+      return try collector.append(text, style: .bare, field: field)
+    }
+    try collector.append(text, style: .literal, field: field)
+    if hasApostrophe, CellEscapes.isMadeInert(text) {
+      collector.remarkOnLastCell(
+        .apostropheKept, asWritten: Value(.text(text.part(1..<text.count))))
+    }
   }
 
   /// A number, a date or a truth in a field of text may be what a spreadsheet has made of a text.

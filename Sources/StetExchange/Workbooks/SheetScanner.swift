@@ -8,6 +8,8 @@ struct SheetRow {
       case number, text, truth, isoDate, error
       /// A formula that no spreadsheet has worked out.
       case missingResult
+      /// A formula that adds up the cells above it.
+      case total
     }
 
     let column: Int
@@ -37,6 +39,7 @@ final class SheetScanner: XMLReader {
     var start: Int = 0
     var isFormula: Bool = false
     var isInValue: Bool = false
+    var isInFormula: Bool = false
   }
 
   private let strings: SharedStrings
@@ -47,6 +50,8 @@ final class SheetScanner: XMLReader {
   @exclusivity(unchecked) private var column: Int = -1
   @exclusivity(unchecked) private var cell: OpenCell?
   @exclusivity(unchecked) private var text: RichText = RichText()
+  /// The start of the open cell's.
+  private var formula: [UInt8] = []
   /// A few bytes of a sheet can refer to a long text, so those count too.
   private var referredBytes: Int = 0
 
@@ -65,16 +70,22 @@ final class SheetScanner: XMLReader {
         cell?.isInValue = cell?.type != .inlineText
       } else if name.is("f") {
         cell?.isFormula = true
+        cell?.isInFormula = true
+        formula = []
       } else {
         text.open(name, at: row.content.count)
       }
     } else if name.is("row") {
       try openRow(attributes)
+    } else if name.is("mergecell"), let range = attributes["ref"] {
+      try table.note(merged: range)
     }
   }
 
   func add(_ piece: UnsafeBufferPointer<UInt8>) throws {
-    guard let cell, cell.isInValue || text.isInText else { return }
+    guard let cell else { return }
+    if cell.isInFormula { formula += piece.prefix(max(100 - formula.count, 0)) }
+    guard cell.isInValue || text.isInText else { return }
     row.content += piece
     guard row.content.count - cell.start <= Limits.fieldBytes else {
       throw Refusal(line: row.number, .cellTooLong)
@@ -90,8 +101,9 @@ final class SheetScanner: XMLReader {
       cell = nil
       text = RichText()
       try close(open)
-    } else if open.isInValue {
+    } else if open.isInValue || open.isInFormula {
       cell?.isInValue = false
+      cell?.isInFormula = false
     } else {
       text.close(name, in: &row.content)
     }
@@ -125,7 +137,7 @@ final class SheetScanner: XMLReader {
     var place = column + 1
     attributes.forEach { name, value in
       if name.is("r") {
-        place = value.prefix(4).prefix { $0 >= 65 }.reduce(0) { $0 * 26 + Int($1 & 31) } - 1
+        place = CellAddress(value).column
       } else if name.is("s") {
         open.style = value.wholeNumber ?? 0
       } else if name.is("t") {
@@ -153,6 +165,7 @@ final class SheetScanner: XMLReader {
     let kind: SheetRow.Cell.Kind
     switch open.type {
     case .inlineText: kind = .text
+    case .number where open.isFormula && addsUpColumn: kind = .total
     // A formula gives empty text where it means to give nothing.
     case .formulaText where isEmpty: return
     case _ where isEmpty && open.isFormula: kind = .missingResult
@@ -173,6 +186,15 @@ final class SheetScanner: XMLReader {
         column: column, kind: kind,
         format: open.style < formats.count ? formats[open.style] : .number,
         isFormula: open.isFormula, range: open.start..<row.content.count))
+  }
+
+  /// `SUM(C2:C9)` in column C, or `SUBTOTAL(109,…)`, which is what a table's row of totals has.
+  private var addsUpColumn: Bool {
+    if formula.starts(with: "SUBTOTAL(".utf8) { return true }
+    guard formula.starts(with: "SUM(".utf8),
+      let range = CellAddress.corners(of: formula.dropFirst(4).dropLast())
+    else { return false }
+    return range.first.column == column && range.last.column == column
   }
 
   private func replaceWithSharedText(from start: Int) throws {

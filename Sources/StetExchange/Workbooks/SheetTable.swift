@@ -23,6 +23,23 @@ final class SheetTable {
     if firstRows.count == Header.rowsSearched { try chooseHeader() }
   }
 
+  /// Ranges come after all the rows. The cells that one hides would pass for empty ones.
+  func note(merged range: String) throws {
+    if header == nil { try chooseHeader() }
+    let rows = cells.collector.rows.rows
+    guard let header, let (first, last) = CellAddress.corners(of: range.utf8),
+      let top = rows.first?.line,
+      let bottom = rows.last?.line, last.row >= top, first.row <= bottom,
+      header.fields.indices.contains(where: { column in
+        column >= first.column && column <= last.column
+          && header.fields[column].map(cells.collector.takes) == true
+      })
+    else { return }
+    throw Refusal(
+      line: max(first.row, top), cause: WorkbookProblem.mergedCells(range: String(range.prefix(24)))
+    )
+  }
+
   func finish() throws -> ImportedRows {
     if header == nil { try chooseHeader() }
     cells.collector.rows.handler = .spreadsheetAsWorkbook

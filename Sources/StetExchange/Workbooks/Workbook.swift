@@ -57,13 +57,13 @@ struct Workbook {
     places.sheet = sheet.name
     try archive.admit(sheet.part)
     let strings = SharedStrings()
-    if let part = part("sharedStrings") { try XMLStream.read(part, of: archive, with: strings) }
+    if let part = part("sharedStrings") { try strings.read(part, of: archive) }
     let styles = CellFormats()
-    if let part = part("styles") { try XMLStream.read(part, of: archive, with: styles) }
+    if let part = part("styles") { try styles.read(part, of: archive) }
     let table = SheetTable(matcher: matcher, places: places, countsFrom1904: countsFrom1904)
     let scanner = SheetScanner(
       strings: strings, formats: styles.formats, in: archive.name, into: table)
-    try XMLStream.read(sheet.part, of: archive, with: scanner)
+    try scanner.read(sheet.part, of: archive)
     return try table.finish()
   }
 
@@ -101,7 +101,7 @@ struct Workbook {
 
   private func holdsData(_ sheet: Sheet) throws -> Bool {
     let finder = ValueFinder()
-    try XMLStream.read(sheet.part, of: archive, with: finder)
+    try finder.read(sheet.part, of: archive)
     return finder.hasEnough
   }
 
@@ -143,7 +143,7 @@ private final class ElementReader: XMLReader {
     _ part: String, of archive: ZipArchive, _ body: @escaping (XMLName, XMLAttributes) -> Void
   ) throws {
     let reader = ElementReader(body, tooMany: archive.damage("\(part) has too many entries"))
-    try XMLStream.read(part, of: archive, with: reader)
+    try reader.read(part, of: archive)
   }
 
   private init(_ body: @escaping (XMLName, XMLAttributes) -> Void, tooMany: Refusal) {

@@ -54,7 +54,7 @@ final class ZipArchive {
   }
 
   /// Hands `body` a member piece by piece, for as long as it returns true.
-  func read(_ member: String, _ body: (UnsafeRawBufferPointer) throws -> Bool) throws {
+  func read(_ member: String, _ body: ([UInt8]) throws -> Bool) throws {
     try admit(member)
     guard var rest = size(of: member), let file = zip.openMember(handle, member, Self.ignoringCase)
     else { throw damage("\(member): \(String(cString: zip.archiveError(handle)))") }
@@ -67,7 +67,7 @@ final class ZipArchive {
       guard count >= 0 else { throw damage("\(member): \(String(cString: zip.memberError(file)))") }
       guard count <= rest else { throw damage("\(member) is longer than it says") }
       rest -= UInt64(count)
-      guard count > 0, try body(UnsafeRawBufferPointer(rebasing: buffer[..<Int(count)])) else {
+      guard count > 0, try body(Array(buffer[..<Int(count)])) else {
         return
       }
     }

@@ -33,10 +33,20 @@ package struct Exporter {
     _ table: Table, _ query: RowQuery, from store: Store, to file: FileReplacement,
     notingIn recollections: Recollections?
   ) throws -> Report {
+    var query = query
+    // The engine's own client takes no column for a generated field.
+    if isRaw && query.fields == nil {
+      query.fields = table.fields.filter {
+        !table.isPlain || table.stored.columns[$0.column].generator == nil
+      }
+    }
     let fields = query.fields ?? table.fields
     let mayReturn = format != .sql && table.stored.hasIdentity
     var recorder = try (mayReturn ? recollections : nil).map { recollections in
-      try ExportRecorder(of: table, query, from: store, to: file, in: recollections.exports)
+      try ExportRecorder(
+        of: fields, in: table, isWhole: query.condition == nil,
+        destination: RememberedExport.Heading.destination(of: file.target), from: store,
+        in: recollections.exports)
     }
     var writer = try writer(fields: fields, of: table, in: store)
     let workbook = format == .workbook ? try WorkbookPacker(into: file) : nil

@@ -3,7 +3,7 @@ import StetValues
 
 /// Tells whether `import` would read a spelling back as the value that it stands for, both in this
 /// table and in an empty one like it, where no values reveal what a column holds.
-struct RoundTrip {
+final class RoundTrip {
   private let readers: [CellReader]
   private let form: Form?
   private let isRequired: Bool

@@ -10,6 +10,18 @@ extension Store {
     view.apply(.patch(id))
   }
 
+  /// Gives the last step an id like a patch's, by which `hasSaved(import:)` can tell what became of it.
+  package func noteImport() -> String {
+    let id = "import-" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+    notePatch(id)
+    return id
+  }
+
+  /// False again once that save has been reverted.
+  package func hasSaved(import id: String) throws -> Bool {
+    try options.keepsHistory && reading { try standingSave(ofPatch: id) } != nil
+  }
+
   /// Refuses a patch that an open sandbox holds, or a save that has not been reverted.
   package func requireUnapplied(patch id: String) throws {
     guard !view.stack.drafts.contains(where: { $0.patches.contains(id) }) else {

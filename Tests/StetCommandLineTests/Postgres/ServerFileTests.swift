@@ -50,7 +50,10 @@ import Testing
 
   private struct Trial {
     let database: PostgresDatabase
-    let zone: String
+
+    init(on database: PostgresDatabase) {
+      self.database = database
+    }
 
     /// `t` has random rows of a few random types, and `e` is an empty table like it.
     init(seed: Int) throws {
@@ -65,7 +68,7 @@ import Testing
         }
         return "(\(id), \(values.joined(separator: ", ")))"
       }
-      zone = dice.pick("UTC", "America/New_York")
+      let zone = dice.pick("UTC", "America/New_York")
       database = try PostgresDatabase(
         """
         CREATE TYPE mood AS ENUM ('happy', '-sad', 'NULL'); CREATE TYPE pair AS (n int, s text);
@@ -171,6 +174,25 @@ import Testing
       "\\copy (SELECT id, s FROM t WHERE id = 6) to '\(database.folder.path("t.tsv"))' with (header)"
     )
     #expect(try database.refuse("import e t.tsv").contains("text format of PostgreSQL's COPY"))
+  }
+
+  @Test func generatedFieldsAndLabelsAreAsCopyHasThem() throws {
+    let database = try PostgresDatabase(
+      """
+      CREATE TYPE word AS ENUM ('NULL');
+      CREATE TABLE t(id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED, s text, w word, a jsonb[]);
+      CREATE TABLE e(LIKE t INCLUDING ALL);
+      INSERT INTO t(id, s, w, a) VALUES (1, '''+47', 'NULL', '{"null",NULL}'), (2, '  ', NULL, NULL)
+      """)
+    let trial = Trial(on: database)
+    try database.rows("\\copy t to '\(trial.path("t.csv"))' csv header")
+    #expect(
+      try !database.accept("import e t.csv", "done", "export t raw.csv raw").contains("warning"))
+    try trial.expectEqualTables("import")
+    try database.rows("\\copy e from '\(trial.path("raw.csv"))' csv header")
+    try trial.expectEqualTables("export")
+    try database.rows("SELECT json_agg(t) FROM t \\g '\(trial.path("t.json"))'")
+    #expect(try database.accept("import t t.json", "cancel").contains("2 unchanged"))
   }
 
   @Test func aPatchIsAppliedInAFewRoundTrips() throws {

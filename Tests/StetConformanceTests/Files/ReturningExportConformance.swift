@@ -123,6 +123,40 @@ import Testing
   }
 
   @Test(arguments: Backend.engines, ["p.csv", "edited.csv"])
+  func aSavedImportIsWhatTheSheetHasSeen(backend: Backend, name: String) throws {
+    let bench = try Bench(backend, Self.schema)
+    try bench.accept("export p p.csv")
+    try bench.folder.write(
+      name, "id,name,stock\n1,bolt,50\n2,nutt,6\n3,screw,7\n4,washer,8\n5,gear,1\n")
+    try bench.accept(
+      "import p \(name)", "cancel", "import p \(name)", "done", "revert", "done",
+      "import p \(name)", "done")
+    try bench.application("UPDATE p SET stock = 5 WHERE id = 1; DELETE FROM p WHERE id = 5")
+    try bench.edit(name, replacing: "nutt", with: "M4 nut")
+    #expect(
+      try bench.accept("import p \(name)", "resolve theirs", "done").contains(
+        "2 conflicts resolved"))
+    #expect(
+      try bench.rows(Self.everything) == ["1|bolt|5", "2|M4 nut|6", "3|screw|7", "4|washer|8"])
+  }
+
+  @Test(arguments: Backend.engines, ["", "against old.csv"])
+  func anEditDoesNotLandOnTheRecordThatHasTakenItsKey(backend: Backend, option: String) throws {
+    let bench = try Bench(
+      backend,
+      "CREATE TABLE u(code TEXT PRIMARY KEY, login TEXT UNIQUE, plan TEXT); INSERT INTO u VALUES ('a', 'ada', 'free')"
+    )
+    try bench.accept("export u old.csv")
+    try bench.edit("old.csv", replacing: "free", with: "pro", savingAs: "new.csv")
+    let before = try bench.contents(
+      after: "DELETE FROM u; INSERT INTO u VALUES ('a', 'bo', 'free')")
+    #expect(
+      try bench.accept("import u new.csv \(option)", "resolve theirs", "done").contains(
+        "may be another record"))
+    #expect(try bench.contents() == before)
+  }
+
+  @Test(arguments: Backend.engines, ["p.csv", "edited.csv"])
   func aJobThatExportsAndImportsAgainAndAgainMeetsNoConflict(backend: Backend, edited: String)
     throws
   {

@@ -53,10 +53,23 @@ import Testing
     #expect(try bench.contents() == bench.contentsOfTwin(after: others + sql))
   }
 
+  @Test(arguments: Backend.engines)
+  func aWorkbookThatWasMadeFromCSVHasThatFormatsDamage(backend: Backend) throws {
+    let bench = try Bench(
+      backend,
+      "CREATE TABLE t(id KEY, s TEXT); INSERT INTO t VALUES (1, 'Müller'), (2, '+49 30'), (3, '02134'), (4, 'a')"
+    )
+    try write(
+      #"for row in [['id', 's'], [1, 'M\xc3\xbcller'], [2, "'+49 30"], [3, 2134], [4, "'+47"]]: sheet.append(row)"#,
+      in: bench)
+    try bench.accept("import t f.xlsx", "done")
+    #expect(try bench.rows("SELECT s FROM t ORDER BY id") == ["Müller", "+49 30", "02134", "+47"])
+  }
+
   /// Each sets up `book` and its first `sheet`, and must give the same row.
   @Test(
     arguments: Backend.each(with: [
-      ("sheet.append(['Prices']); sheet.append([]); fill(sheet)", ""),
+      ("sheet.append(['Prices']); sheet.append([]); fill(sheet); sheet.merge_cells('A1:G1')", ""),
       ("book.epoch = utils.datetime.CALENDAR_MAC_1904; fill(sheet)", ""),
       ("book.iso_dates = True; fill(sheet)", ""),
       (
@@ -103,6 +116,11 @@ import Testing
         "fill(sheet); fill(book.create_sheet('More'))",
         "has data in several sheets: Sheet, More; choose one with sheet NAME"
       ),
+      (
+        "fill(sheet); sheet.append([8]); sheet.merge_cells('B2:B3')",
+        "row 2: the cells B2:B3 are merged"
+      ),
+      ("fill(sheet); sheet['C3'] = '=SUM(C2:C2)'", "cell C3: n holds the total of its column"),
       ("pass", "the file is empty"),
     ]))
   func oneBadCellStagesNothing(backend: Backend, python: String, message: String) throws {
