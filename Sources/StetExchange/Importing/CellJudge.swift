@@ -79,7 +79,10 @@ struct CellJudge {
     }
     // A workbook keeps text as it is, and its reader remarks on any other cell in a field of text.
     let isText = cell.field.form.base == .text && cell.remark?.spelling == nil
-    guard isText else { return copy.isRetypedCopy(of: stored) }
+    guard isText else {
+      return cell.field.form == .text
+        ? copy.isTypedCopy(of: stored) : copy.isRetypedCopy(of: stored)
+    }
     // It may have been made from CSV, though. Nobody garbles a text in these ways on purpose.
     guard case (.text(let text), .text(let original)) = (cell.value, stored) else { return false }
     return GarbledText.isMisreading(text, of: original)

@@ -21,9 +21,6 @@ struct DamagedCopy {
   private static let digitLimit: Int = 15
   /// The width to which it rounds a fraction that has no format.
   private static let generalWidth: Int = 11
-  private static let months: [String] = [
-    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
-  ]
 
   /// `spelling` is the cell as it was written, where its value does not tell that.
   init(_ value: Value?, spelling: [UInt8]?, in field: Field) {
@@ -48,9 +45,20 @@ struct DamagedCopy {
     guard case .text(let original) = stored else { return false }
     let isTruth = ["TRUE", "FALSE"].contains { text.elementsEqual($0.utf8) }
     return (isTruth && original.elementsEqual(text) { $0.asciiLowercased == $1.asciiLowercased })
-      || Self.withoutThousandsMarks(original) == text
-      || Self.timeOfDay(text).map { $0 == Self.timeOfDay(original) } == true
-      || dayAndMonth.map(Self.daysAndMonths(in: original).contains) == true
+      || Self.withoutThousandsMarks(original) == text || isAmount(copying: original)
+      || isOverflow(of: original) || TextTakenForTime.isCopy(text, of: original)
+  }
+
+  /// For a workbook's cell that holds a date or a number, and so shows that a spreadsheet has read it as
+  /// one. How it was written, with its currency, is then in the cell's format.
+  func isTypedCopy(of stored: Value) -> Bool {
+    guard !isRetypedCopy(of: stored) else { return true }
+    guard case .text(let original) = stored else { return false }
+    if let date = text.withUnsafeBufferPointer({ WrittenDate($0) }) {
+      return TextTakenForTime.couldRead(original, as: date.moment)
+    }
+    guard let amount = Amount(original), let digits else { return false }
+    return amount.units.contains { $0 != "%" } && amount.readings.contains(digits)
   }
 
   /// Whether it is the stored text after a trip through another encoding, or with other line ends.
@@ -70,9 +78,7 @@ struct DamagedCopy {
     if let digits, !field.affinity.isNumeric || keptDigits != nil {
       found.append(.number(digits))
     }
-    if let (day, month) = dayAndMonth.map({ ($0[0], $0[1]) }) {
-      found.append(.time(day + month, -1))
-    }
+    if let parts = TextTakenForTime.shortDate(text) { found.append(.time(parts.sum, -1)) }
     let mayBeGarbled = text.contains { $0 == UInt8(ascii: "?") || $0 >= 0x80 }
     return found + (mayBeGarbled ? [.ascii(GarbledText.plainCharacters(of: text))] : [])
   }
@@ -89,7 +95,7 @@ struct DamagedCopy {
     if let plain = withoutThousandsMarks(text), let digits = Digits(of: .text(plain)) {
       found.append(.number(digits))
     }
-    return found + daysAndMonths(in: text).prefix(1).map { .time($0[0] + $0[1], -1) }
+    return found + TextTakenForTime.shortDates(madeOf: text).prefix(1).map { .time($0.sum, -1) }
       + GarbledText.plainCharacters(ofCopiesOf: text).map(Likeness.ascii)
   }
 
@@ -114,6 +120,24 @@ struct DamagedCopy {
     return [Habit.decimalPoint, .decimalComma].compactMap(number.plain).first { plain in
       plain.count < text.count && plain.first == text.first && plain.last == text.last
     }
+  }
+
+  /// `5.00%` for `5%`, `$1,000.00` for `$1000`, `-5` for `(5)` or `5-`, and `1000.5` for `1,000.50`.
+  /// A spreadsheet keeps the unit.
+  private func isAmount(copying original: [UInt8]) -> Bool {
+    let hasAccountantsSign =
+      original.first == UInt8(ascii: "(") || original.last == UInt8(ascii: "-")
+    guard let stored = Amount(original),
+      !stored.units.isEmpty || hasAccountantsSign || Self.withoutThousandsMarks(original) != nil,
+      let copy = Amount(text)
+    else { return false }
+    return stored.units == copy.units && !stored.readings.isDisjoint(with: copy.readings)
+  }
+
+  /// A hash such as `12e4567` reads as a number too large to hold, and comes back as the largest.
+  private func isOverflow(of original: [UInt8]) -> Bool {
+    text.starts(with: "1.797693134862".utf8)
+      && Double(String(decoding: original, as: UTF8.self))?.isInfinite == true
   }
 
   /// How many digits it has kept, if it is spelled as a number that a spreadsheet has rounded.
@@ -194,38 +218,21 @@ struct DamagedCopy {
         && moment.remainder(Moment.day) == cut.remainder(Moment.day)
     }
   }
+}
 
-  /// `09:00`, `9:00:00` and `9:00:00 AM` all give the same.
-  private static func timeOfDay(_ text: [UInt8]) -> Moment? {
-    guard text.count <= 12, text.contains(UInt8(ascii: ":")) else { return nil }
-    return ("1/1/2000 ".utf8 + text).withUnsafeBufferPointer(SpelledDate.init)?.iso(order: [])
-      .withUnsafeBufferPointer { WrittenDate($0) }?.moment
-  }
+/// A number with a currency or a percent sign, or with neither.
+private struct Amount {
+  let units: [Unicode.Scalar]
+  /// With a decimal point, and with a decimal comma.
+  let readings: Set<Digits>
 
-  // MARK: Text
-
-  /// For `2-Sep`, which is what becomes of `SEPT2` and of `9-2`, and `Mar-26`, of `2026-03`.
-  private var dayAndMonth: [Int]? {
-    guard text.count <= 6 else { return nil }
-    let parts = String(decoding: text, as: UTF8.self).lowercased().split(separator: "-").map(
-      String.init)
-    guard parts.count == 2, let day = parts.compactMap({ Int($0) }).first,
-      let month = parts.compactMap(Self.months.firstIndex).first
-    else { return nil }
-    return [day, month + 1]
-  }
-
-  private static func daysAndMonths(in text: [UInt8]) -> [[Int]] {
-    guard text.count <= 12, text.last.map({ $0 &- 48 < 10 }) == true else { return [] }
-    let word = String(decoding: text, as: UTF8.self).lowercased()
-    if let month = months.firstIndex(where: word.hasPrefix),
-      let day = Int(word.drop(while: \.isLetter))
-    {
-      return (1...31).contains(day) ? [[day, month + 1]] : []
+  init?(_ text: [UInt8]) {
+    let bare = text.filter { $0 != UInt8(ascii: "%") }
+    guard let number = bare.withUnsafeBufferPointer(SpelledNumber.init) else { return nil }
+    units = String(decoding: text, as: UTF8.self).unicodeScalars.filter { scalar in
+      scalar == "%" || SpelledNumber.currencies.contains(scalar)
     }
-    let numbers = word.split { $0 == "-" || $0 == "/" }.map { Int($0) ?? 0 }
-    if numbers.count == 2, numbers[0] >= 1900 { return [[numbers[0] % 100, numbers[1]]] }
-    return numbers.count == 2 && numbers.allSatisfy((1...31).contains)
-      ? [numbers, numbers.reversed()] : []
+    let spellings = [Habit.decimalPoint, .decimalComma].compactMap(number.plain)
+    readings = Set(spellings.compactMap { Digits(of: .text($0)) })
   }
 }

@@ -1,5 +1,6 @@
 /// A number as spreadsheets format it: `1.234,5`, `1 234`, `(12.50)`, `$3`, `7-`.
 struct SpelledNumber {
+  static let currencies: [Unicode.Scalar] = ["$", "€", "£", "¥", "₹"]
   private static let point: UInt8 = UInt8(ascii: ".")
   private static let comma: UInt8 = UInt8(ascii: ",")
 
@@ -21,7 +22,7 @@ struct SpelledNumber {
         signs += 1
         return true
       }
-      return scalar.properties.isWhitespace || "$€£¥₹".unicodeScalars.contains(scalar)
+      return scalar.properties.isWhitespace || Self.currencies.contains(scalar)
     }
     while let first = rest.first, first == "+" || strips(first) { rest.removeFirst() }
     while let last = rest.last, strips(last) { rest.removeLast() }

@@ -9,6 +9,7 @@ enum CellFormat: Equatable {
   case text
   /// `00000`, as for a postal code.
   case digits(width: Int)
+  case percentage
   case day
   /// `d-mmm` and `mmm-yy`, which a spreadsheet picks when it takes `SEPT2` or `2026-03` for a date.
   case dayAndMonth, monthAndYear
@@ -20,6 +21,7 @@ enum CellFormat: Equatable {
   init(builtIn number: Int) {
     self =
       switch number {
+      case 9, 10: .percentage
       case 14, 15, 27...31, 34...36, 50...58: .day
       case 16: .dayAndMonth
       case 17: .monthAndYear
@@ -51,7 +53,7 @@ enum CellFormat: Equatable {
       self = .dayAndTime(isInUTC: code.filter { $0 != "\\" }.holds("UTC"))
     case _ where hasTime: self = .time
     case _ where hasDay || letters.contains("m"): self = .day
-    default: self = .number
+    default: self = letters.contains("%") ? .percentage : .number
     }
   }
 

@@ -103,13 +103,16 @@ struct SheetCellReader {
     guard
       let number = Numeral(text.withoutPadding)?.approximation
         ?? Double(String(decoding: text, as: UTF8.self)),
-      number.isFinite
+      abs(number) < .greatestFiniteMagnitude / 100
     else {
       spelling += text
       return true
     }
     switch cell.format {
-    case .number, .text:
+    case .percentage where field.form == .text:
+      SheetNumber.append(number * 100, writtenAs: text, isResult: true, for: field, to: &spelling)
+      spelling.append(UInt8(ascii: "%"))
+    case .number, .text, .percentage:
       SheetNumber.append(
         number, writtenAs: text, isResult: cell.isFormula, for: field, to: &spelling)
     case .digits(let width):

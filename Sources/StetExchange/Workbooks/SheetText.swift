@@ -8,9 +8,9 @@ enum SheetText {
   /// Appends the element `<t>`. `text` is UTF-8.
   static func appendElement(_ text: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
     let hasLooseSpace = text.contains { $0 < 32 } || text.first == 32 || text.last == 32
-    bytes += (hasLooseSpace ? "<t xml:space=\"preserve\">" : "<t>").utf8
+    bytes.append(markup: hasLooseSpace ? "<t xml:space=\"preserve\">" : "<t>")
     append(text, to: &bytes)
-    bytes += "</t>".utf8
+    bytes.append(markup: "</t>")
   }
 
   static func append(_ text: UnsafeBufferPointer<UInt8>, to bytes: inout [UInt8]) {
@@ -81,14 +81,9 @@ enum SheetText {
   }
 }
 
-enum SheetName {
-  /// A sheet's name has at most 31 units of UTF-16, and lacks some characters.
-  static func of(_ table: String) -> String {
-    var name = ""
-    for scalar in table.unicodeScalars where name.utf16.count + UTF16.width(scalar) <= 31 {
-      let isAllowed = scalar.value >= 32 && !"[]:*?/\\'".unicodeScalars.contains(scalar)
-      name.unicodeScalars.append(isAllowed ? scalar : "_")
-    }
-    return name.isEmpty ? "_" : name
+extension [UInt8] {
+  /// A sheet is mostly tags, and going through `String` for each would cost a tenth of an export.
+  @inline(__always) mutating func append(markup: StaticString) {
+    markup.withUTF8Buffer { append(contentsOf: $0) }
   }
 }

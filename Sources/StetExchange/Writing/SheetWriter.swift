@@ -59,7 +59,7 @@ struct SheetWriter: RowWriter {
         append(text: $0, style: .heading, to: &bytes)
       }
     }
-    bytes += "</row>".utf8
+    bytes.append(markup: "</row>")
   }
 
   mutating func append(_ cell: Cell, position: Int, to bytes: inout [UInt8]) throws {
@@ -69,7 +69,7 @@ struct SheetWriter: RowWriter {
     let mayBeEmpty = !(isRowBlank && position == columns.count - 1)
     if cell.isNull, mayBeEmpty, column.trip.isUsual(cell) {
       appendOpening(style: column.style, to: &bytes)
-      return bytes += "/>".utf8
+      return bytes.append(markup: "/>")
     }
     isRowBlank = false
     if appendTyped(cell, in: column, to: &bytes) { return }
@@ -81,17 +81,17 @@ struct SheetWriter: RowWriter {
     try spelling.withUnsafeBufferPointer { try append(checking: $0, in: column, to: &bytes) }
   }
 
-  func endRow(_ bytes: inout [UInt8]) { bytes += "</row>".utf8 }
+  func endRow(_ bytes: inout [UInt8]) { bytes.append(markup: "</row>") }
 
-  func finish(_ bytes: inout [UInt8]) { bytes += "</sheetData></worksheet>".utf8 }
+  func finish(_ bytes: inout [UInt8]) { bytes.append(markup: "</sheetData></worksheet>") }
 
   private mutating func startRow(_ bytes: inout [UInt8]) throws {
     rowNumber += 1
     guard rowNumber <= WorkbookLimits.rows else { throw Refusal(WorkbookProblem.tooManyRows) }
     isRowBlank = true
-    bytes += "<row r=\"".utf8
+    bytes.append(markup: "<row r=\"")
     NumberText.append(Int64(rowNumber), to: &bytes)
-    bytes += "\">".utf8
+    bytes.append(markup: "\">")
   }
 
   // MARK: Numbers, dates and truths
@@ -104,7 +104,7 @@ struct SheetWriter: RowWriter {
     if let truth = column.truths?.truth(of: cell) {
       spelling += (truth ? "TRUE" : "FALSE").utf8
       if column.trip.holds(spelling[...], style: .raw, for: cell) {
-        bytes += (truth ? "<c t=\"b\"><v>1</v></c>" : "<c t=\"b\"><v>0</v></c>").utf8
+        bytes.append(markup: truth ? "<c t=\"b\"><v>1</v></c>" : "<c t=\"b\"><v>0</v></c>")
         return true
       }
       spelling.removeAll(keepingCapacity: true)
@@ -162,9 +162,9 @@ struct SheetWriter: RowWriter {
 
   private func appendNumber(style: SheetStyle, to bytes: inout [UInt8]) {
     appendOpening(style: style, to: &bytes)
-    bytes += "><v>".utf8
+    bytes.append(markup: "><v>")
     bytes += spelling
-    bytes += "</v></c>".utf8
+    bytes.append(markup: "</v></c>")
   }
 
   // MARK: Text
@@ -212,14 +212,14 @@ struct SheetWriter: RowWriter {
   private func append(text: UnsafeBufferPointer<UInt8>, style: SheetStyle, to bytes: inout [UInt8])
   {
     appendOpening(style: style, to: &bytes)
-    bytes += " t=\"inlineStr\"><is>".utf8
+    bytes.append(markup: " t=\"inlineStr\"><is>")
     SheetText.appendElement(text, to: &bytes)
-    bytes += "</is></c>".utf8
+    bytes.append(markup: "</is></c>")
   }
 
   private func appendOpening(style: SheetStyle, to bytes: inout [UInt8]) {
-    guard style != .general else { return bytes += "<c".utf8 }
-    bytes += "<c s=\"".utf8
+    guard style != .general else { return bytes.append(markup: "<c") }
+    bytes.append(markup: "<c s=\"")
     NumberText.append(Int64(style.rawValue), to: &bytes)
     bytes.append(UInt8(ascii: "\""))
   }

@@ -19,7 +19,12 @@ import Testing
   @Test(
     arguments: Backend.each(with: [
       ("Müller", "MÃ¼ller"), ("Łódź", "Å\u{81}Ã³dÅº"), ("Müller", "M√ºller"), ("Łódź", "Lódz"),
-      ("1,000", "1000"), ("12 500", "12500"),
+      ("1,000", "1000"), ("12 500", "12500"), (".07%", "0.07%"), ("5%", "5.00%"), ("$5", "$5.00"),
+      ("(5)", "-5"), ("5-", "-5"), ("1,000.50", "1000.5"), ("1/2", "01/02/26"),
+      ("1/2/2026", "01/02/26"), ("Jan 5", "01/05/26"), ("March 2026", "03/01/26"),
+      ("1:2:3", "01:02:03 AM"), ("25:00", "25:00:00"), ("2 am", "02:00:00 AM"),
+      ("2026-1-1", "2026-01-01"), ("12e4567", "1.79769313486232E+308"),
+      ("12:30:45.5", "12:30:45.50"),
     ]))
   func aDamagedCopyLeavesTheValue(backend: Backend, stored: String, copy: String) throws {
     let bench = try bench(backend, holding: ["'\(stored)'"], file: "id,s\n1,\(copy)\n")
@@ -33,6 +38,8 @@ import Testing
   /// Each is what the table holds, a file, and what the table must then hold.
   @Test(
     arguments: Backend.each(with: [
+      (["'$5'", "'5%'"], "id,s\n1,5\n2,6%\n", ["5", "6%"]),
+      (["'1/2/2026'", "'Jan 5'"], "id,s\n1,2026-01-02\n2,01/06/26\n", ["2026-01-02", "01/06/26"]),
       (["'Łódź'"], "id,s\n1,Lodz\n", ["Lodz"]), (["'MÃ¼ller'"], "id,s\n1,Müller\n", ["Müller"]),
       (["'0042'", "'0043'"], "id,s\n1,42\n2,0043\n", ["42", "0043"]),
       (["'0042'", "'0043'", "'0044'"], "id,s\n1,42\n2,0043\n3,44\n", ["0042", "0043", "0044"]),

@@ -66,6 +66,20 @@ import Testing
     #expect(try bench.rows("SELECT s FROM t ORDER BY id") == ["Müller", "+49 30", "02134", "+47"])
   }
 
+  @Test(arguments: Backend.engines)
+  func textThatBecameADateOrAnAmountStaysAsItWas(backend: Backend) throws {
+    let bench = try Bench(
+      backend,
+      "CREATE TABLE t(id KEY, s TEXT); INSERT INTO t VALUES (1, '1/2'), (2, 'March 2026'), (3, '$5'), (4, 'Jan 5')"
+    )
+    try write(
+      "for row in [['id', 's'], [1, date(2026, 1, 2)], [2, date(2026, 3, 1)], [3, 5], [4, date(2026, 1, 6)]]: sheet.append(row)",
+      in: bench)
+    try bench.accept("import t f.xlsx", "done")
+    #expect(
+      try bench.rows("SELECT s FROM t ORDER BY id") == ["1/2", "March 2026", "$5", "2026-01-06"])
+  }
+
   /// Each sets up `book` and its first `sheet`, and must give the same row.
   @Test(
     arguments: Backend.each(with: [
@@ -77,6 +91,7 @@ import Testing
         ""
       ),
       ("fill(sheet); sheet['B2'] = 42; sheet['B2'].number_format = '00000'", ""),
+      ("fill(sheet); sheet['D2'].number_format = '0.0%'", ""),
       ("fill(book.create_sheet('Data'))", ""),
       ("sheet.append(['notes']); fill(book.create_sheet('T'))", ""),
       ("sheet.append(['notes']); fill(book.create_sheet('My data'))", "sheet \"my data\""),
