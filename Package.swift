@@ -46,7 +46,8 @@ let package = Package(
     .target(
       name: "StetExchange",
       dependencies: [
-        "StetDrafts", "StetValues", "StetEngine", "StetSaving", "StetStore", "CStetDigest",
+        "StetDrafts", "StetValues", "StetEngine", "StetSaving", "StetSQLite", "StetStore",
+        "CStetDigest",
       ],
       linkerSettings: [.linkedLibrary("md", .when(platforms: [.linux]))]),
     .target(

@@ -77,13 +77,20 @@ final class InteractiveShell: Terminal {
 
   func reloadTypedLines() { editor.reloadHistory() }
 
-  func confirm(_ question: String) -> Bool {
+  func answer(to question: String) -> String? {
     clearScreenForPerson()
-    defer { Interruption.take() }
-    guard case .line(let answer) = editor.readAnswer(prompt: question + " [y/N] ") else {
-      return false
+    defer {
+      Interruption.take()
+      ProgressLine.start()
     }
-    return ["y", "yes"].contains(answer.filter { !$0.isWhitespace }.lowercased())
+    guard case .line(let answer) = editor.readAnswer(prompt: question) else { return nil }
+    return answer
+  }
+
+  func withoutProgress<Result>(_ body: () throws -> Result) rethrows -> Result {
+    ProgressLine.stop()
+    defer { ProgressLine.start() }
+    return try body()
   }
 
   func edit(fileAt path: String) throws {

@@ -9,7 +9,7 @@ extension Workbench {
     try reset(to: original())
     try run(
       [stet, database], input: "import rows.csv\ndone\nexport! own.xlsx where id > 1000000\n")
-    // Most programs share their texts among cells, and give each cell its address.
+    // Unlike stet, most programs give each cell its address.
     let resaving = "import openpyxl; openpyxl.load_workbook('own.xlsx').save('other.xlsx')"
     try run(["/usr/bin/python3", "-c", resaving], input: "")
     try run(["rm", "-r", "stet/exports"], input: "")

@@ -154,12 +154,12 @@ extension Workbench {
     print("\n| \(titles.joined(separator: " | ")) |\n|\(titles.map { _ in "---|" }.joined())")
   }
 
-  private func row(_ cells: String...) {
+  func row(_ cells: String...) {
     print("| \(cells.joined(separator: " | ")) |")
     fflush(nil)
   }
 
-  private func duration(_ seconds: Double) -> String {
+  func duration(_ seconds: Double) -> String {
     String(format: seconds < 0.01 ? "%.2f ms" : "%.0f ms", seconds * 1000)
   }
 

@@ -5,7 +5,7 @@ func runBenchmark(stet: String, parts wanted: ArraySlice<String>) throws {
     ("pending", workbench.measurePendingRows), ("size", workbench.compareSizes),
     ("terminal", workbench.measureTerminal),
     ("lock", workbench.measureLock), ("files", workbench.compareFormats),
-    ("postgres", workbench.compareOnServer),
+    ("source", workbench.measureSecondDatabase), ("postgres", workbench.compareOnServer),
   ]
   for part in parts where wanted.isEmpty || wanted.contains(part.name) { try part.run() }
 }

@@ -20,6 +20,8 @@ public struct Draft: Sendable {
   private var openReadings: [Reading] = []
   /// By the number of a step that changed the selection, the one on its other side.
   private var otherSelections: [Int: Selection?] = [:]
+  /// The same for the conflicts over taken keys that were raised or settled with a step.
+  private var otherConflicts: [Int: [RowAddress: Conflict?]] = [:]
 
   package init(selection: Selection? = nil, currentTable: String? = nil) {
     (self.selection, self.currentTable) = (selection, currentTable ?? selection?.tableName)
@@ -158,6 +160,9 @@ public struct Draft: Sendable {
       if !otherSelections.isEmpty {
         otherSelections = otherSelections.filter { $0.key <= steps.done.count }
       }
+      if !otherConflicts.isEmpty {
+        otherConflicts = otherConflicts.filter { $0.key <= steps.done.count }
+      }
       steps.finishOpenStep()
     } else if steps.opening.isEmpty && steps.done.isEmpty {
       steps.opening = steps.open
@@ -178,6 +183,7 @@ public struct Draft: Sendable {
   package mutating func undo() -> [RowChange] {
     guard let step = steps.done.popLast() else { return [] }
     exchangeSelection(atStep: steps.done.count + 1)
+    exchangeConflicts(atStep: steps.done.count + 1)
     let (inverse, changes) = unwind(step)
     steps.undone.append(inverse)
     return changes
@@ -188,6 +194,7 @@ public struct Draft: Sendable {
     let (inverse, changes) = unwind(step)
     steps.done.append(inverse)
     exchangeSelection(atStep: steps.done.count)
+    exchangeConflicts(atStep: steps.done.count)
     return changes
   }
 
@@ -199,6 +206,22 @@ public struct Draft: Sendable {
   private mutating func exchangeSelection(atStep number: Int) {
     guard let other = otherSelections[number] else { return }
     (otherSelections[number], selection) = (.some(selection), other)
+  }
+
+  /// A taken key is a conflict only while the step that wants the key stands, and whenever it does.
+  mutating func mark(_ address: RowAddress, as conflict: Conflict?) {
+    let known = conflicts[address]
+    if (conflict ?? known)?.kind == .keyTaken, otherConflicts[steps.done.count]?[address] == nil {
+      otherConflicts[steps.done.count, default: [:]][address] = .some(known)
+    }
+    conflicts[address] = conflict
+  }
+
+  private mutating func exchangeConflicts(atStep number: Int) {
+    for (address, other) in otherConflicts[number] ?? [:] {
+      otherConflicts[number]?[address] = .some(conflicts[address])
+      conflicts[address] = other
+    }
   }
 
   private mutating func unwind(_ step: [Delta]) -> (inverse: [Delta], changes: [RowChange]) {

@@ -153,7 +153,7 @@ package struct DraftStack: Sendable {
     case .rebase(var updates):
       rebasedRows.formUnion(updates.map(\.address))
       for level in layers.indices { layers[level].rebase(&updates) }
-    case .mark(let address, let conflict): layers[top].conflicts[address] = conflict
+    case .mark(let address, let conflict): layers[top].mark(address, as: conflict)
     case .insist(let address, let columns): layers[top].insisted[address] = columns
     case .revert(let save): layers[top].note(reverting: [save])
     case .patch(let id): layers[top].note(patches: [id])

@@ -14,7 +14,7 @@ package enum Origin: Equatable, Sendable {
   case trigger
   /// A counter that the store's own format needs. It is never shown or reverted.
   case bookkeeping
-  /// A row as a revert leaves it. Its values are meant literally, and what it referred to stays.
+  /// A row as a revert or `copy` leaves it. Its values are meant literally, and what it referred to stays.
   case retraction(Retraction)
 
   package var isBookkeeping: Bool {
@@ -45,7 +45,7 @@ package enum Origin: Equatable, Sendable {
   }
 }
 
-/// What the history says of a row that a revert takes back.
+/// What is known of a row that a revert takes back, or that `copy` brings.
 package struct Retraction: OptionSet, Sendable {
   package let rawValue: UInt8
 
@@ -57,6 +57,12 @@ package struct Retraction: OptionSet, Sendable {
   package static let orphan: Retraction = Retraction(rawValue: 1)
   /// The save's triggers changed it, and not the save itself.
   package static let ofTrigger: Retraction = Retraction(rawValue: 2)
+  /// It comes from a second database, and not from the history.
+  package static let copied: Retraction = Retraction(rawValue: 4)
+  /// It is copied only because another copied row refers to it.
+  package static let neededAsParent: Retraction = Retraction(rawValue: 8)
+  /// The second database gave no value for some of its fields, so the save may fill in a NULL.
+  package static let takesDefaults: Retraction = Retraction(rawValue: 16)
 }
 
 /// What SQL read to work out a change, by name, so that it outlasts a change to the schema.

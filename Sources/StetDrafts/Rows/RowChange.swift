@@ -50,6 +50,10 @@ public struct RowChange: Sendable {
   }
 
   package var takesBackTrigger: Bool { origin.retraction?.contains(.ofTrigger) == true }
+  package var isCopied: Bool { origin.retraction?.contains(.copied) == true }
+  package var takesBackSave: Bool { origin.retraction?.contains(.copied) == false }
+  /// Whether all its values are given, so that the save fills in none.
+  package var isWhollyGiven: Bool { origin.retraction?.contains(.takesDefaults) == false }
 
   /// The number of a new row whose rowid is yet to be assigned.
   package func numberAwaitingKey(in rowidColumn: Int) -> Int? {

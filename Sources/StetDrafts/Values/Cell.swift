@@ -12,6 +12,18 @@
   @inlinable package var isNull: Bool {
     if case .null = self { true } else { false }
   }
+
+  /// Whether the two are stored alike, as `==` has it for values.
+  @inlinable package func isIdentical(to other: Cell) -> Bool {
+    switch (self, other) {
+    case (.null, .null): true
+    case (.integer(let left), .integer(let right)): left == right
+    case (.real(let left), .real(let right)): left.bitPattern == right.bitPattern
+    case (.text(let left), .text(let right)), (.blob(let left), .blob(let right)):
+      left.count == right.count && left.commonPrefixLength(with: right) == left.count
+    default: false
+    }
+  }
 }
 
 extension Value {

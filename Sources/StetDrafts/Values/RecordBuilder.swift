@@ -13,6 +13,11 @@
 
   @inlinable package var byteCount: Int { size }
 
+  /// What has been built so far. It is valid until the next append, and while the builder lives.
+  @inlinable package var cells: PackedCells {
+    PackedCells(UnsafeBufferPointer(start: start, count: size))
+  }
+
   @inlinable package func append(_ cell: Cell) {
     let needed = size + cell.packedSize
     if needed > capacity { grow(toHold: needed) }

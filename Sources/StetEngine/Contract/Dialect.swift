@@ -42,6 +42,9 @@ package protocol Dialect: QuerySpelling, Sendable {
   /// An EXPR that sorts dates in ISO 8601 text by their moments, whatever their spellings and zones.
   func sortKey(ofDateText expression: String) -> String
 
+  /// An EXPR that sorts text by its bytes, whatever its column's collation.
+  func sortKey(ofBytesIn expression: String) -> String
+
   /// An EXPR for the rows whose `fields` hold what they hold in `record`, NULL included.
   func condition(matching record: Record, in fields: [Field]) -> String
 

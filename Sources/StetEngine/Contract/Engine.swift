@@ -26,6 +26,8 @@ package enum Purpose {
   case reading
   /// Reading even a database that has been replaced, so that a draft of it can still be handed over.
   case readingForDraft
+  /// All that the transaction reads is as it was at one moment, whatever others commit meanwhile.
+  case readingOneMoment
   /// What the transaction reads cannot be changed by others until it ends.
   case writing
 }

@@ -24,6 +24,10 @@ package enum Risk: Cause, Equatable {
   case rowsAdded(table: String)
   case unmendable(cause: String)
 
+  // A copy that is not exact
+  case changedInCopy(field: String?, row: String)
+  case unmendableCopy(cause: String)
+
   // The wrong database
   case madeElsewhere(save: Int?, place: String, isReplaced: Bool)
   case storeInUse
@@ -56,6 +60,9 @@ package enum Risk: Cause, Equatable {
     case .rowsAdded(let table):
       "this revert's triggers add rows to \(table) that would stay (if they should, declare \(table) as log)"
     case .unmendable(let cause): "what this revert's triggers change cannot be undone (\(cause))"
+    case .changedInCopy(let field, let row):
+      "triggers do not let \(field.map { "\($0) of " } ?? "")\(row) be as this copy should leave it"
+    case .unmendableCopy(let cause): "what this copy's triggers change cannot be undone (\(cause))"
     case .madeElsewhere(let save, let place, let isReplaced):
       (save.map { "save #\($0)" } ?? "this draft") + " was made on "
         + (isReplaced ? "another database that was at \(place)" : "\(place), and not here")

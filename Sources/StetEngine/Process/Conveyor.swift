@@ -9,6 +9,8 @@
 package final class Conveyor<Item> {
   /// Hands an item on, and returns whether more are wanted.
   package typealias Sender = (Item) throws -> Bool
+  /// Gives the next item, or nil after the last.
+  package typealias Receiver = () throws -> Item?
 
   private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
   private let hasChanged: UnsafeMutablePointer<pthread_cond_t> = .allocate(capacity: 1)
@@ -23,17 +25,30 @@ package final class Conveyor<Item> {
   package static func run(making make: @escaping (Sender) throws -> Void, taking take: Sender)
     throws
   {
+    let hasRun = try run(making: make) { (receive: Receiver) in
+      while let item = try receive(), try take(item) {}
+    }
+    if !hasRun { try make(take) }
+  }
+
+  /// The same for a caller that asks for each item when it needs it. Returns false, with nothing run, if the
+  /// system has no thread to spare.
+  package static func run(
+    making make: @escaping (Sender) throws -> Void,
+    receiving body: (@escaping Receiver) throws -> Void
+  ) throws -> Bool {
     let conveyor = Conveyor()
     let isStarted = BackgroundThread.start {
       let outcome = Result { try make(conveyor.send) }
       conveyor.when({ true }) { conveyor.outcome = outcome }
     }
-    guard isStarted else { return try make(take) }
+    guard isStarted else { return false }
     defer {
       conveyor.when({ true }) { conveyor.isAbandoned = true }
       conveyor.when({ conveyor.outcome != nil }) {}
     }
-    while let item = try conveyor.receive(), try take(item) {}
+    try body(conveyor.receive)
+    return true
   }
 
   private init() {

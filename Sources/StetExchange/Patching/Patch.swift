@@ -53,6 +53,8 @@ package struct Patch {
     case statement(Visit, [Assignment])
     /// A change to several rows that refer to each other.
     case joint(Table, JointStatement)
+    /// The inserts and updates of one `copy`, which a save is to take as it took that.
+    case copy([Instruction], takesDefaults: Bool)
     /// A change to the members of the row's relationship of that name.
     case members(Visit, name: String, MemberEdit, member: Visit)
   }
@@ -75,6 +77,13 @@ package struct Patch {
   package let provenance: Provenance
   package let witness: InsertWitness?
   let reaches: [RowAddress: Reach]
+
+  /// With those of each copy in its place.
+  package var singleInstructions: [Instruction] {
+    instructions.flatMap { instruction in
+      if case .copy(let parts, _) = instruction { parts } else { [instruction] }
+    }
+  }
 
   package func reach(of visit: Visit) -> Reach {
     reaches[RowAddress(visit.table.id, visit.row.id)] ?? .columns(ColumnSet())

@@ -9,7 +9,7 @@ struct PatchOrder {
     /// A new row's key is one above the highest so far. The writes are then only those that bring a key,
     /// and their rows are as the draft shows them.
     case assignedKeys
-    /// Triggers that only stamp their own rows.
+    /// Triggers that only stamp their own rows, or a copy, whose rows must stay together.
     case stamps
     /// Triggers that read or write other rows, so that every write counts.
     case triggers
@@ -30,7 +30,7 @@ struct PatchOrder {
     // A mapped store is written as one set, and assigns its own keys.
     guard catalog.mapping == nil else { return nil }
     let groups = try catalog.groups(of: changes)
-    guard groups.contains(where: \.table.hasTriggers) else {
+    guard groups.contains(where: \.table.hasTriggers) || changes.contains(where: \.isCopied) else {
       guard let keyed = try catalog.keyOrder(of: groups, commands: view.stack.commands) else {
         return nil
       }
@@ -42,7 +42,8 @@ struct PatchOrder {
     let save = try SaveOrder(of: view)
     witness = save.triggersReachOtherRows ? .triggers : .stamps
     for command in save.commands {
-      let isJoint = try JointScripter.isNeeded(for: command, in: view)
+      let isJoint =
+        try command.first?.isCopied == true || JointScripter.isNeeded(for: command, in: view)
       statements += isJoint ? [command] : command.map { [$0] }
     }
     // A script has no row that comes and goes again, and no temporary values.
@@ -73,8 +74,9 @@ struct PatchOrder {
   /// Whether saving the draft that a script builds would make just these writes.
   func isKept(in rehearsed: StackView) throws -> Bool {
     guard witness == .triggers else { return true }
-    return try SaveOrder.writesOfInnermostDraft(in: rehearsed).elementsEqual(writes) {
-      made, wanted in
+    // Inside a copy, the order is stet's to choose.
+    let made = try SaveOrder.writesOfInnermostDraft(in: rehearsed).filter { !$0.isCopied }
+    return try made.elementsEqual(writes.filter { !$0.isCopied }) { made, wanted in
       let table = try rehearsed.catalog.stored(made.address.table)
       let generated = ColumnSet(table.generated.map(\.column))
       return made.address == wanted.address && made.isDelete == wanted.isDelete

@@ -61,7 +61,7 @@ struct PatchPlanner {
     if let order, try !order.isKept(in: rehearsal.view) { throw Refusal(.inexpressiblePatch) }
     try MemberScripter(rehearsal).addMoves(for: memberOrders)
     // With --merge, a row must not slip past a condition that was to find it.
-    for visit in rehearsal.instructions.compactMap(\.visitByCondition) {
+    for visit in rehearsal.instructions.flatMap(\.visitsByCondition) {
       rehearsal.extendReach(
         at: RowAddress(visit.table.id, visit.row.id),
         to: ColumnSet(visit.tellingFields.map(\.column)))
@@ -73,6 +73,10 @@ struct PatchPlanner {
   private func follow(_ order: PatchOrder) throws {
     for statement in order.statements {
       try Interruption.check()
+      if order.isReplay, statement.first?.isCopied == true {
+        try CopyScripter(rehearsal).write(statement)
+        continue
+      }
       if statement.count > 1, try JointScripter(rehearsal).write(statement) { continue }
       for write in statement {
         let isInOrder = order.isReplay && write.origin.retraction == nil
@@ -121,11 +125,12 @@ extension RowChange {
 }
 
 extension Patch.Instruction {
-  fileprivate var visitByCondition: Patch.Visit? {
+  fileprivate var visitsByCondition: [Patch.Visit] {
     switch self {
-    case .statement(let visit, _): visit
-    case .update(let visit, _), .delete(let visit): visit.isFoundByKey ? nil : visit
-    default: nil
+    case .statement(let visit, _): [visit]
+    case .update(let visit, _), .delete(let visit): visit.isFoundByKey ? [] : [visit]
+    case .copy(let parts, _): parts.flatMap(\.visitsByCondition)
+    default: []
     }
   }
 }

@@ -69,6 +69,10 @@ struct PostgresDialect: Dialect {
 
   func sortKey(ofDateText expression: String) -> String { expression }
 
+  func sortKey(ofBytesIn expression: String) -> String {
+    "CAST(\(expression) AS text) COLLATE \"C\""
+  }
+
   /// Some types have no `=`, so those are compared as they are written.
   func condition(matching record: Record, in fields: [Field]) -> String {
     fields.map { field in

@@ -31,6 +31,7 @@ package final class PostgresEngine: Engine {
       current = schema
     }
     if purpose == .writing { try server.beginWriting(current.settingsForWorkers) }
+    if purpose == .readingOneMoment { try server.beginSnapshot() }
     (schema, transactionCount) = (current, transactionCount + 1)
     return PostgresTransaction(in: current, version: transactionCount)
   }

@@ -2,8 +2,8 @@ import StetDrafts
 import StetEngine
 import StetValues
 
-/// Hands each of the contract's calls to the part that does the work. Only a save's is a transaction on
-/// the server too.
+/// Hands each of the contract's calls to the part that does the work. Only a save's and a snapshot's
+/// are transactions on the server too.
 final class PostgresTransaction: Transaction {
   /// Others may always have committed, so no two are the same.
   let version: Int
@@ -185,6 +185,6 @@ final class PostgresTransaction: Transaction {
     isOpen = false
     locks = RowLocks()
     writer = nil
-    server.endWriting()
+    server.endTransaction()
   }
 }

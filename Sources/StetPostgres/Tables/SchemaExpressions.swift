@@ -40,7 +40,7 @@ struct SchemaExpressions {
     -> ColumnSet
   {
     var left = ColumnSet()
-    guard insert.origin.retraction == nil else { return left }
+    guard !insert.isWhollyGiven else { return left }
     let defaulted = defaulted ?? relation.defaultedColumns
     try insert.current?.forEachCell { column, cell in
       if cell.isNull, defaulted.contains(column), try isFilledBySave(column) { left.insert(column) }

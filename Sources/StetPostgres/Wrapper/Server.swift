@@ -14,6 +14,7 @@ final class Server {
   private(set) var identity: ServerIdentity
   private(set) var isReplaced: Bool = false
   private(set) var isWriting: Bool = false
+  private var holdsSnapshot: Bool = false
   let settings: Settings
   let holdsUTF8: Bool
   let timeout: Double
@@ -92,7 +93,7 @@ final class Server {
     _ requests: [Request], isStreamed: Bool = false, onRows: (Reply) throws -> Void = { _ in }
   ) throws -> [Reply] {
     try Interruption.check()
-    guard !isWriting else {
+    guard !isWriting && !holdsSnapshot else {
       let opening = [Request("SAVEPOINT reading"), Request("SET TRANSACTION READ ONLY")]
       let closing = [Request("ROLLBACK TO reading"), Request("RELEASE reading")]
       return Array(
@@ -153,7 +154,7 @@ final class Server {
   /// The same for a query of stet's own that may give very many rows, which COPY delivers for less.
   /// `body` must ask the server nothing.
   func copy(_ query: String, types: [UInt32], _ body: (RowReader) throws -> Void) throws {
-    guard !isWriting else {
+    guard !isWriting && !holdsSnapshot else {
       try stream(Request(query), body)
       return
     }
@@ -164,6 +165,16 @@ final class Server {
       reader.read(line: line)
       try body(reader)
     }.get()
+  }
+
+  /// Until `endTransaction`, every read sees the database as it is now.
+  func beginSnapshot() throws {
+    let opening = [Request("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"), settings.opening]
+    holdsSnapshot = true
+    do { _ = try reconnecting { try connection.exchange(opening).get() } } catch {
+      endTransaction()
+      throw error
+    }
   }
 
   private var readOpening: [Request] { [Settings.beginReading, settings.opening] }
@@ -239,7 +250,7 @@ final class Server {
       ] + more
     isWriting = true
     do { _ = try reconnecting { try connection.exchange(opening).get() } } catch {
-      endWriting()
+      endTransaction()
       throw error
     }
   }
@@ -262,9 +273,10 @@ final class Server {
   }
 
   /// Rolls back what has not been committed.
-  func endWriting() {
-    if isWriting { rollBack() }
+  func endTransaction() {
+    if isWriting || holdsSnapshot { rollBack() }
     isWriting = false
+    holdsSnapshot = false
   }
 
   private func rollBack() {

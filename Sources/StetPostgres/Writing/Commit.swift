@@ -19,7 +19,7 @@ struct Commit {
     guard !server.isLost else { throw DatabaseError(.lost) }
     let answer = Interruption.deferring { server.write(lastRequests + [Request("COMMIT")]) }
     let isLost = server.isLost
-    server.endWriting()
+    server.endTransaction()
     // After an error, COMMIT succeeds by rolling back, and only its tag says so.
     if answer.replies.last?.tag == "COMMIT" { return [] }
     guard isLost, let receipt = written.receipt else {

@@ -39,6 +39,8 @@ struct SQLiteDialect: Dialect {
     "(coalesce(strftime('%Y-%m-%d %H:%M:%f', \(expression)), '') || \(expression))"
   }
 
+  func sortKey(ofBytesIn expression: String) -> String { "\(expression) COLLATE BINARY" }
+
   func condition(matching record: Record, in fields: [Field]) -> String {
     fields.map { field in
       let value = record[field.column]

@@ -32,14 +32,15 @@ extension [[RowChange]] {
     return Set(net.filter { $0.baseline == nil && $0.current == nil }.map(\.address))
   }
 
-  /// Reverts that follow each other are one set of rows. The others keep their places, empty.
+  /// Reverts that follow each other are one set of rows, and so are copies. The others keep their places, empty.
   var joiningReverts: [[RowChange]] {
     var joined: [[RowChange]] = []
     var isAfterRevert = false
     for command in self {
       let isRevert = command.first?.origin.retraction != nil
       if isRevert, isAfterRevert, let last = joined.last, last.allSatisfy({ !$0.origin.isCascade }),
-        command.allSatisfy({ !$0.origin.isCascade })
+        command.allSatisfy({ !$0.origin.isCascade }),
+        last.first?.isCopied == command.first?.isCopied
       {
         joined[joined.count - 1] = []
         joined.append((last + command).netted.filter(\.isChange))

@@ -60,7 +60,13 @@ package struct TriggerWork {
     return changedColumns(of: change.address, in: table).intersects(change.changedColumns)
   }
 
-  private func changedColumns(of row: RowAddress, in table: StoredTable) -> ColumnSet {
+  /// The columns that triggers are seen to set in rows of a table other than those that fired them.
+  package func columnsSetFromAfar(in table: StoredTable) -> ColumnSet {
+    reach.triggerTables.contains(table.id)
+      ? reach.updatedColumns[table.id] ?? ColumnSet() : ColumnSet()
+  }
+
+  func changedColumns(of row: RowAddress, in table: StoredTable) -> ColumnSet {
     guard !reach.isOpaque else {
       return ColumnSet(table.columns.indices.filter { !table.keyColumns.contains($0) })
     }

@@ -8,6 +8,7 @@ final class Logs {
   private let rewinding: Rewinding?
   private let finder: ReachFinder
   private var wayBack: Reach?
+  private lazy var hasCopies: Bool = groups.contains { $0.changes.contains(where: \.isCopied) }
 
   init(
     afterWriting groups: [ChangeGroup], reverting rewinding: Rewinding?, with finder: ReachFinder
@@ -19,6 +20,10 @@ final class Logs {
 
   func includes(_ tableName: String) throws -> Bool {
     guard let table = try finder.catalog.stored(named: tableName) else { return true }
+    // A copy removes the children that triggers make for its rows, so those must be found.
+    if hasCopies, try !finder.catalog.foreignKeys(from: table).isEmpty {
+      return finder.catalog.declarations.isLog(table.name)
+    }
     if let rewinding { return rewinding.isLog(table, in: finder.catalog) }
     let inverse = groups.lazy.flatMap(\.changes).map {
       RowChange($0.address, from: $0.current, to: $0.baseline)
@@ -31,9 +36,14 @@ final class Logs {
 }
 
 extension StackView {
+  /// Whether some changes are a copy whose triggers may change other rows.
+  func copyNeedsMending(_ changes: [RowChange]) throws -> Bool {
+    try ReachFinder(catalog).reach(ofAll: changes.filter(\.isCopied)).triggers == .otherRows
+  }
+
   /// Whether some changes take a save back, and their own triggers may then do more than stamp and log.
   package func revertNeedsMending(_ changes: [RowChange]) throws -> Bool {
-    let retractions = changes.filter { $0.origin.retraction != nil }
+    let retractions = changes.filter(\.takesBackSave)
     let reach = try ReachFinder(catalog).reach(ofAll: retractions)
     guard reach.triggers == .otherRows else { return false }
     if reach.isOpaque || retractions.contains(where: \.takesBackTrigger)

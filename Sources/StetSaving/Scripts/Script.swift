@@ -18,7 +18,9 @@ struct Script {
     var writes: [Write] { steps.flatMap(\.writes) }
     /// All that it is expected to change, in order.
     var edits: [RowChange] { writes.map(\.change) + cascades }
-    var isRevert: Bool { steps.last?.writes.first?.change.origin.retraction != nil }
+    /// Whether its rows are meant literally, as those of a revert and of a copy are.
+    var isLiteral: Bool { steps.last?.writes.first?.change.origin.retraction != nil }
+    var isCopy: Bool { steps.last?.writes.first?.change.isCopied == true }
   }
 
   private(set) var commands: [Command] = []

@@ -33,6 +33,11 @@ package struct ShownScript {
         "-- Triggers run again in a revert. done puts right what they change, and this SQL does not."
       )
     }
+    if try view.copyNeedsMending(changes) {
+      try body(
+        "-- Triggers run for copied rows. done keeps those from counting twice, and this SQL does not."
+      )
+    }
     let order = try ShownOrder(of: changes, madeBy: commands, in: saved)
     var printer = try CommandPrinter(
       for: order, keys: keys(for: order, from: writer), writer: writer, in: saved)

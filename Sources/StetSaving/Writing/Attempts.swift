@@ -65,7 +65,8 @@ struct Attempts {
     var workload = workload
     let logs = Logs(afterWriting: workload.groups, reverting: rewinding, with: script.plan.finder)
     workload.isLog = logs.includes
-    guard rewinding != nil, workload.firesTriggers else {
+    let hasCopy = script.commands.contains(where: \.isCopy)
+    guard rewinding != nil || hasCopy, workload.firesTriggers else {
       return try run(script, as: workload, with: keys, mayMend: false)
     }
     do {
@@ -74,7 +75,8 @@ struct Attempts {
       return try run(script, as: tentative, with: keys, mayMend: true)
     } catch Rejection.unmendable(let cause) {
       var written = try run(script, as: workload, with: keys, mayMend: false)
-      written.risks.insert(.unmendable(cause: cause), at: 0)
+      written.risks.insert(
+        rewinding == nil ? .unmendableCopy(cause: cause) : .unmendable(cause: cause), at: 0)
       return written
     }
   }

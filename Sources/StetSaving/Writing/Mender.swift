@@ -35,6 +35,8 @@ struct Mender {
   /// By table, the columns that the command's triggers work out afresh from many rows.
   private var summaries: [TableID: ColumnSet] = [:]
   private var tries: [RowAddress: Int] = [:]
+  /// Nil unless the command is a copy.
+  private var copy: TriggersInCopy?
   private var saved: StackView { sender.saved }
   private var catalog: Catalog { saved.catalog }
 
@@ -56,6 +58,9 @@ struct Mender {
     try setGoals(for: command, noting: &result)
     summaries = try ReachFinder(catalog).reach(ofAll: command.filter { !$0.takesBackTrigger })
       .summaries
+    if command.contains(where: \.isCopied) {
+      copy = try TriggersInCopy(of: edits, summaries: summaries, in: catalog)
+    }
     var fixes = try findFixes(noting: &result)
     for _ in 0..<Self.mostRounds where mayWrite {
       let next = nextRound(of: fixes)
@@ -66,6 +71,7 @@ struct Mender {
       fixes = try findFixes(noting: &result)
     }
     if mayWrite { result.risks += try fixes.prefix(Mending.mostRisks).map(risk) }
+    guard copy == nil else { return }
     noteMovedOnFields(in: &result)
     noteUnseenAppends(in: &result)
   }
@@ -105,7 +111,7 @@ struct Mender {
   private mutating func noteOvertakenFields(
     of edit: RowChange, at origin: RowAddress, in result: inout Mending
   ) -> [Int] {
-    guard let baseline = edit.baseline, let current = edit.current,
+    guard !edit.isCopied, let baseline = edit.baseline, let current = edit.current,
       case let earlier?? = before.now[origin]
     else { return [] }
     let columns = earlier.columns(differingFrom: baseline).filter(edit.changedColumns.contains)
@@ -136,6 +142,7 @@ struct Mender {
         fix.current = found.taking(
           columns(toPutBackIn: found, at: address, of: table, for: goal), from: wanted)
       }
+      if let copy, fix.isChange { fix = try copy.partToMake(of: fix, insistingOn: goal.columns) }
       guard fix.isChange else { continue }
       if goals[address] != nil {
         fixes.append(fix)
@@ -195,6 +202,7 @@ struct Mender {
   {
     let children = try saved.dependants(
       among: added, of: edits.filter { $0.isInsert || $0.isDelete })
+    guard copy == nil else { return children.sorted().map { added[$0] } }
     let rewrittenTables = Set((edits + fixes).map(\.address.table))
     return try added.indices.filter { place in
       guard !children.contains(place) else { return true }
@@ -277,16 +285,16 @@ struct Mender {
   // MARK: What came of it
 
   private func risk(of fix: RowChange) throws -> Risk {
+    let columns = fix.changedColumns.ascending
+    let field = columns.isEmpty ? nil : try catalog.table(showing: fix).mention(columns: columns)
+    guard copy == nil else { return .changedInCopy(field: field, row: try catalog.mention(fix)) }
     let summaries = summaryColumns(of: fix).ascending
     guard summaries.isEmpty else {
       return .workedOutAfresh(
         field: try catalog.table(showing: fix).mention(columns: summaries),
         row: try catalog.mention(fix))
     }
-    let columns = fix.changedColumns.ascending
-    return .undoneByTrigger(
-      field: columns.isEmpty ? nil : try catalog.table(showing: fix).mention(columns: columns),
-      row: try catalog.mention(fix))
+    return .undoneByTrigger(field: field, row: try catalog.mention(fix))
   }
 
   private func noteMovedOnFields(in result: inout Mending) {

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetEngine
+import StetValues
 
 /// Sends a script's batches, and between them does what triggers call for.
 struct ScriptRunner {
@@ -35,14 +36,14 @@ struct ScriptRunner {
     var rest = script.commands[...]
     while let command = rest.first {
       try checkReadings(upTo: command.steps.first?.writes.first?.command ?? -1)
-      // Reverts that follow each other are put right together.
-      let reverts = rest.prefix(while: \.isRevert)
-      if reverts.isEmpty {
+      // Reverts that follow each other are put right together, and so are copies.
+      let literal = rest.prefix { $0.isLiteral && $0.isCopy == command.isCopy }
+      if literal.isEmpty {
         try runUnderTriggers(command)
       } else {
-        try runReverts(reverts, after: script.commands[..<rest.startIndex])
+        try runLiterally(literal, after: script.commands[..<rest.startIndex])
       }
-      rest = rest.dropFirst(max(reverts.count, 1))
+      rest = rest.dropFirst(max(literal.count, 1))
     }
     try checkReadings(upTo: .max)
   }
@@ -54,14 +55,19 @@ struct ScriptRunner {
     }
   }
 
-  private mutating func runReverts(
-    _ reverts: ArraySlice<Script.Command>, after earlier: ArraySlice<Script.Command>
+  private mutating func runLiterally(
+    _ commands: ArraySlice<Script.Command>, after earlier: ArraySlice<Script.Command>
   ) throws {
-    var mender = try rewinding.map {
+    var mender = try commands.first.flatMap(rewinding(for:)).map {
       try Mender(for: $0, after: earlier.flatMap(\.edits), with: sender)
     }
-    for command in reverts { try runUnderTriggers(command) }
-    try mender?.mend(reverts.flatMap(\.edits), mayWrite: mayMend, noting: &mending)
+    for command in commands { try runUnderTriggers(command) }
+    try mender?.mend(commands.flatMap(\.edits), mayWrite: mayMend, noting: &mending)
+  }
+
+  /// A copy knows nothing of earlier saves.
+  private func rewinding(for command: Script.Command) -> Rewinding? {
+    command.isCopy ? Rewinding(now: [.now]) : rewinding
   }
 
   private mutating func runUnderTriggers(_ command: Script.Command) throws {
@@ -73,8 +79,8 @@ struct ScriptRunner {
 
     let writesRowByRow = sender.saved.dialect.capabilities.writesRowByRow
     for step in command.steps {
-      if command.isRevert, step.kind != .temporary {
-        try restorer.write(step, leavingToTriggers: rewinding?.triggerFields)
+      if command.isLiteral, step.kind != .temporary {
+        try restorer.write(step, leavingToTriggers: rewinding(for: command)?.triggerFields)
         continue
       }
       if writesRowByRow { try staleness.requireStillFresh(step) }

@@ -42,11 +42,11 @@ package final class Command: Sendable {
   }
 
   package static let all: [Command] = [
-    .tables, .use, .describe, .list, .count, .show, .find, .links, .help, .quit,
+    .tables, .use, .describe, .list, .count, .show, .find, .links, .compare, .help, .quit,
     .edit, .new,
     .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .importAnyway, .revert,
-    .erase, .merge, .clone, .link, .unlink, .move,
+    .erase, .copy, .merge, .clone, .link, .unlink, .move,
     .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve,
     .source, .param, .expect, .guard, .declare,
     .log, .forget, .drafts, .resume, .export, .exportAnyway, .patch, .patchAnyway,

@@ -16,6 +16,7 @@ extension Command {
         "guard once with N rows in TABLE where EXPR",
         "Fail if more rows than that are like one that the patch adds."),
       Syntax("guard fields of TABLE (FIELD, …)", "List the fields that a table's digests cover."),
+      Syntax("guard copy [with defaults]", "Have this sandbox's rows saved as those of copy are."),
       Syntax(
         "guard row|others DIGEST",
         "Fail if the selected row's fields have changed. With others, --merge goes on all the same."
@@ -28,6 +29,10 @@ extension Command {
     guard let salt = session.patch?.salt else { throw Refusal(.damagedPatch) }
     if arguments.take(keyword: "once") {
       return try session.requireUnapplied(patch: salt, &arguments)
+    } else if arguments.take(keyword: "copy") {
+      try session.requireSandbox()
+      let takesDefaults = arguments.take(keyword: "with") && arguments.take(keyword: "defaults")
+      try session.store.restageAsCopy(takingDefaults: takesDefaults)
     } else if arguments.take(keyword: "fields"), arguments.take(keyword: "of") {
       guard let (name, names) = try session.nameAndFields(&arguments) else {
         throw Refusal(.damagedPatch)

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetStore
 
 extension Command {
@@ -118,24 +119,31 @@ extension Session {
   }
 
   fileprivate func print(log entries: [LogEntry], otherwise none: String) throws {
-    let rows = try entries.map { entry in
-      [.integer(Int64(entry.number))]
-        + [try shown(entry.time), entry.user, entry.summary].map(Value.init)
-        + [entry.note.map(Value.init) ?? .null]
+    let hasRoles = entries.contains { $0.role != nil }
+    let rows = try entries.map { entry -> [Value] in
+      let texts =
+        [try shown(entry.time), entry.user] + (hasRoles ? [entry.role] : []) + [
+          entry.summary, entry.note,
+        ]
+      return [.integer(Int64(entry.number))] + texts.map { $0.map(Value.init) ?? .null }
     }
     guard !rows.isEmpty || printsJSON else { return try say(none) }
-    try printTable(["save", "time", "user", "changes", "note"], rows)
+    try printTable(
+      ["save", "time", "user"] + (hasRoles ? ["role"] : []) + ["changes", "note"], rows)
   }
 
   fileprivate func printHeading(of entry: LogEntry, prefix: String = "") throws {
     try say(
-      "\(prefix)save #\(entry.number) by \(entry.user), \(shown(entry.time)), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
+      "\(prefix)save #\(entry.number) by \(entry.user)\(entry.role.map { " as \($0)" } ?? ""), \(shown(entry.time)), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
       style: .heading,
-      [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))])
+      [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))]
+        + (entry.role.map { [("role", JSON($0))] } ?? []))
   }
 }
 
 extension LogEntry {
+  fileprivate var role: String? { provenance?.role }
+
   fileprivate var summary: String {
     "\(tally)" + (reverts.map { " (reverts #\($0))" } ?? "") + (isUncertain ? " (uncertain)" : "")
       + (isForgotten ? " (forgotten)" : "") + elsewhere.mark + acceptance

@@ -10,6 +10,10 @@ extension Command {
   ) { session, arguments in
     try arguments.end()
     let store = session.store
+    if session.named != nil || store.dialect.capabilities.answersOverNetwork {
+      let whereabouts = try session.whereabouts()
+      try session.say(whereabouts.text, whereabouts.members)
+    }
     guard store.depth > 0 else { return try session.say("no sandbox is open") }
     try store.reviewViolations()
     for level in 1...store.depth {

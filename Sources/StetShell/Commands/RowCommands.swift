@@ -21,7 +21,7 @@ extension Command {
       try ahead.fieldName() != nil && !ahead.take(symbol: "=") && !ahead.take(symbol: ":=")
     let table = try session.table(namesTable ? arguments.word() : nil)
     try table.requireWritable()
-    let assignments = try arguments.assignments(in: table)
+    let assignments = try arguments.assignments(in: table, isInPatch: session.patch != nil)
     func insert() throws -> Step {
       let values = try assignments.map { field, typed in
         let given = try session.resolving(typed)
@@ -117,15 +117,19 @@ extension Command {
 }
 
 extension Arguments {
-  fileprivate mutating func assignments(in table: Table) throws -> [(field: Field, typed: [UInt8])]
-  {
+  fileprivate mutating func assignments(in table: Table, isInPatch: Bool) throws -> [(
+    field: Field, typed: [UInt8]
+  )] {
     var assignments: [(field: Field, typed: [UInt8])] = []
     while !isEmpty {
       guard let name = try fieldName(), take(symbol: "=") else {
         throw misfit("each field needs =VALUE, and a value with spaces needs quotes")
       }
       let field = try table.requireField(named: name.text)
-      try field.requireWritable()
+      // A copied row keeps its key, even one that only the engine may give otherwise.
+      let isKeptKey =
+        isInPatch && table.isPlain && table.stored.columns[field.column].generator == nil
+      if !isKeptKey { try field.requireWritable() }
       guard !assignments.contains(where: { $0.field.column == field.column }) else {
         throw Refusal(.repeatedField(name: field.name))
       }

@@ -1,5 +1,6 @@
 import StetDrafts
 import StetStore
+import StetValues
 
 extension Session {
   /// Runs one line. If it throws, the drafts are as they were, apart from what a save took in.
@@ -19,7 +20,15 @@ extension Session {
     }
     store.readsSQLByForm = patch == nil
     defer { followPatch() }
-    try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
+    do {
+      try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
+    } catch {
+      let passwords = Passwords(in: text)
+      guard !passwords.isEmpty else { throw error }
+      var failure = Failure(error, in: self)
+      failure.passwords = passwords
+      throw failure
+    }
   }
 
   static func namingInvisibleCause(in text: [UInt8], _ body: () throws -> Void) throws {

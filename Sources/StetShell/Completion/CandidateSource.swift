@@ -183,6 +183,11 @@ final class CandidateSource {
     }
   }
 
+  /// A file with a fault offers none. Opening a name says what that is.
+  var databaseNames: [Candidate] {
+    ((try? session.paths.namedDatabases()) ?? []).map { Candidate("@" + $0.name) }
+  }
+
   func paths(startingWith typed: String) -> [Candidate] {
     let path = Candidate.withoutQuotes(typed)
     let folder = path.lastIndex(of: "/").map { String(path[...$0]) } ?? ""

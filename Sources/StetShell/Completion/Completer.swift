@@ -82,7 +82,9 @@ private final class Completer {
       next = finishedWord(rest, isField: true)
       context.field = next.flatMap { context.table?.field(named: $0.word.text) }
       guard context.field != nil else { return }
-    case .qualifiedField: offer(source.qualifiedFields(typed: text(from: start)), at: start)
+    case .qualifiedField:
+      offer(
+        source.qualifiedFields(typed: text(from: lastItem(from: start))), at: lastItem(from: start))
     case .fields: offer(source.settableFields(of: context.table), at: lastItem(from: start))
     case .fieldList:
       guard rest.rest(startsWithAnyOf: "(") else { return }
@@ -126,6 +128,8 @@ private final class Completer {
       let tables = named.isEmpty ? [context.table].compactMap(\.self) : named
       offerInSQL(from: start, tables: tables, isStatement: true)
     case .path: offer(source.paths(startingWith: text(from: start)), at: start)
+    case .source:
+      offer(source.databaseNames + source.paths(startingWith: text(from: start)), at: start)
     case .other: break
     }
     if let next { walk(later, next.rest, context) }

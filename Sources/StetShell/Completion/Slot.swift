@@ -12,6 +12,8 @@ enum Slot: Equatable {
   case linked, children
   /// A table, or a relationship of any entity.
   case related
+  /// A second database, by its `@name` or its path.
+  case source
   /// A number or a note: nothing can be offered.
   case other
 
@@ -20,7 +22,7 @@ enum Slot: Equatable {
     "FIELD=VALUE": .assignments, "EXPR": .expression, "STATEMENT": .statement, "PATH": .path,
     "OLD": .path, "PARENT": .table, "TABLE.FIELD": .qualifiedField, "FIELD,…": .fields,
     "(FIELDS)": .fieldList, "FIELD.PATH": .member, "CHILD,…": .children, "LINKED": .linked,
-    "RELATED": .related,
+    "RELATED": .related, "SOURCE": .source, "TABLE.FIELD,…": .qualifiedField,
     "FORM": .keywords(FormName.all.map(\.description)),
   ]
 

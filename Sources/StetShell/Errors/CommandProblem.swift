@@ -36,6 +36,7 @@ enum CommandProblem: Cause {
   case unexpectedSelection(wanted: Int, found: Int)
   case unfinishedInput
   case cannotOpen(name: String, cause: any Error)
+  case cannotOpenSource(name: String, cause: any Error)
 
   // Lines
   case semicolon
@@ -49,6 +50,7 @@ enum CommandProblem: Cause {
   // Tables and keys
   case noCurrentTable
   case noSuchKey(table: String, key: String)
+  case noSuchKeyInSource(table: String, key: String)
   case tableAsKey(name: String, spelled: String)
   case noRowid(table: String)
   case incompleteKey(table: String, fields: String)
@@ -131,6 +133,9 @@ enum CommandProblem: Cause {
     case .unfinishedInput:
       "the input ended with pending changes, which are not saved; end it with done"
     case .cannotOpen(let name, let cause): "cannot open \(name): \(cause)"
+    case .cannotOpenSource(let name, let cause):
+      "cannot open \(name) as the source: \((cause as? Refusal)?.gist ?? "\(cause)"); "
+        + "give the @name, path or URI of a database that you may read"
     case .semicolon: "a command does not end in a semicolon; leave it out"
     case .lineTooLong:
       "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
@@ -145,6 +150,8 @@ enum CommandProblem: Cause {
           ?? "help lists them")
     case .noCurrentTable: "no table is current; name one, or pick one with use TABLE"
     case .noSuchKey(let table, let key): "there is no \(table) \(key); list shows the keys"
+    case .noSuchKeyInSource(let table, let key):
+      "there is no \(table) \(key); compare with SOURCE \(table) shows the rows that only it has"
     case .tableAsKey(let name, let spelled):
       "\(name) is a table, not a key; add a key or where, or switch with use \(spelled)"
     case .noRowid(let table): "\(table) has no rowid; give its key"

@@ -16,6 +16,14 @@ package struct Paths {
   /// Where stet keeps what belongs to the user. Nil if the environment names no place for that.
   var stateFolder: String? = StateFolder.path
 
+  /// The file that gives databases their names. Nil if the environment names no place for that.
+  var namesFile: String? = {
+    // The specification has a relative path ignored.
+    let chosen = setting("XDG_CONFIG_HOME").flatMap { $0.hasPrefix("/") ? $0 : nil }
+    let folder = chosen ?? setting("HOME").map { $0 + "/.config" }
+    return setting("STET_DATABASES") ?? folder.map { $0 + "/stet/databases" }
+  }()
+
   package init() {}
 
   func forReading(_ path: String) -> String {

@@ -17,7 +17,7 @@ struct PatchScript {
   init(_ patch: Patch, in session: Session) throws {
     self.session = session
     self.patch = patch
-    for case let visit? in patch.instructions.lazy.map(\.visit)
+    for case let visit? in patch.singleInstructions.lazy.map(\.visit)
     where visit.isFirst && seals[visit.table.name] == nil {
       seals[visit.table.name] = try RowSeal(of: visit.table, salt: salt, in: session.store)
     }
@@ -49,8 +49,9 @@ struct PatchScript {
   /// Those that give the patch's values their meaning: of forms, and of references that may be `new1`.
   private var declarations: [Declaration] {
     var seen: Set<String> = []
-    return patch.instructions.map(\.table).filter { seen.insert($0.name).inserted }.flatMap(
-      declarations)
+    return patch.singleInstructions.compactMap(\.table).filter { seen.insert($0.name).inserted }
+      .flatMap(
+        declarations)
   }
 
   private func declarations(about table: Table) -> [Declaration] {
@@ -80,6 +81,9 @@ struct PatchScript {
       return ["sql " + dialect.statement(for: visit, assignments)]
     case .joint(let table, let statement):
       return ["sql " + dialect.statement(statement, in: table)]
+    case .copy(let parts, let takesDefaults):
+      let closing = "guard copy" + (takesDefaults ? " with defaults" : "")
+      return ["edit"] + (parts.flatMap(lines) + [closing]).map { "  " + $0 } + ["done"]
     case .delete(let visit): return block(visit, ["delete"])
     case .members(let visit, let name, let edit, let member):
       var key = session.key(member.row.id, member.row.record, in: member.table)
@@ -165,15 +169,16 @@ struct PatchScript {
 extension Patch.Instruction {
   fileprivate var visit: Patch.Visit? {
     switch self {
-    case .referrers, .insert, .joint: nil
+    case .referrers, .insert, .joint, .copy: nil
     case .update(let visit, _), .statement(let visit, _), .delete(let visit),
       .members(let visit, _, _, _):
       visit
     }
   }
 
-  fileprivate var table: Table {
+  fileprivate var table: Table? {
     switch self {
+    case .copy: nil
     case .referrers(_, let table, _), .insert(let table, _), .joint(let table, _): table
     case .update(let visit, _), .statement(let visit, _), .delete(let visit),
       .members(let visit, _, _, _):

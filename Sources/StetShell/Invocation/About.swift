@@ -2,7 +2,7 @@
 package enum About {
   package static let version: String = "0.2.0"
   package static let usages: [String] = [
-    "stet [OPTIONS] [FILE|URI]", "stet --verify|--record TRANSCRIPT…",
+    "stet [OPTIONS] [FILE|URI|@NAME]", "stet --verify|--record TRANSCRIPT…",
   ]
   package static let purpose: String =
     "Edit a SQLite or PostgreSQL database in sandboxes that can be reviewed, nested and thrown away."

@@ -97,6 +97,7 @@ package struct Flag: Sendable {
     Flag("--generate", "KIND", "Print the man page or a shell's completion: man, bash or zsh.") {
       $0.task = .generate(try Manual(named: String(decoding: $1, as: UTF8.self)))
     },
+    Flag("--names", "List the named databases, which @NAME opens.") { $0.task = .names },
     Flag("--help", "Print this.") { $0.task = .help },
     Flag("--version", "Print the version.") { $0.task = .version },
   ]

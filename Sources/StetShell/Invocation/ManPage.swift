@@ -32,6 +32,7 @@ enum ManPage {
     ("PAGER", "Shows output that is taller than the window. The default is less, or else more."),
     ("VISUAL, EDITOR", "The program for the editor command. The default is vi."),
     ("PGHOST, PGPASSFILE, …", "libpq's own, for what a postgres:// URI leaves out."),
+    ("STET_DATABASES", "The file of named databases, in place of the usual one."),
     ("NO_COLOR", "Any value turns colour off."),
     ("TERM", "dumb turns off colour, the pager and the progress line."),
   ]
@@ -44,6 +45,7 @@ enum ManPage {
       "$XDG_STATE_HOME/stet/exports",
       "Digests of recent exports and patches, by which stet knows them again."
     ),
+    ("$XDG_CONFIG_HOME/stet/databases", "What each @NAME opens. The default place is ~/.config."),
     ("~/.editrc", "Key bindings."),
   ]
 

@@ -31,6 +31,8 @@ enum Manual: String, CaseIterable {
         esac
         if [[ $2 == -* ]]; then
           COMPREPLY=($(compgen -W '\(Flag.all.map(\.name).joined(separator: " "))' -- "$2"))
+        elif [[ $2 == @* ]]; then
+          COMPREPLY=($(compgen -W "$("$1" --names 2>/dev/null)" -- "$2"))
         fi
       }
       complete -o default -F _stet stet
@@ -47,7 +49,11 @@ enum Manual: String, CaseIterable {
       return
         "  '\(flag.summary.hasSuffix("Repeatable.") ? "*" : "")\(flag.name)[\(summary.joined())]\(value)' \\"
     }
-    return ["#compdef stet", "_arguments -S \\"] + flags + ["  '*:file:_files'"]
+    let databases =
+      "_stet_databases() { if [[ $PREFIX == @* ]]; then compadd -- $(stet --names 2>/dev/null); else _files; fi }"
+    return ["#compdef stet", databases, "_arguments -S \\"] + flags + [
+      "  '*:database:_stet_databases'"
+    ]
   }
 }
 

@@ -18,8 +18,11 @@ package struct Options {
   /// The database, or the transcripts.
   var paths: [String] = []
 
+  /// Whether it is a second database, and not the one that the shell is on.
+  var isSource: Bool = false
+
   enum Task: Equatable {
-    case run, verify, record, help, version
+    case run, verify, record, help, version, names
     case generate(Manual)
   }
 
@@ -46,6 +49,16 @@ package struct Options {
       try flag.apply(&self, value ?? [])
     }
     try checkCombination()
+  }
+
+  /// For the second database of a shell that has the `other` options.
+  init(readingOnly path: String, like other: Options) {
+    paths = [path]
+    isSource = true
+    store = other.store
+    store.isReadOnly = true
+    store.keepsHistory = false
+    store.historyPath = nil
   }
 
   private func checkCombination() throws {

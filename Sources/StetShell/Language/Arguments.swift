@@ -74,6 +74,11 @@ struct Arguments {
     try take { [line] in line[$0] == Self.comma }
   }
 
+  /// One part of a name with dots, in a list of such names.
+  mutating func listedNamePart() throws -> Word? {
+    try take { [line] in ".,".utf8.contains(line[$0]) }
+  }
+
   /// One name or number in the path of a JSON member.
   mutating func pathPart() throws -> Word? {
     try take { [line] in ".[]=".utf8.contains(line[$0]) || line[$0...].starts(with: ":=".utf8) }

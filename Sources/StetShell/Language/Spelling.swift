@@ -19,7 +19,11 @@ package enum Spelling {
     if values.contains(where: \.isNull), let rowid = table.rowid(of: record) {
       return "rowid=\(rowid)"
     }
-    return zip(table.keyFields, values).map { field, value in
+    return key(zip(table.keyFields, values).map { ($0, $1) })
+  }
+
+  static func key(_ parts: [(field: Field, value: Value)]) -> String {
+    parts.map { field, value in
       let text = ValueText.text(value, as: field.form)
       let isAmbiguous =
         text.utf8.contains { " ,=".utf8.contains($0) } || text.hasPrefix("'")

@@ -27,6 +27,7 @@ package enum Program {
       switch options.task {
       case .help: return try print(help, to: output)
       case .version: return try print(["stet \(About.version)"], to: output)
+      case .names: return try print(Paths().namedDatabases().map { "@" + $0.name }, to: output)
       case .generate(let manual): return try print(manual.lines, to: output)
       case .verify, .record: return try replay(options, output: output, errors: errors)
       case .run:

@@ -87,6 +87,7 @@ extension Session {
   /// Prints the prompt and a command, as a terminal would have shown them.
   func echo(_ command: [UInt8]) throws {
     var text = Array(prompt.utf8)
+    let command = Self.withoutSourcePassword(command)
     // A tab is kept, so that the line can be replayed.
     for (index, piece) in command.split(separator: 9, omittingEmptySubsequences: false).enumerated()
     {
@@ -95,5 +96,16 @@ extension Session {
     }
     output.bytes += command.isEmpty ? text.dropLast() : text[...]
     try output.endLine()
+  }
+
+  /// In other commands a URI is a value, which a transcript needs whole to be replayed.
+  private static func withoutSourcePassword(_ command: [UInt8]) -> [UInt8] {
+    var arguments = Arguments(command)
+    guard
+      arguments.take(keyword: "compare") || arguments.take(keyword: "copy")
+        || arguments.take(keyword: "param"),
+      case let passwords = Passwords(in: command), !passwords.isEmpty
+    else { return command }
+    return Array(passwords.hiding(in: String(decoding: command, as: UTF8.self)).utf8)
   }
 }

@@ -2,6 +2,7 @@ import StetDrafts
 import StetEngine
 import StetExchange
 import StetStore
+import StetValues
 
 #if canImport(Darwin)
   import Darwin
@@ -39,10 +40,13 @@ extension Session {
   /// Opens the store that the options name. `file` stands in for their FILE.
   convenience init(_ options: Options, file: String?, paths: Paths = Paths(), output: Output) throws
   {
+    var options = options
+    let named = try options.paths.first.flatMap(paths.database(named:))
+    named.map { options.fillIn(from: $0) }
+    let file = named?.database ?? file
     let schema = try options.schemaPath.map {
       try InputFile(path: paths.forReading($0), name: $0).text(limit: Self.schemaBytes)
     }
-    var options = options
     let isServer = file.map(Store.isServer) == true
     if isatty(STDIN_FILENO) == 1 {
       options.store.askPassword = { getpass("Password: ").map { String(cString: $0) } }
@@ -57,10 +61,11 @@ extension Session {
         case (let file?, false): try Store(path: file, options: options.store)
         }
     } catch {
+      let name = options.mentionOfDatabase(named, isServer: isServer)
       var failure = Failure(
         Refusal(
-          .cannotOpen(
-            name: isServer ? "the database" : options.paths.first ?? "the store", cause: error)))
+          options.isSource
+            ? .cannotOpenSource(name: name, cause: error) : .cannotOpen(name: name, cause: error)))
       failure.isContention = (error as? DatabaseError)?.isLocked == true
       throw failure
     }
@@ -69,10 +74,45 @@ extension Session {
       store: store, output: output, printsJSON: options.printsJSON, paths: paths,
       table: isSample ? "item" : store.onlyTableName)
     parameters = Parameters(given: options.values)
-    let usual = file == nil || isServer ? nil : options.paths.first.map { $0 + "-rules" }
+    self.named = named
+    openSource = { [unowned self, options] in try source(at: $0, besideStoreOf: options) }
+    let usual =
+      file == nil || isServer ? nil : (named?.database ?? options.paths.first).map { $0 + "-rules" }
     // One that is there but cannot be read must not pass for none.
     var status = stat()
     let found = usual.flatMap { lstat(paths.forReading($0), &status) == 0 ? $0 : nil }
     try (options.rulesPath ?? found).map(readRules)
+  }
+
+  /// It shares the clock, the patience and the extensions of this session's `options`.
+  private func source(at name: String, besideStoreOf options: Options) throws -> Session {
+    guard paths.confinement == nil || !Store.isServer(name) else {
+      throw Refusal(NameProblem.inTranscript)
+    }
+    guard !name.utf8.contains(0) else { throw Refusal(.pathHoldsNUL) }
+    let address = try paths.database(named: name)?.database ?? name
+    let isServer = Store.isServer(address)
+    var own = Options(readingOnly: name, like: options)
+    if isServer { own.store.extensions = [] }
+    let file = isServer ? address : paths.forReading(address)
+    let open = { try Session(own, file: file, paths: self.paths, output: self.output) }
+    return try terminal?.withoutProgress(open) ?? open()
+  }
+}
+
+extension Options {
+  /// An option on the command line wins.
+  fileprivate mutating func fillIn(from named: NamedDatabase) {
+    store.historyPath = store.historyPath ?? named.history
+    store.isReadOnly = store.isReadOnly || named.isReadOnly
+    rulesPath = rulesPath ?? named.rules
+  }
+
+  /// An address may hold a password, and so may what was meant for one.
+  fileprivate func mentionOfDatabase(_ named: NamedDatabase?, isServer: Bool) -> String {
+    let given = named?.database ?? paths.first ?? "the store"
+    let isSecret = isServer || given.mayHoldPassword
+    if let named { return "@\(named.name)" + (isSecret ? "" : " (\(given))") }
+    return isSecret ? "the database" : given
   }
 }

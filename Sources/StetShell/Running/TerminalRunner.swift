@@ -129,8 +129,12 @@ extension Session {
     if store.isInMemory {
       try say(
         verbatim: "This store is in memory, and nothing is kept. To keep one: stet --create FILE")
-    } else if baseTable == nil {
-      try say(verbatim: "tables lists the tables, and use TABLE picks one.", style: .faint)
+    } else {
+      let place = try whereabouts().text
+      try say(verbatim: place.prefix(1).uppercased() + place.dropFirst() + ".")
+      if baseTable == nil {
+        try say(verbatim: "tables lists the tables, and use TABLE picks one.", style: .faint)
+      }
     }
     if let notice = store.notice { try say(verbatim: notice, style: .warning) }
     do {

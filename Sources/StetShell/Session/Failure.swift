@@ -1,13 +1,17 @@
 import StetDrafts
 import StetEngine
 import StetStore
+import StetValues
 
 /// A failed command, in the words that the user gets.
 package struct Failure: Error {
   /// One line: the cause and the next step.
   package var message: String {
-    places.map { "\($0.script) line \($0.line): " }.joined() + "\(cause)"
+    places.map { "\($0.script) line \($0.line): " }.joined()
+      + (passwords?.hiding(in: "\(cause)") ?? "\(cause)")
   }
+  /// Those of the line that failed.
+  var passwords: Passwords?
   var cause: any Error
   /// The sourced scripts that it came from, the outermost first.
   var places: [(script: String, line: Int)] = []

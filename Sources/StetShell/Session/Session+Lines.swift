@@ -46,7 +46,11 @@ extension Session {
 
   /// A value within a line. A terminal gets only the start of a very long one.
   func text(of field: Field, in record: Record?) -> String {
-    let text = ValueText.text(record?[field.column] ?? .null, as: field.form)
+    text(of: record?[field.column] ?? .null, in: field)
+  }
+
+  func text(of value: Value, in field: Field) -> String {
+    let text = ValueText.text(value, as: field.form)
     return terminal?.width.map { DisplayWidth.shortened(text, to: $0 * 2) } ?? text
   }
 

@@ -10,14 +10,20 @@ extension Session {
   package var prompt: String { promptPieces.map(\.text).joined() }
 
   package var promptPieces: [(text: String, style: Style)] {
-    guard !isInStatement else { return [(Self.continuation + "> ", .plain)] }
-    guard store.depth > 0 else { return [(Self.label(baseTable) + "> ", .plain)] }
+    // libedit garbles two escape sequences that have no text between them.
+    let name = named.map { [("@" + $0.name, Style.heading), (" ", .plain)] } ?? []
+    return name + (isInStatement ? [(Self.continuation, .plain)] : stackPieces) + [("> ", .plain)]
+  }
+
+  /// The current table, or the open sandboxes.
+  var stackPieces: [(text: String, style: Style)] {
+    guard store.depth > 0 else { return [(Self.label(baseTable), .plain)] }
     var pieces: [(text: String, style: Style)] = []
     for level in 1...store.depth {
       if level > 1 { pieces.append(("/", .plain)) }
       pieces.append(promptPiece(level: level))
     }
-    return pieces + [("> ", .plain)]
+    return pieces
   }
 
   func promptPiece(level: Int) -> (text: String, style: Style) {

@@ -36,14 +36,14 @@ extension Session {
   func savingAtOnce(_ body: () throws -> Step) throws {
     try staging {
       for warning in try body().warnings { try warn(warning) }
-      do { try finish(note: nil) } catch let stop as SaveStop {
+      do { try finish(note: nil, isDraftKept: false) } catch let stop as SaveStop {
         throw Failure(stop, in: self, isDraftKept: false)
       }
     }
   }
 
-  /// `done`.
-  func finish(note: String?, acceptingRisks: Bool = false) throws {
+  /// `done`. `isDraftKept` says whether the sandbox stays open if this fails.
+  func finish(note: String?, acceptingRisks: Bool = false, isDraftKept: Bool = true) throws {
     if store.depth == floor + 1 && store.stack.top.hasChanges {
       try parameters.requireAllDeclared(includingOuter: floor == 0)
     }
@@ -63,11 +63,12 @@ extension Session {
     if store.options.isDryRun && !store.stack.top.isBlocked(asOutermost: true) {
       try printDiff(store.stack.top.changes)
     }
+    try confirmSave(isDraftKept: isDraftKept && scriptDepth == 0)
     try settle()
     let isRevert = store.stack.top.revertedSave != nil
     var report = try store.done(note: note, acceptingRisks: acceptingRisks) ?? SaveReport()
-    // Rows that are put back keep their keys, so those are no news.
-    if isRevert { report.inserted = [] }
+    // Rows that are put back or copied keep their keys, so those are no news.
+    report.inserted.removeAll { isRevert || $0.isCopied }
     if !store.options.isDryRun { noteSave() }
     try print(report, verb: store.options.isDryRun ? "would save" : "saved")
   }

@@ -8,14 +8,24 @@ package protocol Terminal: AnyObject {
   /// The window's width, or nil if output does not go to it.
   var width: Int? { get }
   var usesColor: Bool { get }
-  /// Asks a question that takes yes or no. Anything but yes is no.
-  func confirm(_ question: String) -> Bool
+  /// Asks for a line. Nil if the person gives none.
+  func answer(to question: String) -> String?
+  /// Keeps the screen still while `body` runs, which may ask for a password.
+  func withoutProgress<Result>(_ body: () throws -> Result) rethrows -> Result
   /// Says how far a long command has come.
   func report(progress: String)
   /// Drops the lines that it remembers, the running one too, for those that their file holds now.
   func reloadTypedLines()
   /// Runs the user's editor on a file, and throws if that fails.
   func edit(fileAt path: String) throws
+}
+
+extension Terminal {
+  /// Asks a question that takes yes or no. Anything but yes is no.
+  func confirm(_ question: String) -> Bool {
+    ["y", "yes"].contains(
+      answer(to: question + " [y/N] ")?.filter { !$0.isWhitespace }.lowercased())
+  }
 }
 
 /// A shell on one store. It runs lines; where they come from is up to its owner.
@@ -30,6 +40,12 @@ package final class Session {
 
   package let printsJSON: Bool
   var paths: Paths
+  /// Nil unless the database was opened by its `@name`.
+  var named: NamedDatabase?
+  /// Opens a second database for reading, by `@name`, a path or a URI.
+  var openSource: (_ name: String) throws -> Session = { _ in
+    throw Refusal(NameProblem.inTranscript)
+  }
   /// For what is known of this session's files, where the state folder is no place for that.
   var scratch: ScratchFolder?
   /// Runs the user's editor on a file when there is no `terminal` to do it.
@@ -84,7 +100,7 @@ package final class Session {
   /// Keeps the stack on disk, once recovery is enabled on the store.
   package func checkpoint() throws {
     try store.checkpoint(
-      summary: "\(prompt.dropLast(2)), \(counted(store.stack.changeCount, "change"))")
+      summary: "\(stackPieces.map(\.text).joined()), \(counted(store.stack.changeCount, "change"))")
   }
 
   func noteSave() {

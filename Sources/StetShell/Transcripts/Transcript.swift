@@ -76,6 +76,9 @@ struct Transcript {
     guard options.store.historyPath == nil, !options.paths.contains(where: Store.isServer) else {
       throw Refusal(.transcriptOutsideCopy)
     }
+    guard options.paths.first?.hasPrefix("@") != true else {
+      throw Refusal(NameProblem.inTranscript)
+    }
     guard options.task == .run else {
       throw Refusal(.transcriptWithoutShell)
     }

@@ -52,8 +52,8 @@ final class Database {
   }
 
   /// Runs `body` in a transaction of its own, and rolls back whatever it does not commit.
-  func writing<Result>(_ body: () throws -> Result) throws -> Result {
-    try begin(.writing)
+  func holding<Result>(_ purpose: Purpose, _ body: () throws -> Result) throws -> Result {
+    try begin(purpose)
     users += 1
     defer {
       users -= 1

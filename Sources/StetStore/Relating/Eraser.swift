@@ -42,24 +42,24 @@ struct Eraser {
     while let (table, rows) = waiting.popFirst() {
       for key in try view.catalog.foreignKeys(to: table) where !key.deniesDeletes {
         try Interruption.check()
-        let isStetsToDecide =
-          key.onDelete == .noAction || (key.onDelete == .setNull && !key.isInSchema)
-        guard isStetsToDecide || key.onDelete == .cascade else { continue }
+        let fate = try view.catalog.fateOfChildren(by: key)
+        guard fate == .deleted || key.onDelete == .noAction else { continue }
         let children = try view.children(of: rows.map(\.record), by: key).joined()
-        if isStetsToDecide, try !nullableColumns(of: key).isEmpty {
-          if key.onDelete == .noAction { releases.append((key, Array(children))) }
+        guard fate == .deleted else {
+          try requireReleasable(by: key)
+          releases.append((key, Array(children)))
           continue
         }
         let fresh = children.filter { doomed.insert(RowAddress(key.child.id, $0.id)).inserted }
         guard !fresh.isEmpty else { continue }
         guard doomed.count <= Limits.pendingRows else { throw Refusal(.tooManyRows) }
         waiting.append((key.child, fresh))
-        if isStetsToDecide { deletes.append((key.child, fresh)) }
+        if key.onDelete != .cascade { deletes.append((key.child, fresh)) }
       }
     }
     var changes: [RowChange] = []
     for (key, rows) in releases where !rows.isEmpty {
-      let columns = try nullableColumns(of: key)
+      let columns = try view.catalog.nullableColumns(of: key)
       let survivors = rows.filter { !doomed.contains(RowAddress(key.child.id, $0.id)) }
       changes += try series.stage(survivors, of: key.child) { row in
         columns.reduce(row.record) { $0.setting($1, to: Value.null) }
@@ -75,18 +75,12 @@ struct Eraser {
     return changes
   }
 
-  /// What to empty so that a row refers to nothing by this key. None if the reference is required.
-  private func nullableColumns(of key: ForeignKey) throws -> [Int] {
-    let child = key.child
-    let nullable = key.childColumns.filter { column in
-      !key.isRequired && !child.columns[column].isNotNull && !child.keyColumns.contains(column)
+  /// A generated column cannot be emptied.
+  private func requireReleasable(by key: ForeignKey) throws {
+    let table = try view.catalog.table(showing: nil, in: key.child)
+    for column in try view.catalog.nullableColumns(of: key)
+    where key.child.columns[column].generator != nil {
+      try table.field(at: column)?.requireWritable()
     }
-    let others = try view.catalog.foreignKeys(from: child).filter { $0 !== key }.flatMap(
-      \.childColumns)
-    let own = nullable.filter { !others.contains($0) }
-    if let column = nullable.first(where: { child.columns[$0].generator != nil }) {
-      try view.catalog.table(showing: nil, in: child).field(at: column)?.requireWritable()
-    }
-    return own.isEmpty ? nullable : own
   }
 }

@@ -59,7 +59,7 @@ struct Deviations {
     omitted: [RowChange], extra: [RowChange]
   ) {
     let commands = view.stack.top.commands
-    let reverted = commands.filter { $0.first?.origin.retraction != nil }.joined()
+    let reverted = commands.filter { $0.first?.takesBackSave == true }.joined()
     let cascades = reverted.filter(\.origin.isCascade)
     var (omitted, extra) = try amendments(to: Array(reverted), in: commands)
     extra += try cascades.filter { try originals[address(of: $0)] == nil }
@@ -109,8 +109,8 @@ struct Deviations {
   private func amendments(to reverted: [RowChange], in commands: [[RowChange]]) throws -> (
     omitted: [RowChange], extra: [RowChange]
   ) {
-    let later = commands.drop { $0.first?.origin.retraction == nil }
-      .filter { $0.first?.origin.retraction == nil }.joined()
+    let later = commands.drop { $0.first?.takesBackSave != true }
+      .filter { $0.first?.takesBackSave != true }.joined()
     guard !later.isEmpty else { return ([], []) }
     let rows = Set(reverted.map(\.address))
     let edits = later.filter { rows.contains($0.address) }

@@ -20,7 +20,7 @@ struct Reverts {
     self.view = view
     let saves = view.stack.top.revertedSaves.sorted { $0.number < $1.number }
     guard !saves.isEmpty else { return }
-    for edit in view.stack.top.commands.joined().filter({ $0.origin.retraction != nil }).netted {
+    for edit in view.stack.top.commands.joined().filter(\.takesBackSave).netted {
       guard let record = edit.baseline ?? edit.current else { continue }
       let address = try catalog.stored(edit.address.table).address(of: record)
       if !edit.isInsert || edits[address] == nil { edits[address] = edit }

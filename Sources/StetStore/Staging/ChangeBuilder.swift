@@ -44,9 +44,10 @@ package final class ChangeBuilder {
     }
   }
 
-  package init(_ table: Table, in view: StackView) {
+  /// `earlierInserts` are those of the same command in other tables, which are not staged yet.
+  package init(_ table: Table, in view: StackView, after earlierInserts: Int = 0) {
     (self.table, stored, self.view) = (table, table.stored, view)
-    lastUnsavedNumber = view.stack.lastUnsavedNumber
+    lastUnsavedNumber = view.stack.lastUnsavedNumber + earlierInserts
   }
 
   /// Says what was read to choose all the rows.

@@ -137,8 +137,10 @@ extension Store {
     let erasures = edits.filter { $0.origin.startsSeries != nil && givenUp.contains($0.address) }
     let brokenSeries = Set(erasures.flatMap(\.origin.recipes).map(ObjectIdentifier.init))
     let spared = try dependants(ofSpared: erasures.filter(\.isDelete), among: edits)
+    let takenKeys = conflicts.filter { $0.item.conflict.kind == .keyTaken }.map(\.item.change)
+    let remainder = try CopyRemainder(of: edits, without: takenKeys, in: view)
     _ = try restage(own: conflicts.map(\.item.change.address)) { edit in
-      var edit = edit
+      guard var edit = remainder.keeping(edit) else { return nil }
       if edit.origin.startsSeries != nil, spared.contains(edit.address) { return nil }
       // Worked out again, an erase would take back in what has just been given up.
       if let isFirstPart = edit.origin.startsSeries,
@@ -183,7 +185,7 @@ extension Store {
   private func triggersShare(of givenUp: Set<RowAddress>, among edits: [RowChange]) throws
     -> [RowAddress]
   {
-    let own = edits.filter { $0.origin.retraction != nil && !$0.takesBackTrigger }
+    let own = edits.filter { $0.takesBackSave && !$0.takesBackTrigger }
     guard own.contains(where: { givenUp.contains($0.address) }) else { return [] }
     let triggers = edits.filter(\.takesBackTrigger)
     let owners = own.filter { !givenUp.contains($0.address) && $0.changedColumns.isEmpty }

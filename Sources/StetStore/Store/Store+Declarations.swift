@@ -66,7 +66,7 @@ extension Store {
   }
 
   /// What the parts of `TABLE` or `TABLE.FIELD` name. Either name may have dots of its own.
-  private func tableAndField(_ parts: [String]) throws -> (Table, Field?) {
+  package func tableAndField(_ parts: [String]) throws -> (Table, Field?) {
     let known = try parts.indices.dropFirst().prefix(16).compactMap { split in
       try findTable(named: parts[..<split].joined(separator: ".")).map {
         (table: $0, name: parts[split...].joined(separator: "."))
@@ -96,7 +96,8 @@ extension Store {
     return violations
   }
 
-  private func declare(_ declaration: Declaration) throws -> Step {
+  /// Its names are taken as they are.
+  package func declare(_ declaration: Declaration) throws -> Step {
     database.declarations.add(declaration)
     database.catalog.takeInDeclarations()
     catalog.takeInDeclarations()

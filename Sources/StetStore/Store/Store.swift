@@ -160,7 +160,7 @@ public final class Store {
   /// Rolls back whatever `body` does not commit. All that it reads comes from the database itself.
   func writing<Result>(_ body: () throws -> Result) throws -> Result {
     view.memo = nil
-    return try database.writing {
+    return try database.holding(.writing) {
       try catchUp()
       return try body()
     }

@@ -10,6 +10,11 @@ package struct Digits: Hashable {
 
   package var count: Int { significant.count }
 
+  /// The same text for equal numbers, such as `0.15e1` for `1.50`.
+  package var normalText: [UInt8] {
+    (isNegative ? "-0." : "0.").utf8 + significant.map { $0 + 48 } + "e\(exponent)".utf8
+  }
+
   package init?(_ text: UnsafeBufferPointer<UInt8>) {
     guard text.count <= 400, Numeral(text) != nil else { return nil }
     let parts = text.split { $0 | 0x20 == UInt8(ascii: "e") }

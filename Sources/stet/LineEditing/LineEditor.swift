@@ -87,9 +87,9 @@ final class LineEditor {
   func forgetOpenStatement() { statementLines = [] }
 
   private func remember(_ line: String) {
-    guard !line.allSatisfy(\.isWhitespace), editLine.addToHistory(line), writesHistory else {
-      return
-    }
+    guard !line.allSatisfy(\.isWhitespace), Passwords(in: Array(line.utf8)).isEmpty,
+      editLine.addToHistory(line), writesHistory
+    else { return }
     historyFile?.append(line)
   }
 

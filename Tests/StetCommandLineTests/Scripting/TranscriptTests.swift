@@ -16,12 +16,18 @@ struct TranscriptTests {
     #expect(result.status == 0, "\(result.output)\(result.errors)")
   }
 
-  /// They are replayed as if they stood in `Examples`, beside its schemas.
+  /// They are replayed as if they stood in `Examples`, beside its schemas and the recipes' databases.
   @Test(arguments: ["README.md"] + files(in: manual, ending: ".md"))
   func everyTranscriptInTheDocsIsUpToDate(page: String) throws {
     let folder = try TemporaryFolder()
     let examples = folder.path("Examples")
     try FileManager.default.copyItem(atPath: Project.root + "/Examples", toPath: examples)
+    let databases = """
+      "$0" --create backup.db --schema shop.sql && sqlite3 backup.db .schema | sqlite3 laptop.db
+      """
+    let making = try StetProcess(
+      ["-c", databases, Project.stet], directory: examples, program: "sh")
+    try #require(try making.finish().status == 0)
     let text = try String(contentsOfFile: "\(Project.root)/\(page)", encoding: .utf8)
     for block in text.components(separatedBy: "```console\n").dropFirst() {
       let path = try folder.write("Examples/block", block.components(separatedBy: "```")[0])

@@ -25,6 +25,20 @@ struct ManualTests {
     #expect(shown.hasSuffix("<--dry-run --generate zsh --now sh shop.db>\n"))
   }
 
+  @Test(arguments: ["bash", "zsh"])
+  func aShellCompletesTheNamesOfDatabases(shell program: String) throws {
+    let home = try TemporaryFolder()
+    try home.write(".config/stet/databases", "[prod]\ndatabase = a\n[staging]\ndatabase = b")
+    try home.write("_stet", shell("\"$0\" --generate \(program)"))
+    let folder = Project.stet.dropLast("/stet".count)
+    let terminal = try PseudoTerminal(
+      [program == "bash" ? "--norc" : "-f", "-i"], environment: ["PS1": "sh$ "], home: home,
+      program: program)
+    let loading = program == "bash" ? ". ./_stet" : "fpath+=$PWD; autoload compinit; compinit -u -D"
+    try terminal.enter("PATH=\(folder):$PATH; \(loading); echo $((6 * 7))", until: "42")
+    try terminal.enter("stet @st\t", until: "cannot open @staging")
+  }
+
   private func shell(_ script: String) throws -> String {
     let terminal = try PseudoTerminal(["-c", script, Project.stet], program: "sh")
     #expect(try terminal.finish() == 0)

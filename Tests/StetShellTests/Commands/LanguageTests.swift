@@ -62,6 +62,7 @@ struct LanguageTests {
       try name.hasSuffix("link")
       ? InProcessShell("--schema", folder.write("schema", playlists))
       : name == "move" ? InProcessShell(folder.path("club")) : InProcessShell()
+    _ = try InProcessShell("--create", folder.path("backup.db"))
     let example = try Command.named(Word(typed: Array(name.utf8))).example
     shell.session.paths.confinement = (folder.root, try ScratchFolder())
     #expect(example.map(shell.error) == example.map { _ in "" })

@@ -1,0 +1,81 @@
+import StetDrafts
+import StetEngine
+import StetStore
+import StetValues
+
+/// What a copy leaves out, by the source's names.
+package struct Skipped {
+  package var tables: Set<String> = []
+  /// By table.
+  package var columns: [String: ColumnSet] = [:]
+
+  package init() {}
+}
+
+/// The two databases of a copy, and how their tables correspond. Each table is looked at when first needed.
+final class CopySides {
+  let here: StackView
+  let there: StackView
+  private let source: Store
+  private let skipped: Skipped
+  private let isInOneEngine: Bool
+  private var crossings: [TableID: TableCrossing] = [:]
+  private var preparedTables: Set<TableID> = []
+
+  init(here: StackView, there: StackView, of source: Store, isInOneEngine: Bool, skipping: Skipped)
+  {
+    self.here = here
+    self.there = there
+    self.source = source
+    self.isInOneEngine = isInOneEngine
+    skipped = skipping
+  }
+
+  /// For a table of the source. Nil if there is none like it here.
+  func crossing(from stored: StoredTable) throws -> TableCrossing? {
+    if let known = crossings[stored.id] { return known }
+    guard let table = try here.catalog.table(named: stored.name) else { return nil }
+    let pair = TablePair(
+      here: table, there: try there.catalog.table(showing: nil, in: stored),
+      isInOneEngine: isInOneEngine)
+    crossings[stored.id] = try TableCrossing(
+      of: pair, skipping: skipped.columns[stored.name] ?? ColumnSet(), in: here)
+    return crossings[stored.id]
+  }
+
+  /// The source's references to one of its tables, as far as the copy follows them.
+  func references(to parent: StoredTable) throws -> [ForeignKey] {
+    try declareReferences(around: parent)
+    return try there.catalog.foreignKeys(to: parent).filter { isFollowed($0, to: $0.child) }
+  }
+
+  func references(from child: StoredTable) throws -> [ForeignKey] {
+    try declareReferences(around: child)
+    return try there.catalog.foreignKeys(from: child).filter { isFollowed($0, to: $0.parent) }
+  }
+
+  private func isFollowed(_ key: ForeignKey, to table: StoredTable) -> Bool {
+    !skipped.tables.contains(table.name)
+      && skipped.columns[key.child.name]?.intersects(key.childKey.inputs) != true
+  }
+
+  /// What this side knows of a table's references, from its schema or a declaration, holds in the source too.
+  private func declareReferences(around stored: StoredTable) throws {
+    guard preparedTables.insert(stored.id).inserted, let own = try crossing(from: stored)?.stored
+    else { return }
+    for key in try here.catalog.foreignKeys(from: own) + here.catalog.foreignKeys(to: own)
+    where key.childColumns.count == 1 {
+      guard let child = try there.catalog.table(named: key.child.name)?.stored,
+        let parent = try there.catalog.table(named: key.parent.name)?.stored,
+        let column = child.column(named: key.child.columns[key.childColumns[0]].name),
+        try !there.catalog.foreignKeys(from: child).contains(where: { known in
+          known.parent === parent && known.childColumns.contains(column)
+        })
+      else { continue }
+      _ = try source.declare(
+        .reference(
+          table: child.name, field: child.columns[column].name, parent: parent.name,
+          parentField: key.parent.columns[key.parentColumns[0]].name))
+    }
+  }
+}
