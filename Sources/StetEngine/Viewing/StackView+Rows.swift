@@ -126,7 +126,9 @@ extension StackView {
   /// Those of `references` that no row has as its key.
   package func missingParents(among references: [Record?], by key: ForeignKey) throws -> Set<Record>
   {
-    let distinct = Array(Set(references.lazy.compactMap { $0 }))
+    // In their own order, neighbouring references find their parents on one page.
+    var seen: Set<Record> = []
+    let distinct = references.compactMap(\.self).filter { seen.insert($0).inserted }
     let found = try rows(withKeys: distinct, in: key.parentKey)
     return Set(zip(distinct, found).compactMap { $1 == nil ? $0 : nil })
   }

@@ -35,7 +35,7 @@ import Testing
     try bench.folder.write("f.csv", file)
     let script = "import f.csv\nstatus\nedit\nimport f.csv\nstatus\nredo"
     let result = try bench.run(script, flags: ["--keep-going"])
-    #expect(result.output == "no sandbox is open\nt[]: no changes\n")
+    #expect(result.output.withoutWhereabouts == "no sandbox is open\nt[]: no changes\n")
     #expect(result.errors.contains(message) && result.errors.contains("nothing to redo"))
   }
 

@@ -119,3 +119,8 @@ struct Bench {
     }
   }
 }
+
+extension String {
+  /// Without the line with which `status` begins on a server.
+  var withoutWhereabouts: String { replacing(/this is .*, as the role .*\n/, with: "") }
+}

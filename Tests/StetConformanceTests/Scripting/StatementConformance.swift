@@ -52,7 +52,8 @@ import Testing
     let path = try shop.folder.write("fix.sql", text)
     let result = try shop.run("edit", "source \(path)", "diff", "status", flags: ["--keep-going"])
     #expect(
-      result.errors.contains(advice) && result.output == "no changes\nstet[]: no changes\n",
+      result.errors.contains(advice)
+        && result.output.withoutWhereabouts == "no changes\nstet[]: no changes\n",
       "\(result)")
   }
 
@@ -62,7 +63,8 @@ import Testing
     let path = try shop.folder.write("ask.sql", "SELECT word FROM tag WHERE id = :id;")
     #expect(
       try shop.accept(
-        "source \(path) with id=2", "source \(path)", "status", flags: ["--set", "id=3"])
+        "source \(path) with id=2", "source \(path)", "status", flags: ["--set", "id=3"]
+      ).withoutWhereabouts
         == "word\npaid\nword\nlate\nno sandbox is open\n")
     #expect(try shop.refuse("source \(path) with id=2 other=1").contains("other is given a value"))
   }

@@ -64,7 +64,7 @@ struct LanguageTests {
       : name == "move" ? InProcessShell(folder.path("club")) : InProcessShell()
     _ = try InProcessShell("--create", folder.path("backup.db"))
     let example = try Command.named(Word(typed: Array(name.utf8))).example
-    shell.session.paths.confinement = (folder.root, try ScratchFolder())
+    shell.session.paths.confinement = (folder.root + "/", try ScratchFolder())
     #expect(example.map(shell.error) == example.map { _ in "" })
     #expect(try shell.run("help \(name)").contains(example[0]))
   }
