@@ -35,10 +35,18 @@ enum SheetText {
     case UInt8(ascii: "\""): ("&quot;", 1)
     case 13: ("&#13;", 1)
     case 0..<9, 11, 12, 14..<32: (escape(UInt32(text[index])), 1)
-    case UInt8(ascii: "_") where unit(at: index, in: text) != nil: (escape(0x5F), 1)
+    case UInt8(ascii: "_") where mayReadAsEscape(at: index, in: text): (escape(0x5F), 1)
     case 0xEF: text.scalar(at: index).flatMap { $0.value >= 0xFFFE ? (escape($0.value), 3) : nil }
     default: nil
     }
+  }
+
+  /// The underscore that would close it may be the first of the next character's own escape.
+  private static func mayReadAsEscape(at index: Int, in text: UnsafeBufferPointer<UInt8>) -> Bool {
+    guard index + escapeLength <= text.count, text[index + 1] == UInt8(ascii: "x"),
+      case let next = text[index + 6], next == UInt8(ascii: "_") || next < 32 || next == 0xEF
+    else { return false }
+    return HexText.bytes(text.part(index + 2..<index + 6)) != nil
   }
 
   /// Replaces the escapes in `bytes` from an offset on.

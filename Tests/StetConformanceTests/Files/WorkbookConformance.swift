@@ -30,6 +30,15 @@ import Testing
   }
 
   @Test(arguments: Backend.engines)
+  func textThatAnEscapeWouldCompleteComesBackAsItWas(backend: Backend) throws {
+    let bench = try Bench(
+      backend, "CREATE TABLE t(id KEY, s TEXT); INSERT INTO t VALUES (1, '_x0041\u{1F}')")
+    let before = try bench.contents()
+    try bench.accept("export t t.xlsx", "delete t 1", "import t t.xlsx", "done")
+    #expect(try bench.contents() == before)
+  }
+
+  @Test(arguments: Backend.engines)
   func onlyTheEditedCellsAreSaved(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept("export t t.xlsx where id < 3")
