@@ -218,7 +218,9 @@ public struct Draft: Sendable {
   }
 
   private mutating func exchangeConflicts(atStep number: Int) {
-    for (address, other) in otherConflicts[number] ?? [:] {
+    // Another writer may have raised a conflict of its own on that row since.
+    for (address, other) in otherConflicts[number] ?? [:]
+    where conflicts[address]?.kind ?? .keyTaken == .keyTaken {
       otherConflicts[number]?[address] = .some(conflicts[address])
       conflicts[address] = other
     }

@@ -26,11 +26,13 @@ extension Catalog {
 
   /// The unique columns and a creation stamp, in which two records hardly ever agree.
   package static func distinguishingColumns(of table: StoredTable) -> ColumnSet {
-    var columns = self.columns(of: table) { name in
-      creationBeginnings.contains(where: name.hasPrefix)
-    }
+    var columns = creationColumns(of: table)
     for pattern in table.uniqueKeys { columns.formUnion(ColumnSet(pattern.ownColumns(in: table))) }
     return columns
+  }
+
+  package static func creationColumns(of table: StoredTable) -> ColumnSet {
+    columns(of: table) { name in creationBeginnings.contains(where: name.hasPrefix) }
   }
 
   /// `isWanted` gets the letters of each name, in lower case.

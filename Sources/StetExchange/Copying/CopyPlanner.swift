@@ -71,13 +71,22 @@ struct CopyPlanner {
     }
   }
 
-  /// What belongs here to a contested row is another record's too, however alike it looks.
+  /// A dependant is another record here if it has another parent, and one of the records themselves if it was
+  /// created at another time. So is what belongs here to such a row, however alike it looks.
   private mutating func findContested() throws {
     var waiting: [Int] = []
     for places in family.placesByTable {
       let crossing = try crossing(forMemberAt: places[0])
+      let stamps = try crossing.creationStampsUnderReusableKey()
       waiting += places.filter { place in
         guard let holder = holders[place] else { return false }
+        guard place >= family.rootCount else {
+          let row = members[place].row.record
+          let known = stamps.filter {
+            !holder.record[$0.here.column].isNull && !row[$0.there.column].isNull
+          }
+          return !known.agree(here: holder.record, there: row)
+        }
         return members[place].ownerKeys.contains { key in
           let fields = crossing.pair.fields(at: key.childColumns, on: .there) ?? []
           return !fields.filter { !holder.record[$0.here.column].isNull }
@@ -94,7 +103,9 @@ struct CopyPlanner {
   private mutating func bring(_ places: [Int]) throws {
     let crossing = try crossing(forMemberAt: places[0])
     let missing = places.filter { holders[$0] == nil }
-    let roots = places.filter { $0 < family.rootCount && holders[$0] != nil }
+    let roots = places.filter {
+      $0 < family.rootCount && holders[$0] != nil && !contested.contains($0)
+    }
     let others = places.filter(contested.contains)
     try result.insert(records(at: missing), by: crossing)
     let kept = try columnsLeftToTriggers(inRootsAt: roots, by: crossing)

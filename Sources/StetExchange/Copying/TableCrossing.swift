@@ -64,6 +64,16 @@ struct TableCrossing {
     return rows.map { alike[carried.meaning(of: $0, on: .there)]?.popLast() }
   }
 
+  /// The times that tell a record from a later one that has been given its key. None if no key is given twice.
+  func creationStampsUnderReusableKey() throws -> [FieldPair] {
+    let identifying = try view.catalog.identifyingColumns(of: stored)
+    let creation = Catalog.creationColumns(of: stored)
+    return pair.fields.filter { field in
+      field.kind == .time && creation.contains(field.here.column)
+        && identifying.contains(field.here.column)
+    }
+  }
+
   // MARK: Values
 
   /// For each row, a value for each of the `carried` fields. Refuses a row that would lose anything.

@@ -190,6 +190,26 @@ import Testing
   }
 
   @Test(arguments: Backend.engines)
+  func aLaterRecordUnderTheSameKeyIsAConflict(backend: Backend) throws {
+    let bench = try Bench(
+      backend,
+      """
+      CREATE TABLE u(login TEXT PRIMARY KEY, created_at TIMESTAMP);
+      CREATE TABLE post(id KEY, login TEXT NOT NULL REFERENCES u);
+      INSERT INTO u VALUES ('ada', '2020-01-01 09:00:00'); INSERT INTO post VALUES (1, 'ada')
+      """)
+    let twin = try bench.twin()
+    let copy = "copy from \(twin.asSource) u ada"
+    let later = try bench.contents(
+      after: "DELETE FROM post; UPDATE u SET created_at = '2026-05-05 10:00:00'")
+    #expect(try bench.run(copy, "done").errors.contains("conflict in u ada"))
+    try bench.accept(copy, "resolve theirs", "done")
+    #expect(try bench.contents() == later)
+    try bench.accept(copy, "resolve mine", "done")
+    #expect(try bench.contents() == twin.contents())
+  }
+
+  @Test(arguments: Backend.engines)
   func aCopySeesTheSandboxAndCanBeAmended(backend: Backend) throws {
     let bench = try Bench(backend, .countedProjects())
     let twin = try bench.twin()
