@@ -63,6 +63,10 @@ package struct Retraction: OptionSet, Sendable {
   package static let neededAsParent: Retraction = Retraction(rawValue: 8)
   /// The second database gave no value for some of its fields, so the save may fill in a NULL.
   package static let takesDefaults: Retraction = Retraction(rawValue: 16)
+  /// For a trial that is to find out what a copy's triggers do to other rows.
+  package static let keepsTriggersWork: Retraction = Retraction(rawValue: 32)
+  /// The counts that triggers keep in its parents include this copied row although it was missing.
+  package static let countedAlready: Retraction = Retraction(rawValue: 64)
 }
 
 /// What SQL read to work out a change, by name, so that it outlasts a change to the schema.

@@ -47,6 +47,9 @@ package protocol Schema: AnyObject {
   /// The names of the tables that declare a reference to this one.
   func referrers(to table: StoredTable) throws -> [String]
 
+  /// The same for the tables that this role may not even name.
+  func hiddenReferrers(to table: StoredTable) throws -> [String]
+
   /// How a column of a foreign key is compared with its parent's.
   func match(
     of childColumn: Int, in child: StoredTable, with parentColumn: Int, in parent: StoredTable,

@@ -10,6 +10,7 @@ package enum Warning: CustomStringConvertible {
   case repeats(count: Int, table: String)
   case unconfirmed(history: String, cause: any Error)
   case alreadyReverted(save: Int, by: Int)
+  case countedBefore(field: String)
   case committedUnanswered
   case unplaced(names: [String])
 
@@ -28,6 +29,8 @@ package enum Warning: CustomStringConvertible {
       "\(counted(count, "row")) of \(table) now join\(count == 1 ? "s" : "") what another does; they may be separate events, so all are kept"
     case .unconfirmed(let history, let cause):
       "the save is done, but \(history) could not confirm it: \(cause)"
+    case .countedBefore(let field):
+      "triggers changed \(field) for the copied rows, and that was undone, so that those do not count twice"
     case .committedUnanswered:
       "the connection was lost during the commit; the server has since confirmed the save"
     case .alreadyReverted(let save, let later):

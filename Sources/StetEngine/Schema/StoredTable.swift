@@ -66,6 +66,8 @@ package final class StoredTable {
   package var unkeptIndexes: [String] = []
   /// The names that a view reads.
   package var sources: [String] = []
+  /// Whether the engine may keep some of its rows from this role, as row security does.
+  package var mayHideRows: Bool = false
   package var usesMissingCollation: Bool = false
   /// Why no row of it can be changed.
   package var restriction: Restriction?

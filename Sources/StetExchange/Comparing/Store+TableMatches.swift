@@ -8,6 +8,8 @@ package struct TableMatch {
   package let onlySide: Side?
   /// As the source spells it.
   package let nameThere: String
+  /// Whether it is a virtual table here, such as a full-text index, and so has no key.
+  package var isVirtual: Bool = false
 }
 
 extension Store {
@@ -25,6 +27,10 @@ extension Store {
           name: name, onlySide: place == nil ? .here : nil,
           nameThere: place.map { others.remove(at: $0) } ?? name))
     }
+    let virtual = try tableSummaries().filter { $0.kind == TableEntry.Kind.virtualTable.rawValue }
+    for place in matches.indices where virtual.contains(where: { $0.name == matches[place].name }) {
+      matches[place].isVirtual = true
+    }
     matches += others.map { TableMatch(name: $0, onlySide: .there, nameThere: $0) }
     return matches.sorted { $0.name.lowercased() < $1.name.lowercased() }
   }
@@ -33,7 +39,7 @@ extension Store {
   private func comparedTableNames() throws -> [String] {
     try tableSummaries().filter { summary in
       guard summary.kind == TableEntry.Kind.partition.rawValue else {
-        return ["table", "entity"].contains(summary.kind)
+        return ["table", "virtual table", "entity"].contains(summary.kind)
       }
       return try table(named: summary.name).restriction == nil
     }.map(\.name)

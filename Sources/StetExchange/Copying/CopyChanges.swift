@@ -34,7 +34,7 @@ struct CopyChanges {
 
   /// Gives rows here the values of the source's rows, in all but the `kept` columns.
   mutating func update(
-    _ pairs: [(holder: Row, row: Record)], by crossing: TableCrossing, keeping kept: ColumnSet
+    _ pairs: [RowPair], by crossing: TableCrossing, keeping kept: ColumnSet
   ) throws {
     let rows = pairs.map(\.row)
     var records: [Record] = []
@@ -53,7 +53,7 @@ struct CopyChanges {
   }
 
   /// The same for rows that are other records than the source's, and stay unless the user insists.
-  mutating func contest(_ pairs: [(holder: Row, row: Record)], by crossing: TableCrossing) throws {
+  mutating func contest(_ pairs: [RowPair], by crossing: TableCrossing) throws {
     try update(pairs, by: crossing, keeping: ColumnSet())
     takenKeys += pairs.map { RowAddress(crossing.stored.id, $0.holder.id) }
   }
@@ -70,6 +70,12 @@ struct CopyChanges {
       $0.setting($1.0.here.column, to: $1.1)
     }
     try change(holder, in: crossing, to: record)
+  }
+
+  mutating func markAsCounted(where isCounted: (RowAddress) -> Bool) {
+    for place in changes.indices where isCounted(changes[place].address) {
+      changes[place].origin = .retraction([changes[place].origin.retraction ?? [], .countedAlready])
+    }
   }
 
   private mutating func change(_ holder: Row, in crossing: TableCrossing, to record: Record) throws

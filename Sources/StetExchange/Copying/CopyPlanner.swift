@@ -1,6 +1,5 @@
 import StetDrafts
 import StetEngine
-import StetSaving
 import StetStore
 import StetValues
 
@@ -12,8 +11,11 @@ import StetValues
 ///     address 9           parent of 5 there    insert if it is missing, but not its other customers
 struct CopyPlanner {
   private(set) var result: CopyChanges
-  /// The fields of the records themselves that triggers keep up to date, and that are left to those.
-  private(set) var fieldsLeftToTriggers: [Field] = []
+  /// This side's, in whose layouts the changes are.
+  let catalog: Catalog
+  private(set) var remarks: [CopyRemark] = []
+  /// The rows around the copy that are here already, and that its triggers may change.
+  private(set) var neighbours: [(crossing: TableCrossing, pairs: [RowPair])] = []
 
   private let family: SourceFamily
   private let sides: CopySides
@@ -21,6 +23,8 @@ struct CopyPlanner {
   private var holders: [Row?]
   /// The members whose holders are other records.
   private var contested: Set<Int> = []
+  /// The rows here whose counts need nothing from the copy's triggers.
+  private var settledCounts: Set<RowAddress> = []
   /// The source's rows that are written whole, and whose parents have yet to be looked for.
   private var unparented: [(table: StoredTable, rows: [Record])] = []
   private var members: [SourceFamily.Member] { family.members }
@@ -29,13 +33,19 @@ struct CopyPlanner {
     self.family = family
     self.sides = sides
     result = CopyChanges(in: sides.here)
+    catalog = sides.here.catalog
     holders = family.members.map { _ in nil }
     let placesByTable = family.placesByTable
     for places in placesByTable { try findHolders(of: places) }
     try findContested()
     for places in placesByTable { try bring(places) }
-    for (key, rows) in family.referrers { try restoreReferences(of: rows, by: key) }
+    for (key, rows) in family.referrers {
+      guard let crossing = try sides.crossing(from: key.child) else { continue }
+      let references = ReleasedReferences(by: key, in: crossing, of: sides.here)
+      try references.restore(references.pairs(for: rows), in: &result)
+    }
     try bringParents()
+    try markCountedRows()
   }
 
   private func crossing(for table: StoredTable, holding row: Record) throws -> TableCrossing {
@@ -77,15 +87,11 @@ struct CopyPlanner {
     var waiting: [Int] = []
     for places in family.placesByTable {
       let crossing = try crossing(forMemberAt: places[0])
-      let stamps = try crossing.creationStampsUnderReusableKey()
+      let identity = try crossing.identity()
       waiting += places.filter { place in
         guard let holder = holders[place] else { return false }
         guard place >= family.rootCount else {
-          let row = members[place].row.record
-          let known = stamps.filter {
-            !holder.record[$0.here.column].isNull && !row[$0.there.column].isNull
-          }
-          return !known.agree(here: holder.record, there: row)
+          return identity.wasCreatedAtOtherTime((holder, members[place].row.record))
         }
         return members[place].ownerKeys.contains { key in
           let fields = crossing.pair.fields(at: key.childColumns, on: .there) ?? []
@@ -108,116 +114,77 @@ struct CopyPlanner {
     }
     let others = places.filter(contested.contains)
     try result.insert(records(at: missing), by: crossing)
-    let kept = try columnsLeftToTriggers(inRootsAt: roots, by: crossing)
-    try result.update(pairs(at: roots), by: crossing, keeping: kept)
+    try update(roots: pairs(at: roots), by: crossing)
     try result.contest(pairs(at: others), by: crossing)
     unparented.append((members[places[0]].table, records(at: missing + roots + others)))
 
-    // A reference with ON DELETE CASCADE may be optional too.
     let staying = places.filter { holders[$0] != nil && !contested.contains($0) }
+    neighbours.append((crossing, pairs(at: staying.filter { $0 >= family.rootCount })))
+    // A reference with ON DELETE CASCADE may be optional too.
     var keys: [ForeignKey] = []
     for key in staying.lazy.flatMap({ [members] in members[$0].ownerKeys })
     where !keys.contains(where: { $0 === key }) { keys.append(key) }
     for key in keys {
       let owned = staying.filter { members[$0].ownerKeys.contains { $0 === key } }
-      try restoreReferences(in: pairs(at: owned), by: key, crossing)
+      try ReleasedReferences(by: key, in: crossing, of: sides.here).restore(
+        pairs(at: owned), in: &result)
     }
   }
 
-  private func pairs(at places: [Int]) -> [(holder: Row, row: Record)] {
+  private func pairs(at places: [Int]) -> [RowPair] {
     places.compactMap { place in holders[place].map { ($0, members[place].row.record) } }
   }
 
-  /// A count of a record's children is right as the source has it only if those are the same on both sides.
-  private mutating func columnsLeftToTriggers(inRootsAt places: [Int], by crossing: TableCrossing)
-    throws -> ColumnSet
-  {
-    guard !places.isEmpty else { return ColumnSet() }
-    let children = try family.childTables.compactMap { try sides.crossing(from: $0)?.stored }
-    let kept = try sides.here.catalog.columns(of: crossing.stored, keptByTriggersOf: children)
-    let differing = crossing.carried.filter { field in
-      kept.contains(field.here.column)
-        && pairs(at: places).contains { ![field].agree(here: $0.holder.record, there: $0.row) }
+  // MARK: Counts
+
+  /// A count of a record's children is right as the source has it only if it ends up with just those.
+  private mutating func update(roots: [RowPair], by crossing: TableCrossing) throws {
+    guard !roots.isEmpty else { return }
+    let tables = try family.childTables.compactMap { try sides.crossing(from: $0)?.stored }
+    let counts = try KeptCounts(in: crossing, keptBy: tables, between: sides)
+    guard !counts.fields.isEmpty else {
+      return try result.update(roots, by: crossing, keeping: ColumnSet())
     }
-    guard !differing.isEmpty, try !areChildrenAlike(ofRootsAt: places, by: crossing) else {
-      return ColumnSet()
+    let verdicts = try zip(roots, counts.children(of: roots))
+    let whole = verdicts.filter { $1 <= .missingDependants }.map(\.0)
+    let others = verdicts.filter { $1 > .missingDependants }.map(\.0)
+    try result.update(whole, by: crossing, keeping: ColumnSet())
+    try result.update(others, by: crossing, keeping: ColumnSet(counts.fields.map(\.here.column)))
+    settledCounts.formUnion(whole.map { RowAddress(crossing.stored.id, $0.holder.id) })
+    for field in counts.fields
+    where others.contains(where: { ![field].agree(here: $0.holder.record, there: $0.row) }) {
+      remarks.append(.leftToTriggers(field.here))
     }
-    fieldsLeftToTriggers = differing.map(\.here)
-    return kept
   }
 
-  private func areChildrenAlike(ofRootsAt places: [Int], by crossing: TableCrossing) throws -> Bool
-  {
-    guard !holders.dropFirst(family.rootCount).contains(where: { $0 == nil }) else { return false }
-    let roots = pairs(at: places)
-    let ownKeys = try sides.here.catalog.foreignKeys(to: crossing.stored)
-    return try sides.references(to: crossing.pair.there.stored).allSatisfy { key in
-      guard let child = try sides.crossing(from: key.child), child.stored.hasTriggers,
-        let columns = child.pair.fields(at: key.childColumns, on: .there)?.map(\.here.column),
-        let ownKey = ownKeys.first(where: {
-          $0.child === child.stored && $0.childColumns.sorted() == columns.sorted()
-        })
-      else { return true }
-      var surplus: [Record: Int] = [:]
-      for row in try sides.here.children(of: roots.map(\.holder.record), by: ownKey).joined() {
-        surplus[child.carried.meaning(of: row.record, on: .here), default: 0] += 1
+  /// Marks the rows that every count in their parents here includes already.
+  private mutating func markCountedRows() throws {
+    let groups = try catalog.groups(of: result.changes.filter(\.isChange)).filter(
+      \.table.hasTriggers)
+    guard !groups.isEmpty else { return }
+    var countingTables: Set<TableID> = Set(settledCounts.map(\.table))
+    for entries in Dictionary(grouping: neighbours, by: \.crossing.stored.id).values {
+      let crossing = entries[0].crossing
+      let counts = try KeptCounts(in: crossing, keptBy: groups.map(\.table), between: sides)
+      if !counts.runningFields.isEmpty { countingTables.insert(crossing.stored.id) }
+      for pair in try counts.countingMissingChildren(among: entries.flatMap(\.pairs)) {
+        settledCounts.insert(RowAddress(crossing.stored.id, pair.holder.id))
       }
-      for row in try sides.there.children(of: roots.map(\.row), by: key).joined() {
-        surplus[child.carried.meaning(of: row.record, on: .there), default: 0] -= 1
-      }
-      return surplus.values.allSatisfy { $0 == 0 }
     }
-  }
-
-  // MARK: Optional references
-
-  private mutating func restoreReferences(of rows: [Row], by key: ForeignKey) throws {
-    guard let crossing = try sides.crossing(from: key.child) else { return }
-    let records = rows.map(\.record)
-    let holders =
-      try crossing.hasKey
-      ? crossing.holders(of: records) : releasedTwins(of: rows, by: key, crossing)
-    let pairs = zip(holders, records).compactMap { holder, row in holder.map { ($0, row) } }
-    try restoreReferences(in: pairs, by: key, crossing)
-  }
-
-  /// Without a key, a row here is taken for the source's only if it has its rowid and all its other values.
-  private func releasedTwins(of rows: [Row], by key: ForeignKey, _ crossing: TableCrossing) throws
-    -> [Row?]
-  {
-    guard crossing.stored.isKeyedByRowid, key.child.isKeyedByRowid else {
-      throw crossing.pair.keyRefusal
-    }
-    let others = crossing.carried.filter { !key.childColumns.contains($0.there.column) }
-    return try zip(rows, sides.here.records(rows.map(\.id), in: crossing.stored)).map {
-      row, record in
-      record.flatMap { others.agree(here: $0, there: row.record) ? Row(row.id, $0) : nil }
-    }
-  }
-
-  private mutating func restoreReferences(
-    in pairs: [(holder: Row, row: Record)], by key: ForeignKey, _ crossing: TableCrossing
-  ) throws {
-    guard !pairs.isEmpty, let fields = crossing.pair.fields(at: key.childColumns, on: .there) else {
-      return
-    }
-    let defaults =
-      key.onDelete == .setDefault
-      ? try sides.here.transaction.defaults(
-        of: fields.map(\.here.column), in: crossing.stored, count: 1
-      ).first
-      : nil
-    let released = pairs.filter { holder, row in
-      let differing = fields.indices.filter { ![fields[$0]].agree(here: holder.record, there: row) }
-      return !differing.isEmpty
-        && differing.allSatisfy { position in
-          let value = holder.record[fields[position].here.column]
-          return value.isNull || value == defaults?[position]
+    guard !settledCounts.isEmpty else { return }
+    var isCounted: [RowAddress: Bool] = [:]
+    for group in groups {
+      for key in try catalog.foreignKeys(from: group.table)
+      where countingTables.contains(key.parent.id) {
+        let changes = group.writing(key.childKey.inputs)
+        let parents = try sides.here.parents(of: changes.compactMap(\.current), by: key)
+        for case (let change, let parent?) in zip(changes, parents)
+        where isCounted[change.address] != false {
+          isCounted[change.address] = settledCounts.contains(RowAddress(key.parent.id, parent.id))
         }
+      }
     }
-    for (pair, values) in zip(released, try crossing.values(of: released.map(\.row), in: fields)) {
-      try result.set(fields, of: pair.holder, to: values, by: crossing)
-    }
+    result.markAsCounted { isCounted[$0] == true }
   }
 
   // MARK: Parents
@@ -248,19 +215,35 @@ struct CopyPlanner {
     let found =
       try crossing.holders(of: parents, inColumns: key.parentColumns)
       ?? crossing.holders(of: parents)
-    let missing = zip(parents, found).filter { $1 == nil }.map(\.0)
-    guard !missing.isEmpty else { return }
+    let identity = try crossing.identity()
+    var (present, strangers): ([RowPair], [RowPair]) = ([], [])
+    for case (let holder?, let row) in zip(found, parents) {
+      if identity.isOtherRecord((holder, row)) {
+        strangers.append((holder, row))
+      } else {
+        present.append((holder, row))
+      }
+    }
+    neighbours.append((crossing, present))
+
     // A parent that is referred to by another field than its key may find that key taken.
-    let isFoundByKey =
-      key.parentColumns.sorted() == crossing.pair.key(of: .here)?.map(\.there.column).sorted()
-    let holders =
-      try isFoundByKey || !crossing.hasKey
-      ? missing.map { _ in nil } : crossing.holders(of: missing)
-    try result.insert(
-      zip(missing, holders).filter { $1 == nil }.map(\.0), by: crossing, as: .neededAsParent)
-    try result.contest(
-      zip(holders, missing).compactMap { holder, row in holder.map { ($0, row) } }, by: crossing)
-    unparented.append((key.parent, missing))
+    var missing = zip(parents, found).filter { $1 == nil }.map(\.0)
+    let keyColumns = crossing.pair.key(of: .here)?.map(\.there.column).sorted()
+    if !missing.isEmpty, keyColumns != nil, keyColumns != key.parentColumns.sorted() {
+      let holders = try crossing.holders(of: missing)
+      for case (let holder?, let row) in zip(holders, missing) { strangers.append((holder, row)) }
+      missing = zip(missing, holders).filter { $1 == nil }.map(\.0)
+    }
+    try result.insert(missing, by: crossing, as: .neededAsParent)
+    try result.contest(strangers, by: crossing)
+    unparented.append((key.parent, missing + strangers.map(\.row)))
+
+    guard !missing.isEmpty, let child = try sides.crossing(from: key.child)?.stored else { return }
+    let counts = try KeptCounts(in: crossing, keptBy: [child], between: sides).runningFields
+    for remark in counts.map({ CopyRemark.countOfParent($0.here) })
+    where !remarks.contains(where: { $0.description == remark.description }) {
+      remarks.append(remark)
+    }
   }
 }
 
@@ -271,24 +254,5 @@ extension StackView {
       reference.map { seen.insert($0).inserted } == true
     }
     return try rows(withKeys: references, in: key.parentKey).compactMap(\.self)
-  }
-}
-
-extension Catalog {
-  /// The columns that triggers set both when rows of some other tables come and when they go.
-  fileprivate func columns(of table: StoredTable, keptByTriggersOf children: [StoredTable]) throws
-    -> ColumnSet
-  {
-    let finder = ReachFinder(self)
-    var coming = TriggerWork(finder: finder)
-    var going = TriggerWork(finder: finder)
-    for child in children {
-      let anyRow = RowAddress(child.id, .rowid(0))
-      try coming.note([RowChange(anyRow, from: nil, to: Record([]))])
-      try going.note([RowChange(anyRow, from: Record([]), to: nil)])
-    }
-    return ColumnSet(
-      coming.columnsSetFromAfar(in: table).ascending.filter(
-        going.columnsSetFromAfar(in: table).contains))
   }
 }

@@ -6,6 +6,8 @@ import StetValues
 /// What a copy leaves out, by the source's names.
 package struct Skipped {
   package var tables: Set<String> = []
+  /// Names with their schemas that the source does not list. Each must turn out to refer to the copy.
+  package var hiddenTables: Set<String> = []
   /// By table.
   package var columns: [String: ColumnSet] = [:]
 
@@ -20,6 +22,8 @@ final class CopySides {
   private let skipped: Skipped
   private let isInOneEngine: Bool
   private var crossings: [TableID: TableCrossing] = [:]
+  /// A name that is still here at the end was a slip, and may have been meant to keep a secret out.
+  private(set) var unmetHiddenTables: Set<String>
   private var preparedTables: Set<TableID> = []
 
   init(here: StackView, there: StackView, of source: Store, isInOneEngine: Bool, skipping: Skipped)
@@ -29,6 +33,7 @@ final class CopySides {
     self.source = source
     self.isInOneEngine = isInOneEngine
     skipped = skipping
+    unmetHiddenTables = skipping.hiddenTables
   }
 
   /// For a table of the source. Nil if there is none like it here.
@@ -46,7 +51,20 @@ final class CopySides {
   /// The source's references to one of its tables, as far as the copy follows them.
   func references(to parent: StoredTable) throws -> [ForeignKey] {
     try declareReferences(around: parent)
-    return try there.catalog.foreignKeys(to: parent).filter { isFollowed($0, to: $0.child) }
+    let keys = try there.catalog.foreignKeys(to: parent).filter { isFollowed($0, to: $0.child) }
+    let hidden = try there.catalog.schema.hiddenReferrers(to: parent)
+    unmetHiddenTables.subtract(hidden)
+    if let name = hidden.first(where: { !skipped.hiddenTables.contains($0) }) {
+      throw Refusal(.hiddenRows(table: name, parent: parent.name, skip: name))
+    }
+    if let key = keys.first(where: \.child.mayHideRows) {
+      let field = "\(key.child.name).\(key.child.columns[key.childColumns[0]].name)"
+      throw Refusal(
+        .hiddenRows(
+          table: key.child.name, parent: parent.name,
+          skip: key.child === parent ? field : key.child.name))
+    }
+    return keys
   }
 
   func references(from child: StoredTable) throws -> [ForeignKey] {
@@ -54,7 +72,7 @@ final class CopySides {
     return try there.catalog.foreignKeys(from: child).filter { isFollowed($0, to: $0.parent) }
   }
 
-  private func isFollowed(_ key: ForeignKey, to table: StoredTable) -> Bool {
+  func isFollowed(_ key: ForeignKey, to table: StoredTable) -> Bool {
     !skipped.tables.contains(table.name)
       && skipped.columns[key.child.name]?.intersects(key.childKey.inputs) != true
   }

@@ -64,14 +64,13 @@ struct TableCrossing {
     return rows.map { alike[carried.meaning(of: $0, on: .there)]?.popLast() }
   }
 
-  /// The times that tell a record from a later one that has been given its key. None if no key is given twice.
-  func creationStampsUnderReusableKey() throws -> [FieldPair] {
+  func identity() throws -> RecordIdentity {
     let identifying = try view.catalog.identifyingColumns(of: stored)
     let creation = Catalog.creationColumns(of: stored)
-    return pair.fields.filter { field in
-      field.kind == .time && creation.contains(field.here.column)
-        && identifying.contains(field.here.column)
-    }
+    let fields = pair.fields.filter { identifying.contains($0.here.column) }
+    return RecordIdentity(
+      fields: fields,
+      stamps: fields.filter { $0.kind == .time && creation.contains($0.here.column) })
   }
 
   // MARK: Values

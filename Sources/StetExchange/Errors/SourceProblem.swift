@@ -15,11 +15,14 @@ package enum SourceProblem: Cause {
   case appleStore
   case noMatch(table: String)
   case tableOnlyThere(table: String, row: String)
+  case hiddenRows(table: String, parent: String, skip: String)
+  case unquotedConnection
   case fieldOnlyThere(field: String, row: String)
   case unreadableField(field: String)
   case inexact(field: String, row: String, value: String, type: String, cause: String?, isKey: Bool)
   case unknownUnit(field: String, row: String)
   case skippedKey(field: String)
+  case nothingToSkip(name: String)
   case skippedRoot(table: String)
 
   package var description: String {
@@ -44,6 +47,10 @@ package enum SourceProblem: Cause {
     case .noMatch(let table): "no row of \(table) in the source matches; check the condition"
     case .tableOnlyThere(let table, let row):
       "\(row) is part of the copy, and there is no table \(table) here; to leave it out, add skip \(table)"
+    case .hiddenRows(let table, let parent, let skip):
+      "\(table) refers to \(parent) in the source, and this role may not see all its rows there; "
+        + "connect as one that may, or leave them out with skip \(skip)"
+    case .unquotedConnection: "the source is a connection string with spaces; put it in quotes"
     case .fieldOnlyThere(let field, let row):
       "only the source has \(field), and \(row) holds a value there; to leave it out, add skip \(field)"
     case .unreadableField(let field):
@@ -56,6 +63,8 @@ package enum SourceProblem: Cause {
       "\(field) of \(row) is a time in the source, and it is unknown how this side stores times there; "
         + "say so, as in declare \(field) as unix"
     case .skippedKey(let field): "\(field) is part of its table's key; a copy cannot skip it"
+    case .nothingToSkip(let name):
+      "the source has no field or table \(name) to skip; check its spelling"
     case .skippedRoot(let table): "\(table) is the table to copy from; skip only others"
     }
   }

@@ -12,6 +12,7 @@ struct CopyScripter {
     self.rehearsal = rehearsal
   }
 
+  /// All the `copies` have the same marks.
   func write(_ copies: [RowChange]) throws {
     var changes: [RowChange] = []
     var parts: [Patch.Instruction] = []
@@ -26,8 +27,7 @@ struct CopyScripter {
           ?? insert(record, into: table))
     }
     try rehearsal.stage(changes)
-    let takesDefaults = copies.contains { !$0.isWhollyGiven }
-    rehearsal.instructions.append(.copy(parts, takesDefaults: takesDefaults))
+    rehearsal.instructions.append(.copy(parts, marks: copies.first?.marksOfCopy ?? []))
   }
 
   private func insert(_ record: Record, into table: Table) throws -> Patch.Instruction {
@@ -64,5 +64,12 @@ struct CopyScripter {
 extension Table {
   fileprivate var givenFields: [Field] {
     fields.filter { stored.columns[$0.column].generator == nil }
+  }
+}
+
+extension RowChange {
+  /// What a save must know of a copied row, besides that it is one.
+  var marksOfCopy: Retraction {
+    origin.retraction?.intersection([.takesDefaults, .countedAlready]) ?? []
   }
 }

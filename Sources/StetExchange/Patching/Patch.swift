@@ -54,7 +54,7 @@ package struct Patch {
     /// A change to several rows that refer to each other.
     case joint(Table, JointStatement)
     /// The inserts and updates of one `copy`, which a save is to take as it took that.
-    case copy([Instruction], takesDefaults: Bool)
+    case copy([Instruction], marks: Retraction)
     /// A change to the members of the row's relationship of that name.
     case members(Visit, name: String, MemberEdit, member: Visit)
   }

@@ -42,8 +42,14 @@ struct PatchOrder {
     let save = try SaveOrder(of: view)
     witness = save.triggersReachOtherRows ? .triggers : .stamps
     for command in save.commands {
-      let isJoint =
-        try command.first?.isCopied == true || JointScripter.isNeeded(for: command, in: view)
+      guard command.first?.isCopied != true else {
+        // The save takes copies that follow each other as one again.
+        statements += Dictionary(grouping: command, by: \.marksOfCopy.rawValue).sorted {
+          $0.key < $1.key
+        }.map(\.value)
+        continue
+      }
+      let isJoint = try JointScripter.isNeeded(for: command, in: view)
       statements += isJoint ? [command] : command.map { [$0] }
     }
     // A script has no row that comes and goes again, and no temporary values.

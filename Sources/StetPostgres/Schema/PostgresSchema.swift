@@ -18,6 +18,7 @@ final class PostgresSchema: Schema {
   private var relations: [Int: Relation] = [:]
   private var namesWithoutBody: Set<String> = []
   private var children: [TableID: [String]] = [:]
+  private var hiddenChildren: [TableID: [String]] = [:]
 
   init(on server: Server, memory: Memory = Memory()) throws {
     (self.server, self.memory, listing) = (server, memory, try Listing(on: server))
@@ -118,10 +119,14 @@ final class PostgresSchema: Schema {
     let id = try relation(of: table).listed.id
     let family = ([id] + listing.all.filter { $0.root == id }.map(\.id)).map(String.init)
       .commaSeparated
-    let sql =
-      "SELECT DISTINCT conrelid FROM pg_constraint WHERE confrelid IN (\(family)) ORDER BY 1"
+    let sql = """
+      SELECT DISTINCT conrelid, CAST(CAST(conrelid AS regclass) AS text) FROM pg_constraint \
+      WHERE confrelid IN (\(family)) ORDER BY 1
+      """
+    let lines = try server.read(Request(sql)).lines
+    hiddenChildren[table.id] = lines.filter { listing[id: $0.number(0)] == nil }.map { $0[1] }
     var names: [String] = []
-    for case let listed? in try server.read(Request(sql)).lines.map({ listing[id: $0.number(0)] }) {
+    for case let listed? in lines.map({ listing[id: $0.number(0)] }) {
       let child = try keyedRoot(of: listed) ?? listed
       // The partitions of a table with no key stand for themselves.
       guard try !child.isPartitioned || relation(child).table.hasIdentity,
@@ -131,6 +136,11 @@ final class PostgresSchema: Schema {
     }
     children[table.id] = names
     return names
+  }
+
+  func hiddenReferrers(to table: StoredTable) throws -> [String] {
+    _ = try referrers(to: table)
+    return hiddenChildren[table.id] ?? []
   }
 
   /// The text of the database's own functions that have these names. A function may be redefined at any

@@ -36,7 +36,7 @@ final class Relation {
   var exclusions: [Exclusion] = []
   /// Locking a row takes the privilege to update it.
   var mayLock: Bool = false
-  var hasRowSecurity: Bool = false
+  var hasRowSecurity: Bool { table.mayHideRows }
   /// Whether it has row security for anyone, even if not for this role.
   var hasPolicies: Bool = false
   /// Whether it is a view that reads its tables with another role's rights.

@@ -94,7 +94,7 @@ struct RelationReader {
     for line in lines[0] {
       relation.stamp = Self.stamp(of: line[0])
       relation.mayLock = line.isTrue(1)
-      relation.hasRowSecurity = line.isTrue(2)
+      relation.table.mayHideRows = line.isTrue(2)
       relation.viewDefinition = line.texts[3]
       triggers.readRules(for: line[4])
       relation.hasPolicies = line.isTrue(5)

@@ -274,6 +274,8 @@ final class Connection {
     if try transfer(for: own) { return }
     // Ctrl-C must not cancel a commit, but it does end the wait for a silent server.
     if Interruption.isRequested && own.silence.seconds > Self.secondsAfterCancel {
+      // A server that is only busy would go on with the query.
+      if Interruption.isDue { cancel(own) }
       throw DatabaseError(.lost)
     }
     guard own.silence.seconds > patience else { return }

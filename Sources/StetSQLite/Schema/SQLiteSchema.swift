@@ -51,6 +51,8 @@ final class SQLiteSchema: Schema {
     ColumnMatch()
   }
 
+  func hiddenReferrers(to table: StoredTable) -> [String] { [] }
+
   func referrers(to table: StoredTable) throws -> [String] {
     if let children { return children[table.name.folded] ?? [] }
     var found: [[UInt8]: [String]] = [:]

@@ -66,6 +66,11 @@ package struct TriggerWork {
       ? reach.updatedColumns[table.id] ?? ColumnSet() : ColumnSet()
   }
 
+  /// Those that they work out afresh from many rows.
+  package func summaryColumns(in table: StoredTable) -> ColumnSet {
+    reach.summaries[table.id] ?? ColumnSet()
+  }
+
   func changedColumns(of row: RowAddress, in table: StoredTable) -> ColumnSet {
     guard !reach.isOpaque else {
       return ColumnSet(table.columns.indices.filter { !table.keyColumns.contains($0) })

@@ -94,6 +94,8 @@ package struct Rewinding {
 /// What came of putting right the work of a revert's own triggers.
 struct Mending {
   var risks: [Risk] = []
+  /// The fields of rows outside a copy in which its triggers' work was undone, each as `table.field`.
+  var fieldsCountedBefore: Set<String> = []
   /// The tables to which they added rows that are no other row's children.
   var appendedTables: Set<String> = []
   /// As the rewinding's `movedOnFields`, for those that the triggers of the draft's earlier commands changed.

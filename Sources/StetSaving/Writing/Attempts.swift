@@ -108,6 +108,7 @@ struct Attempts {
     var written = try Verification(workload: workload, endangeredTables: tables, catalog: catalog)
       .writtenChanges(of: attempt, expecting: expected, cascades: cascades)
     written.risks += try rewinding?.leftovers(after: mending, in: saved) ?? mending.risks
+    written.warnings += mending.fieldsCountedBefore.sorted().map(Warning.countedBefore)
     written.appendedTables = mending.appendedTables
     return written
   }

@@ -59,13 +59,14 @@ struct Mender {
     summaries = try ReachFinder(catalog).reach(ofAll: command.filter { !$0.takesBackTrigger })
       .summaries
     if command.contains(where: \.isCopied) {
-      copy = try TriggersInCopy(of: edits, summaries: summaries, in: catalog)
+      copy = try TriggersInCopy(of: edits, summaries: summaries, in: saved)
     }
     var fixes = try findFixes(noting: &result)
     for _ in 0..<Self.mostRounds where mayWrite {
       let next = nextRound(of: fixes)
       guard !next.isEmpty else { break }
       try write(next)
+      if copy != nil { try noteCountedBefore(next, in: &result) }
       try look(after: command)
       try noteStamps(after: next)
       fixes = try findFixes(noting: &result)
@@ -295,6 +296,15 @@ struct Mender {
         row: try catalog.mention(fix))
     }
     return .undoneByTrigger(field: field, row: try catalog.mention(fix))
+  }
+
+  private func noteCountedBefore(_ fixes: [RowChange], in result: inout Mending) throws {
+    for fix in fixes where goals[fix.address] == nil {
+      let table = try catalog.table(showing: fix)
+      for column in fix.changedColumns.ascending {
+        result.fieldsCountedBefore.insert("\(table.name).\(table.mention(columns: [column]))")
+      }
+    }
   }
 
   private func noteMovedOnFields(in result: inout Mending) {

@@ -19,7 +19,7 @@ extension Command {
     example: ["compare with backup.db", "compare with backup.db person"]
   ) { session, arguments in
     guard arguments.take(keyword: "with") else { throw arguments.misfit("with is missing") }
-    let name = try arguments.require("the source")
+    let name = try arguments.source()
     guard !arguments.isEmpty else {
       return try Comparer(in: session, with: session.source(named: name).store).compareAllTables()
     }
@@ -72,6 +72,10 @@ private struct Comparer {
       try session.say(
         "table \(match.name): only \(side)", style: side.style,
         [("table", name), ("only", JSON(side.rawValue))])
+      return false
+    }
+    guard !match.isVirtual else {
+      try printNotCompared(match.name, because: "it is a virtual table")
       return false
     }
     let pair = try pair(
@@ -173,6 +177,9 @@ private struct Comparer {
   private func pair(_ here: Table, _ there: Table) throws -> TablePair {
     let pair = TablePair(here: here, there: there, isInOneEngine: store.hasSameEngine(as: source))
     try pair.requireReadableKey()
+    for side in [Side.here, .there] where pair[side].stored.mayHideRows {
+      try session.warn("\(here.name) is compared as row security lets this role see it \(side)")
+    }
     return pair
   }
 

@@ -20,7 +20,7 @@ extension Command {
     example: ["erase person 2", "done", "copy from backup.db person 2", "diff", "done"]
   ) { session, arguments in
     guard arguments.take(keyword: "from") else { throw arguments.misfit("from is missing") }
-    let name = try arguments.require("the source")
+    let name = try arguments.source()
     let table = try session.table(arguments.require("the table"))
     let isByKey = arguments.next?.isKeyword("where") != true && !arguments.startsSkips
     let key = isByKey ? try arguments.require("the key") : nil
@@ -40,9 +40,7 @@ extension Command {
       }
     }
     try session.printTally(of: copy.step)
-    for field in copy.fieldsLeftToTriggers {
-      try session.say("\(table.name).\(field.name) is kept by triggers, and is left to them")
-    }
+    for remark in copy.remarks { try session.say(remark.description) }
     try session.print(incoming: [])
   }
 }
@@ -89,6 +87,13 @@ extension Store {
         let column = table.stored.column(named: name)
       {
         skipped.columns[table.name, default: ColumnSet()].insert(column)
+        continue
+      }
+      // A table in a schema that the role may not use cannot be looked up.
+      if parts.count == 2, try findTable(named: parts[0]) == nil,
+        try findTable(named: parts.joined(separator: ".")) == nil
+      {
+        skipped.hiddenTables.insert(parts.joined(separator: "."))
         continue
       }
       let (table, field) = try tableAndField(parts)

@@ -16,7 +16,8 @@ extension Command {
         "guard once with N rows in TABLE where EXPR",
         "Fail if more rows than that are like one that the patch adds."),
       Syntax("guard fields of TABLE (FIELD, …)", "List the fields that a table's digests cover."),
-      Syntax("guard copy [with defaults]", "Have this sandbox's rows saved as those of copy are."),
+      Syntax(
+        "guard copy [defaulted] [counted]", "Have this sandbox's rows saved as those of copy are."),
       Syntax(
         "guard row|others DIGEST",
         "Fail if the selected row's fields have changed. With others, --merge goes on all the same."
@@ -31,8 +32,10 @@ extension Command {
       return try session.requireUnapplied(patch: salt, &arguments)
     } else if arguments.take(keyword: "copy") {
       try session.requireSandbox()
-      let takesDefaults = arguments.take(keyword: "with") && arguments.take(keyword: "defaults")
-      try session.store.restageAsCopy(takingDefaults: takesDefaults)
+      var marks = Retraction.copied
+      if arguments.take(keyword: "defaulted") { marks.insert(.takesDefaults) }
+      if arguments.take(keyword: "counted") { marks.insert(.countedAlready) }
+      try session.store.restage(asCopyWith: marks)
     } else if arguments.take(keyword: "fields"), arguments.take(keyword: "of") {
       guard let (name, names) = try session.nameAndFields(&arguments) else {
         throw Refusal(.damagedPatch)

@@ -81,8 +81,10 @@ struct PatchScript {
       return ["sql " + dialect.statement(for: visit, assignments)]
     case .joint(let table, let statement):
       return ["sql " + dialect.statement(statement, in: table)]
-    case .copy(let parts, let takesDefaults):
-      let closing = "guard copy" + (takesDefaults ? " with defaults" : "")
+    case .copy(let parts, let marks):
+      let closing =
+        "guard copy" + (marks.contains(.takesDefaults) ? " defaulted" : "")
+        + (marks.contains(.countedAlready) ? " counted" : "")
       return ["edit"] + (parts.flatMap(lines) + [closing]).map { "  " + $0 } + ["done"]
     case .delete(let visit): return block(visit, ["delete"])
     case .members(let visit, let name, let edit, let member):

@@ -50,3 +50,12 @@ extension Session {
     return source
   }
 }
+
+extension Arguments {
+  mutating func source() throws -> Word {
+    let word = try require("the source")
+    let goesOn = !word.isQuoted && word.text.contains("=") && next?.text.contains("=") == true
+    guard !goesOn else { throw Refusal(.unquotedConnection) }
+    return word
+  }
+}

@@ -37,10 +37,41 @@ extension Store {
     }
   }
 
+  /// Tries to save some copies with all their triggers' work, rolls that back, and gives the rows as they
+  /// came out. There are none if no trial can be made. The draft's own `done` will then tell why.
+  package func outcome(ofCopying copies: [RowChange]) throws -> [RowAddress: Record] {
+    let trial = rehearsal()
+    do {
+      _ = try trial.reading {
+        try trial.stage(
+          copies.map { copy in
+            let origin = Origin.retraction([copy.origin.retraction ?? [], .keepsTriggersWork])
+            return RowChange(copy.address, from: copy.baseline, to: copy.current, origin: origin)
+          })
+      }
+      let changes = try trial.trySaving(.rehearsal).written?.all.changes ?? []
+      return Dictionary(
+        changes.compactMap { change in change.current.map { (change.address, $0) } }
+      ) { $1 }
+    } catch  where (error as? DatabaseError)?.isInterrupted != true {
+      return [:]
+    }
+  }
+
   /// Stages rows that a second database has given as one step. Other rows have the `takenKeys` here.
-  package func stage(copies: [RowChange], takenKeys: [RowAddress]) throws -> Step {
+  package func stage(copies: [RowChange], takenKeys: [RowAddress], readUnder earlier: Catalog)
+    throws -> Step
+  {
     try requireSandbox()
     return try reading {
+      for id in Set(copies.map(\.address.table)) {
+        let table = try earlier.stored(id)
+        guard try catalog.stored(named: table.name)?.definition == table.definition else {
+          throw Refusal(.redefinedTable(name: table.name))
+        }
+      }
+      // The baselines may be from an earlier transaction than this one.
+      if copies.contains(where: { $0.baseline != nil }) { mayBeStale = true }
       let step = try stage(copies)
       for address in takenKeys { view.apply(.mark(address, Conflict(.keyTaken, original: nil))) }
       return step
@@ -48,10 +79,10 @@ extension Store {
   }
 
   /// Makes one copy of all that the innermost sandbox holds, for a patch that was written from one.
-  package func restageAsCopy(takingDefaults: Bool) throws {
+  package func restage(asCopyWith marks: Retraction) throws {
     try requireSandbox()
     try reading {
-      let origin = Origin.retraction(takingDefaults ? [.copied, .takesDefaults] : .copied)
+      let origin = Origin.retraction(marks)
       let copies = view.stack.top.changes.filter { !$0.origin.isCascade }.map { change in
         RowChange(change.address, from: change.baseline, to: change.current, origin: origin)
       }

@@ -2,10 +2,15 @@ extension String {
   /// Whether it has a URI or connection string in which a password could stand. Such text is never
   /// repeated in a message or kept in a file.
   package var mayHoldPassword: Bool {
-    let text = lowercased()
+    // libpq allows spaces around `=`, and an escape for any letter of a parameter's name.
+    let text = lowercased().filter { !$0.isWhitespace }
+    let hasEscapedName = text.split(separator: "?").dropFirst().joined().split(separator: "&")
+      .contains {
+        $0.prefix { $0 != "=" }.contains("%")
+      }
     return
       ((text.holds(":/") || text.hasPrefix("postgres"))
-      && (text.holds("@") || text.holds("password")))
+      && (text.holds("@") || text.holds("password") || hasEscapedName))
       || (text.holds("password=")
         && ["host=", "dbname=", "user=", "postgres"].contains(where: text.holds))
   }
@@ -18,7 +23,9 @@ package struct Passwords {
   private var found: [(lead: [UInt8], secret: [UInt8])] = []
 
   package init(in line: [UInt8]) {
-    guard String(decoding: line, as: UTF8.self).mayHoldPassword else { return }
+    guard line.contains(where: "@=".utf8.contains),
+      String(decoding: line, as: UTF8.self).mayHoldPassword
+    else { return }
     let folded = line.map(\.asciiLowercased)
     for start in folded.indices {
       let rest = folded[start...]

@@ -138,6 +138,34 @@ import Testing
       result.status == 1 && result.errors.contains("u was not compared: u.id cannot be read there"))
   }
 
+  @Test(arguments: [
+    ("ALTER TABLE c ENABLE ROW LEVEL SECURITY", "c"),
+    ("CREATE SCHEMA s; REVOKE USAGE ON SCHEMA s FROM reader; ALTER TABLE c SET SCHEMA s", "s.c"),
+  ])
+  func rowsThatTheRoleMayNotSeeStopACopy(hiding: String, table: String) throws {
+    let schema =
+      "CREATE TABLE p(id int PRIMARY KEY); CREATE TABLE c(id int PRIMARY KEY, p int NOT NULL REFERENCES p);"
+    let source = try PostgresDatabase(
+      schema + "INSERT INTO p VALUES (1); INSERT INTO c VALUES (1, 1);" + hiding)
+    let database = try PostgresDatabase(schema)
+    let copy = "copy from '\(source.uri(role: "reader"))' p 1"
+    #expect(try database.refuse(copy, "done").contains("or leave them out with skip \(table)"))
+    #expect(try database.accept(copy + " skip " + table, "done").hasSuffix("1 inserted\n"))
+  }
+
+  @Test func ctrlCCancelsAQueryThatHasLongBeenSilent() throws {
+    let source = try PostgresDatabase(
+      "CREATE TABLE t(id int PRIMARY KEY); INSERT INTO t VALUES (1)")
+    let file = try Workbench("CREATE TABLE t(id INTEGER PRIMARY KEY)")
+    let terminal = try file.terminal()
+    try terminal.send("compare with '\(source.uri())' t where pg_sleep(1000) is null\r")
+    let sleeping = "FROM \(PostgresDatabase.stetsBackends) AND wait_event = 'PgSleep'"
+    try source.wait(until: "SELECT 1 \(sleeping) AND now() - query_start > '2.5 s'")
+    try terminal.send(PseudoTerminal.Key.control("c"))
+    try terminal.wait(for: "interrupted")
+    try source.wait(until: "SELECT 1 WHERE NOT EXISTS (SELECT \(sleeping))")
+  }
+
   /// The condition waits for a lock, and meanwhile another customer gets the order.
   @Test func theSourceIsReadAtOneMoment() throws {
     let schema =
@@ -204,6 +232,10 @@ import Testing
     let terminal = try file.terminal()
     _ = try terminal.enter("count t", until: "1")
     _ = try terminal.enter("compare with \(uri)", until: "no differences")
+    let name = source.uri().dropFirst("postgres:///".count).prefix { $0 != "?" }
+    let spaced = "host=\(PostgresDatabase.socketFolder) dbname=\(name) user=clerk password = se%2"
+    _ = try terminal.enter("compare with '\(spaced)'", until: "no differences")
+    _ = try terminal.enter("compare with \(spaced)", until: "put it in quotes")
     try terminal.send("\u{1B}[A")
     try terminal.wait(for: "count t")
     try terminal.send(PseudoTerminal.Key.control("u") + "quit\r")

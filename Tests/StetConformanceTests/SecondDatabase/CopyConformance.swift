@@ -64,6 +64,12 @@ import Testing
       "a count that was overwritten", .countedProjects(), "projects 1",
       after: "sql UPDATE projects SET n = 9 WHERE id = 1"),
     Restoration(
+      "a count that still includes lost children", .countedProjects(), "projects where id > 0",
+      after: "delete tasks 3\ndelete tasks 1\ndone\nedit projects 1\nset n 2"),
+    Restoration(
+      "the same in a parent", .countedProjects(), "tasks where id > 0",
+      after: "delete tasks 3\ndelete tasks 1\ndone\nedit projects 1\nset n 2"),
+    Restoration(
       "a count that only goes up",
       people.adding(triggers: [
         Trigger(
@@ -155,6 +161,72 @@ import Testing
       try bench.rows("SELECT title FROM tasks WHERE id < 3 ORDER BY id") == ["plan", "built"])
   }
 
+  /// Each is the work on either side since they were alike, the payment to copy, and the balance afterwards.
+  @Test(
+    arguments: Backend.each(with: [
+      ("SELECT 1", "INSERT INTO pay VALUES (2, 1, 5)", 2, "15"),
+      ("SELECT 1", "INSERT INTO pay VALUES (2, 1, 5), (3, 1, 7)", 2, "15"),
+      ("SELECT 1", "INSERT INTO pay VALUES (2, 1, -4), (3, 1, -1)", 2, "6"),
+      ("DELETE FROM pay", "SELECT 1", 1, "10"),
+      ("DELETE FROM pay; INSERT INTO pay VALUES (9, 1, 30)", "SELECT 1", 1, "40"),
+      ("DELETE FROM pay", "INSERT INTO pay VALUES (2, 1, 5)", 1, "10"),
+    ]))
+  func aLedgerCountsEachPaymentOnce(
+    backend: Backend, here: String, there: String, key: Int, balance: String
+  ) throws {
+    let ledger = Setup(
+      """
+      CREATE TABLE c(id KEY, balance INTEGER); CREATE TABLE pay(id KEY, c INTEGER NOT NULL REFERENCES c, amount INTEGER);
+      INSERT INTO c VALUES (1, 10); INSERT INTO pay VALUES (1, 1, 10)
+      """,
+      triggers: [
+        Trigger(
+          "AFTER INSERT ON pay",
+          runs: "UPDATE c SET balance = balance + new.amount WHERE id = new.c")
+      ])
+    let bench = try Bench(backend, ledger)
+    let source = try bench.twin()
+    try source.application(there)
+    let before = try bench.contents(after: here)
+    let result = try bench.run("copy from \(source.asSource) pay \(key)", "done")
+    #expect(try result.status == 0 && bench.rows("SELECT balance FROM c") == [balance], "\(result)")
+    #expect(
+      result.errors.contains("c.balance for the copied rows, and that was undone") == (key == 1))
+    try bench.accept("revert", "done")
+    #expect(try bench.contents() == before)
+  }
+
+  @Test(arguments: Backend.engines)
+  func aRecordThatCameAsAParentIsCountedOnceWhenItsRestFollows(backend: Backend) throws {
+    let bench = try Bench(backend, .countedProjects())
+    let twin = try bench.twin()
+    let output = try bench.accept(
+      "erase projects 1", "done", "copy from \(twin.asSource) tasks 1", "done")
+    #expect(
+      output.contains("projects.n is as the source has it, and may count rows that are not copied"))
+    try bench.accept("copy from \(twin.asSource) projects 1", "done")
+    #expect(try bench.contents() == twin.contents())
+  }
+
+  @Test(arguments: Backend.engines)
+  func aRowIsNotAttachedToALaterRecordWithItsParentsKey(backend: Backend) throws {
+    let bench = try Bench(
+      backend,
+      """
+      CREATE TABLE u(login TEXT PRIMARY KEY, name TEXT, email TEXT); CREATE TABLE post(id KEY, login TEXT NOT NULL REFERENCES u);
+      INSERT INTO u VALUES ('b', 'Bo', 'bo@example.org'); INSERT INTO post VALUES (1, 'b')
+      """)
+    let twin = try bench.twin()
+    let copy = "copy from \(twin.asSource) post 1"
+    let later = try bench.contents(
+      after: "DELETE FROM post; UPDATE u SET name = 'Bea', email = 'bea@example.org'")
+    #expect(try bench.run(copy, "done").errors.contains("conflict in u b"))
+    try bench.accept(copy, "resolve theirs", "done")
+    #expect(try bench.contents() == later)
+    try bench.accept(copy + " skip u.email", "done")
+    #expect(try bench.rows("SELECT name FROM u JOIN post USING (login)") == ["Bea"])
+  }
+
   @Test(arguments: Backend.engines)
   func whatTriggersLogStays(backend: Backend) throws {
     let bench = try Bench(backend, Setup.projects().auditing("tasks"))
@@ -209,6 +281,14 @@ import Testing
     #expect(try bench.contents() == twin.contents())
   }
 
+  @Test(arguments: Backend.engines, ["projects 1", "tasks 2"])
+  func aRowThatTheSandboxHasDeletedIsCountedAgain(backend: Backend, record: String) throws {
+    let bench = try Bench(backend, .countedProjects())
+    let twin = try bench.twin()
+    try bench.accept("edit", "delete tasks 2", "copy from \(twin.asSource) \(record)", "done")
+    #expect(try bench.contents() == twin.contents())
+  }
+
   @Test(arguments: Backend.engines)
   func aCopySeesTheSandboxAndCanBeAmended(backend: Backend) throws {
     let bench = try Bench(backend, .countedProjects())
@@ -254,7 +334,8 @@ import Testing
       "t 9": "in the source: there is no t 9",
       "t where id > 2": "no row of t in the source matches",
       "t where tier = 'free'": "in the source: ", "own 1": "the source has no table own",
-      "gone 1": "there is no table gone", "t": "the key is missing",
+      "t 2 skip tt.name": "no field or table tt.name to skip", "gone 1": "there is no table gone",
+      "t": "the key is missing",
     ]
     for (rest, words) in refusals {
       #expect(try bench.refuse("\(copy) \(rest)", "done").contains(words))
