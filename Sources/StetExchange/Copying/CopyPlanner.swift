@@ -13,9 +13,10 @@ struct CopyPlanner {
   private(set) var result: CopyChanges
   /// This side's, in whose layouts the changes are.
   let catalog: Catalog
+  private(set) var counts: CountedParents = CountedParents()
   private(set) var remarks: [CopyRemark] = []
   /// The rows around the copy that are here already, and that its triggers may change.
-  private(set) var neighbours: [(crossing: TableCrossing, pairs: [RowPair])] = []
+  private(set) var neighbours: [Neighbours] = []
 
   private let family: SourceFamily
   private let sides: CopySides
@@ -23,8 +24,8 @@ struct CopyPlanner {
   private var holders: [Row?]
   /// The members whose holders are other records.
   private var contested: Set<Int> = []
-  /// The rows here whose counts need nothing from the copy's triggers.
-  private var settledCounts: Set<RowAddress> = []
+  /// The records themselves that are here, where triggers keep counts in them.
+  private var roots: CountedParents.Roots?
   /// The source's rows that are written whole, and whose parents have yet to be looked for.
   private var unparented: [(table: StoredTable, rows: [Record])] = []
   private var members: [SourceFamily.Member] { family.members }
@@ -45,7 +46,8 @@ struct CopyPlanner {
       try references.restore(references.pairs(for: rows), in: &result)
     }
     try bringParents()
-    try markCountedRows()
+    counts = try CountedParents(of: result.changes, among: neighbours, roots: roots, between: sides)
+    result.markAsCounted(where: counts.countedRows.contains)
   }
 
   private func crossing(for table: StoredTable, holding row: Record) throws -> TableCrossing {
@@ -150,41 +152,11 @@ struct CopyPlanner {
     let others = verdicts.filter { $1 > .missingDependants }.map(\.0)
     try result.update(whole, by: crossing, keeping: ColumnSet())
     try result.update(others, by: crossing, keeping: ColumnSet(counts.fields.map(\.here.column)))
-    settledCounts.formUnion(whole.map { RowAddress(crossing.stored.id, $0.holder.id) })
+    self.roots = CountedParents.Roots(crossing: crossing, settled: whole.map(\.holder.id))
     for field in counts.fields
     where others.contains(where: { ![field].agree(here: $0.holder.record, there: $0.row) }) {
       remarks.append(.leftToTriggers(field.here))
     }
-  }
-
-  /// Marks the rows that every count in their parents here includes already.
-  private mutating func markCountedRows() throws {
-    let groups = try catalog.groups(of: result.changes.filter(\.isChange)).filter(
-      \.table.hasTriggers)
-    guard !groups.isEmpty else { return }
-    var countingTables: Set<TableID> = Set(settledCounts.map(\.table))
-    for entries in Dictionary(grouping: neighbours, by: \.crossing.stored.id).values {
-      let crossing = entries[0].crossing
-      let counts = try KeptCounts(in: crossing, keptBy: groups.map(\.table), between: sides)
-      if !counts.runningFields.isEmpty { countingTables.insert(crossing.stored.id) }
-      for pair in try counts.countingMissingChildren(among: entries.flatMap(\.pairs)) {
-        settledCounts.insert(RowAddress(crossing.stored.id, pair.holder.id))
-      }
-    }
-    guard !settledCounts.isEmpty else { return }
-    var isCounted: [RowAddress: Bool] = [:]
-    for group in groups {
-      for key in try catalog.foreignKeys(from: group.table)
-      where countingTables.contains(key.parent.id) {
-        let changes = group.writing(key.childKey.inputs)
-        let parents = try sides.here.parents(of: changes.compactMap(\.current), by: key)
-        for case (let change, let parent?) in zip(changes, parents)
-        where isCounted[change.address] != false {
-          isCounted[change.address] = settledCounts.contains(RowAddress(key.parent.id, parent.id))
-        }
-      }
-    }
-    result.markAsCounted { isCounted[$0] == true }
   }
 
   // MARK: Parents

@@ -46,8 +46,12 @@ extension Store {
       }
     }
     var result = plan.result
-    if uncounted.isInDoubt {
-      try uncounted.add(to: &result, after: outcome(ofCopying: result.changes))
+    if let field = uncounted.fieldInDoubt {
+      do {
+        try uncounted.add(to: &result, after: outcome(ofCopying: result.changes))
+      } catch  where (error as? DatabaseError)?.isInterrupted != true {
+        throw Refusal(.noTrial(field: field, cause: error))
+      }
     }
     let step = try stage(
       copies: result.changes, takenKeys: result.takenKeys, readUnder: plan.catalog)

@@ -19,9 +19,16 @@ struct UncountedWork {
 
   private var doubts: [Doubt] = []
 
-  var isInDoubt: Bool { !doubts.isEmpty }
+  private let parentsToRaise: [CountedParents.Parent]
+
+  /// One of those whose new values only a trial can give, as `table.field`. Nil if none is needed.
+  var fieldInDoubt: String? {
+    let field = doubts.first?.fields.first ?? parentsToRaise.first?.fields.first
+    return field.map { "\($0.here.tableName).\($0.here.name)" }
+  }
 
   init(of plan: CopyPlanner, in catalog: Catalog) throws {
+    parentsToRaise = plan.counts.toRaise
     let finder = ReachFinder(catalog)
     var coming = TriggerWork(finder: finder)
     var going = TriggerWork(finder: finder)
@@ -45,6 +52,13 @@ struct UncountedWork {
 
   /// `outcome` has the rows as a trial of the copy left them, with all its triggers' work.
   func add(to result: inout CopyChanges, after outcome: [RowAddress: Record]) throws {
+    for parent in parentsToRaise {
+      guard let after = outcome[RowAddress(parent.crossing.stored.id, parent.row.id)] else {
+        continue
+      }
+      let values = after.projected(onto: parent.fields.map(\.here.column))
+      try result.set(parent.fields, of: parent.row, to: values, by: parent.crossing)
+    }
     for doubt in doubts {
       let (holder, row) = doubt.pair
       guard let after = outcome[RowAddress(doubt.crossing.stored.id, holder.id)] else { continue }

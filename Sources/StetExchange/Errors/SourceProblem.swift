@@ -21,6 +21,7 @@ package enum SourceProblem: Cause {
   case unreadableField(field: String)
   case inexact(field: String, row: String, value: String, type: String, cause: String?, isKey: Bool)
   case unknownUnit(field: String, row: String)
+  case noTrial(field: String, cause: any Error)
   case skippedKey(field: String)
   case nothingToSkip(name: String)
   case skippedRoot(table: String)
@@ -62,6 +63,9 @@ package enum SourceProblem: Cause {
     case .unknownUnit(let field, let row):
       "\(field) of \(row) is a time in the source, and it is unknown how this side stores times there; "
         + "say so, as in declare \(field) as unix"
+    case .noTrial(let field, let cause):
+      "only a trial of the save can show what triggers should make of \(field), and that failed (\(cause)); "
+        + "mend that, or add skip \(field) and look at that field yourself"
     case .skippedKey(let field): "\(field) is part of its table's key; a copy cannot skip it"
     case .nothingToSkip(let name):
       "the source has no field or table \(name) to skip; check its spelling"

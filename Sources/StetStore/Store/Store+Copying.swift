@@ -38,24 +38,20 @@ extension Store {
   }
 
   /// Tries to save some copies with all their triggers' work, rolls that back, and gives the rows as they
-  /// came out. There are none if no trial can be made. The draft's own `done` will then tell why.
+  /// came out.
   package func outcome(ofCopying copies: [RowChange]) throws -> [RowAddress: Record] {
     let trial = rehearsal()
-    do {
-      _ = try trial.reading {
-        try trial.stage(
-          copies.map { copy in
-            let origin = Origin.retraction([copy.origin.retraction ?? [], .keepsTriggersWork])
-            return RowChange(copy.address, from: copy.baseline, to: copy.current, origin: origin)
-          })
-      }
-      let changes = try trial.trySaving(.rehearsal).written?.all.changes ?? []
-      return Dictionary(
-        changes.compactMap { change in change.current.map { (change.address, $0) } }
-      ) { $1 }
-    } catch  where (error as? DatabaseError)?.isInterrupted != true {
-      return [:]
+    let unchecked = copies.map { copy in
+      let marks = copy.origin.retraction?.subtracting(.countedAlready) ?? []
+      let origin = Origin.retraction([marks, .keepsTriggersWork])
+      return RowChange(copy.address, from: copy.baseline, to: copy.current, origin: origin)
     }
+    _ = try trial.reading { try trial.stage(unchecked) }
+    var outcome: [RowAddress: Record] = [:]
+    for change in try trial.trySaving(.rehearsal).written?.all.changes ?? [] {
+      outcome[change.address] = change.current
+    }
+    return outcome
   }
 
   /// Stages rows that a second database has given as one step. Other rows have the `takenKeys` here.

@@ -70,6 +70,17 @@ import Testing
       "the same in a parent", .countedProjects(), "tasks where id > 0",
       after: "delete tasks 3\ndelete tasks 1\ndone\nedit projects 1\nset n 2"),
     Restoration(
+      "the same in one of two parents",
+      Setup.countedProjects().adding(
+        """
+        CREATE TABLE people(id KEY, n INTEGER); INSERT INTO people VALUES (1, 3);
+        ALTER TABLE tasks ADD COLUMN doer INTEGER REFERENCES people; UPDATE tasks SET doer = 1
+        """,
+        triggers: [
+          Trigger("AFTER INSERT ON tasks", runs: "UPDATE people SET n = n + 1 WHERE id = new.doer"),
+          Trigger("AFTER DELETE ON tasks", runs: "UPDATE people SET n = n - 1 WHERE id = old.doer"),
+        ]), "tasks 1", after: "delete tasks 1\ndone\nedit projects 1\nset n 2"),
+    Restoration(
       "a count that only goes up",
       people.adding(triggers: [
         Trigger(
@@ -188,6 +199,11 @@ import Testing
     let source = try bench.twin()
     try source.application(there)
     let before = try bench.contents(after: here)
+    if there != "SELECT 1" {
+      let errors = try bench.refuse(
+        "copy from \(source.asSource) pay \(key)", flags: ["--read-only"])
+      #expect(errors.contains("what triggers should make of c.balance"))
+    }
     let result = try bench.run("copy from \(source.asSource) pay \(key)", "done")
     #expect(try result.status == 0 && bench.rows("SELECT balance FROM c") == [balance], "\(result)")
     #expect(
