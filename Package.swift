@@ -34,7 +34,8 @@ let package = Package(
       name: "StetCoreData",
       dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite", "CZlib"]),
     .target(
-      name: "StetHistory", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite"]),
+      name: "StetHistory",
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite", "StetPostgres"]),
     .target(
       name: "StetStore",
       dependencies: [

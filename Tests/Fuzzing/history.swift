@@ -16,8 +16,8 @@ extension Store {
   }
 }
 
-/// Takes the input for a run of blobs: the events of a draft, or a table's name, layout and saved rows.
-/// Whatever decodes is then resumed or reverted, and tried as a save.
+/// Takes the input for a proposal, the events of a draft, or a table's name, layout and saved rows.
+/// Whatever decodes is then reviewed, resumed or reverted, and tried as a save.
 @_cdecl("LLVMFuzzerTestOneInput")
 public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   guard let parts = Record(packed: Array(UnsafeBufferPointer(start: start, count: count)))?.values,
@@ -26,7 +26,15 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
       history: HistoryFile(beside: nil, timeout: 0))
   else { return 0 }
   try? store.reading {
-    if parts.count == 3, let name = parts[0].string {
+    if parts.first?.integer != nil {
+      let input = Array(UnsafeBufferPointer(start: start, count: count))
+      try store.edit()
+      try store.stage(ProposedChanges(packed: .blob(input)))
+      // No row is written twice, and none that the diff leaves out.
+      let writes = store.stack.top.commands.joined().filter { !$0.origin.isCascade }.map(\.address)
+      precondition(Set(writes).count == writes.count)
+      precondition(writes.allSatisfy { store.stack.top[$0]?.isChange == true })
+    } else if parts.count == 3, let name = parts[0].string {
       var saved = LoggedRows(layout: try Layout(name: name, packed: parts[1]))
       try saved.unpack(Record(stored: parts[2]))
       try store.edit()

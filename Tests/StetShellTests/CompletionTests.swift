@@ -36,7 +36,7 @@ struct CompletionTests {
     ("clone 7 with o", #"clone 7 with "Order Details" "#),
     ("merge client ALFKI into v", #"merge client ALFKI into "Val2 " "#),
     ("list orders of client ALFKI where ci", "list orders of client ALFKI where city "),
-    ("find x in cl", "find x in client "), ("  LIS", "  list "), ("help rev", "help revert "),
+    ("find x in cl", "find x in client "), ("  LIS", "  list "), ("help reve", "help revert "),
     ("use cl", "use client "), ("use ord", "use Order"), ("use ov", "use overview "),
     ("use order d", #"use "Order Details" "#), (#"use "order "#, #"use "Order Details" "#),
     ("edit client al", "edit client ALFKI "), ("show client v", #"show client "Val2 " "#),

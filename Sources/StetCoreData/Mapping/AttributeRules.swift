@@ -53,12 +53,12 @@ extension ObjectModel.AttributeType {
     case (.int32, _): return whole(Int64(Int32.min)...Int64(Int32.max))
     case (.int64, _): return whole(.min ... .max)
     case (.bool, _): return whole(0...1) == nil ? nil : "true or false"
-    case (.double, _): return value.number == nil ? "a number" : nil
-    case (.decimal, _): return value.number?.isFinite == true ? nil : "a finite number"
+    case (.double, _): return value.double == nil ? "a number" : nil
+    case (.decimal, _): return value.double?.isFinite == true ? nil : "a finite number"
     case (.float, _):
-      let fits = value.number.map { $0.isFinite == Float($0).isFinite } ?? false
+      let fits = value.double.map { $0.isFinite == Float($0).isFinite } ?? false
       return fits ? nil : "a number that fits a Float"
-    case (.date, _): return value.number?.isFinite == true ? nil : "a date"
+    case (.date, _): return value.double?.isFinite == true ? nil : "a date"
     case (.string, .text(let bytes)), (.uri, .text(let bytes)):
       return String(validating: bytes, as: UTF8.self) == nil ? "valid UTF-8 text" : nil
     case (.string, _), (.uri, _): return "text"
@@ -104,7 +104,7 @@ extension ObjectModel.Bound {
     if let number = measured.integer, let limit = limit.integer {
       return comparison.holds(number, limit)
     }
-    guard let number = measured.number, let limit = limit.number else { return true }
+    guard let number = measured.double, let limit = limit.double else { return true }
     return comparison.holds(number, limit)
   }
 }
@@ -130,7 +130,7 @@ extension ObjectModel.Bound.Comparison {
 }
 
 extension Value {
-  fileprivate var number: Double? {
+  fileprivate var double: Double? {
     if case .real(let number) = self { number } else { integer.map(Double.init) }
   }
 }

@@ -16,6 +16,7 @@ public struct Draft: Sendable {
   package internal(set) var insisted: [RowAddress: ColumnSet] = [:]
   private var reverts: StepNotes<RevertedSave> = StepNotes()
   private var heldPatches: StepNotes<String> = StepNotes()
+  private var reviews: StepNotes<ReviewedProposal> = StepNotes()
   private var pastReadings: StepNotes<Reading> = StepNotes()
   private var openReadings: [Reading] = []
   /// By the number of a step that changed the selection, the one on its other side.
@@ -33,6 +34,9 @@ public struct Draft: Sendable {
 
   /// The ids of the patches whose changes it holds.
   package var patches: [String] { heldPatches.notes(upTo: steps.done.count) }
+
+  /// The proposal that it was opened on, unless that step has been undone.
+  package var reviewedProposal: ReviewedProposal? { reviews.notes(upTo: steps.done.count).last }
 
   package var readings: [Reading] { pastReadings.notes(upTo: steps.done.count) }
 
@@ -139,6 +143,10 @@ public struct Draft: Sendable {
     reverts.append(saves, at: steps.done.count)
   }
 
+  mutating func note(reviewing proposal: ReviewedProposal) {
+    reviews.append([proposal], at: steps.done.count)
+  }
+
   mutating func note(patches: [String]) {
     heldPatches.append(patches, at: steps.done.count)
   }
@@ -156,6 +164,7 @@ public struct Draft: Sendable {
     if isUndoable && !steps.open.isEmpty {
       reverts.drop(after: steps.done.count)
       heldPatches.drop(after: steps.done.count)
+      reviews.drop(after: steps.done.count)
       pastReadings.drop(after: steps.done.count)
       if !otherSelections.isEmpty {
         otherSelections = otherSelections.filter { $0.key <= steps.done.count }

@@ -25,6 +25,7 @@ package struct DraftStack: Sendable {
   // Small commands ask these often, and going through `top` would copy it each time.
   package var currentTable: String? { layers[depth].currentTable }
   package var topTally: Tally { Tally(layers[depth].changes) }
+  package var topStepCount: Int { layers[depth].steps.done.count }
   package var isTopSound: Bool { !layers[depth].isBlocked(asOutermost: true) }
 
   package var isSoundAfterFold: Bool {
@@ -157,6 +158,7 @@ package struct DraftStack: Sendable {
     case .insist(let address, let columns): layers[top].insisted[address] = columns
     case .revert(let save): layers[top].note(reverting: [save])
     case .patch(let id): layers[top].note(patches: [id])
+    case .review(let proposal): layers[top].note(reviewing: proposal)
     case .read(let recipe): layers[top].note(reading: recipe)
     }
     return []

@@ -26,6 +26,8 @@ package enum StackEvent: Sendable {
   case revert(RevertedSave)
   /// The top draft holds the changes of the patch with this id, or is about to.
   case patch(String)
+  /// The steps so far have staged a proposal.
+  case review(ReviewedProposal)
   /// The step in progress has followed a recipe, before its next command.
   case read(Recipe)
 }
@@ -38,5 +40,16 @@ package struct RevertedSave: Sendable {
   package init(number: Int, clearedTables: [String] = []) {
     self.number = number
     self.clearedTables = clearedTables
+  }
+}
+
+package struct ReviewedProposal: Sendable {
+  package let number: Int
+  /// A digest of each of its edits as the reviewer first saw them, which tells whether it has been amended.
+  package let edits: Set<Int64>
+
+  package init(number: Int, edits: Set<Int64>) {
+    self.number = number
+    self.edits = edits
   }
 }

@@ -6,6 +6,8 @@ public struct Violation: Equatable, Sendable {
   package let scope: Scope
   /// The name of the field that it concerns, or the names of several with commas between them.
   package let field: String?
+  /// Whether it only keeps this role from saving the row, and so does not stand in the way of a proposal.
+  package var concernsOnlyThisRole: Bool = false
 
   package enum Scope: Sendable {
     case row

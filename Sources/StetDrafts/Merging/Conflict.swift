@@ -13,6 +13,8 @@ package struct Conflict: Equatable, Sendable {
     case changedWithoutKey
     /// Under a key that can pass to another record, a field that identifies the record has changed.
     case otherRecord
+    /// Others have changed these columns since the row was proposed, which the proposal itself does not.
+    case changedSinceProposed([Int])
     /// Something that its change was worked out from has changed, and stet cannot work it out afresh.
     case staleInputs
     case keyTaken
@@ -30,11 +32,19 @@ package struct Conflict: Equatable, Sendable {
 
   /// The same conflict in a table whose columns have changed. Nil if its fields have all gone.
   package func converted(by convert: (Record) -> Record, column: (Int) -> Int?) -> Conflict? {
+    if case .changedSinceProposed(let columns) = kind {
+      return Conflict(.changedSinceProposed(columns.compactMap(column)), original: nil)
+    }
     guard case .fields(let columns) = kind else {
       return Conflict(kind, original: original.map(convert))
     }
     let kept = columns.compactMap(column)
     return kept.isEmpty ? nil : Conflict(.fields(kept), original: original.map(convert))
+  }
+
+  /// The columns that its kind names, whether they clash or not.
+  package var namedColumns: [Int] {
+    if case .changedSinceProposed(let columns) = kind { columns } else { fields }
   }
 
   package var fields: [Int] {

@@ -18,6 +18,7 @@
     self.buffer = buffer
   }
 
+  @inlinable package var byteCountLeft: Int { rest.count }
   @inlinable package var isAtEnd: Bool { offset >= buffer.count }
 
   @inlinable package mutating func skip(_ count: Int) {

@@ -60,5 +60,6 @@ package enum BrokenRule {
 extension Violation {
   package init(_ address: RowAddress, breaking rule: BrokenRule) {
     self.init(address, rule.message, scope: rule.scope, field: rule.field)
+    if case .unreadable = rule { concernsOnlyThisRole = true }
   }
 }

@@ -57,6 +57,8 @@ package final class StoredTable {
   /// The rules that keep two rows from clashing in another way than by being equal.
   package var exclusions: [CheckRule] = []
   package var references: [Reference] = []
+  /// The tables that it refers to by columns which this role may not read, by their lasting names.
+  package var unreadableParents: Set<String> = []
   package var triggers: [Trigger] = []
   /// Generated columns with their inputs, each after those that it depends on.
   @exclusivity(unchecked) package var generated: [(column: Int, inputs: ColumnSet)] = []
@@ -141,6 +143,15 @@ package final class StoredTable {
 
   package func address(of record: Record) -> RowAddress {
     RowAddress(id, id(of: record))
+  }
+
+  /// Whether a saved row of this table could have this id.
+  package func fits(saved id: RowID) -> Bool {
+    switch id {
+    case .unsaved: false
+    case .rowid: rowidColumn != nil
+    case .key(let key): !isKeyedByRowid && key.count == primaryKey.count && !key.holdsUnsavedKey
+    }
   }
 
   /// Whether a row is known by something that cannot pass to another row unnoticed.

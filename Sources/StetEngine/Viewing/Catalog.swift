@@ -202,6 +202,14 @@ package final class Catalog {
     return keys
   }
 
+  /// The names of the tables whose references to this one the role cannot follow.
+  package func unreadableReferrers(to parent: StoredTable) throws -> [String] {
+    try schema.hiddenReferrers(to: parent)
+      + schema.referrers(to: parent).compactMap(stored).filter {
+        $0.unreadableParents.contains(parent.lastingName)
+      }.map(\.name)
+  }
+
   private func resolve(_ reference: Reference, from child: StoredTable, isInSchema: Bool) throws
     -> ForeignKey?
   {

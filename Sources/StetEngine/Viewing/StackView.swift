@@ -28,6 +28,9 @@ package final class StackView {
   /// Supplies `readfile()`.
   package var readFile: ((_ path: String) throws -> [UInt8])?
 
+  /// Set where the stack can only be proposed.
+  package var leavesSavingToOthers: Bool = false
+
   package var memo: Memo?
   /// By foreign key, the parents' keys whose many children the step in progress has deleted, all of them.
   @exclusivity(unchecked) package var childlessKeys: [ObjectIdentifier: Set<Record>] = [:]

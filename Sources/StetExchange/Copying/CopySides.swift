@@ -51,10 +51,15 @@ final class CopySides {
   /// The source's references to one of its tables, as far as the copy follows them.
   func references(to parent: StoredTable) throws -> [ForeignKey] {
     try declareReferences(around: parent)
-    let keys = try there.catalog.foreignKeys(to: parent).filter { isFollowed($0, to: $0.child) }
-    let hidden = try there.catalog.schema.hiddenReferrers(to: parent)
+    let known = try there.catalog.foreignKeys(to: parent)
+    let keys = known.filter { isFollowed($0, to: $0.child) }
+    let hidden = try there.catalog.unreadableReferrers(to: parent)
     unmetHiddenTables.subtract(hidden)
-    if let name = hidden.first(where: { !skipped.hiddenTables.contains($0) }) {
+    // These are read anyway, and an unreadable field of theirs is refused then.
+    let read = [parent.name] + known.map(\.child.name)
+    if let name = Set(hidden).subtracting(read).subtracting(skipped.tables)
+      .subtracting(skipped.hiddenTables).min()
+    {
       throw Refusal(.hiddenRows(table: name, parent: parent.name, skip: name))
     }
     if let key = keys.first(where: \.child.mayHideRows) {

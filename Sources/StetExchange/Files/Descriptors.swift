@@ -22,7 +22,8 @@ package func writeSome(_ bytes: UnsafeBufferPointer<UInt8>, to descriptor: Int32
   write(descriptor, bytes.baseAddress, bytes.count)
 }
 
-func readSome(into buffer: UnsafeMutableBufferPointer<UInt8>, from descriptor: Int32) -> Int {
+package func readSome(into buffer: UnsafeMutableBufferPointer<UInt8>, from descriptor: Int32) -> Int
+{
   read(descriptor, buffer.baseAddress, buffer.count)
 }
 

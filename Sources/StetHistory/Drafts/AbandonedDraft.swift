@@ -15,18 +15,21 @@ package struct AbandonedDraft {
   let claim: DraftClaim
   private let history: HistoryFile
 
-  /// The drafts that no running shell holds. One whose save went through is discarded here.
-  package static func all(in history: HistoryFile, of view: StackView) throws -> [AbandonedDraft] {
-    let provenance = try history.laterColumns(Format.provenanceColumns)
+  /// The drafts that no running shell holds. One that was saved or proposed after all is discarded here.
+  package static func all(in history: HistoryFile, beside log: SaveLog) throws -> [AbandonedDraft] {
+    let view = log.view
+    let provenance = try history.columns(Format.provenanceColumns, since: 3)
     let rows = try history.rows(
       "SELECT number, token, time, user, summary, \(provenance) FROM draft ORDER BY number")
     return try rows.compactMap { row in
       guard let token = row[1].integer, let claim = try DraftClaim(token, in: history) else {
         return nil
       }
-      let save = try SaveLog(history, of: view).entries(where: "draft = ?", [row[1]]).last
+      let save =
+        try log.history.access().readsSaves ? log.entries(.ofDraft(token: token)).last : nil
+      let isProposed = try !log.history.proposals(.ofDraft(token: token)).isEmpty
       let isStored = try !history.rows("SELECT 1 FROM draft WHERE token = ?", [row[1]]).isEmpty
-      guard isStored, save?.state != .saved else {
+      guard isStored, save?.state != .saved, !isProposed else {
         try claim.discardDraft()
         return nil
       }

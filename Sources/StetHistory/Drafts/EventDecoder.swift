@@ -93,8 +93,9 @@ package struct EventDecoder {
       let (address, map) = try address()
       guard !rest.isEmpty else { return .mark(address, nil) }
       let (name, original) = try (text(), storedRecord(in: map))
+      let columns = rest.compactMap(\.number)
       let kinds: [Conflict.Kind] = [
-        .fields(rest.compactMap(\.integer).map(Int.init)), .gone, .changedWhileDeleting,
+        .fields(columns), .changedSinceProposed(columns), .gone, .changedWhileDeleting,
         .changedWithoutKey, .otherRecord, .staleInputs, .keyTaken, .cascadeGrew, .uncertain,
         .unanswered,
       ]
@@ -104,6 +105,9 @@ package struct EventDecoder {
       return .mark(
         address, Conflict(kind, original: original).converted(by: map.convert, column: map.column))
     case "patch": return .patch(rest.first?.string ?? "")
+    case "review":
+      return .review(
+        ReviewedProposal(number: Int(try integer()), edits: Set(rest.compactMap(\.integer))))
     case "revert":
       return .revert(
         RevertedSave(number: Int(try integer()), clearedTables: rest.compactMap(\.string)))
@@ -211,9 +215,7 @@ package struct EventDecoder {
     let fits =
       switch id {
       case .unsaved(let number): (1..<Limits.unsavedNumber).contains(number)
-      case .rowid: table.rowidColumn != nil
-      case .key(let key):
-        !table.isKeyedByRowid && key.count == table.primaryKey.count && !key.holdsUnsavedKey
+      case .rowid, .key: table.fits(saved: id)
       }
     return try required(fits ? id : nil)
   }

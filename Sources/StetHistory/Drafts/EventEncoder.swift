@@ -63,7 +63,7 @@ struct EventEncoder {
       }
     case .mark(let address, let conflict):
       let details = conflict.map {
-        [Value($0.kind.name), $0.original.blob] + $0.fields.map { .integer(Int64($0)) }
+        [Value($0.kind.name), $0.original.blob] + $0.namedColumns.map { .integer(Int64($0)) }
       }
       add("mark", try values(of: address) + (details ?? []))
     case .insist(let address, let columns):
@@ -71,6 +71,8 @@ struct EventEncoder {
     case .revert(let save):
       add("revert", [.integer(Int64(save.number))] + save.clearedTables.map(Value.init))
     case .patch(let id): add("patch", [Value(id)])
+    case .review(let proposal):
+      add("review", [Value(number: proposal.number)] + proposal.edits.sorted().map(Value.integer))
     case .read(let recipe): add("read", [number(of: recipe)])
     }
   }
@@ -148,6 +150,7 @@ extension Conflict.Kind {
     case .changedWhileDeleting: "changed"
     case .changedWithoutKey: "keyless"
     case .otherRecord: "other"
+    case .changedSinceProposed: "proposed"
     case .staleInputs: "stale"
     case .keyTaken: "taken"
     case .cascadeGrew: "grew"

@@ -43,7 +43,7 @@ package final class Recovery {
         try connection.run(
           sql,
           [.integer(token), .integer(time.unixMicroseconds), Value(user), Value(summary)]
-            + StoredProvenance.values(of: provenance, in: history))
+            + StoredProvenance.values(of: provenance) + [Value(text: history.identity)])
         for event in unwritten {
           try connection.run(
             "INSERT INTO draft_event VALUES (NULL, ?, ?)", [.integer(token), .blob(event.bytes)])

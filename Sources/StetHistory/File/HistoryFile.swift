@@ -8,10 +8,9 @@ import StetSQLite
   import Glibc
 #endif
 
-/// The SQLite file that holds saves and unfinished drafts, usually `FILE-stet`. It is opened when needed.
+/// The SQLite file that holds saves, proposals and unfinished drafts, usually `FILE-stet`. It is opened when needed.
 package final class HistoryFile {
   static let suffix: String = "-stet"
-  static let version: Int64 = 3
   /// "stet" in ASCII.
   private static let applicationID: Int64 = 0x7374_6574
 
@@ -21,7 +20,7 @@ package final class HistoryFile {
   private let database: DatabaseFile?
   private let timeout: Double
   private var opened: (connection: Connection, file: DatabaseFile?)?
-  private var isOlderFormat: Bool = false
+  private var format: Int64 = Format.latest
   private var knownIdentity: String?
 
   package init(beside database: DatabaseFile?, at path: String? = nil, timeout: Double) {
@@ -36,19 +35,28 @@ package final class HistoryFile {
     path.map { DatabaseFile.path(other, belongsTo: $0) } ?? false
   }
 
-  /// False for a server's, or one in memory.
-  var isBesideFile: Bool { database != nil }
+  /// Another one beside it, for the drafts of those who keep their saves in a shared history.
+  package var forDraftsOnly: HistoryFile {
+    HistoryFile(beside: database, at: path.map { $0 + "-drafts" }, timeout: timeout)
+  }
 
-  /// It differs once the file has been copied.
-  var identity: String? {
+  package var mayHoldUnobservedSaves: Bool { database == nil }
+
+  package var identity: String? {
     if knownIdentity == nil { knownIdentity = path.flatMap(FileIdentity.of) }
     return knownIdentity
   }
 
-  /// A select list of columns that came with format 3, and are NULL in a file that is still older.
-  func laterColumns(_ names: [String]) throws -> String {
-    if let connection = try existing(), isOlderFormat { _ = try hasTables(connection) }
-    return names.map { isOlderFormat ? "NULL" : $0 }.joined(separator: ", ")
+  /// A select list of columns that came with some format, and are NULL in a file that is still older.
+  func columns(_ names: [String], since first: Int64) throws -> String {
+    let isThere = try hasFormat(atLeast: first)
+    return names.map { isThere ? $0 : "NULL" }.joined(separator: ", ")
+  }
+
+  func hasFormat(atLeast wanted: Int64) throws -> Bool {
+    // Another process may have upgraded it.
+    if let connection = try existing(), format < wanted { _ = try hasTables(connection) }
+    return format >= wanted
   }
 
   /// A history that does not exist yet has no rows.
@@ -98,12 +106,12 @@ package final class HistoryFile {
     if isDurable { try narrowPermissions() }
     let result = try connection.writing {
       // Another process may have been first.
-      if isOlderFormat, try hasTables(connection), isOlderFormat {
-        try connection.execute(Format.toThird)
+      if format < Format.latest, try hasTables(connection), format < Format.latest {
+        try connection.execute(Format.upgrade(from: format))
       }
       return try body(connection)
     }
-    isOlderFormat = false
+    format = Format.latest
     if isDurable { try connection.syncLog() }
     return result
   }
@@ -137,7 +145,7 @@ package final class HistoryFile {
       try connection.writing {
         guard try !hasTables(connection) else { return }
         try connection.execute(
-          Format.first + Format.toThird + "PRAGMA application_id = \(Self.applicationID)")
+          Format.upgrade(from: 0) + "PRAGMA application_id = \(Self.applicationID)")
       }
     }
     connection.foldLogOnClose(true)
@@ -206,10 +214,10 @@ package final class HistoryFile {
     guard found.count == 3, found[1] == Self.applicationID else {
       throw Refusal(.foreignHistory(name: name))
     }
-    guard found[0] <= Self.version else {
+    guard found[0] <= Format.latest else {
       throw Refusal(.newerHistory(name: name, format: found[0]))
     }
-    isOlderFormat = found[0] < Self.version
+    format = max(found[0], 1)
     return true
   }
 }

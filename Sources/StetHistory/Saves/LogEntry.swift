@@ -4,14 +4,6 @@ import StetValues
 
 /// One save in the history.
 public struct LogEntry: Sendable {
-  enum State: String {
-    /// Recorded, but not yet known to be in the database.
-    case pending
-    case saved
-    /// The process died while saving, and the rows have changed again since.
-    case uncertain
-  }
-
   public package(set) var number: Int = 0
   package let time: Moment
   public let user: String
@@ -23,7 +15,7 @@ public struct LogEntry: Sendable {
   let draft: Int64?
   /// Tells it from a later save that got its number. It is the engine's receipt, if there is one.
   var token: Int64 = .random(in: 1...Int64.max)
-  var state: State = .pending
+  var state: SaveState = .pending
   /// Whether its values have been removed, so that it cannot be reverted.
   public internal(set) var isForgotten: Bool = false
 
@@ -35,6 +27,8 @@ public struct LogEntry: Sendable {
   package var accepted: [String]?
   /// The ids of the patches that it applied, or that its draft was written to.
   package var patches: [String] = []
+  /// Nil unless it was made by saving a proposal.
+  package var proposal: SavedProposal?
   /// The tables in which triggers changed rows that it does not hold.
   package internal(set) var unrecorded: [UnrecordedTable] = []
   /// False for a save that an earlier stet made on a server, where it did not look at triggers' work.
@@ -48,6 +42,33 @@ public struct LogEntry: Sendable {
   }
 
   public var isUncertain: Bool { state == .uncertain }
+}
+
+/// What a save knows of the proposal that it came from.
+package struct SavedProposal: Sendable {
+  package let number: Int
+  package let proposer: Proposer
+  /// Whether its reviewer saved anything more, less or else.
+  package let isAmended: Bool
+
+  package init(number: Int, proposer: Proposer, isAmended: Bool) {
+    self.number = number
+    self.proposer = proposer
+    self.isAmended = isAmended
+  }
+}
+
+package struct Proposer: Sendable, CustomStringConvertible {
+  package let name: String
+  /// Whether the proposal came through `--mcp`.
+  package let isAgent: Bool
+
+  package init(name: String, isAgent: Bool) {
+    self.name = name
+    self.isAgent = isAgent
+  }
+
+  package var description: String { isAgent ? "an agent as \(name)" : name }
 }
 
 package struct UnrecordedTable: Sendable {

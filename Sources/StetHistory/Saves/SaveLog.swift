@@ -1,210 +1,186 @@
 import StetDrafts
 import StetEngine
-import StetSQLite
-import StetValues
 
-/// The saves in a history file.
+/// The saves in a history.
 package struct SaveLog {
-  let history: HistoryFile
+  let history: any History
   /// Pending saves are compared with its saved rows.
-  private let view: StackView
+  let view: StackView
 
-  package init(_ history: HistoryFile, of view: StackView) {
+  package init(_ history: any History, of view: StackView) {
     (self.history, self.view) = (history, view)
   }
 
-  private static let firstColumns: String =
-    "token, state, time, user, note, reverts, draft, inserted, updated, deleted"
-  private static let insertSQL: String = """
-    INSERT INTO save(\(firstColumns), \(Format.laterSaveColumns.commaSeparated))
-    VALUES (?\(String(repeating: ", ?", count: 9 + Format.laterSaveColumns.count)))
-    """
-
   // MARK: Writing
 
-  /// Numbers the entry and stores it durably.
-  package func append(_ entry: inout LogEntry, _ written: WrittenChanges) throws {
+  /// Numbers the entry and stores it durably. Returns false, with nothing stored, if its proposal is closed.
+  package func append(_ entry: inout LogEntry, _ written: WrittenChanges) throws -> Bool {
     entry.token = written.receipt ?? entry.token
-    let number = { (count: Int?) in count.map { Value.integer(Int64($0)) } ?? .null }
-    let values = [
-      .integer(entry.token), Value(entry.state.rawValue), .integer(entry.time.unixMicroseconds),
-      Value(entry.user), entry.note.map(Value.init) ?? .null, number(entry.reverts),
-      entry.draft.map(Value.integer) ?? .null, number(entry.tally.inserted),
-      number(entry.tally.updated), number(entry.tally.deleted),
-    ]
-    let unrecorded = written.unrecorded.flatMap {
+    entry.unrecorded = written.unrecorded.map {
       UnrecordedTable(name: $0.tableName, lastingName: $0.lastingName, isAppending: $0.isAppending)
-        .packed
     }
-    let verdicts = [
-      entry.accepted.map { .blob(Record($0.map(Value.init)).bytes) } ?? Value.null,
-      unrecorded.isEmpty ? .null : .blob(Record(unrecorded).bytes),
-      // No save comes from a proposal yet.
-      .null,
-      entry.patches.isEmpty ? .null : Value(entry.patches.joined(separator: " ")),
-    ]
-    entry.number = try history.writing(isDurable: true) { [entry] connection in
-      let provenance = StoredProvenance.values(of: entry.provenance, in: history)
-      try connection.run(Self.insertSQL, values + provenance + verdicts)
-      let save = connection.lastInsertedRowid
-      var position: Int64 = 0
+    if history.commitsWithDatabase { entry.state = .saved }
+    let number = try history.append(entry.stored) { add in
       for group in written.all + written.keptChildren {
         let layout = try Layout(group.table, in: view.catalog)
         // The column that tells which entity a row belongs to.
         let extra = view.catalog.mapping?.tables.filter { $0.id == group.table.id }.compactMap(
           \.membership?.column)
         try LoggedRows.pack(group, of: written, keeping: extra ?? layout.identifyingColumns) {
-          chunk in
-          position += 1
-          try connection.run(
-            "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?)",
-            [
-              .integer(save), .integer(position), Value(group.table.lastingName),
-              .blob(layout.packed.bytes),
-              .blob(chunk.bytes),
-            ])
+          rows in
+          try add(
+            Chunk(
+              tableName: group.table.lastingName, layout: .blob(layout.packed.bytes),
+              rows: .blob(rows.bytes)))
         }
       }
-      return Int(save)
     }
+    entry.number = number ?? 0
+    return number != nil
   }
 
   /// Another process may have judged the save meanwhile, and wrongly if the rows changed again.
   package func confirm(_ entry: inout LogEntry, _ written: WrittenChanges) throws {
+    guard entry.state != .saved else { return }
     entry.state = .saved
-    if try !update(entry) { try append(&entry, written) }
+    guard try !history.setState(.saved, ofSave: entry.number, token: entry.token),
+      try !append(&entry, written)
+    else { return }
+    // It is in the database, whoever has closed its proposal since.
+    entry.proposal = nil
+    _ = try append(&entry, written)
   }
 
-  private func update(_ entry: LogEntry) throws -> Bool {
-    try history.writing(isDurable: false) { connection in
-      // A save that its own process has confirmed stays so.
-      let sql =
-        "UPDATE save SET state = iif(state = 'saved', state, ?) WHERE number = ? AND token = ?"
-      try connection.run(
-        sql, [Value(entry.state.rawValue), .integer(Int64(entry.number)), .integer(entry.token)])
-      return connection.changedRowCount > 0
-    }
-  }
-
+  /// A record that was to commit with the database has gone with it.
   package func withdraw(_ entry: LogEntry) throws {
-    try history.writing(isDurable: false) { connection in
-      let number = Value.integer(Int64(entry.number))
-      let sql = "DELETE FROM save WHERE number = ? AND token = ? AND state = 'pending'"
-      try connection.run(sql, [number, .integer(entry.token)])
-      guard connection.changedRowCount > 0 else { return }
-      try connection.run("DELETE FROM save_rows WHERE save = ?", [number])
-    }
+    if entry.state == .pending { try history.withdrawSave(entry.number, token: entry.token) }
   }
 
-  /// Only in a save's transaction, before it writes. Every save does this first, so a pending one is
-  /// among the last: on a server, as many can be under way as there are writers.
-  package func settlePendingSaves() throws {
-    let sql =
-      "SELECT number FROM save WHERE number > (SELECT max(number) FROM save) - 16 AND state = 'pending'"
-    for row in try history.rows(sql) {
-      for entry in try stored(where: "number = ? AND state = 'pending'", row)
-      where try !entry.isOfOtherServer && view.transaction.fate(ofSave: entry.token) != .underWay {
-        if let judged = try judged(entry) { _ = try update(judged) } else { try withdraw(entry) }
+  /// Only while nobody can be halfway through a save that the engine cannot tell of: in a save's own
+  /// transaction, before it writes.
+  package func settle(_ selection: SaveSelection = .recentlyPending) throws {
+    for entry in try stored(selection)
+    where try entry.state == .pending && !entry.isOfOtherServer
+      && view.transaction.fate(ofSave: entry.token) != .underWay
+    {
+      guard let judged = try judged(entry) else {
+        try withdraw(entry)
+        continue
       }
+      _ = try history.setState(judged.state, ofSave: entry.number, token: entry.token)
     }
   }
 
   // MARK: Reading
 
   /// The saves that happened, or may have, oldest first.
-  package func entries() throws -> [LogEntry] { try entries(where: "true") }
+  package func entries(_ selection: SaveSelection = .all) throws -> [LogEntry] {
+    try stored(selection).compactMap(judged)
+  }
 
   package func entry(_ number: Int) throws -> LogEntry? {
-    try entries(where: "number = ?", [.integer(Int64(number))]).first
+    try entries(.numbers(number...number)).first
   }
 
   /// The latest that `isWanted`.
   package func lastEntry(where isWanted: (LogEntry) -> Bool) throws -> LogEntry? {
-    var end = try history.rows("SELECT max(number) FROM save").first?.first?.integer ?? 0
-    var count: Int64 = 2
+    var end = try history.lastSaveNumber()
+    var count = 2
     while end > 0 {
-      let page = try entries(
-        where: "number > ? AND number <= ?", [.integer(end - count), .integer(end)])
-      if let entry = page.last(where: isWanted) { return entry }
+      if let entry = try entries(.numbers(end - count + 1...end)).last(where: isWanted) {
+        return entry
+      }
       end -= count
       count = min(count, .max / 2) * 2
     }
     return nil
   }
 
-  package func entries(changing table: String) throws -> [LogEntry] {
-    try entries(
-      where: "number IN (SELECT save FROM save_rows WHERE table_name = ? COLLATE NOCASE)",
-      [Value(table)])
-  }
-
   package func lastEntry(reverting number: Int) throws -> LogEntry? {
-    try entries(where: "reverts = ?", [.integer(Int64(number))]).last { $0.elsewhere == nil }
+    try entries(.reverting(number)).last { $0.elsewhere == nil }
   }
 
+  /// None for someone who may only propose. The save of their proposal asks again.
   package func entries(ofPatch id: String, before number: Int) throws -> [LogEntry] {
-    let condition = "instr(\(try history.laterColumns(["patch"])), ?) AND number < ?"
-    return try entries(where: condition, [Value(id), .integer(Int64(number))]).filter {
-      $0.patches.contains(id)
+    guard try history.access().readsSaves else { return [] }
+    return try entries(.applying(patch: id)).filter {
+      $0.number < number && $0.patches.contains(id)
     }
   }
 
-  func entries(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
-    try stored(where: condition, arguments).compactMap(judged)
+  /// Whether a save is yet to be confirmed, which only its rows may be able to decide.
+  package func hasPendingSave() throws -> Bool {
+    try !history.saves(.recentlyPending).isEmpty
   }
 
-  private func stored(where condition: String, _ arguments: [Value] = []) throws -> [LogEntry] {
-    let sql = """
-      SELECT number, \(Self.firstColumns),
-        EXISTS (SELECT 1 FROM save_rows WHERE save = number AND length(rows) = 0),
-        \(try history.laterColumns(Format.laterSaveColumns))
-      FROM save WHERE \(condition) ORDER BY number
-      """
-    return try history.rows(sql, arguments).map { row in
-      let numbers = row.map { $0.integer.map(Int.init) }
-      let time = Moment(unixMicroseconds: row[3].integer ?? 0)
-      guard let state = row[2].string.flatMap(LogEntry.State.init), time.hasFourDigitYear,
-        numbers[8...11].allSatisfy({ (0...Int(Int32.max)).contains($0 ?? -1) })
-      else {
-        throw Refusal(.damagedHistory)
-      }
-      var entry = LogEntry(
-        time: time, user: row[4].string ?? "", note: row[5].string,
-        reverts: numbers[6],
-        tally: Tally(
-          inserted: numbers[8] ?? 0, updated: numbers[9] ?? 0, deleted: numbers[10] ?? 0),
-        draft: row[7].integer)
-      entry.isForgotten = numbers[11] == 1
-      (entry.number, entry.token, entry.state) = (numbers[0] ?? 0, row[1].integer ?? 0, state)
-      let stored = try StoredProvenance(row[12..<16])
-      entry.provenance = stored?.provenance
-      entry.elsewhere = try stored?.elsewhere(than: view, in: history)
-      entry.wasObserved = stored != nil || history.isBesideFile
-      entry.accepted =
-        row[16].isNull ? nil : try Record(stored: row[16]).values.compactMap(\.string)
-      entry.unrecorded = try UnrecordedTable.all(packedIn: row[17])
-      entry.patches = row[19].string?.split(separator: " ").map(String.init) ?? []
-      return entry
-    }
+  /// The pending saves that did not happen, and that nobody has withdrawn yet.
+  func failedSaves() throws -> [LogEntry] {
+    try stored(.recentlyPending).filter { try judged($0) == nil }
+  }
+
+  private func stored(_ selection: SaveSelection) throws -> [LogEntry] {
+    try history.saves(selection).map { try LogEntry(stored: $0, in: history, of: view) }
   }
 
   /// A save's rows, table by table.
   package func rows(of entry: LogEntry, in table: String? = nil) throws -> [LoggedRows] {
     var tables: [LoggedRows] = []
-    let sql = """
-      SELECT table_name, layout, rows FROM save_rows
-      WHERE save = ? AND coalesce(table_name = ? COLLATE NOCASE, true) ORDER BY position
-      """
-    let arguments = [.integer(Int64(entry.number)), table.map(Value.init) ?? .null]
-    try history.forEachRow(sql, arguments) { row in
-      let layout = try Layout(name: row[0].string ?? "", packed: row[1])
-      if tables.last?.layout != layout { tables.append(LoggedRows(layout: layout)) }
-      let chunk = try Record(stored: row[2])
-      try Memory.hold(chunk)
-      try tables[tables.count - 1].unpack(chunk)
-    }
+    try forEachSave(entry.number, in: table) { tables = $1 }
     return tables
   }
+
+  /// Hands `body` each save that changed a table, with its rows there. It reads them all in one go.
+  package func forEachSave(
+    changing table: String, _ body: (LogEntry, [LoggedRows]) throws -> Void
+  ) throws {
+    var entries = try entries(.changing(table: table))[...]
+    try forEachSave(nil, in: table) { number, tables in
+      entries = entries.drop { $0.number < number }
+      if let entry = entries.first, entry.number == number { try body(entry, tables) }
+    }
+  }
+
+  /// The saves in which `choose` finds some rows of a table, with only those.
+  package func saves(changing table: String, choose: (LoggedRows) throws -> [LoggedRow]) throws
+    -> [(entry: LogEntry, tables: [LoggedRows])]
+  {
+    var found: [Int: [LoggedRows]] = [:]
+    try forEachSave(nil, in: table) { number, tables in
+      for saved in tables {
+        let rows = try choose(saved)
+        guard !rows.isEmpty else { continue }
+        found[number, default: []].append(LoggedRows(layout: saved.layout, rows: rows))
+      }
+    }
+    return try entries(.listed(Array(found.keys))).map { ($0, found[$0.number] ?? []) }
+  }
+
+  private func forEachSave(
+    _ wanted: Int?, in table: String?, _ body: (Int, [LoggedRows]) throws -> Void
+  ) throws {
+    var current = 0
+    var tables: [LoggedRows] = []
+    var known: (packed: Value, layout: Layout)?
+    try history.forEachChunk(ofSave: wanted, in: table) { number, chunk in
+      try Interruption.check()
+      if number != current && !tables.isEmpty {
+        try body(current, tables)
+        tables = []
+      }
+      current = number
+      let isKnown = known?.packed == chunk.layout && known?.layout.name == chunk.tableName
+      let layout =
+        try (isKnown ? known?.layout : nil) ?? Layout(name: chunk.tableName, packed: chunk.layout)
+      known = (chunk.layout, layout)
+      if tables.last?.layout != layout { tables.append(LoggedRows(layout: layout)) }
+      let rows = try Record(stored: chunk.rows)
+      try Memory.hold(rows)
+      try tables[tables.count - 1].unpack(rows)
+    }
+    if !tables.isEmpty { try body(current, tables) }
+  }
+
+  // MARK: Pending saves
 
   /// Compares a pending save with the database. Nil if it did not happen.
   private func judged(_ entry: LogEntry) throws -> LogEntry? {

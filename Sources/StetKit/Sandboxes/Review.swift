@@ -86,7 +86,8 @@ struct Review {
     let table = try store.table(showing: shown)
     let kind: EditConflict.Kind =
       switch conflict.kind {
-      case .fields, .changedWhileDeleting, .changedWithoutKey, .otherRecord, .staleInputs,
+      case .fields, .changedWhileDeleting, .changedSinceProposed, .changedWithoutKey, .otherRecord,
+        .staleInputs,
         .uncertain, .unanswered:
         .changed
       case .gone: .deleted

@@ -4,7 +4,9 @@ import StetEngine
 /// A PostgreSQL database, in which stet makes nothing of its own.
 package final class PostgresEngine: Engine {
   package let dialect: any Dialect = PostgresDialect()
-  private let server: Server
+  let server: Server
+  /// It may hold a password.
+  let uri: String
   private var schema: PostgresSchema?
   private var transactionCount: Int = 0
 
@@ -12,11 +14,20 @@ package final class PostgresEngine: Engine {
 
   /// `askPassword` is called if the server wants one and libpq has found none.
   package init(uri: String, timeout: Double, askPassword: (() -> String?)? = nil) throws {
+    self.uri = uri
     server = try Server(uri: uri, timeout: timeout, askPassword: askPassword)
   }
 
   /// The same for one database however its URI is spelled, and fit for a file's name.
   package var identity: String? { server.identity.name }
+
+  /// The same, or for a role that may not read that, the database's number and name.
+  package var databaseKey: String { server.identity.key }
+
+  /// From now on users' SQL may name neither the server's files nor a shared history.
+  package func confineUsersSQL() {
+    server.confinesUsersSQL = true
+  }
 
   package var isInMemory: Bool { false }
   package var isReplaced: Bool { server.isReplaced }

@@ -29,7 +29,7 @@ extension DatabaseError {
   /// A value is not one of its type's.
   var isAboutData: Bool { sqlState?.hasPrefix("22") == true }
   var isAboutWriting: Bool { sqlState == "25006" }
-  var isAboutPrivileges: Bool { sqlState == "42501" }
+  package var isAboutPrivileges: Bool { sqlState == "42501" }
   var isAboutTimeLimit: Bool { sqlState == "57014" }
   var isAboutGrouping: Bool { sqlState == "42803" }
   var isAboutOperandTypes: Bool { sqlState == "42883" || sqlState == "42804" }

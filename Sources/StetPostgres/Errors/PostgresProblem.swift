@@ -39,6 +39,7 @@ package enum PostgresProblem: Cause {
   case malformed(wanted: String)
   case writes(message: String)
   case functionWithEffects(name: String)
+  case outOfAgentsReach(name: String)
   case partOfField(name: String)
   case valueCount(given: Int, wanted: Int)
   case matchedTwice(row: String)
@@ -83,7 +84,8 @@ package enum PostgresProblem: Cause {
       "the connection was lost during the commit, and the server says that nothing was saved; done tries again"
     case .onlyForFiles(let what): "\(what) is for SQLite files; leave it out for a server"
 
-    case .denied(let message): "\(message); connect as a role that may, or hand over a patch"
+    case .denied(let message):
+      "\(message); connect as a role that may, or hand the changes over with propose or patch"
     case .readOnly(let message):
       "the role or the server is read-only (\(message)); keep the changes with patch, or cancel"
     case .deadlock: "the server broke off a deadlock with another writer; try again"
@@ -111,6 +113,8 @@ package enum PostgresProblem: Cause {
       "that would write outside the sandbox (\(message)); stage one plain statement, and leave a sequence to its field's default"
     case .functionWithEffects(let name):
       "\(name)() has effects outside the sandbox; use psql for that"
+    case .outOfAgentsReach(let name):
+      "\(name) is not available under --mcp, which reaches only the database's own tables; ask a person"
     case .partOfField(let name):
       "a part of \(name) cannot be set alone; give the whole value, as with jsonb_set() or array_replace()"
     case .valueCount(let given, let wanted):

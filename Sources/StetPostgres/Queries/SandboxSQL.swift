@@ -126,6 +126,7 @@ final class SandboxSQL {
 
   func userSQL(_ typed: String) throws -> UserSQL {
     let sql = try UserSQL(typed, parameters: view.parameters)
+    if schema.server.confinesUsersSQL { try sql.requireConfined(to: schema.listing) }
     try requireFunctionsSeeSandbox(in: sql)
     return sql
   }

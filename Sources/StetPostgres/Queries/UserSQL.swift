@@ -38,12 +38,18 @@ struct UserSQL {
 
   private func refuseSlips() throws {
     try tokens.refuseSlips()
-    for index in tokens.indices where tokens.has("(", at: index + 1) {
+    for index in tokens.indices where mayCallFunction(at: index) {
       guard let name = tokens.identifier(at: index),
         Self.prefixesWithEffects.contains(where: name.hasPrefix)
       else { continue }
       throw Refusal(.functionWithEffects(name: name))
     }
+  }
+
+  /// The server takes `(x).f` for `f(x)`.
+  func mayCallFunction(at index: Int) -> Bool {
+    tokens.has("(", at: index + 1)
+      || (tokens.has(".", at: index - 1) && tokens.has(")", at: index - 2))
   }
 
   /// The table that a statement changes is not one that it reads.

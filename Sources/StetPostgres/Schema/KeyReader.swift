@@ -129,8 +129,14 @@ struct KeyReader {
       }
       // The server copies a foreign key for each partition at either end.
       guard let parent = listing[id: line.number(3)],
-        !line.isTrue(4) || (isOwn && parent.root == nil),
-        let reference = reference(line, to: parent.root.flatMap { listing[id: $0] } ?? parent),
+        !line.isTrue(4) || (isOwn && parent.root == nil)
+      else { continue }
+      let root = parent.root.flatMap { listing[id: $0] } ?? parent
+      guard let reference = reference(line, to: root) else {
+        table.unreadableParents.insert(root.fullName)
+        continue
+      }
+      guard
         !table.references.contains(where: {
           $0.columns == reference.columns && $0.parent == reference.parent
         })

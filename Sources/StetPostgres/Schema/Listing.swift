@@ -32,7 +32,7 @@ struct Listed {
   }
 }
 
-/// The database's own tables and views, in the schemas that the role may use.
+/// The database's own tables and views, in the schemas that the role may use, without a shared history's.
 struct Listing {
   private(set) var all: [Listed] = []
   private(set) var stamp: Int = 0
@@ -59,7 +59,12 @@ struct Listing {
         (SELECT true FROM pg_depend WHERE classid = 1259 AND objid = c.oid AND deptype = 'e' LIMIT 1) \(Self.source)
       """
     let kinds: [String: TableEntry.Kind] = ["v": .view, "m": .materializedView, "f": .foreignTable]
-    for line in try server.read(Request(sql)).lines {
+    let lines = try server.read(Request(sql)).lines
+    // A schema of that name is an application's own unless it has a shared history's format.
+    let hasHistory = lines.contains { $0[1] == "stet" && $0[2] == "history_format" }
+    for line in lines {
+      stamp += line.number(9)
+      if hasHistory && line[1] == "stet" { continue }
       let root = line.texts[5].flatMap { Int($0) }
       let listed = Listed(
         id: line.number(0), schema: SQLTokens(line[1]).name(at: 0) ?? "", ownName: line[2],
@@ -73,7 +78,6 @@ struct Listing {
         byName[name] = all.count
       }
       all.append(listed)
-      stamp += line.number(9)
     }
   }
 

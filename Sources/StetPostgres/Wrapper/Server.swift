@@ -15,6 +15,7 @@ final class Server {
   private(set) var isReplaced: Bool = false
   private(set) var isWriting: Bool = false
   private var holdsSnapshot: Bool = false
+  var confinesUsersSQL: Bool = false
   let settings: Settings
   let holdsUTF8: Bool
   let timeout: Double

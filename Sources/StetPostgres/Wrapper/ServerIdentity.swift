@@ -12,13 +12,12 @@ struct ServerIdentity {
   let start: String
   /// The connection's `extra_float_digits`, which the server does not report by itself.
   let floatDigits: Int
-  private let database: String
-  private let databaseID: String
-  private let role: String
-  private let host: String
-  private let port: String
-  /// As the server has them, which tells apart two that are reached through one tunnel by turns.
-  private let ownAddress: String
+  let role: String
+  /// The same as `name`, or where there is none, the database's number and name.
+  let key: String
+  let provenance: Provenance
+  /// Those of `provenance`, which every entry of a log is compared with.
+  private let marks: [Value]
 
   private static let loopbackNames: Set<String> = ["localhost", "127.0.0.1", "::1"]
 
@@ -44,24 +43,25 @@ struct ServerIdentity {
     }
     name = answer.replies.dropFirst().first?.lines.first.map { "\($0[0])-\(line[2])" }
     start = line[0]
-    database = line[1]
-    databaseID = line[2]
     role = line[3]
-    ownAddress = line[4]
     floatDigits = line.number(5)
-    host = connection.host
-    port = connection.port
+    let (database, databaseID) = (line[1], line[2])
+    key = name ?? "\(databaseID)-\(database)"
+    let (host, port) = (connection.host, connection.port)
+    // The server's own address tells apart two that are reached through one tunnel by turns.
+    let address = "\(Self.loopbackNames.contains(host) ? "localhost" : host) \(port) \(line[4])"
+    marks = [databaseID, name ?? "", start, address].map(Value.init)
+    provenance = Provenance(
+      place: "\(database) at \(host):\(port)", role: role, marks: Record(marks))
   }
 
-  var provenance: Provenance {
-    let address = "\(Self.loopbackNames.contains(host) ? "localhost" : host) \(port) \(ownAddress)"
-    return Provenance(
-      place: "\(database) at \(host):\(port)", role: role,
-      marks: Record([databaseID, name ?? "", start, address].map(Value.init)))
+  /// Whether either connection could stand in for the other.
+  func isSameSession(as other: ServerIdentity) -> Bool {
+    key == other.key && start == other.start && role == other.role
   }
 
   func recognizes(_ other: Provenance) -> Bool {
-    let own = provenance.marks.values
+    let own = self.marks
     let marks = other.marks.values
     guard marks.count == own.count, marks[0] == own[0] else { return false }
     let isOtherCluster = name != nil && marks[1] != Value("") && marks[1] != own[1]

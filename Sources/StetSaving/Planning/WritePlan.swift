@@ -20,6 +20,9 @@ package struct WritePlan {
 
   package var writes: [Write] { commands.flatMap(\.writes) }
 
+  /// For each command, its writes and the cascades that are expected of them.
+  package var editsByCommand: [[RowChange]] { commands.map { $0.edits.map(\.change) } }
+
   package init(_ commands: [[RowChange]], readings: [Reading] = [], in view: StackView) throws {
     self.view = view
     finder = ReachFinder(view.catalog)

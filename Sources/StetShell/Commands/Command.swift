@@ -12,6 +12,7 @@ package final class Command: Sendable {
     case finish = "Review and finish"
     case script = "Runbooks"
     case keep = "Keep and share"
+    case team = "With a team"
   }
 
   /// One way to use a command.
@@ -50,6 +51,18 @@ package final class Command: Sendable {
     .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve,
     .source, .param, .expect, .guard, .declare,
     .log, .forget, .drafts, .resume, .export, .exportAnyway, .patch, .patchAnyway,
+    .propose, .review, .reject,
+  ]
+
+  /// Those that reach no file, no program, no other database and nothing that the history holds. A new command
+  /// is closed to agents until it is listed here.
+  static let forAgents: [Command] = [
+    .tables, .use, .describe, .list, .count, .show, .find, .links, .help,
+    .edit, .new,
+    .set, .reset, .add, .delete, .undo, .redo, .sql,
+    .erase, .merge, .clone, .link, .unlink, .move,
+    .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve,
+    .param, .expect, .declare, .propose,
   ]
 
   /// What people type from other shells, and what to say here.
@@ -59,6 +72,7 @@ package final class Command: Sendable {
     "rollback": "cancel", "abort": "cancel", "begin": "edit", "rm": "delete", ".read": "source",
     "\\i": "source", ".import": "import", ".quit": "quit", ".exit": "quit", "\\q": "quit",
     "q": "quit", ":q": "quit", ".help": "help", "\\?": "help", "?": "help", "history": "log",
+    "approve": "review", "proposals": "review",
     "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
   ]
 

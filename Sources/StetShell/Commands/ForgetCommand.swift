@@ -14,12 +14,13 @@ extension Command {
       ),
       Syntax(
         "forget TABLE KEY",
-        "The same for each save that touched a row, or a row that was erased with it. Abandoned drafts that "
-          + "hold their rows are dropped."
+        "The same for each save that touched a row, or a row that was erased with it. Proposals and "
+          + "abandoned drafts that hold their rows are dropped."
       ),
       Syntax(
         "forget before DATE",
-        "The same for the saves and abandoned drafts from before a time, as log shows times."),
+        "The same for the saves, proposals and abandoned drafts from before a time, as log shows times."
+      ),
     ],
     example: ["erase person 2", "done", "forget person 2"]
   ) { session, arguments in
@@ -41,6 +42,11 @@ extension Command {
       [("saves", .list(saves.map { JSON($0.number) }))])
     for entry in forgotten.notes {
       try session.say("\(verb) the note of save #\(entry.number)", [("note", JSON(entry.number))])
+    }
+    for proposal in forgotten.proposals {
+      try session.say(
+        "\(verb) proposal \(proposal.number)" + (proposal.closure == nil ? ", which was open" : ""),
+        [("proposal", JSON(proposal.number))])
     }
     for draft in forgotten.drafts {
       try session.say(

@@ -132,20 +132,37 @@ extension Session {
       ["save", "time", "user"] + (hasRoles ? ["role"] : []) + ["changes", "note"], rows)
   }
 
-  fileprivate func printHeading(of entry: LogEntry, prefix: String = "") throws {
+  func printHeading(of entry: LogEntry, prefix: String = "") throws {
     try say(
-      "\(prefix)save #\(entry.number) by \(entry.user)\(entry.role.map { " as \($0)" } ?? ""), \(shown(entry.time)), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
+      "\(prefix)save #\(entry.number) by \(entry.author), \(shown(entry.time)), \(entry.summary)\(entry.note.map { ": \($0)" } ?? "")",
       style: .heading,
       [("save", JSON(entry.number)), ("user", JSON(entry.user)), ("note", JSON(entry.note))]
-        + (entry.role.map { [("role", JSON($0))] } ?? []))
+        + (entry.role.map { [("role", JSON($0))] } ?? []) + entry.membersOfProposal)
   }
 }
 
 extension LogEntry {
   fileprivate var role: String? { provenance?.role }
 
+  /// On a shared history the user is a role too, and mostly the same one.
+  fileprivate var author: String { role.map { $0 == user ? user : "\(user) as \($0)" } ?? user }
+
+  fileprivate var membersOfProposal: JSON.Members {
+    guard let proposal else { return [] }
+    return [
+      ("proposal", JSON(proposal.number)), ("by", JSON(proposal.proposer.name)),
+      ("amended", .flag(proposal.isAmended)),
+    ]
+  }
+
+  private var origin: String {
+    proposal.map { " (proposal \($0.number) by \($0.proposer)\($0.isAmended ? ", amended" : ""))" }
+      ?? ""
+  }
+
   fileprivate var summary: String {
-    "\(tally)" + (reverts.map { " (reverts #\($0))" } ?? "") + (isUncertain ? " (uncertain)" : "")
+    "\(tally)" + origin + (reverts.map { " (reverts #\($0))" } ?? "")
+      + (isUncertain ? " (uncertain)" : "")
       + (isForgotten ? " (forgotten)" : "") + elsewhere.mark + acceptance
   }
 
@@ -157,5 +174,5 @@ extension LogEntry {
 }
 
 extension Elsewhere? {
-  fileprivate var mark: String { map { " (made elsewhere, on \($0))" } ?? "" }
+  var mark: String { map { " (made elsewhere, on \($0))" } ?? "" }
 }

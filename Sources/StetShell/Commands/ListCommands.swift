@@ -66,8 +66,14 @@ extension Command {
       [Value($0.table), Value($0.fields), .integer(Int64($0.count))]
     }
     try session.warn(ofUnplaced: table.unplacedReference.map { [$0] } ?? [])
+    let unreadable = try session.store.unreadableReferrers(to: table)
+    if !unreadable.isEmpty {
+      try session.warn(
+        "rows of \(unreadable.joined(separator: ", ")) may refer to it too, by fields that this role may not read"
+      )
+    }
     guard !rows.isEmpty || session.printsJSON else {
-      return try session.say("nothing refers to it")
+      return try session.say("nothing\(unreadable.isEmpty ? "" : " else") refers to it")
     }
     try session.printTable(["table", "field", "count"], rows)
   }

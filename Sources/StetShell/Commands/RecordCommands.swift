@@ -52,7 +52,7 @@ extension Command {
     var step = try session.staging(in: table) {
       try session.store.merge(source, into: target, in: table)
     }
-    if !step.violations.isEmpty {
+    if !step.violations.allSatisfy(\.concernsOnlyThisRole) {
       step.warnings.append(
         "some rows now clash; edit or delete each by the key that is named here, or undo")
     }

@@ -15,6 +15,9 @@ extension Command {
       try session.say(whereabouts.text, whereabouts.members)
     }
     guard store.depth > 0 else { return try session.say("no sandbox is open") }
+    if let number = store.stack.drafts.first?.reviewedProposal?.number {
+      try session.say("reviewing proposal \(number)", [("proposal", JSON(number))])
+    }
     try store.reviewViolations()
     for level in 1...store.depth {
       let tally = Tally(store.stack.drafts[level].changes)

@@ -32,8 +32,8 @@ extension Command {
         try $0.insert(Record(values), into: assignments.map(\.field.column))
       }
     }
-    guard !session.isAtTopLevel else { return try session.savingAtOnce(insert) }
-    let step = try insert()
+    guard !session.savesAtOnce else { return try session.savingAtOnce(insert) }
+    let step = try session.staging(in: table, insert)
     for change in step.changes {
       try session.say(
         "added \(session.mention(change, in: table))",
@@ -72,8 +72,9 @@ extension Command {
         of: session.staging(in: table) { try store.delete(matches, from: table) })
     }
     let (table, row) = try session.row(&arguments)
-    guard session.isAtTopLevel else {
-      return try session.printTally(of: store.delete([row], from: table))
+    guard session.savesAtOnce else {
+      return try session.printTally(
+        of: session.staging(in: table) { try store.delete([row], from: table) })
     }
     let referrers = try store.referrers(to: row, in: table).map {
       "\(counted($0.count, "row")) of \($0.table)"

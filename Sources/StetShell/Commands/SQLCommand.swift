@@ -51,6 +51,11 @@ extension Session {
     openStatement = buffer
   }
 
+  /// Tells of the lines that came along with the one about to run, with which a statement may go on.
+  func expect(_ lines: some Sequence<[UInt8]>) {
+    upcomingLine = lines.lazy.compactMap(TypedLine.command).first { !$0.starts(with: "--".utf8) }
+  }
+
   /// For when no more lines will come.
   package func requireNoOpenStatement() throws {
     guard openStatement.take() == nil else { throw Refusal(.unfinishedStatement) }

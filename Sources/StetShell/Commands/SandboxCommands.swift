@@ -76,9 +76,13 @@ extension Command {
 extension Session {
   fileprivate func finish(with arguments: Arguments, acceptingRisks: Bool) throws {
     try requireSandbox()
+    try finish(note: note(in: arguments), acceptingRisks: acceptingRisks)
+  }
+
+  /// The rest of the line.
+  func note(in arguments: Arguments) throws -> String? {
     guard !arguments.rest.holdsLineEndInside else { throw Refusal(.carriageReturns) }
-    let note = arguments.isEmpty ? nil : Word(typed: try resolving(arguments.rest)).text
-    try finish(note: note, acceptingRisks: acceptingRisks)
+    return arguments.isEmpty ? nil : Word(typed: try resolving(arguments.rest)).text
   }
 
   /// Reads `[TABLE] where EXPR`, if that is what the line holds.

@@ -11,7 +11,10 @@ extension Session {
     }
     guard !isInStatement else {
       defer { store.restIfDue() }
-      try Self.namingInvisibleCause(in: line) { try continueStatement(with: line) }
+      try recording(line) {
+        try Self.namingInvisibleCause(in: line) { try continueStatement(with: line) }
+        return .sql
+      }
       return output.hasBacklog ? try settle() : ()
     }
     guard let text = try TypedLine.checkedCommand(in: line) else {
@@ -21,7 +24,9 @@ extension Session {
     store.readsSQLByForm = patch == nil
     defer { followPatch() }
     do {
-      try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
+      try recording(text) {
+        try Self.namingInvisibleCause(in: text) { try run(command: text, allowing: only) }
+      }
     } catch {
       let passwords = Passwords(in: text)
       guard !passwords.isEmpty else { throw error }
@@ -31,27 +36,52 @@ extension Session {
     }
   }
 
-  static func namingInvisibleCause(in text: [UInt8], _ body: () throws -> Void) throws {
-    do { try body() } catch { throw invisibleCause(in: text, of: error) ?? error }
+  /// Keeps a line for `propose` if it has changed the open sandboxes. `body` returns the line's command.
+  private func recording(_ line: [UInt8], _ body: () throws -> Command?) throws {
+    guard !typedCommands.isFull || store.depth == 0 else {
+      guard try body() === Command.undo, store.depth == 1 else { return }
+      return typedCommands.finish(with: .other, at: 1, stepCount: store.stack.topStepCount)
+    }
+    let version = store.stackVersion
+    typedCommands.add(line, at: store.depth, continuesStatement: isInStatement)
+    let command = try body()
+    guard !isInStatement, store.depth > 0, store.stackVersion != version else { return }
+    let effect: TypedCommands.Effect =
+      switch command?.name {
+      case "done", "done!": .fold
+      case "cancel", "undo", "redo", "source": .other
+      default: .change
+      }
+    typedCommands.finish(with: effect, at: store.depth, stepCount: store.stack.topStepCount)
   }
 
-  private func run(command text: [UInt8], allowing only: Command?) throws {
+  static func namingInvisibleCause<Result>(in text: [UInt8], _ body: () throws -> Result) throws
+    -> Result
+  {
+    do { return try body() } catch { throw invisibleCause(in: text, of: error) ?? error }
+  }
+
+  private func run(command text: [UInt8], allowing only: Command?) throws -> Command? {
     var arguments = Arguments(text)
-    guard let name = try arguments.word() else { return }
+    guard let name = try arguments.word() else { return nil }
     let command = try Command.named(name)
     guard only == nil || only === command else {
       throw Refusal(.notADeclaration(name: command.name))
     }
+    guard !store.options.isForAgent || Command.forAgents.contains(where: { $0 === command }) else {
+      throw Refusal(.notForAgents(what: command.name))
+    }
     arguments.usage = command.syntaxes[0].usage
     // Resting lets a file's writers in. A server's are never kept out, and each new start is a round trip.
     defer { if patch?.lookahead == nil { store.restIfDue() } }
-    guard try !closesSandboxSavedAfterAll(before: command) else { return }
+    guard try !closesSandboxSavedAfterAll(before: command) else { return command }
     if let memo = patch?.lookahead?.memo {
       try store.remembering(memo) { try command.run(self, &arguments) }
     } else {
       try command.run(self, &arguments)
     }
     if output.hasBacklog { try settle() }
+    return command
   }
 
   /// Asks again after a commit whose answer was lost. Returns true if it went through, and `command` has

@@ -17,6 +17,14 @@ enum CommandProblem: Cause {
   case noSuchDraft(number: Int?)
   case invalidRow(violation: String, isNested: Bool, isDraftKept: Bool)
   case changedMeanwhile
+  case notProposed(cause: any Error)
+
+  // Agents
+  case notForAgents(what: String)
+  case toolNeedsArgument(tool: String, name: String)
+  case onLineOfCall(number: Int, cause: any Error, isLast: Bool)
+  case agentWithoutDatabase
+  case agentWithCommands
 
   // The editor
   case editorInTranscript
@@ -35,6 +43,7 @@ enum CommandProblem: Cause {
   case unexpectedMatches(wanted: Int, table: String, condition: String, found: Int)
   case unexpectedSelection(wanted: Int, found: Int)
   case unfinishedInput
+  case badHistory
   case cannotOpen(name: String, cause: any Error)
   case cannotOpenSource(name: String, cause: any Error)
 
@@ -108,6 +117,16 @@ enum CommandProblem: Cause {
     case .invalidRow(let violation, let isNested, let isDraftKept):
       "not \(isNested ? "done" : "saved"): \(violation); correct that, or "
         + (isDraftKept ? "cancel" : "work in a sandbox")
+    case .notProposed(let cause): "not proposed: " + Self.withoutVerdict("\(cause)")
+    case .notForAgents(let what):
+      "\(what) is not available under --mcp, which reaches only the database's own tables; ask a person"
+    case .toolNeedsArgument(let tool, let name):
+      "the tool \(tool) takes \(name), a string that is not empty; call it again with that"
+    case .onLineOfCall(let number, let cause, let isLast):
+      "line \(number): \(cause)" + (isLast ? "" : " (the lines after it were not run)")
+    case .agentWithoutDatabase: "--mcp needs a database; give a FILE, a URI or a @NAME"
+    case .agentWithCommands:
+      "under --mcp the commands come from the client, and nothing is written; leave out -c and --create"
     case .changedMeanwhile:
       "not saved: others have changed the rows meanwhile; look again, and repeat the command"
     case .editorInTranscript: "a transcript cannot start an editor; use set"
@@ -130,6 +149,8 @@ enum CommandProblem: Cause {
       "expected \(counted(wanted, "row")) in \(table) where \(condition), but found \(found); look at them before going on"
     case .unexpectedSelection(let wanted, let found):
       "expected \(counted(wanted, "row")), but found \(found); check the selection"
+    case .badHistory:
+      "the history must be a path or a postgres:// URI; for a file whose name starts with @, write ./@name"
     case .unfinishedInput:
       "the input ended with pending changes, which are not saved; end it with done"
     case .cannotOpen(let name, let cause): "cannot open \(name): \(cause)"
@@ -176,6 +197,11 @@ enum CommandProblem: Cause {
     case .noSuchFlag(let name, let nearest):
       "there is no option \(name); " + (nearest.map { "did you mean \($0)?" } ?? "see stet --help")
     }
+  }
+
+  /// For a cause that was worded for `done`.
+  private static func withoutVerdict(_ words: String) -> Substring {
+    words.dropFirst(["not saved: ", "not done: "].first(where: words.hasPrefix)?.count ?? 0)
   }
 }
 

@@ -80,7 +80,8 @@ package struct Flag: Sendable {
     },
     Flag(
       "--history", "PATH",
-      "Keep the history in PATH, in place of FILE-stet or a server's file in $XDG_STATE_HOME/stet."
+      "Keep the history in PATH, in place of FILE-stet or a server's file in $XDG_STATE_HOME/stet. With a "
+        + "postgres:// URI it is kept in that database, for everyone who names it."
     ) {
       $0.store.historyPath = String(decoding: $1, as: UTF8.self)
     },
@@ -90,11 +91,17 @@ package struct Flag: Sendable {
     Flag("--plain", "Treat a SwiftData or Core Data store as ordinary tables.") {
       $0.store.isPlain = true
     },
+    Flag("--mcp", "Serve an agent by the Model Context Protocol. It can propose, but never save.") {
+      $0.store.isForAgent = true
+    },
     Flag("--verify", "Replay the given transcripts, and print where they differ.") {
       $0.task = .verify
     },
     Flag("--record", "Rewrite the given transcripts with today's output.") { $0.task = .record },
-    Flag("--generate", "KIND", "Print the man page or a shell's completion: man, bash or zsh.") {
+    Flag(
+      "--generate", "KIND",
+      "Print the man page, a shell's completion, or the SQL that creates a shared history: man, bash, zsh or history."
+    ) {
       $0.task = .generate(try Manual(named: String(decoding: $1, as: UTF8.self)))
     },
     Flag("--names", "List the named databases, which @NAME opens.") { $0.task = .names },

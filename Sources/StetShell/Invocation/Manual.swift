@@ -1,8 +1,9 @@
 import StetDrafts
+import StetStore
 
-/// What `--generate` prints for a package to install.
+/// What `--generate` prints for a package or a database's owner to install.
 enum Manual: String, CaseIterable {
-  case man, bash, zsh
+  case man, bash, zsh, history
 
   init(named name: String) throws {
     guard let manual = Manual(rawValue: name) else {
@@ -16,6 +17,9 @@ enum Manual: String, CaseIterable {
     case .man: ManPage.lines
     case .bash: Self.bashCompletion.split(separator: "\n").map(String.init)
     case .zsh: Self.zshCompletion
+    case .history:
+      Store.sharedHistoryScript.split(separator: "\n", omittingEmptySubsequences: false).map(
+        String.init)
     }
   }
 

@@ -69,6 +69,10 @@ package struct Options {
     guard paths.count <= 1 else {
       throw Refusal(.severalFiles(names: paths.commaSeparated))
     }
+    guard !store.isForAgent || !paths.isEmpty else { throw Refusal(.agentWithoutDatabase) }
+    guard !store.isForAgent || (commands.isEmpty && !creates) else {
+      throw Refusal(.agentWithCommands)
+    }
     guard !creates || !paths.isEmpty else { throw Refusal(.createWithoutFile) }
     guard !creates || !(store.isReadOnly || store.isDryRun) else {
       throw Refusal(.createWithoutWriting)

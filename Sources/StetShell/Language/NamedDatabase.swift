@@ -14,8 +14,12 @@ struct NamedDatabase: Equatable {
   /// Whether a save at a terminal asks for the name.
   var confirms: Bool = false
   var isReadOnly: Bool = false
+  /// Whether only someone else's proposal can be saved.
+  var needsApproval: Bool = false
 
-  private static let keys: [String] = ["database", "history", "rules", "confirm", "read-only"]
+  private static let keys: [String] = [
+    "database", "history", "rules", "confirm", "read-only", "approval",
+  ]
 
   /// All the entries in the text of a file. One fault anywhere refuses it, since a line that is misread
   /// could leave a database without its safeguard.
@@ -62,7 +66,11 @@ struct NamedDatabase: Equatable {
       guard let truth = Value(value).withCell(BooleanForm.numbers.truth) else {
         return .notTrueOrFalse(key: key)
       }
-      if key == "confirm" { confirms = truth } else { isReadOnly = truth }
+      switch key {
+      case "confirm": confirms = truth
+      case "approval": needsApproval = truth
+      default: isReadOnly = truth
+      }
     }
     return nil
   }

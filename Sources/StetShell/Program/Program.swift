@@ -32,6 +32,10 @@ package enum Program {
       case .verify, .record: return try replay(options, output: output, errors: errors)
       case .run:
         let session = try Session(options, file: options.paths.first, output: output)
+        if options.store.isForAgent {
+          try AgentServer(session).serve()
+          return .success
+        }
         if options.commands.isEmpty && isatty(STDIN_FILENO) == 1 {
           return try interact(TerminalRunner(session, options, errors: errors))
         }

@@ -6,6 +6,9 @@ enum JSON {
   typealias Members = [(name: String, value: JSON)]
 
   case value(Value)
+  case flag(Bool)
+  /// The digits of an integer, which may be of any size.
+  case digits([UInt8])
   case list([JSON])
   case object(Members)
 
@@ -26,6 +29,8 @@ enum JSON {
   func append(to bytes: inout [UInt8]) {
     switch self {
     case .value(let value): value.withCell { JSONText.append($0, to: &bytes) }
+    case .flag(let truth): bytes += String(truth).utf8
+    case .digits(let digits): bytes += digits
     case .list(let items):
       bytes += "[".utf8
       for (index, item) in items.enumerated() {

@@ -43,12 +43,13 @@ extension Session {
     var options = options
     let named = try options.paths.first.flatMap(paths.database(named:))
     named.map { options.fillIn(from: $0) }
+    try options.requireHistoryIsNoSlip()
     let file = named?.database ?? file
     let schema = try options.schemaPath.map {
       try InputFile(path: paths.forReading($0), name: $0).text(limit: Self.schemaBytes)
     }
     let isServer = file.map(Store.isServer) == true
-    if isatty(STDIN_FILENO) == 1 {
+    if isatty(STDIN_FILENO) == 1 && !options.store.isForAgent {
       options.store.askPassword = { getpass("Password: ").map { String(cString: $0) } }
     }
     let store: Store
@@ -103,9 +104,18 @@ extension Session {
 extension Options {
   /// An option on the command line wins.
   fileprivate mutating func fillIn(from named: NamedDatabase) {
-    store.historyPath = store.historyPath ?? named.history
+    if !isSource { store.historyPath = store.historyPath ?? named.history }
     store.isReadOnly = store.isReadOnly || named.isReadOnly
+    store.needsApproval = named.needsApproval
     rulesPath = rulesPath ?? named.rules
+  }
+
+  /// Taken for a path, these would make a private history where a shared one was meant.
+  fileprivate func requireHistoryIsNoSlip() throws {
+    guard let history = store.historyPath, !Store.isServer(history),
+      history.hasPrefix("@") || history.holds("://")
+    else { return }
+    throw Refusal(.badHistory)
   }
 
   /// An address may hold a password, and so may what was meant for one.

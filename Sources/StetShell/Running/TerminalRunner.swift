@@ -49,9 +49,7 @@ package final class TerminalRunner {
   /// `pasted` are the lines that came along with it. Returns whether it went well. Either way no transaction is open afterwards.
   package func run(_ line: [UInt8], before pasted: some Sequence<[UInt8]>) -> Bool {
     lineNumber += 1
-    session.upcomingLine = pasted.lazy.compactMap(TypedLine.command).first {
-      !$0.starts(with: "--".utf8)
-    }
+    session.expect(pasted)
     return attempt {
       if echoes { try session.echo(line: line) }
       try session.run(line: line)
@@ -137,15 +135,26 @@ extension Session {
       }
     }
     if let notice = store.notice { try say(verbatim: notice, style: .warning) }
-    do {
-      let drafts = try store.abandonedDrafts()
-      guard let last = drafts.last else { return }
-      try say(
-        verbatim:
-          "\(counted(drafts.count, "unsaved draft")) left\(drafts.count > 1 ? ", the last" : ":") \(last.summary); "
-          + "resume brings it back\(drafts.count > 1 ? ", drafts lists all" : "")", style: .warning)
-    } catch {
-      try warn("\(error)")
+    for mention in [mentionProposals, mentionDrafts] {
+      do { try mention() } catch { try warn("\(error)") }
     }
+  }
+
+  private func mentionProposals() throws {
+    let count = try store.options.keepsHistory ? store.openProposals().count : 0
+    guard count > 0 else { return }
+    try say(
+      verbatim:
+        "\(counted(count, "proposal")) \(count == 1 ? "waits; review lists it" : "wait; review lists them")",
+      style: .warning)
+  }
+
+  private func mentionDrafts() throws {
+    let drafts = try store.abandonedDrafts()
+    guard let last = drafts.last else { return }
+    try say(
+      verbatim:
+        "\(counted(drafts.count, "unsaved draft")) left\(drafts.count > 1 ? ", the last" : ":") \(last.summary); "
+        + "resume brings it back\(drafts.count > 1 ? ", drafts lists all" : "")", style: .warning)
   }
 }

@@ -36,7 +36,7 @@ extension Paths {
           isFile: access(argument, F_OK) == 0))
     }
     named.database = besideNames(named.database)
-    named.history = named.history.map(besideNames)
+    named.history = named.history.map { $0.hasPrefix("@") ? $0 : besideNames($0) }
     named.rules = named.rules.map(besideNames)
     return named
   }

@@ -26,10 +26,7 @@ extension Session {
     else { return }
     try store.reviewViolations()
     guard !store.stack.top.isBlocked(asOutermost: true) else { return }
-    for effect in try store.effects(of: store.stack.top.changes) {
-      try say(
-        "\(effect.table): \(effect.tally)", [("table", JSON(effect.table))] + effect.tally.members)
-    }
+    try printTallies(of: store.stack.top.changes)
     try settle()
     let answer = terminal.answer(to: "To save this to @\(named.name), type \(named.name): ")
     guard answer?.filter({ !$0.isWhitespace }).drop(while: { $0 == "@" }) == named.name[...] else {

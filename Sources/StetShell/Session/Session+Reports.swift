@@ -60,13 +60,18 @@ extension Session {
 
   /// "person: 2 updated", with all that followed.
   func printTally(of step: Step) throws {
-    let effects = try store.effects(of: step.changes.filter(\.isChange))
+    try printTallies(of: step.changes.filter(\.isChange))
+    try printConsequences(of: step)
+  }
+
+  /// A line for each table.
+  func printTallies(of changes: [RowChange]) throws {
+    let effects = try store.effects(of: changes)
     if effects.isEmpty { try say("no changes", Tally().members) }
     for effect in effects {
       try say(
         "\(effect.table): \(effect.tally)", [("table", JSON(effect.table))] + effect.tally.members)
     }
-    try printConsequences(of: step)
   }
 
   func print(_ report: SaveReport, verb: String) throws {
@@ -154,7 +159,7 @@ extension Session {
       guard let table = table(naming: known) else {
         return ["conflict: \(item.conflict.explanation)"]
       }
-      var columns = item.conflict.fields
+      var columns = item.conflict.namedColumns
       if columns.isEmpty, let theirs = change.baseline {
         columns = (original ?? change.current)?.columns(differingFrom: theirs) ?? []
       }
@@ -162,6 +167,9 @@ extension Session {
         columns.contains($0.field.column) && !columns.contains($0.ownerColumn)
       }
       let lines = (columns.compactMap(table.field(at:)) + places.map(\.field)).map { field in
+        if case .changedSinceProposed = item.conflict.kind {
+          return "  \(field.name) is now \(text(of: field, in: change.baseline))"
+        }
         let sides = [("original", original), ("mine", change.current), ("theirs", change.baseline)]
           .compactMap { name, record in
             record.map { (name, ValueText.text($0[field.column], as: field.form)) }
@@ -197,6 +205,7 @@ extension Conflict {
       "it has changed meanwhile, and with no primary key it may be another row"
     case .otherRecord:
       "a field that identifies it has changed meanwhile, so it may be another record under the same key"
+    case .changedSinceProposed: "it has changed since it was proposed"
     case .staleInputs: "what its change was worked out from has changed meanwhile"
     case .keyTaken: "another row has its key now"
     case .unanswered: "it is unknown whether the last done saved this"

@@ -6,6 +6,9 @@ extension Session {
   /// Whether no sandbox is open, or none that the running script opened.
   var isAtTopLevel: Bool { store.depth <= floor }
 
+  /// Whether `add` and `delete` are saved without a sandbox of the user's.
+  var savesAtOnce: Bool { isAtTopLevel && !store.options.isForAgent }
+
   func requireSandbox() throws {
     guard isAtTopLevel else { return }
 
@@ -53,13 +56,17 @@ extension Session {
       let verb = tally.total == 0 ? "" : "kept in the parent sandbox: "
       return try say(verb + tally.description, tally.members)
     }
-    guard store.stack.top.hasChanges else {
+    guard store.stack.top.hasChanges || store.options.isForAgent else {
+      let hint = store.stack.top.reviewedProposal.map {
+        ", and proposal \($0.number) stays open until you say reject \($0.number)"
+      }
       try store.done()
-      return try say("no changes; nothing was written", Tally().members)
+      return try say("no changes; nothing was written" + (hint ?? ""), Tally().members)
     }
     guard !isSpoiled || store.isInMemory else {
       throw Refusal(.spoiled)
     }
+    if store.options.isForAgent || store.options.needsApproval { try store.requireMaySave() }
     if store.options.isDryRun && !store.stack.top.isBlocked(asOutermost: true) {
       try printDiff(store.stack.top.changes)
     }

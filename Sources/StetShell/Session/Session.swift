@@ -65,6 +65,7 @@ package final class Session {
   }
   /// SQL that the next line goes on with.
   var openStatement: StatementBuffer?
+  var typedCommands: TypedCommands = TypedCommands()
   /// The next line of a paste that is neither blank nor a comment.
   var upcomingLine: [UInt8]?
 
@@ -72,7 +73,10 @@ package final class Session {
     (self.store, self.output, self.printsJSON) = (store, output, printsJSON)
     (self.paths, baseTable) = (paths, table)
     store.keepReadingBetweenCalls()
-    store.readFile = { [unowned self] in try contents(ofFile: $0) }
+    store.readFile = { [unowned self] path in
+      guard !self.store.options.isForAgent else { throw Refusal(.notForAgents(what: "readfile()")) }
+      return try contents(ofFile: path)
+    }
     warn = { [unowned self] in try say("warning: " + $0, style: .warning) }
   }
 

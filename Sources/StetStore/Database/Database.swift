@@ -11,7 +11,9 @@ final class Database {
   typealias Mapper = (Catalog) throws -> (any Mapping)?
 
   let engine: any Engine
-  let history: HistoryFile
+  let history: any History
+  /// Where the drafts of terminals are kept. Unless the history is shared, it is that.
+  let draftsFile: HistoryFile
   let declarations: Declarations = Declarations()
   /// What a save that has been written would do to the application whose format the database has.
   var risksToApplication: (WrittenChanges, _ saved: StackView) throws -> [Risk] = { _, _ in [] }
@@ -27,8 +29,15 @@ final class Database {
 
   private static let longestSeconds: Double = 0.02
 
-  init(_ engine: any Engine, history: HistoryFile, mapper: @escaping Mapper) throws {
-    (self.engine, self.history, self.mapper) = (engine, history, mapper)
+  init(
+    _ engine: any Engine, history file: HistoryFile, shared: (any History)? = nil,
+    mapper: @escaping Mapper
+  ) throws {
+    self.engine = engine
+    self.mapper = mapper
+    history = shared ?? file
+    // Only the history that a draft was made with can tell whether it was saved, so the two kinds stay apart.
+    draftsFile = shared == nil ? file : file.forDraftsOnly
     transaction = try engine.begin(.reading)
     catalog = Catalog(
       transaction.schema, capabilities: engine.dialect.capabilities, declarations: declarations)

@@ -33,9 +33,11 @@ final class LaterRenames {
   private func updates(of table: StoredTable) throws -> [RowID: [LoggedRow]] {
     if let known = updates[table.id] { return known }
     var found: [RowID: [LoggedRow]] = [:]
-    for entry in try log.entries(changing: table.lastingName)
-    where entry.number > saveNumber && entry.elsewhere == nil && !entry.isUncertain {
-      for saved in try log.rows(of: entry, in: table.lastingName) {
+    try log.forEachSave(changing: table.lastingName) { entry, tables in
+      guard entry.number > saveNumber && entry.elsewhere == nil && !entry.isUncertain else {
+        return
+      }
+      for saved in tables {
         for row in try saved.convertedIfPossible(in: view)?.1 ?? [] where row.before != nil {
           guard let after = row.after else { continue }
           found[table.id(of: after), default: []].append(row)

@@ -43,9 +43,10 @@ struct RowTrail {
   var saves: [LogEntry] { found.sorted { $0.key < $1.key }.map(\.value) }
 
   private mutating func followOwnKeys() throws {
-    for entry in try log.entries(changing: table.lastingName) {
+    let log = log
+    try log.forEachSave(changing: table.lastingName) { entry, tables in
       var isDeleted = false
-      for var saved in try log.rows(of: entry, in: table.lastingName) {
+      for var saved in tables {
         saved.rows = try own.rows(among: saved)
         guard !saved.rows.isEmpty else { continue }
         found[entry.number] = entry
@@ -107,9 +108,10 @@ struct RowTrail {
         key: key, parents: Set(try view.keys(of: parents, in: key.parentKey).compactMap(\.self))
       )
     }
+    let log = log
     for name in names {
-      for entry in try log.entries(changing: name) where entry.number <= horizon {
-        for saved in try log.rows(of: entry, in: name) {
+      try log.forEachSave(changing: name) { entry, tables in
+        for saved in tables where entry.number <= horizon {
           try addFormerChildren(among: saved, of: owners)
           let rows = try all.rows(among: saved)
           guard !rows.isEmpty else { continue }

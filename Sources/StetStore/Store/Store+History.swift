@@ -31,13 +31,16 @@ extension Store {
   /// The saves that changed a table. Of an entity's, those that are forgotten may be its relatives'.
   package func log(of table: Table) throws -> [LogEntry] {
     try reading(table) { table in
-      try saveLog.entries(changing: table.stored.lastingName).filter { entry in
-        try table.membership == nil || entry.isForgotten
-          || saveLog.rows(of: entry, in: table.stored.lastingName).flatMap(shown).contains {
-            group in
-            group.changes.contains { ($0.current ?? $0.baseline).map(table.contains) == true }
-          }
+      let name = table.stored.lastingName
+      guard table.membership != nil else { return try saveLog.entries(.changing(table: name)) }
+      var entries: [LogEntry] = []
+      try saveLog.forEachSave(changing: name) { entry, tables in
+        let isOwn = try tables.flatMap(shown).contains { group in
+          group.changes.contains { ($0.current ?? $0.baseline).map(table.contains) == true }
+        }
+        if isOwn || entry.isForgotten { entries.append(entry) }
       }
+      return entries
     }
   }
 
@@ -46,14 +49,11 @@ extension Store {
     try reading(table) { table in
       let stored = table.stored
       let wanted = try RowKeys(storedKey(key, in: table) ?? key, of: stored, in: view)
-      return try saveLog.entries(changing: stored.lastingName).compactMap { entry in
-        let changes = try saveLog.rows(of: entry, in: stored.lastingName).flatMap { saved in
-          var own = saved
-          own.rows = try wanted.rows(among: saved)
-          return try shown(own)
+      return try saveLog.saves(changing: stored.lastingName, choose: wanted.rows)
+        .compactMap { entry, tables in
+          let changes = try tables.flatMap(shown)
+          return changes.isEmpty ? nil : (entry, changes)
         }
-        return changes.isEmpty ? nil : (entry, changes)
-      }
     }
   }
 

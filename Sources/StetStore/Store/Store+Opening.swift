@@ -42,11 +42,12 @@ extension Store {
   }
 
   private convenience init(_ engine: SQLiteEngine, options: Options) throws {
-    if options.historyPath.map(engine.ownsFile) == true { throw Refusal(.historyIsDatabase) }
-    let history = HistoryFile(
-      beside: engine.file, at: engine.file == nil ? nil : options.historyPath,
+    if options.historyFile.map(engine.ownsFile) == true { throw Refusal(.historyIsDatabase) }
+    let file = HistoryFile(
+      beside: engine.file, at: engine.file == nil ? nil : options.historyFile,
       timeout: options.timeout)
-    let database = try Database(engine, history: history) {
+    let shared = engine.file.flatMap { options.sharedHistory(of: .file(path: $0.path)) }
+    let database = try Database(engine, history: file, shared: shared) {
       options.isPlain ? nil : try AppleStore.mapping(for: $0, on: engine.connection)
     }
     database.risksToApplication = { try AppleStore.risks(of: $0, in: $1, on: engine.connection) }
@@ -57,22 +58,36 @@ extension Store {
     guard options.extensions.isEmpty else { throw Refusal(.onlyForFiles("--load")) }
     let engine = try PostgresEngine(
       uri: uri, timeout: options.timeout, askPassword: options.askPassword)
+    if options.isForAgent { engine.confineUsersSQL() }
     let usual = StateFolder.path.flatMap { folder in
       engine.identity.map { "\(folder)/postgres-\($0)" }
     }
-    let path = options.historyPath ?? usual
-    guard path != nil || !options.keepsHistory || options.isReadOnly else {
+    let path = options.historyFile ?? usual
+    let shared = options.sharedHistory(of: .server(engine))
+    guard path != nil || shared != nil || !options.keepsHistory || options.isReadOnly else {
       throw engine.identity == nil ? Refusal(.nameless) : Refusal(.noStateFolder)
     }
-    let history = HistoryFile(beside: nil, at: path, timeout: options.timeout)
-    try self.init(engine: engine, history: history, options: options)
-
+    let file = HistoryFile(beside: nil, at: path, timeout: options.timeout)
+    self.init(
+      on: try Database(engine, history: file, shared: shared) { _ in nil }, options: options)
   }
+
+  /// The SQL that creates a shared history, for an owner who would rather run it in psql.
+  package static var sharedHistoryScript: String { SharedFormat.script }
 
   package static func isServer(_ path: String) -> Bool { PostgresEngine.opens(path) }
 
   /// Copies a database as it is at one moment, into a file that must not exist.
   package static func copy(_ source: String, to target: String) throws {
     try DatabaseFile(source).copy(to: target)
+  }
+}
+
+extension Store.Options {
+  fileprivate var historyFile: String? { historyPath.flatMap { Store.isServer($0) ? nil : $0 } }
+
+  fileprivate func sharedHistory(of subject: SharedHistory.Subject) -> SharedHistory? {
+    guard let uri = historyPath, Store.isServer(uri) else { return nil }
+    return SharedHistory(uri: uri, of: subject, timeout: timeout, askPassword: askPassword)
   }
 }

@@ -1,4 +1,5 @@
 import StetDrafts
+import StetEngine
 import StetHistory
 
 package typealias AbandonedDraft = StetHistory.AbandonedDraft
@@ -8,7 +9,7 @@ extension Store {
   /// From now on ``checkpoint(summary:)`` keeps the stack on disk, where that is allowed.
   package func enableRecovery() {
     guard !isInMemory, options.keepsHistory, !options.isReadOnly, !options.isDryRun else { return }
-    recovery = recovery ?? Recovery(view, in: history)
+    recovery = recovery ?? Recovery(view, in: draftsFile)
   }
 
   /// Stores what has happened to the stack since the last call.
@@ -16,25 +17,28 @@ extension Store {
     do {
       try recovery?.checkpoint(user: userName, time: now, summary: summary) {
         // A draft must be kept even if its database has gone.
-        try? reading {
-          let tables = view.stack.tables.sorted { $0.index < $1.index }
-          return try view.transaction.provenance(ofWorkOn: tables.map(catalog.stored))
-        }
+        try? reading(provenanceOfStack)
       }
     } catch {
-      throw Refusal(.draftUnprotected(history: history.name, cause: error))
+      throw Refusal(.draftUnprotected(history: draftsFile.name, cause: error))
     }
+  }
+
+  /// What tells later whether the open sandboxes were made on this database. Call it while reading.
+  func provenanceOfStack() throws -> Provenance {
+    let tables = view.stack.tables.sorted { $0.index < $1.index }
+    return try view.transaction.provenance(ofWorkOn: tables.map(catalog.stored))
   }
 
   /// The drafts that no running shell holds. Each is held for as long as its value lives.
   package func abandonedDrafts() throws -> [AbandonedDraft] {
     guard !isInMemory, options.keepsHistory else { return [] }
-    return try reading { try AbandonedDraft.all(in: history, of: view) }
+    return try reading { try AbandonedDraft.all(in: draftsFile, beside: saveLog) }
   }
 
   /// Lets go of the stored draft, so that it is offered again whatever becomes of the stack.
   package func releaseStoredDraft() {
-    if recovery?.token != nil { recovery = Recovery(view, in: history) }
+    if recovery?.token != nil { recovery = Recovery(view, in: draftsFile) }
   }
 
   /// Rebuilds a draft's whole stack, and takes in what has been saved since. Returns those changes.
@@ -61,7 +65,7 @@ extension Store {
         // The stored draft stays for another try.
         view.rebuild { $0 = DraftStack() }
         draftElsewhere = nil
-        recovery = recovery.map { _ in Recovery(view, in: history) }
+        recovery = recovery.map { _ in Recovery(view, in: draftsFile) }
         throw error
       }
     }

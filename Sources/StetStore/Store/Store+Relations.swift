@@ -18,6 +18,11 @@ package struct Link {
 
 /// The rows around a record.
 extension Store {
+  /// The tables that `links` has to leave out.
+  package func unreadableReferrers(to table: Table) throws -> [String] {
+    try reading(table) { try catalog.unreadableReferrers(to: $0.stored) }
+  }
+
   package func links(to row: Row, in table: Table) throws -> [Referrers] {
     try reading(table) { table in
       try catalog.foreignKeys(to: table.stored).compactMap { key in

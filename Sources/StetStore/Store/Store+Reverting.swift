@@ -23,7 +23,7 @@ extension Store {
     if let elsewhere = last.elsewhere, !elsewhere.isReplaced {
       throw Refusal(.savesAreElsewhere(number: last.number, place: elsewhere.place))
     }
-    guard last.user == userName else {
+    guard try last.user == authorName() else {
       throw Refusal(.lastSaveIsAnothers(number: last.number, user: last.user))
     }
     guard last.reverts == nil else {

@@ -8,6 +8,8 @@ extension Store {
   /// How many sandboxes are open.
   public var depth: Int { view.depth }
   package var stack: DraftStack { view.stack }
+  /// It differs once anything has happened to the stack.
+  package var stackVersion: Int { view.version }
 
   /// Opens a sandbox on no record, to group other changes.
   public func edit() throws {

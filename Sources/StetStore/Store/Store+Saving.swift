@@ -41,16 +41,19 @@ extension Store {
     }
     guard view.stack.top.hasChanges else { return (SaveReport(), nil) }
     var result: WrittenChanges?
-    let report = try write(for: purpose) { written, _ in result = written }
+    let approval = purpose == .check ? try approval() : nil
+    let report = try write(for: purpose, as: approval) { written, _ in result = written }
     return (report, result)
   }
 
   func save(note: String?, acceptingRisks: Bool) throws -> SaveReport {
-    try write(for: .save(acceptingRisks: acceptingRisks)) { written, report in
+    let approval = try approval()
+    try requireMaySave(approval)
+    return try write(for: .save(acceptingRisks: acceptingRisks), as: approval) { written, report in
       if options.isDryRun {
         try pretendSaved(written.staged)
       } else if options.keepsHistory {
-        try commit(written, note: note, report: &report)
+        try commit(written, note: note, as: approval, report: &report)
       } else {
         report.warnings += try commitTransaction(written, as: report)
       }
@@ -73,16 +76,23 @@ extension Store {
     view.rebuild { $0.pretendSaved(departures + arrivals) }
   }
 
-  /// Two files cannot commit as one, so the record is durable first and confirmed afterwards.
-  private func commit(_ written: WrittenChanges, note: String?, report: inout SaveReport) throws {
+  /// Unless the history is in the database, the two cannot commit as one. So the record is durable first, and
+  /// confirmed afterwards.
+  private func commit(
+    _ written: WrittenChanges, note: String?, as approval: Approval?, report: inout SaveReport
+  ) throws {
     let log = saveLog
     var entry = LogEntry(
-      time: now, user: userName, note: note, reverts: view.stack.top.revertedSave,
-      tally: report.tally, draft: recovery?.token)
+      time: now, user: try authorName(), note: note ?? approval?.proposal.note,
+      reverts: view.stack.top.revertedSave, tally: report.tally, draft: recovery?.token)
     entry.provenance = try view.transaction.provenance(ofWorkOn: written.all.map(\.table))
     entry.patches = view.stack.top.patches
+    entry.proposal = approval?.saved
     if !written.risks.isEmpty { entry.accepted = written.risks.map(\.description) }
-    try usingHistory { try log.append(&entry, written) }
+    guard try usingHistory({ try log.append(&entry, written) }) else {
+      throw Refusal(
+        .notSaved(ProposalProblem.proposalJustClosed(number: entry.proposal?.number ?? 0)))
+    }
     report.number = entry.number
     do {
       try requireFirstSaveOfPatches(entry)
@@ -115,36 +125,46 @@ extension Store {
     }
   }
 
-  private func usingHistory(_ body: () throws -> Void) throws {
-    do { try body() } catch {
+  private func usingHistory<Result>(_ body: () throws -> Result) throws -> Result {
+    do { return try body() } catch let refusal as Refusal where refusal.isAboutSharedHistory {
+      throw Refusal(.notSaved(refusal.cause))
+    } catch {
       if (error as? DatabaseError)?.isInterrupted == true { throw error }
+      if (error as? DatabaseError)?.isLocked == true && history.commitsWithDatabase { throw error }
       throw Refusal(.historyUnwritable(name: history.name, cause: error))
     }
   }
 
+  /// Decides what became of pending saves. A file's are judged under its write lock. A server can tell without
+  /// one, and would roll the verdicts back with the lock if it also holds the history.
+  func settleSaves(_ selection: SaveSelection) throws {
+    let settle = { try self.saveLog.settle(selection) }
+    try history.commitsWithDatabase ? reading(settle) : writing(settle)
+  }
+
   /// Writes the only draft under the write lock. What `finish` does not commit is rolled back.
   private func write(
-    for purpose: WritePurpose, finish: (WrittenChanges, inout SaveReport) throws -> Void
-  )
-    throws -> SaveReport
-  {
+    for purpose: WritePurpose, as approval: Approval?,
+    finish: (WrittenChanges, inout SaveReport) throws -> Void
+  ) throws -> SaveReport {
     guard !options.isReadOnly else {
       throw Refusal(.readOnlyRun)
     }
     if let refusal = catalog.mapping?.saveRefusal { throw refusal }
     try requireSameDatabase()
+    let isRecorded = options.keepsHistory && !options.isDryRun && !purpose.isTrial
     do {
+      if isRecorded { try prepareHistory(for: approval) }
       return try writing {
         try requireCurrentTables()
         guard !isRenumbered else { throw Refusal(.notSaved(Problem.renumbered)) }
         var report = SaveReport()
         try view.transaction.lock(rowsOf: view.stack.top, in: catalog)
         if mayBeStale { report.merged = try takeInOthersWork(isTrial: purpose.isTrial) }
-        if options.keepsHistory && !options.isDryRun && !purpose.isTrial {
-          try usingHistory(saveLog.settlePendingSaves)
-        }
+        if isRecorded && !history.commitsWithDatabase { try usingHistory { try saveLog.settle() } }
         guard view.stack.top.hasChanges else { return report }
-        let written = try writeAndVerify(for: purpose)
+        let written = try writeAndVerify(
+          for: purpose, madeOn: approval?.elsewhere ?? draftElsewhere)
         guard written.risks.isEmpty || !purpose.stopsAtRisks else {
           throw SaveStop(problem: .risky(written.risks, .fromProgram))
         }
@@ -158,7 +178,20 @@ extension Store {
     }
   }
 
-  private func writeAndVerify(for purpose: WritePurpose) throws -> WrittenChanges {
+  private func prepareHistory(for approval: Approval?) throws {
+    try usingHistory {
+      try history.prepareToWrite()
+      try history.access().requireMaySave()
+      if history.commitsWithDatabase, try saveLog.hasPendingSave() {
+        try settleSaves(.recentlyPending)
+      }
+    }
+    if let approval { try withdrawFailedSave(of: approval.proposal) }
+  }
+
+  private func writeAndVerify(for purpose: WritePurpose, madeOn place: Elsewhere?) throws
+    -> WrittenChanges
+  {
     let saved = view.branch()
     let reverts = try Reverts(of: view, in: saveLog, at: now, isRehearsal: purpose == .rehearsal)
     let writer = DraftWriter(
@@ -168,7 +201,7 @@ extension Store {
     try saved.requireDeclaredChecks(of: written.staged)
     written.orphans = try saved.earlierOrphans(among: written.all)
     written.keptChildren = try saved.keptChildren(after: written.all)
-    let elsewhere = draftElsewhere.map { [$0.risk(ofSave: nil)] } ?? []
+    let elsewhere = place.map { [$0.risk(ofSave: nil)] } ?? []
     written.risks =
       try elsewhere + reverts.risks + written.risks + saved.risks(of: written.all)
       + database.risksToApplication(written, saved)
@@ -213,6 +246,11 @@ extension Store {
 
   package var userName: String {
     options.user ?? Self.loginName
+  }
+
+  /// The name under which the history records this user's work.
+  func authorName() throws -> String {
+    try history.access().name ?? userName
   }
 
   private static let loginName: String =

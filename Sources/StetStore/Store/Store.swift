@@ -18,12 +18,17 @@ public final class Store {
     public var timeout: Double = 5
     /// Whether saves are recorded in `FILE-stet`.
     public var keepsHistory: Bool = true
-    /// Where they are recorded in its place. For a server the default is a file in `$XDG_STATE_HOME/stet`.
+    /// Where they are recorded in its place: a file, or the `postgres://` URI of a shared history. For a
+    /// server the default is a file in `$XDG_STATE_HOME/stet`.
     public var historyPath: String?
     /// Treats a SwiftData or Core Data store as ordinary tables.
     public var isPlain: Bool = false
     /// The paths of SQLite extensions that supply the application's own functions and collations.
     public var extensions: [String] = []
+    /// Only someone else's proposal can be saved.
+    package var needsApproval: Bool = false
+    /// Nothing can be saved, SQL stays inside the database, and proposals are marked as an agent's.
+    package var isForAgent: Bool = false
     package var fixedTime: Moment?
     package var user: String?
     package var askPassword: (@Sendable () -> String?)?
@@ -49,11 +54,13 @@ public final class Store {
   var unjudgedDepth: Int = 0
 
   var catalog: Catalog { view.catalog }
-  var history: HistoryFile { database.history }
+  var history: any History { database.history }
+  var draftsFile: HistoryFile { database.draftsFile }
 
   init(on database: Database, options: Options) {
     (self.database, self.options) = (database, options)
     view = StackView(database.catalog, in: database.transaction, dialect: database.engine.dialect)
+    view.leavesSavingToOthers = options.isForAgent
   }
 
   /// Another stack on the same database, with no sandbox open. Neither sees the other's pending changes,
@@ -105,7 +112,7 @@ public final class Store {
 
   /// Whether a path leads to the database, to its history or to a companion of theirs.
   package func ownsFile(at path: String) -> Bool {
-    database.engine.ownsFile(at: path) || history.ownsFile(at: path)
+    database.engine.ownsFile(at: path) || draftsFile.ownsFile(at: path)
   }
 
   // MARK: Transactions

@@ -64,7 +64,10 @@ struct Validator {
       }
     }
     for group in groups where !catalog.isOutdated(group.table) {
-      if !trustsRowRules { try add(view.brokenRowRules(in: group)) }
+      if !trustsRowRules {
+        let broken = try view.brokenRowRules(in: group)
+        add(view.leavesSavingToOthers ? broken.filter { !$0.concernsOnlyThisRole } : broken)
+      }
       if try catalog.touchesKeys(group) {
         let spanning = SpanningRules(group, in: view)
         try add(spanning.duplicates() + spanning.brokenReferences(sparingTriggers: true))

@@ -153,6 +153,20 @@ import Testing
     #expect(try database.accept(copy + " skip " + table, "done").hasSuffix("1 inserted\n"))
   }
 
+  @Test(arguments: ["", "GRANT SELECT (id) ON c TO reader"])
+  func aReferenceThatOnlyTheSourceHasAndTheRoleCannotReadStopsACopy(grant: String) throws {
+    let schema = "CREATE TABLE p(id int PRIMARY KEY); CREATE TABLE c(id int PRIMARY KEY, p int);"
+    let source = try PostgresDatabase(
+      schema + """
+        ALTER TABLE c ALTER p SET NOT NULL, ADD FOREIGN KEY (p) REFERENCES p;
+        INSERT INTO p VALUES (1); INSERT INTO c VALUES (1, 1); REVOKE SELECT ON c FROM reader;
+        """ + grant)
+    let database = try PostgresDatabase(schema)
+    let copy = "copy from '\(source.uri(role: "reader"))' p 1"
+    #expect(try database.refuse(copy, "done").contains("or leave them out with skip c"))
+    #expect(try database.accept(copy + " skip c", "done").hasSuffix("1 inserted\n"))
+  }
+
   @Test func ctrlCCancelsAQueryThatHasLongBeenSilent() throws {
     let source = try PostgresDatabase(
       "CREATE TABLE t(id int PRIMARY KEY); INSERT INTO t VALUES (1)")

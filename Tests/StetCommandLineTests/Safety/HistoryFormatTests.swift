@@ -22,8 +22,14 @@ import Testing
     #expect(try bench.accept("drafts").split(separator: "\n").count == 6)
     #expect(try version() == ["\(format)"])
     #expect(try bench.accept("add tag code=x").hasPrefix("saved #5"))
-    #expect(try version() == ["3"])
+    #expect(try version() == ["4"])
     #expect(try bench.accept("drafts").split(separator: "\n").count == 6)
+  }
+
+  @Test(arguments: formats) func takesAProposal(format: Int) throws {
+    let bench = try open(format)
+    #expect(try bench.accept("review") == "no open proposals\n")
+    #expect(try bench.accept("revert 4", "propose back", "review 1", "done").contains("saved #5"))
   }
 
   @Test(arguments: formats) func everySaveIsReverted(format: Int) throws {

@@ -64,7 +64,7 @@ import Testing
   }
 
   @Test(arguments: [
-    ("PRAGMA user_version = 4", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
+    ("PRAGMA user_version = 5", "use a newer stet"), ("PRAGMA application_id = 1", "move it away"),
   ])
   func aHistoryOfAnotherKindIsRefusedAndLeftAlone(change: String, advice: String) throws {
     let bench = try Workbench(Self.schema)
@@ -101,7 +101,7 @@ import Testing
     #expect(try bench.accept("log 1").contains("delete t 2"))
   }
 
-  /// The manual's page on the format shows the same bytes. A change here needs a new version.
+  /// The manual's page on the format shows the same bytes. A file of version 3 must come to be like a new one.
   @Test func savesAreStoredAsTheManualSays() throws {
     let schema = "CREATE TABLE t(id INTEGER PRIMARY KEY, v, w)"
     let types = "0516000000" + "0407000000494E5445474552" + "0400000000" + "0400000000"

@@ -4,13 +4,25 @@ import Testing
 /// The engines that must keep the promises.
 ///
 /// To add one, add a case here and a `TestDatabase`. The failures then say what the engine lacks.
-enum Backend: CaseIterable, Sendable {
+enum Backend: Sendable {
   case sqlite
   case sqliteWithLog
   case postgres
+  /// With the history in a PostgreSQL database of its own.
+  case sqliteWithSharedHistory
+  case postgresWithSharedHistory
+  /// With the history in the edited database.
+  case postgresWithHistoryInside
 
-  /// Each engine once. Tests in which the journal could matter take `allCases`.
-  static let engines: [Backend] = allCases.filter { $0 != .sqliteWithLog }
+  /// Each engine once.
+  static let engines: [Backend] = [.sqlite, .postgres]
+  /// For tests in which the journal could matter.
+  static let allCases: [Backend] = [.sqlite, .sqliteWithLog, .postgres]
+  static let sharedHistories: [Backend] = [
+    .sqliteWithSharedHistory, .postgresWithSharedHistory, .postgresWithHistoryInside,
+  ]
+  /// For tests in which the place of the history could matter.
+  static let histories: [Backend] = engines + sharedHistories
 
   /// Each tuple once for each engine, for a test that takes the members as its parameters.
   static func each<each Member>(with tuples: [(repeat each Member)]) -> [(
@@ -25,8 +37,8 @@ enum Backend: CaseIterable, Sendable {
 
   private var databaseType: any TestDatabase.Type {
     switch self {
-    case .sqlite, .sqliteWithLog: SQLiteDatabase.self
-    case .postgres: ServerDatabase.self
+    case .sqlite, .sqliteWithLog, .sqliteWithSharedHistory: SQLiteDatabase.self
+    case .postgres, .postgresWithSharedHistory, .postgresWithHistoryInside: ServerDatabase.self
     }
   }
 
@@ -39,6 +51,14 @@ enum Backend: CaseIterable, Sendable {
     let database = try databaseType.init(setup.sql, on: self)
     for trigger in setup.triggers { try database.add(trigger) }
     return database
+  }
+
+  /// Nil where the history is a file.
+  func makeHistoryServer(for database: any TestDatabase) throws -> ServerDatabase? {
+    guard Self.sharedHistories.contains(self) else { return nil }
+    let server =
+      try self == .postgresWithHistoryInside ? database : Backend.postgres.makeDatabase("")
+    return server as? ServerDatabase
   }
 
   func has(_ capability: Capability) -> Bool {

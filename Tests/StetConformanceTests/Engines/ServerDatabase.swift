@@ -2,6 +2,7 @@ import Foundation
 import StetEngine
 import StetHistory
 import StetPostgres
+import StetStore
 import TestSupport
 import Testing
 
@@ -40,6 +41,25 @@ final class ServerDatabase: TestDatabase {
   func historyPath() throws -> String {
     let names = try FileManager.default.contentsOfDirectory(atPath: folder.path("stet"))
     return folder.path("stet/" + (try #require(names.sorted().first { $0.hasPrefix("postgres-") })))
+  }
+
+  /// Makes a shared history here, in which stet's role is an editor or, if it `isOwned`, can forget too.
+  func addSharedHistory(isOwned: Bool) throws {
+    guard !isOwned else {
+      try database.rows("GRANT CREATE ON DATABASE \(database.name) TO clerk")
+      return
+    }
+    try database.rows(
+      Store.sharedHistoryScript
+        + "GRANT USAGE ON SCHEMA stet TO clerk; GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA stet TO clerk"
+    )
+  }
+
+  /// All that the tables of that history hold, with bytes in hexadecimal.
+  func sharedHistoryContents() throws -> String {
+    let tables = ["save", "save_rows", "proposal", "proposal_closure"]
+    return try PostgresSession(database.uri()).rows(tables.map { "TABLE stet.\($0);" }.joined())
+      .joined()
   }
 
   func connect() throws -> (engine: any Engine, history: HistoryFile) {
@@ -111,6 +131,10 @@ private final class SpareDatabases: @unchecked Sendable {
       WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid();
       DROP SCHEMA public CASCADE; CREATE SCHEMA public
       """)
+    let historyOwner = "SELECT nspowner::regrole FROM pg_namespace WHERE nspname = 'stet'"
+    for role in try database.rows(historyOwner) {
+      try PostgresSession(database.uri(role: role)).rows("DROP SCHEMA stet CASCADE")
+    }
     return database
   }
 

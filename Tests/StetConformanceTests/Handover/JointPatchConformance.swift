@@ -62,6 +62,7 @@ import Testing
   @Test(arguments: Backend.engines, examples)
   func thePatchApplies(backend: Backend, example: Example) throws {
     try example.checkPatch(on: backend)
+    try example.checkProposal(on: backend)
   }
 
   @Test(arguments: Backend.engines)

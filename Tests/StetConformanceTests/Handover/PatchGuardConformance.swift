@@ -15,7 +15,7 @@ import Testing
   private static let payment: String = "edit\nadd pay amount=50 memo=refund\npatch fix.stet\n"
 
   @Test(
-    arguments: Backend.engines,
+    arguments: Backend.histories,
     ["sql update u set plan = 'pro'", "erase u a", "sql update u set code = 'c' where code = 'a'"])
   func holdsNoValueThatItLeavesAlone(backend: Backend, command: String) throws {
     let bench = try Bench(backend, Self.schema)
@@ -27,7 +27,7 @@ import Testing
     #expect(try bench.run(patch).errors == "" && bench.contents() == twin.contents())
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func twoPatchesOfOneRowShareNoDigest(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     let digests = try (0..<2).map { _ in
@@ -37,7 +37,7 @@ import Testing
     #expect(digests[0] != digests[1])
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aLoginStopsItUntilMerge(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept(Self.upgrade)
@@ -69,7 +69,7 @@ import Testing
     #expect(try result.status != 0 && result.errors.contains(message) && bench.contents() == before)
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func isSavedOnceUntilThatIsReverted(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept(Self.payment + "cancel")
@@ -90,7 +90,7 @@ import Testing
     #expect(try bench.rows("SELECT count(*) FROM pay") == ["3"])
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func itsAuthorsOwnSaveCountsWhicheverComesFirst(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept(Self.payment + "done")
@@ -102,7 +102,7 @@ import Testing
     #expect(try bench.accept("log").split(separator: "\n").count == 3)
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func twoWhoHaveBothReviewedItCannotBothSaveIt(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept(Self.payment + "cancel")
@@ -112,7 +112,7 @@ import Testing
     #expect(try bench.rows("SELECT count(*) FROM pay") == ["2"])
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func anotherDatabaseIsToldAndGetsIt(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept(Self.upgrade)
@@ -122,7 +122,7 @@ import Testing
     #expect(try copy.rows("SELECT plan FROM u WHERE code = 'a'") == ["pro"])
   }
 
-  @Test(arguments: Backend.engines, ["guard patch", "guard fields", "# To review"])
+  @Test(arguments: Backend.histories, ["guard patch", "guard fields", "# To review"])
   func aPatchThatHasLostAGuardIsRefused(backend: Backend, start: String) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept(Self.upgrade)

@@ -4,13 +4,17 @@ import Testing
 /// A database of any engine, with the real `stet` on one side and its application on the other.
 struct Bench {
   let database: any TestDatabase
+  /// Nil where the history is a file.
+  let historyServer: ServerDatabase?
   private let backend: Backend
   private let setup: Setup
 
-  init(_ backend: Backend, _ setup: Setup) throws {
+  init(_ backend: Backend, _ setup: Setup, ownsHistory: Bool = false) throws {
     self.backend = backend
     self.setup = setup
     database = try backend.makeDatabase(setup)
+    historyServer = try backend.makeHistoryServer(for: database)
+    try historyServer?.addSharedHistory(isOwned: ownsHistory)
   }
 
   /// Another database, which holds what this one held at first.
@@ -44,9 +48,13 @@ struct Bench {
 
   var environment: [String: String] { ["XDG_STATE_HOME": folder.root, "TMPDIR": folder.root] }
 
+  private var arguments: [String] {
+    (historyServer.map { ["--history", $0.address] } ?? []) + [database.address]
+  }
+
   /// Starts stet with pipes for its streams.
   func launch(flags: [String] = []) throws -> StetProcess {
-    try StetProcess(flags + [database.address], environment: environment, directory: folder.root)
+    try StetProcess(flags + arguments, environment: environment, directory: folder.root)
   }
 
   /// Pipes lines into stet.
@@ -87,14 +95,14 @@ struct Bench {
   /// Starts stet at a terminal, where a failed command does not end it.
   func terminal(flags: [String] = []) throws -> PseudoTerminal {
     let terminal = try PseudoTerminal(
-      flags + [database.address], environment: environment, columns: 200, rows: 200)
+      flags + arguments, environment: environment, columns: 200, rows: 200)
     try terminal.wait(for: "> ")
     return terminal
   }
 
   /// A shell in this process, whose prompt can be read and which goes on after an error.
   func shell(printsJSON: Bool = false) throws -> InProcessShell {
-    let history = folder.path("history")
+    let history = historyServer?.address ?? folder.path("history")
     return try printsJSON
       ? InProcessShell("--json", "--history", history, database.address)
       : InProcessShell("--history", history, database.address)

@@ -45,6 +45,16 @@ struct Example: Sendable, CustomTestStringConvertible {
     try expectOutcome(of: bench.folder.read("fix.stet"), in: bench.twin())
   }
 
+  /// A proposal of the commands has the outcome, unless triggers could tell it from the commands themselves.
+  func checkProposal(on backend: Backend) throws {
+    let bench = try Bench(backend, setup)
+    let result = try bench.run("edit", commands, "propose it")
+    guard result.status == 0 else {
+      return #expect(!setup.triggers.isEmpty && result.errors.contains("trigger"), "\(result)")
+    }
+    try expectOutcome(of: "review 1\ndone", in: bench)
+  }
+
   /// The engine's own client runs `diff sql` as it is printed, and leaves what `done` leaves.
   func checkDiffSQL(on backend: Backend) throws {
     let bench = try Bench(backend, setup)

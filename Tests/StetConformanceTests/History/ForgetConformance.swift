@@ -8,10 +8,11 @@ import Testing
     "UPDATE line SET what = '\(String(repeating: "x", count: 9000))LONG-SECRET' WHERE n = 2")
 
   @Test(
-    arguments: Backend.engines, ["forget customer 1", "forget 1\nforget 3", "forget before now+1d"])
+    arguments: Backend.histories,
+    ["forget customer 1", "forget 1\nforget 3", "forget before now+1d"])
   func leavesNoByteEvenWhileAnotherShellHasTheHistoryOpen(backend: Backend, command: String) throws
   {
-    let shop = try Bench(backend, Self.schema)
+    let shop = try Bench(backend, Self.schema, ownsHistory: true)
     let other = try shop.draft(
       "edit customer 1", "set name Cancelled-Name", "cancel", isAbandoned: false)
     try shop.accept(
@@ -32,9 +33,9 @@ import Testing
         "saved #4: 1 inserted\nnew1 is tag 5\n"))
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func keepsOtherSavesAndDrafts(backend: Backend) throws {
-    let shop = try Bench(backend, Self.schema)
+    let shop = try Bench(backend, Self.schema, ownsHistory: true)
     try shop.accept("add tag word=kept", "erase customer 3", "done")
     _ = try shop.draft("edit tag 1", "set word unfinished")
     #expect(
@@ -45,9 +46,9 @@ import Testing
     #expect(try shop.rows("SELECT word FROM tag ORDER BY id") == ["unfinished", "paid", "late"])
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aRunningShellsDraftStopsAllOfIt(backend: Backend) throws {
-    let shop = try Bench(backend, Self.schema)
+    let shop = try Bench(backend, Self.schema, ownsHistory: true)
     try shop.accept("edit customer 3", "set name Cyril", "done")
     let live = try shop.draft("edit customer 3", "set name Other", isAbandoned: false)
     #expect(try shop.refuse("forget 1").contains("nothing is forgotten: draft 1"))
@@ -58,7 +59,7 @@ import Testing
 
   @Test(arguments: Backend.engines)
   func saysSoIfAReaderKeepsTheOldBytesAndFinishesWhenAskedAgain(backend: Backend) throws {
-    let shop = try Bench(backend, Self.schema)
+    let shop = try Bench(backend, Self.schema, ownsHistory: true)
     try shop.accept("erase customer 1", "done")
     let reader = try PlainDatabase(shop.database.historyPath(), "BEGIN; SELECT count(*) FROM save")
     #expect(try shop.refuse("forget 1").contains("run the same forget again"))
@@ -79,7 +80,7 @@ import Testing
       ("forget 1\nfail", ["--dry-run"], "no command fail"),
     ]))
   func forgetsNothing(backend: Backend, script: String, flags: [String], advice: String) throws {
-    let shop = try Bench(backend, Self.schema)
+    let shop = try Bench(backend, Self.schema, ownsHistory: true)
     try shop.accept("erase customer 1", "done")
     #expect(try shop.run(script, flags: flags).errors.contains(advice))
     try shop.accept("revert", "done")
@@ -88,10 +89,16 @@ import Testing
 }
 
 extension Bench {
-  fileprivate func historyHolds(_ text: String) throws -> Bool {
-    let path = try database.historyPath()
-    return ["", "-wal", "-shm", "-journal"].contains { suffix in
-      FileManager.default.contents(atPath: path + suffix)?.range(of: Data(text.utf8)) != nil
+  /// Beside a shared history, the only file is that of the drafts.
+  func historyHolds(_ text: String) throws -> Bool {
+    if let contents = try historyServer?.sharedHistoryContents(),
+      contents.contains(text)
+        || contents.contains(text.utf8.map { String(format: "%02x", $0) }.joined())
+    {
+      return true
+    }
+    return try folder.files().filter { $0.contains("-stet") || $0.contains("postgres-") }.contains {
+      try Data(folder.bytes($0)).range(of: Data(text.utf8)) != nil
     }
   }
 

@@ -18,7 +18,7 @@ import Testing
       Trigger("AFTER UPDATE OF n ON t", runs: "UPDATE total SET n = n + 1 WHERE id = new.total")
     ])
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aKilledSaveIsWholeOrAbsent(backend: Backend) throws {
     let bench = try Bench(backend, Self.setup)
     let values = { try bench.rows("SELECT n FROM t UNION SELECT n FROM total") }

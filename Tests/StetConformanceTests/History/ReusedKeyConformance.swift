@@ -11,7 +11,7 @@ import Testing
   private static let replacement: String =
     "DELETE FROM p WHERE id = 2; INSERT INTO p VALUES (2, 'Eve', 'user', NULL)"
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aRevertDoesNotGiveAStrangerTheOldValue(backend: Backend) throws {
     let bench = try Bench(backend, Self.people)
     try bench.accept("edit p 2", "set role user", "done")
@@ -26,7 +26,7 @@ import Testing
     #expect(try bench.rows("SELECT role, city FROM p WHERE id = 2") == ["admin|Oslo"])
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aRevertKnowsARecordThatStetRenamed(backend: Backend) throws {
     let bench = try Bench(backend, Self.people)
     try bench.accept("edit p 2", "set role user", "done", "edit p 2", "set name Rob", "done")
@@ -40,7 +40,7 @@ import Testing
     #expect(try bench.run("revert 4", "done").errors.contains("may be another record"))
   }
 
-  @Test(arguments: Backend.engines, ["add note p=2", "set city Oslo"])
+  @Test(arguments: Backend.histories, ["add note p=2", "set city Oslo"])
   func norDoesASave(backend: Backend, change: String) throws {
     let bench = try Bench(backend, Self.people)
     let shell = try bench.start("edit p 2", change, flags: ["--merge"])
@@ -53,7 +53,7 @@ import Testing
     #expect(try bench.contents() == before)
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aRowThatWasOnlyLookedAtIsNoConflict(backend: Backend) throws {
     let bench = try Bench(backend, Self.people)
     let shell = try bench.start("edit p 2", "add note p=1")

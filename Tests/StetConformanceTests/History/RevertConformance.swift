@@ -8,7 +8,7 @@ import Testing
     INSERT INTO t VALUES (1, 'a', 'b'), (2, 'c', 'd')
     """
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func theLogTellsSavesAndOneRowsPast(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept("edit 1", "set a x", "done ticket 12", "delete 2", "edit 1", "set b y", "done")
@@ -18,7 +18,7 @@ import Testing
     #expect(past.contains("a: a → x") && past.contains("b: b → y") && !past.contains("#2"))
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func revertKeepsLaterWorkAndConflictsWithItInTheSameField(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept("sql update t set a = 'wrong'", "done")
@@ -46,14 +46,14 @@ import Testing
     #expect(try bench.contents() == before)
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func aSecondRevertSaysSo(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept("delete 1", "revert", "done")
     #expect(try bench.run("revert 1", "cancel").errors.contains("already reverted by #2"))
   }
 
-  @Test(arguments: Backend.engines)
+  @Test(arguments: Backend.histories)
   func revertFollowsColumnsThatWereAddedOrDropped(backend: Backend) throws {
     let bench = try Bench(backend, Self.schema)
     try bench.accept("edit 1", "set b x", "done", "delete 2")

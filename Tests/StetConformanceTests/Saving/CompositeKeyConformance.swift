@@ -78,6 +78,7 @@ import Testing
   func theSaveIsHandedOverAndReverted(backend: Backend, example: Example) throws {
     try example.checkDiffSQL(on: backend)
     try example.checkPatch(on: backend)
+    try example.checkProposal(on: backend)
     try example.checkRevert(on: backend)
   }
 }

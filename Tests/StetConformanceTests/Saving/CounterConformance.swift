@@ -44,5 +44,6 @@ import Testing
     try example.checkSave(on: backend)
     try example.checkDiffSQL(on: backend)
     try example.checkPatch(on: backend)
+    try example.checkProposal(on: backend)
   }
 }

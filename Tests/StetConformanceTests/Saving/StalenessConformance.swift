@@ -191,6 +191,7 @@ import Testing
   @Test(arguments: Backend.engines, [staleValues[0], staleValues[1]] + staleCopies)
   func aStaleValueIsNeverHandedOver(backend: Backend, example: Example) throws {
     try example.checkPatch(on: backend)
+    try example.checkProposal(on: backend)
   }
 
   @Test(arguments: Backend.engines)

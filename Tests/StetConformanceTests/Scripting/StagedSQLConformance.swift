@@ -37,6 +37,7 @@ import Testing
     try example.checkSave(on: backend)
     try example.checkDiffSQL(on: backend)
     try example.checkPatch(on: backend)
+    try example.checkProposal(on: backend)
   }
 
   private static let refusals: [(line: String, message: String)] = [

@@ -6,18 +6,19 @@ import Testing
 @testable import StetShell
 
 /// Runs random scripts through stet and through SQLite. Every way to the same save is compared: `done`,
-/// `check`, a patch on a twin, and a draft that is resumed. Then the save is reverted.
+/// `check`, a patch on a twin, a proposal, and a draft that is resumed. Then the save is reverted.
 @Suite struct DifferentialTests {
   private static let seeds: Range<Int> = Dice.seeds(count: 100)
 
   @Test(arguments: World.Triggers.allCases)
   func stetGivesWhatSQLiteGivesOrSavesNothing(triggers: World.Triggers) throws {
-    var (refusals, unpatched): (Int, Int) = (0, 0)
+    var (refusals, unpatched, unproposed): (Int, Int, Int) = (0, 0, 0)
     for seed in Self.seeds {
       let script = try Script(triggers, seed: seed)
       do {
         let trial = try Trial(script)
         if trial.isRefused { refusals += 1 } else if !trial.hasPatch { unpatched += 1 }
+        if trial.isUnproposed { unproposed += 1 }
       } catch {
         let story = script.setUp.map { $0 + ";" } + script.lines.map(\.command)
         Issue.record("seed \(seed): \(error)\n\(story.joined(separator: "\n"))\n\(script.files)")
@@ -27,6 +28,7 @@ import Testing
     // Only a trigger that changes rows gives stet a reason to stop.
     #expect(refusals <= (triggers == .events ? Self.seeds.count / 4 : 0))
     #expect(unpatched <= Self.seeds.count / (triggers == .none ? 20 : 2))
+    #expect(unproposed <= (triggers == .events ? Self.seeds.count / 2 : 0))
   }
 }
 
@@ -34,6 +36,7 @@ private struct Trial {
 
   private(set) var isRefused: Bool = false
   private(set) var hasPatch: Bool = false
+  private(set) var isUnproposed: Bool = false
   private let script: Script
   private let folder: TemporaryFolder
 
@@ -41,7 +44,7 @@ private struct Trial {
     (self.script, folder) = (script, try TemporaryFolder())
     for (name, text) in script.files { try folder.write(name, text) }
     let setUp = "PRAGMA synchronous = OFF; BEGIN; \(script.setUp.joined(separator: ";")); COMMIT"
-    for name in ["own", "twin", "left"] { try PlainDatabase(folder.path(name), setUp) }
+    for name in ["own", "twin", "left", "asked"] { try PlainDatabase(folder.path(name), setUp) }
     let shell = try staged(on: "own")
     guard shell.session.hasPendingChanges else { return }
     hasPatch = shell.error("patch \(folder.path("patch"))").isEmpty
@@ -70,6 +73,7 @@ private struct Trial {
       try InProcessShell("--no-history", folder.path("twin")).run("source \(folder.path("patch"))")
       try require(contents(of: "twin"), expected, "after the patch")
     }
+    try proposeAndReview(expecting: expected)
     try abandonDraft()
     try InProcessShell(folder.path("left")).run("resume", "done")
     try require(contents(of: "left"), expected, "after resume")
@@ -85,6 +89,16 @@ private struct Trial {
       try require(output.split(separator: "\n").dropFirst().map(String.init), rows, command)
     }
     return shell
+  }
+
+  private mutating func proposeAndReview(expecting expected: [String]) throws {
+    let refusal = try staged(on: "asked").error("propose it")
+    isUnproposed = !refusal.isEmpty
+    guard !isUnproposed else {
+      return try require([refusal].filter { !$0.contains("trigger") }, [], "the refusal")
+    }
+    try InProcessShell(folder.path("asked")).run("review 1", "done")
+    try require(contents(of: "asked"), expected, "after the proposal")
   }
 
   private func abandonDraft() throws {

@@ -4,7 +4,8 @@ import Testing
 @testable import StetShell
 
 /// Runs random scripts through stet and through psql. The save meets a rival writer and a connection that
-/// is cut, and must come out the same all the same, as must a patch and a resumed draft. Then it is reverted.
+/// is cut, and must come out the same all the same, as must a patch, a proposal and a resumed draft. Then it is
+/// reverted.
 @Suite(.enabled(if: PostgresDatabase.isAvailable)) struct ServerDifferentialTests {
   @Test(arguments: [false, true])
   func stetGivesWhatPostgreSQLGives(hasAudits: Bool) throws {
@@ -13,7 +14,7 @@ import Testing
     var unpatched = 0
     for seed in seeds {
       try database.rows(
-        "DROP SCHEMA IF EXISTS oracle, own, twin, lone CASCADE; CREATE SCHEMA oracle; SET search_path = oracle"
+        "DROP SCHEMA IF EXISTS oracle, own, twin, lone, asked CASCADE; CREATE SCHEMA oracle; SET search_path = oracle"
       )
       let script = try ServerScript(seed: seed, hasAudits: hasAudits, on: database)
       do {
@@ -65,6 +66,13 @@ private struct ServerTrial {
     if hasPatch {
       try open("twin", isNew: true).run("source \(folder.path("patch"))")
       try require(database.contents(), script.after, "after the patch")
+    }
+    let refusal = try staged(in: "asked").error("propose it")
+    if refusal.isEmpty {
+      try open("asked", isNew: false).run("review 1", "done")
+      try require(database.contents(), script.after, "after the proposal")
+    } else if !script.hasAudits || !refusal.contains("trigger") {
+      throw Mismatch(description: refusal)
     }
     let dying = try staged(in: "lone", keepsDraft: true)
     try dying.session.checkpoint()

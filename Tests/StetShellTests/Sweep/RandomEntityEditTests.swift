@@ -9,7 +9,7 @@ import Testing
 @testable import StetStore
 
 /// Seeded edits of relationships. Each save must keep the store's invariants, give what the sandbox showed and what
-/// its patch gives on a twin, and be revertible.
+/// its patch gives on a twin, also by way of a proposal, and be revertible.
 struct RandomEntityEditTests {
   @Test(arguments: Dice.seeds(count: 6))
   func onAStoreWithOneOfEverything(seed: Int) throws {
@@ -71,6 +71,13 @@ struct RandomEntityEditTests {
       let refusal = shell.error("patch " + patch)
       try #require(refusal.isEmpty || refusal.contains("no script can set"), "\(refusal) \(story)")
       let rows = try edits.savedRows()
+      // Every other save is that of a proposal.
+      if saves.isMultiple(of: 2) {
+        let outcome = shell.outcome(of: "propose it")
+        let number = try #require(outcome.firstMatch(of: /^proposal (\d+)/), "\(outcome) \(story)")
+          .1
+        try shell.run("review \(number)")
+      }
       try shell.run("done")
       saves += 1
       try #require(try invariants.faults(in: database.plain).subtracting(known) == [], story)

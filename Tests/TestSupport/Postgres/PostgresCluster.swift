@@ -23,6 +23,8 @@ package final class PostgresCluster {
     try? FileManager.default.removeItem(atPath: folder)
   }
 
+  /// It has the folder `data` too.
+  package var socketFolder: String { folder }
   package var uri: String { "postgres:///postgres?host=\(folder)&port=5432&user=postgres" }
 
   @discardableResult

@@ -64,6 +64,8 @@ package final class Relay: Sendable {
 
   package var isSilent: Bool { shared.state.withLock(\.isSilent) }
 
+  package var hasFaultInStore: Bool { shared.state.withLock { $0.fault != nil } }
+
   /// It strikes once. Nil lets all through again.
   package func prepare(_ fault: Fault?) {
     shared.state.withLock { ($0.fault, $0.isAway, $0.isSilent) = (fault, false, false) }

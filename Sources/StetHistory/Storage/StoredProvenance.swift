@@ -7,7 +7,7 @@ package struct StoredProvenance: Sendable {
   /// The identity of the history's file at that time.
   private let historyFile: String?
 
-  /// From `Format.provenanceColumns`. Nil for work of an earlier format, which has none.
+  /// From the place, the role, the marks and the history's identity. Nil for work of an earlier format.
   init?(_ values: ArraySlice<Value>) throws {
     let values = Array(values)
     guard let place = values[0].string else { return nil }
@@ -16,18 +16,16 @@ package struct StoredProvenance: Sendable {
     historyFile = values[3].string
   }
 
-  /// For `Format.provenanceColumns`, once the history's file exists.
-  static func values(of provenance: Provenance?, in history: HistoryFile) -> [Value] {
-    guard let provenance else { return Format.provenanceColumns.map { _ in .null } }
-    return [
-      Value(provenance.place), provenance.role.map(Value.init) ?? .null,
-      .blob(provenance.marks.bytes),
-      history.identity.map(Value.init) ?? .null,
+  /// The first three of those.
+  static func values(of provenance: Provenance?) -> [Value] {
+    [
+      Value(text: provenance?.place), Value(text: provenance?.role),
+      provenance.map { .blob($0.marks.bytes) } ?? .null,
     ]
   }
 
   /// Where the work was made, unless that is the database of `view`.
-  func elsewhere(than view: StackView, in history: HistoryFile) throws -> Elsewhere? {
+  func elsewhere(than view: StackView, in history: any History) throws -> Elsewhere? {
     let hasMoved = historyFile != history.identity
     guard try !view.transaction.recognizes(provenance, hasHistoryMoved: hasMoved) else {
       return nil
