@@ -3,17 +3,11 @@ import Foundation
 /// A shared history that has grown long. `Tests/Scripts/with-postgres` starts the server.
 extension Workbench {
   func measureSharedHistory() throws {
-    let environment = ProcessInfo.processInfo.environment
-    guard let host = environment["STET_TEST_SERVER"], let psql = environment["STET_TEST_PSQL"]
-    else {
-      throw ProcessFailure(description: "no server is running; start this with Tests/Benchmark/run")
-    }
-    let uri = { (name: String) in "postgres:///\(name)?host=\(host)&port=5432&user=owner" }
-    let shell = [stet, "--history", uri("team"), uri("team")]
-    func sql(_ text: String, in name: String = "team") throws {
-      try run([psql, "-XAtq", "-v", "ON_ERROR_STOP=1", uri(name)], input: text)
-    }
-    try sql("CREATE DATABASE team", in: "postgres")
+    let server = try Server(in: self)
+    let uri = server.uri("team", as: "owner")
+    let shell = [stet, "--history", uri, uri]
+    func sql(_ text: String) throws { try server.execute(text, in: "team") }
+    try server.execute("CREATE DATABASE team", in: "postgres")
     try sql(
       """
       CREATE TABLE item(id int PRIMARY KEY, name text, qty int, price numeric, note text, timestamp timestamptz);

@@ -8,27 +8,15 @@ extension Workbench {
     """
 
   func compareOnServer() throws {
-    let environment = ProcessInfo.processInfo.environment
-    guard let host = environment["STET_TEST_SERVER"], let psql = environment["STET_TEST_PSQL"]
-    else {
-      throw ProcessFailure(description: "no server is running; start this with Tests/Benchmark/run")
-    }
-    func uri(_ name: String, as role: String) -> String {
-      "postgres:///\(name)?host=\(host)&port=5432&user=\(role)"
-    }
-    func asOwner(_ sql: String, in name: String) throws {
-      try run([psql, "-XAtq", "-v", "ON_ERROR_STOP=1", uri(name, as: "owner")], input: sql)
-    }
+    let server = try Server(in: self)
     // The copy is in the server's memory and on disk before the clock starts.
     func reset() throws {
-      try asOwner(
-        "SET client_min_messages = error; DROP DATABASE IF EXISTS work; CREATE DATABASE work TEMPLATE original STRATEGY file_copy",
-        in: "postgres")
-      try asOwner("SELECT count(note) FROM item WHERE id <= 100000", in: "work")
-      try run(["sh", "-c", "rm -f history*; sync"], input: "")
+      try server.recreate(
+        "work", with: "TEMPLATE original STRATEGY file_copy",
+        as: "SELECT count(note) FROM item WHERE id <= 100000")
     }
-    try asOwner("CREATE DATABASE original", in: "postgres")
-    try asOwner(
+    try server.execute("CREATE DATABASE original", in: "postgres")
+    try server.execute(
       """
       CREATE TABLE item(id serial PRIMARY KEY, name text NOT NULL, qty int NOT NULL CHECK (qty >= 0),
         price numeric(8,2), note text, timestamp timestamptz NOT NULL);
@@ -47,17 +35,16 @@ extension Workbench {
     for (job, sql) in jobs {
       func time(_ command: [String], _ script: String) throws -> Double {
         if job.proof != nil { try reset() }
-        let seconds = try run(command + [uri("work", as: "clerk")], input: script)
+        let seconds = try run(command + [server.uri("work")], input: script)
         guard let (query, result) = job.proof else { return seconds }
-        try asOwner("\(query) \\g proof", in: "work")
-        guard try folder.read("proof") == result + "\n" else {
+        guard try server.value(of: query, in: "work") == result else {
           throw ProcessFailure(description: "\(job.name) gave a wrong result")
         }
         return seconds
       }
       let own = [stet, "--history", "history"]
       let pairs = try (0..<(job.size == 1 ? 201 : 11)).map { _ in
-        (stet: try time(own, job.stetScript), other: try time([psql, "-XAt"], sql + "\n"))
+        (stet: try time(own, job.stetScript), other: try time([server.psql, "-XAt"], sql + "\n"))
       }
       row(job.name, pairs, memory: try peakMemory { try time($0 + own, job.stetScript) })
     }

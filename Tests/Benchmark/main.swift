@@ -6,7 +6,7 @@ func runBenchmark(stet: String, parts wanted: ArraySlice<String>) throws {
     ("terminal", workbench.measureTerminal),
     ("lock", workbench.measureLock), ("files", workbench.compareFormats),
     ("source", workbench.measureSecondDatabase), ("postgres", workbench.compareOnServer),
-    ("history", workbench.measureSharedHistory),
+    ("history", workbench.measureSharedHistory), ("habits", workbench.measureHabits),
   ]
   for part in parts where wanted.isEmpty || wanted.contains(part.name) { try part.run() }
 }

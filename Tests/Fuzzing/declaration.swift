@@ -12,7 +12,7 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
   }
 
   let name = String(decoding: line, as: UTF8.self)
-  let declaration = Declaration.reference(table: name, field: name, parent: name, parentField: nil)
+  let declaration = Declaration.reference(DeclaredReference(table: name, field: name, parent: name))
   guard let command = try? TypedLine.checkedCommand(in: Array(declaration.description.utf8)),
     var parser = try? DeclarationParser(command: command)
   else { preconditionFailure("a listed declaration is no declaration") }

@@ -117,7 +117,7 @@ struct CompletionTests {
     #expect(
       Set(unknown) == [
         "N", "NAME", "NOTE", "…", "(FIELD,", "NAME=VALUE", "TEXT", "DEFAULT", "DATE",
-        "COLUMN=FIELD,…", "SALT", "PLACE", "MARKS", "DIGEST",
+        "COLUMN=FIELD,…", "SALT", "PLACE", "MARKS", "DIGEST", "MILLISECONDS",
       ])
   }
 

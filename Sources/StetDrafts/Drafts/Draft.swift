@@ -6,6 +6,8 @@ public struct Draft: Sendable {
   package internal(set) var currentTable: String?
   package internal(set) var conflicts: [RowAddress: Conflict] = [:]
   package private(set) var changeCount: Int = 0
+  /// Set if it is to be saved in parts.
+  package internal(set) var batching: Batching?
 
   private(set) var rows: RowMap = RowMap()
   package private(set) var tables: [TableID] = []

@@ -160,6 +160,7 @@ package struct DraftStack: Sendable {
     case .patch(let id): layers[top].note(patches: [id])
     case .review(let proposal): layers[top].note(reviewing: proposal)
     case .read(let recipe): layers[top].note(reading: recipe)
+    case .batch(let batching): layers[top].batching = batching
     }
     return []
   }

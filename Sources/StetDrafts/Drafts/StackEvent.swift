@@ -30,6 +30,23 @@ package enum StackEvent: Sendable {
   case review(ReviewedProposal)
   /// The step in progress has followed a recipe, before its next command.
   case read(Recipe)
+  /// The top draft is to be saved in parts, or with nil whole.
+  case batch(Batching?)
+}
+
+package struct Batching: Equatable, Sendable {
+  /// How many rows go into one transaction.
+  package let size: Int
+  /// Between two parts. Nil leaves that to stet.
+  package let pauseMilliseconds: Int?
+
+  package static let longestPause: Int = 3_600_000
+
+  package init?(size: Int, pauseMilliseconds: Int?) {
+    guard size > 0, (0...Self.longestPause).contains(pauseMilliseconds ?? 0) else { return nil }
+    self.size = min(size, Limits.pendingRows)
+    self.pauseMilliseconds = pauseMilliseconds
+  }
 }
 
 package struct RevertedSave: Sendable {

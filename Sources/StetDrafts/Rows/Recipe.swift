@@ -10,8 +10,16 @@ package final class Recipe: Equatable, Sendable {
     case part(field: String)
     /// `sql` is an INSERT, UPDATE or DELETE.
     case statement
-    case erase(roots: [RowID])
+    case erase(roots: [RowID], Scope)
     case copy
+  }
+
+  /// How far a deletion reaches. The names are part of the history's format.
+  package enum Scope: String, Sendable {
+    /// To all that cannot exist without the rows.
+    case dependants = "erase"
+    /// Only as far as ON DELETE says, in the schema or in a declaration.
+    case actions = "delete"
   }
 
   /// SQL as a user typed it, with all that it takes to read it again.

@@ -44,11 +44,17 @@ package struct Capabilities: Sendable {
   /// row by row.
   package let answersOverNetwork: Bool
 
+  /// Whether a save keeps every other writer out, who can then only try again until it finds a gap.
+  ///
+  /// If so, a batched save leaves such gaps even where it has not been asked to pause.
+  package let locksWholeDatabase: Bool
+
   package init(
     convertsValuesAsItStores: Bool, distinguishesNamesByCase: Bool, comparesTextWithNumbers: Bool,
     suspendsForeignKeys: Bool, writesRowByRow: Bool, hasExactTextFiles: Bool,
-    answersOverNetwork: Bool
+    answersOverNetwork: Bool, locksWholeDatabase: Bool
   ) {
+    self.locksWholeDatabase = locksWholeDatabase
     self.convertsValuesAsItStores = convertsValuesAsItStores
     self.distinguishesNamesByCase = distinguishesNamesByCase
     self.comparesTextWithNumbers = comparesTextWithNumbers

@@ -4,6 +4,7 @@ import StetValues
 /// What an engine knows without asking its database. These calls are free, so they take one thing.
 package protocol Dialect: QuerySpelling, Sendable {
   var capabilities: Capabilities { get }
+  var reader: any StatementReader { get }
 
   /// What a column of this affinity stores, for a value that it may not keep as it is.
   func converting(_ value: Value, to affinity: Affinity) throws -> Value
@@ -23,9 +24,6 @@ package protocol Dialect: QuerySpelling, Sendable {
 
   /// Whether more would have to follow for this to be a statement.
   func isUnfinished(_ statement: String) -> Bool
-
-  /// Whether a statement only asks for what every sandbox gives: a transaction, or foreign keys.
-  func isImpliedBySandbox(_ statement: String) -> Bool
 
   /// The same SQL with the key itself wherever it asks for that of the row which was added last.
   func namingLastKey(in sql: String, as view: StackView) throws -> String

@@ -26,6 +26,9 @@ package enum Purpose {
   case reading
   /// Reading even a database that has been replaced, so that a draft of it can still be handed over.
   case readingForDraft
+  /// Reading under the schema that was last seen. An engine may put off asking whether that has changed
+  /// until its first read, which then throws if it has.
+  case readingOnTrust
   /// All that the transaction reads is as it was at one moment, whatever others commit meanwhile.
   case readingOneMoment
   /// What the transaction reads cannot be changed by others until it ends.
@@ -40,6 +43,15 @@ package protocol Schema: AnyObject {
 
   func entry(named name: String) -> TableEntry?
   func table(named name: String) throws -> StoredTable?
+
+  /// Lets an engine read the definitions of many tables at once, where each would be a round trip.
+  func readAhead(tablesNamed names: [String]) throws
+
+  /// The columns of each table that holds rows of its own, without the cost of reading its definition.
+  func columnNames() throws -> [(table: String, columns: [String])]
+
+  /// What only people need to know of a table. It is read afresh each time.
+  func remarks(on table: StoredTable) throws -> TableRemarks
 
   /// Why a name that the database does have is not a table for users.
   func refusal(ofAbsentTable name: String) -> Refusal?

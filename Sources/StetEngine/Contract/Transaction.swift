@@ -95,6 +95,27 @@ package protocol Transaction: AnyObject {
     _ body: @escaping (RowEdit) throws -> Void
   ) throws
 
+  /// The same as `evaluate` for the rows that a statement has met. `body` gets each one's position.
+  func evaluate(
+    _ expression: String, for field: Field, in scope: RowScope, through view: StackView,
+    start: (Inputs) -> Void, _ body: (Int, Cell) throws -> Void
+  ) throws
+
+  /// The same as `query` for a list such as RETURNING has, with a result for each row in its order.
+  func query(
+    list: String, in scope: RowScope, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws
+
+  // MARK: Sharing round trips
+
+  /// Runs some tasks that only read, each as often as it takes, so that their reads share round trips.
+  /// Returns for each what it was answered. Only for an engine that `answersOverNetwork`.
+  func askAhead(for tasks: [() throws -> Void]) throws -> [any EarlyAnswers]
+
+  /// Lets `body` have those answers where it asks just the same.
+  func answering(from answers: any EarlyAnswers, _ body: () throws -> Void) rethrows
+
   // MARK: Which database this is
 
   /// For work on these tables. In a transaction that has written, it is that of the commit to come.
@@ -121,6 +142,27 @@ package protocol Transaction: AnyObject {
 
   /// Takes back what was not committed, and lets go of every lock.
   func end()
+}
+
+/// Only the engine that gave them can use them.
+package protocol EarlyAnswers: AnyObject {}
+
+/// Some rows of a table, as the clauses at the end of a statement know them.
+package struct RowScope {
+  package let table: Table
+  package let alias: String
+  /// Those that the SQL can name, which a view may have renamed.
+  package var fields: [Field]
+  package let rows: [Row]
+  /// In an upsert, for each row the one that was to be inserted. SQL knows it as `excluded`.
+  package var excluded: [Record]?
+
+  package init(_ rows: [Row], of table: Table, as alias: String) {
+    self.table = table
+    self.alias = alias
+    self.rows = rows
+    fields = table.fields
+  }
 }
 
 package enum SaveFate {

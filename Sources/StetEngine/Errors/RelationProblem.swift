@@ -22,6 +22,8 @@ package enum RelationProblem: Cause {
   case noJunction(table: String, name: String, choices: [String])
   case severalJunctions(name: String, choices: [String])
   case notLinked(row: String, table: String)
+  case requiredFieldSetToNull(field: String)
+  case conditionalJunction(table: String)
 
   package var description: String {
     switch self {
@@ -65,6 +67,10 @@ package enum RelationProblem: Cause {
       "no junction table joins \(table) to \(name); give one of \(choices.commaSeparated), or set the field that refers"
     case .severalJunctions(let name, let choices):
       "there is more than one way to \(name); in its place, say \(choices.joined(separator: " or "))"
+    case .requiredFieldSetToNull(let field):
+      "\(field) cannot be null; say on delete cascade, or leave the action out"
+    case .conditionalJunction(let table):
+      "a row of \(table) also needs a type, which link cannot work out; use add \(table) FIELD=VALUE …"
     case .notLinked(let row, let table):
       "\(row) is not linked to the selection; list \(table) of TABLE KEY shows what is"
     }

@@ -14,8 +14,17 @@ package final class Declarations {
         if case .form(table, field, _) = $0 { true } else { false }
       }
     }
+    if case .reference(let reference) = declaration, !all.contains(declaration) {
+      all.removeAll {
+        if case .reference(let earlier) = $0 { reference.corrects(earlier) } else { false }
+      }
+    }
     if !all.contains(declaration) { all.append(declaration) }
     version += 1
+  }
+
+  package var references: [DeclaredReference] {
+    all.compactMap { if case .reference(let reference) = $0 { reference } else { nil } }
   }
 
   package func isLog(_ tableName: String) -> Bool {

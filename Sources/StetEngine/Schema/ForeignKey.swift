@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// A reference from some columns of one table to a unique key of another.
 package final class ForeignKey {
@@ -26,6 +27,8 @@ package final class ForeignKey {
   /// Whether the schema has it, so that the engine runs its actions. Otherwise only stet knows it.
   package var isInSchema: Bool = false
   package var keptOnDelete: ColumnSet = ColumnSet()
+  /// No engine runs this one, so stet stages its rows as changes of their own.
+  package var declaredAction: DeclaredReference.Action?
   /// What only a mapping's model says of it.
   package var isRequired: Bool = false
   package var isOneToOne: Bool = false
@@ -39,6 +42,7 @@ package final class ForeignKey {
   package init?(
     from child: StoredTable, _ childColumns: [Int], to parent: StoredTable, _ parentColumns: [Int],
     onDelete: Action, onUpdate: Action = .noAction, namesParentColumns: Bool = false,
+    where condition: RowCondition? = nil, parentUUIDs: UUIDForm? = nil,
     matching match: (_ childColumn: Int, _ parentColumn: Int) -> ColumnMatch = { _, _ in
       ColumnMatch()
     }
@@ -62,18 +66,21 @@ package final class ForeignKey {
     let matches = zip(self.childColumns, ordered).map(match)
     self.matches = matches
 
-    func pattern(_ columns: [Int], in table: StoredTable, by collations: [Collation]) -> KeyPattern
-    {
+    func pattern(_ columns: [Int], isChild: Bool, by collations: [Collation]) -> KeyPattern {
       let terms = columns.indices.map { position in
-        KeyPattern.Term(
+        var term = KeyPattern.Term(
           column: columns[position], collation: collations[position],
           affinity: parent.columns[ordered[position]].affinity)
+        term.uuidForm = isChild ? parentUUIDs : nil
+        return term
       }
-      return KeyPattern(terms: terms, in: table.id)
+      return isChild
+        ? KeyPattern(terms: terms, in: child.id, where: condition)
+        : KeyPattern(terms: terms, in: parent.id)
     }
     let ofParent = key.terms.map(\.collation)
     let ofChild = zip(matches, ofParent).map { match, usual in match.childCollation ?? usual }
-    childKey = pattern(self.childColumns, in: child, by: ofChild)
+    childKey = pattern(self.childColumns, isChild: true, by: ofChild)
     guard matches.contains(where: { $0.searchCollations != nil }) else {
       searchKeys = (key, childKey)
       return
@@ -82,12 +89,24 @@ package final class ForeignKey {
       matches[position].searchCollations ?? (parent: ofParent[position], child: ofChild[position])
     }
     searchKeys = (
-      pattern(ordered, in: parent, by: searches.map(\.parent)),
-      pattern(self.childColumns, in: child, by: searches.map(\.child))
+      pattern(ordered, isChild: false, by: searches.map(\.parent)),
+      pattern(self.childColumns, isChild: true, by: searches.map(\.child))
     )
   }
 
   package var acts: Bool { onDelete != .noAction || onUpdate != .noAction }
+
+  /// Set if it is a reference only in some rows.
+  package var condition: RowCondition? { childKey.condition }
+
+  /// A parent's value as a child that held `old` would spell it. Django on SQLite, for one, has a UUID
+  /// without hyphens as a key, and with them in `object_id`.
+  package func respelling(_ value: Value, like old: Value) -> Value {
+    guard let form = childKey.terms[0].uuidForm, let layout = WrittenUUID(old)?.layout else {
+      return value
+    }
+    return form.text(of: value, in: layout) ?? value
+  }
 
   /// Whether ON UPDATE acts on a parent's change although its key stays equal, as `Ada` is to `ADA`.
   package func actsOnRespelling(from old: Record, to new: Record) -> Bool {

@@ -11,6 +11,8 @@ package final class KeyPattern {
     package let collation: Collation
     /// Applied before comparing, as a parent key's affinity is to a child's value.
     package let affinity: Affinity?
+    /// Set where a UUID in any spelling stands for the one in this form.
+    var uuidForm: UUIDForm?
 
     package init(column: Int, collation: Collation, affinity: Affinity? = nil) {
       self.column = column
@@ -31,24 +33,32 @@ package final class KeyPattern {
   package let terms: [Term]
   /// The WHERE clause of a partial index.
   package let predicate: String?
+  /// A row that does not meet it has no key. Engines leave it to the view.
+  package let condition: RowCondition?
   /// The columns on which a row's key depends.
   package let inputs: ColumnSet
   /// The terms' columns, if the key can be read straight from a record.
   package let columns: [Int]?
   /// Whether two rows may share a key until the end of the save.
   package var isDeferrable: Bool = false
+  /// That of its index, where statements can name it.
+  package var name: String?
   /// Whether only the engine can say which values of some term are equal.
   package let hasAskedCollation: Bool
 
   /// `reads` are the columns that the expressions and the predicate use.
-  package init(terms: [Term], predicate: String? = nil, reads: [Int] = [], in table: TableID) {
+  package init(
+    terms: [Term], predicate: String? = nil, reads: [Int] = [], in table: TableID,
+    where condition: RowCondition? = nil
+  ) {
     self.table = table
+    self.condition = condition
     self.terms = terms
     self.predicate = predicate
     hasAskedCollation = terms.contains(where: \.collation.isAsked)
     let plain = terms.compactMap(\.column)
     columns = plain.count == terms.count && predicate == nil ? plain : nil
-    inputs = ColumnSet(plain + reads)
+    inputs = ColumnSet(plain + reads + (condition?.columns ?? []))
   }
 
   package convenience init(columns: [Int], in table: StoredTable) {
@@ -63,7 +73,8 @@ package final class KeyPattern {
   ) rethrows -> Record? {
     if values.contains(where: \.isNull) { return nil }
     let coerced = try zip(terms, values).map { term, value in
-      try term.affinity.map { try storing(value, $0) } ?? value
+      if let respelled = term.uuidForm?.respelling(value) { return respelled }
+      return try term.affinity.map { try storing(value, $0) } ?? value
     }
     for (term, value) in zip(terms, coerced) { builder.append(term.collation.fold(value)) }
     return builder.finish()

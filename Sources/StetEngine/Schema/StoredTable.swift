@@ -68,6 +68,12 @@ package final class StoredTable {
   package var unkeptIndexes: [String] = []
   /// The names that a view reads.
   package var sources: [String] = []
+  /// The SELECT of a view, unless the view has triggers, rules or defaults of its own for writes.
+  package var plainViewQuery: String?
+  /// Whether some of its rows can also be changed under another table's name, as an inheritor's can.
+  package var sharesRowsWithOthers: Bool = false
+  /// Whether a round trip would take longer than reading it all, by the engine's last estimate.
+  package var seemsSmall: Bool = false
   /// Whether the engine may keep some of its rows from this role, as row security does.
   package var mayHideRows: Bool = false
   package var usesMissingCollation: Bool = false

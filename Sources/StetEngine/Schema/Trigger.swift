@@ -23,6 +23,8 @@ package struct Trigger {
 
   package let name: String
   package var event: Event = .insert
+  /// Whether it runs before its row is written, and so also for one that an upsert then does not insert.
+  package var isBefore: Bool = false
   package var writes: [Touch] = []
   package var reads: [String] = []
   /// Every name in its body, folded.

@@ -10,8 +10,8 @@ extension Catalog {
   /// dates that could be in two units.
   func settleForms(of table: Table) throws {
     var fields = try table.ownFields.map { try applyingDeclaration(to: $0, in: table) }
-    for case .reference(table.name, let name, _, _) in declarations.all {
-      for index in fields.indices where fields[index].name == name {
+    for reference in declarations.references where reference.table == table.name {
+      for index in fields.indices where fields[index].name == reference.field {
         fields[index].takesUnsavedKey = true
       }
     }
@@ -71,7 +71,8 @@ extension Catalog {
     }
     let mayHoldUUIDs = field.form.uuid != nil || field.isBlank
     guard field.takesUnsavedKey, mayHoldUUIDs, field.affinity != .integer else { return }
-    for key in try foreignKeys(from: table.stored) where key.childColumns == [field.column] {
+    for key in try foreignKeys(from: table.stored)
+    where key.childColumns == [field.column] && key.condition == nil {
       let parent = try unsettledTable(key.parent)
       guard let own = parent.ownFields.first(where: { $0.column == key.parentColumns[0] }),
         case let source = try applyingDeclaration(to: own, in: parent),

@@ -15,6 +15,8 @@ package final class Catalog {
   /// By table and column.
   var datedFields: [[Int]: Field] = [:]
   var identities: [TableID: ColumnSet] = [:]
+  /// By table and column. A view keeps its index of pending rows for as long as the pattern is the same.
+  var columnPatterns: [[Int]: KeyPattern] = [:]
 
   /// Looking the current table up afresh costs a twentieth of a small command.
   private var recentTable: Table?
@@ -172,17 +174,18 @@ package final class Catalog {
 
   package func foreignKeys(from child: StoredTable) throws -> [ForeignKey] {
     if let keys = keysFrom[child.id] { return keys }
-    var keys = try child.references.compactMap { try resolve($0, from: child, isInSchema: true) }
+    var keys = try child.references.compactMap { try resolve($0, from: child) }
     keys += mapping?.foreignKeys.filter { $0.child === child } ?? []
-    for case .reference(child.name, let field, let parent, let parentField) in declarations.all {
-      guard let column = child.column(named: field) else { continue }
-      let reference = Reference(
-        columns: [column], parent: parent, parentColumns: parentField.map { [$0] })
+    for declared in declarations.references where declared.table == child.name {
+      guard let key = try foreignKey(for: declared, from: child) else { continue }
       // The schema may have it already, with actions of its own.
-      guard let key = try resolve(reference, from: child, isInSchema: false),
-        !keys.contains(where: { $0.childColumns == [column] && $0.parentKey === key.parentKey })
-      else { continue }
-      keys.append(key)
+      let known = keys.first {
+        $0.childColumns == key.childColumns && $0.parentKey === key.parentKey && $0.condition == nil
+      }
+      if known == nil { keys.append(key) }
+      if known?.onDelete == .noAction && key.condition == nil {
+        known?.declaredAction = declared.onDelete
+      }
     }
     keysFrom[child.id] = keys
     return keys
@@ -192,7 +195,8 @@ package final class Catalog {
     if let keys = keysTo[parent.id] { return keys }
     var keys = mapping?.foreignKeys.filter { $0.parent === parent } ?? []
     var children = try schema.referrers(to: parent)
-    for case .reference(let child, _, parent.name, _) in declarations.all { children.append(child) }
+    children += declarations.references.filter { $0.parent == parent.name }.map(\.table)
+    try schema.readAhead(tablesNamed: children)
     for child in try children.compactMap(stored) {
       keys += try foreignKeys(from: child).filter { key in
         key.parent === parent && !keys.contains { $0 === key }
@@ -210,17 +214,35 @@ package final class Catalog {
       }.map(\.name)
   }
 
-  private func resolve(_ reference: Reference, from child: StoredTable, isInSchema: Bool) throws
+  /// Whether or not the declaration is in force. Nil if it does not fit the tables.
+  package func foreignKey(for declared: DeclaredReference, from child: StoredTable) throws
     -> ForeignKey?
   {
+    guard let column = child.column(named: declared.field) else { return nil }
+    let reference = Reference(
+      columns: [column], parent: declared.parent, parentColumns: declared.parentField.map { [$0] })
+    let condition = declared.condition.flatMap { RowCondition($0, on: child) }
+    guard condition != nil || declared.condition == nil else { return nil }
+    let key = try resolve(reference, from: child, isInSchema: false, where: condition)
+    key?.declaredAction = declared.onDelete
+    return key
+  }
+
+  private func resolve(
+    _ reference: Reference, from child: StoredTable, isInSchema: Bool = true,
+    where condition: RowCondition? = nil
+  ) throws -> ForeignKey? {
     guard let entry = schema.entry(named: reference.parent), entry.kind != .virtualTable,
       let parent = try stored(named: entry.name)
     else { return nil }
+    let parentColumns =
+      reference.parentColumns?.compactMap(parent.column(named:)) ?? parent.primaryKey
+    // A field that serves several parents cannot have the form of each one's key.
+    let parentFields = condition == nil ? [] : try unsettledTable(parent).ownFields
     let key = ForeignKey(
-      from: child, reference.columns, to: parent,
-      reference.parentColumns?.compactMap(parent.column(named:)) ?? parent.primaryKey,
-      onDelete: reference.onDelete, onUpdate: reference.onUpdate,
-      namesParentColumns: reference.parentColumns != nil
+      from: child, reference.columns, to: parent, parentColumns, onDelete: reference.onDelete,
+      onUpdate: reference.onUpdate, namesParentColumns: reference.parentColumns != nil,
+      where: condition, parentUUIDs: parentFields.first { [$0.column] == parentColumns }?.form.uuid
     ) { childColumn, parentColumn in
       schema.match(
         of: childColumn, in: child, with: parentColumn, in: parent, isInSchema: isInSchema)

@@ -8,6 +8,9 @@ extension StackView {
   /// Nil if the record has no key there.
   package func key(of record: Record?, in pattern: KeyPattern) throws -> Record? {
     guard let record else { return nil }
+    if let condition = pattern.condition, try !meets(condition, record, in: pattern.table) {
+      return nil
+    }
     guard let columns = pattern.columns else { return try keys(of: [record], in: pattern)[0] }
     return try key(from: columns.map { record[$0] }, in: pattern)
   }
@@ -41,8 +44,14 @@ extension StackView {
   package func askAhead(
     aboutKeysOf records: @autoclosure () -> [Record?], in pattern: KeyPattern
   ) throws {
-    guard pattern.hasAskedCollation, let columns = pattern.columns else { return }
-    let rows = records().compactMap { record in record?.projected(onto: columns).exactValues }
+    guard pattern.hasAskedCollation || pattern.condition != nil, let columns = pattern.columns
+    else { return }
+    var records = records().compactMap(\.self)
+    if let condition = pattern.condition {
+      try judge(records, by: condition, in: pattern.table)
+      records = try records.filter { try meets(condition, $0, in: pattern.table) }
+    }
+    let rows = records.map { record in record.projected(onto: columns).exactValues }
     try learnKeys(from: rows, in: pattern)
   }
 

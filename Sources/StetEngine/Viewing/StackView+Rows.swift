@@ -178,7 +178,11 @@ extension StackView {
   }
 
   private func savedRecords(referringTo parents: [Record], by key: ForeignKey) throws -> [Record] {
-    guard let memo else { return try transaction.records(referringTo: parents, by: key) }
+    func fetch(_ parents: [Record]) throws -> [Record] {
+      try key.condition.map { try savedRecords(referringTo: parents, by: key, where: $0) }
+        ?? transaction.records(referringTo: parents, by: key)
+    }
+    guard let memo else { return try fetch(parents) }
     var seen: Set<Record> = []
     let wanted = zip(try keys(of: parents, in: key.searchKeys.parent), parents).compactMap {
       reference, parent in
@@ -187,7 +191,7 @@ extension StackView {
     let families = try memo.matches[ObjectIdentifier(key), default: [:]].answers(
       to: wanted.map(\.reference)
     ) { places in
-      let records = try transaction.records(referringTo: places.map { wanted[$0].parent }, by: key)
+      let records = try fetch(places.map { wanted[$0].parent })
       try askAhead(aboutKeysOf: records, in: key.searchKeys.child)
       let byParent = try Dictionary(grouping: records) { record in
         try self.key(of: record, in: key.searchKeys.child)

@@ -77,6 +77,19 @@ final class CopySides {
     return try there.catalog.foreignKeys(from: child).filter { isFollowed($0, to: $0.parent) }
   }
 
+  /// Stops where rows of the source point at these by a type and an id, and would be left behind.
+  func requireDeclaredPairs(around family: SourceFamily) throws {
+    let search = try inSource {
+      try PairSearch(in: there) {
+        !skipped.tables.contains($0) && !here.catalog.declarations.isLog($0)
+      }
+    }
+    try search.requireAllDeclared(
+      around: family.placesByTable.map { places in
+        (family.members[places[0]].table, places.map { family.members[$0].row.record })
+      })
+  }
+
   func isFollowed(_ key: ForeignKey, to table: StoredTable) -> Bool {
     !skipped.tables.contains(table.name)
       && skipped.columns[key.child.name]?.intersects(key.childKey.inputs) != true
@@ -93,12 +106,16 @@ final class CopySides {
         let column = child.column(named: key.child.columns[key.childColumns[0]].name),
         try !there.catalog.foreignKeys(from: child).contains(where: { known in
           known.parent === parent && known.childColumns.contains(column)
+            && (known.condition == nil || known.condition?.declared == key.condition?.declared)
+            && (key.declaredAction == nil || known.declaredAction != nil)
         })
       else { continue }
-      _ = try source.declare(
-        .reference(
-          table: child.name, field: child.columns[column].name, parent: parent.name,
-          parentField: key.parent.columns[key.parentColumns[0]].name))
+      var reference = DeclaredReference(
+        table: child.name, field: child.columns[column].name, parent: parent.name)
+      reference.parentField = key.parent.columns[key.parentColumns[0]].name
+      reference.onDelete = key.declaredAction
+      reference.condition = key.condition?.declared
+      _ = try source.declare(.reference(reference))
     }
   }
 }

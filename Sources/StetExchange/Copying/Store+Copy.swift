@@ -41,6 +41,7 @@ extension Store {
           skipping: skipped)
         let family = try SourceFamily(of: roots, in: table.stored, between: sides)
         if let name = sides.unmetHiddenTables.min() { throw Refusal(.nothingToSkip(name: name)) }
+        try sides.requireDeclaredPairs(around: family)
         let plan = try CopyPlanner(bringing: family, between: sides)
         return (plan, try UncountedWork(of: plan, in: here.catalog))
       }

@@ -10,6 +10,8 @@ package struct AbandonedDraft {
   package let summary: String
   /// Whether its shell died while saving it, and it is unknown if the save happened.
   package let isUncertain: Bool
+  /// How many of its changes, counted from the end, a batched save has not come to. Nil if it saved none.
+  package let rowsLeft: Int?
   /// Nil if it was made on the database that is open.
   package let elsewhere: Elsewhere?
   let claim: DraftClaim
@@ -29,7 +31,8 @@ package struct AbandonedDraft {
         try log.history.access().readsSaves ? log.entries(.ofDraft(token: token)).last : nil
       let isProposed = try !log.history.proposals(.ofDraft(token: token)).isEmpty
       let isStored = try !history.rows("SELECT 1 FROM draft WHERE token = ?", [row[1]]).isEmpty
-      guard isStored, save?.state != .saved, !isProposed else {
+      let rowsLeft = save?.batch?.rowsLeft
+      guard isStored, save?.state != .saved || rowsLeft ?? 0 > 0, !isProposed else {
         try claim.discardDraft()
         return nil
       }
@@ -37,7 +40,9 @@ package struct AbandonedDraft {
       guard time.hasFourDigitYear else { throw Refusal(.damagedHistory) }
       return AbandonedDraft(
         number: Int(row[0].integer ?? 0), time: time, user: row[3].string ?? "",
-        summary: row[4].string ?? "", isUncertain: save != nil,
+        summary: (row[4].string ?? "")
+          + (rowsLeft.map { ", of which \($0) \($0 == 1 ? "is" : "are") not saved" } ?? ""),
+        isUncertain: save?.isUncertain == true, rowsLeft: rowsLeft,
         elsewhere: try StoredProvenance(row[5...])?.elsewhere(than: view, in: history),
         claim: claim, history: history)
     }

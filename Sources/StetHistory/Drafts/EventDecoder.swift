@@ -105,6 +105,9 @@ package struct EventDecoder {
       return .mark(
         address, Conflict(kind, original: original).converted(by: map.convert, column: map.column))
     case "patch": return .patch(rest.first?.string ?? "")
+    case "batch":
+      let pause = rest.dropFirst().first?.number
+      return .batch(rest.first?.number.flatMap { Batching(size: $0, pauseMilliseconds: pause) })
     case "review":
       return .review(
         ReviewedProposal(number: Int(try integer()), edits: Set(rest.compactMap(\.integer))))

@@ -74,6 +74,8 @@ struct EventEncoder {
     case .review(let proposal):
       add("review", [Value(number: proposal.number)] + proposal.edits.sorted().map(Value.integer))
     case .read(let recipe): add("read", [number(of: recipe)])
+    case .batch(let batching):
+      add("batch", [batching?.size, batching?.pauseMilliseconds].map(Value.init(number:)))
     }
   }
 

@@ -10,7 +10,7 @@ extension Recipe {
       case .value(let field): [Value("value"), Value(field)]
       case .part(let field): [Value("part"), Value(field)]
       case .statement: [Value("statement")]
-      case .erase(let roots): [Value("erase")] + roots.map(\.packed)
+      case .erase(let roots, let scope): [Value(scope.rawValue)] + roots.map(\.packed)
       case .copy: [Value("copy")]
       }
     let parameters = source.parameters.sorted { $0.key < $1.key }.flatMap { name, parameter in
@@ -58,7 +58,8 @@ extension Recipe {
     case ("value", let field?): .value(field: field)
     case ("part", let field?): .part(field: field)
     case ("statement", _): .statement
-    case ("erase", _): .erase(roots: try values.dropFirst().map(id))
+    case ("erase", _): .erase(roots: try values.dropFirst().map(id), .dependants)
+    case ("delete", _): .erase(roots: try values.dropFirst().map(id), .actions)
     case ("copy", _): .copy
     default: throw Refusal(.damagedHistory)
     }

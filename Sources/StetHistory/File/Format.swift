@@ -35,6 +35,11 @@ enum Format {
   /// Format 3 had a table of that name, which was always empty.
   private static let toFourth: String = """
     ALTER TABLE save ADD amended;
+    ALTER TABLE save ADD part_of;
+    ALTER TABLE save ADD batch_size;
+    ALTER TABLE save ADD batch_pause;
+    ALTER TABLE save ADD rows_left;
+    ALTER TABLE save_rows ADD part;
     DROP TABLE IF EXISTS proposal;
     CREATE TABLE proposal(
       number INTEGER PRIMARY KEY, time INTEGER NOT NULL, user TEXT NOT NULL, note TEXT,

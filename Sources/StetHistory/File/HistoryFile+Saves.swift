@@ -26,15 +26,17 @@ extension HistoryFile: History {
       SELECT number, token, state, time, user, note, reverts, draft, inserted, updated, deleted,
         EXISTS (SELECT 1 FROM save_rows WHERE save = number AND length(rows) = 0),
         \(try columns(["accepted", "unrecorded", "patch"], since: 3)),
-        \(try columns(["proposal", "amended"] + ofProposal, since: 4)),
+        \(try columns(["proposal", "amended"] + ofProposal + NewSave.batchColumns, since: 4)),
         \(try columns(Format.provenanceColumns, since: 3))
-      FROM save WHERE \(condition) ORDER BY number
+      FROM save WHERE (\(condition)) \(selection.hasParts ? "" : "AND number > 0") ORDER BY number
       """
     return try rows(sql, arguments)
   }
 
-  private static let recentlyPending: String =
-    "number > (SELECT max(number) FROM save) - \(SaveSelection.recentCount) AND state = 'pending'"
+  private static let recentlyPending: String = """
+    state = 'pending' AND (number > (SELECT max(number) FROM save) - \(SaveSelection.recentCount)
+      OR number < (SELECT min(number) FROM save) + \(SaveSelection.recentCount))
+    """
 
   private func condition(for selection: SaveSelection) throws -> (String, [Value]) {
     switch selection {
@@ -52,6 +54,9 @@ extension HistoryFile: History {
     case .reverting(let number): ("reverts = ?", [Value(number: number)])
     case .applying(let patch): ("instr(\(try columns(["patch"], since: 3)), ?)", [Value(patch)])
     case .ofDraft(let token): ("draft = ?", [.integer(token)])
+    case .parts(nil): ("number < 0", [])
+    case .parts(let numbers?):
+      ("number < 0 AND part_of IN (SELECT value FROM json_each(?))", [Value("\(numbers)")])
     }
   }
 
@@ -63,19 +68,20 @@ extension HistoryFile: History {
     ofSave number: Int?, in table: String?, _ body: (Int, Chunk) throws -> Void
   ) throws {
     let sql = """
-      SELECT save, table_name, layout, rows FROM save_rows
+      SELECT save, table_name, layout, rows, \(try columns(["part"], since: 4)) FROM save_rows
       WHERE \(number == nil ? "?1 IS NULL" : "save = ?1") AND coalesce(table_name = ?2 COLLATE NOCASE, true)
       ORDER BY save, position
       """
     try forEachRow(sql, [Value(number: number), Value(text: table)]) { row in
       try body(
-        row[0].number ?? 0, Chunk(tableName: row[1].string ?? "", layout: row[2], rows: row[3]))
+        row[0].number ?? 0,
+        Chunk(tableName: row[1].string ?? "", layout: row[2], rows: row[3], part: row[4].number))
     }
   }
 
   private static let insertSQL: String = """
-    INSERT INTO save(user, state, history_file, \(NewSave.columns))
-    VALUES (?, ?, ?, \(NewSave.columns.split(separator: ",").map { _ in "?" }.commaSeparated))
+    INSERT INTO save(number, user, state, history_file, \(NewSave.columns))
+    VALUES (?, ?, ?, ?, \(NewSave.columns.split(separator: ",").map { _ in "?" }.commaSeparated))
     """
 
   package func append(_ save: NewSave, chunks: ((Chunk) throws -> Void) throws -> Void) throws
@@ -83,15 +89,22 @@ extension HistoryFile: History {
   {
     try writing(isDurable: true) { connection in
       if let proposal = save.proposal, try !isOpen(proposal: proposal) { return nil }
-      let own = [Value(save.user), Value(save.state.rawValue), Value(text: identity)]
+      var (part, position): (Value, Int64) = (.null, 0)
+      if let whole = save.partOf {
+        let sql = """
+          SELECT min(min(number), 0) - 1, (SELECT max(position) FROM save_rows WHERE save = \(whole)) FROM save
+          """
+        for row in try connection.rows(sql) { (part, position) = (row[0], row[1].integer ?? 0) }
+      }
+      let own = [part, Value(save.user), Value(save.state.rawValue), Value(text: identity)]
       try connection.run(Self.insertSQL, own + save.values)
       let number = connection.lastInsertedRowid
-      var position: Int64 = 0
+      let whole = Value(number: save.partOf ?? Int(number))
       try chunks { chunk in
         position += 1
         try connection.run(
-          "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?)",
-          [.integer(number), .integer(position), Value(chunk.tableName), chunk.layout, chunk.rows])
+          "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?, ?)",
+          [whole, .integer(position), Value(chunk.tableName), chunk.layout, chunk.rows, part])
       }
       if let proposal = save.proposal {
         try connection.run(
@@ -118,7 +131,8 @@ extension HistoryFile: History {
         "DELETE FROM save WHERE number = ? AND token = ? AND state = 'pending'",
         [number, .integer(token)])
       guard connection.changedRowCount > 0 else { return }
-      try connection.run("DELETE FROM save_rows WHERE save = ?", [number])
+      try connection.run(
+        "DELETE FROM save_rows WHERE \(number.integer ?? 0 < 0 ? "part" : "save") = ?", [number])
       try connection.run(
         "UPDATE proposal SET closed_by = NULL, save = NULL WHERE save = ?", [number])
     }
@@ -135,7 +149,8 @@ extension HistoryFile: History {
         try connection.run("UPDATE save_rows SET rows = x'' WHERE save = ?", [number])
         // The words of a risk may name a row.
         try connection.run(
-          "UPDATE save SET accepted = x'' WHERE number = ? AND accepted IS NOT NULL", [number])
+          "UPDATE save SET accepted = x'' WHERE (number = ?1 OR number < 0 AND part_of = ?1) AND accepted IS NOT NULL",
+          [number])
       }
       let sql = """
         UPDATE proposal SET details = x'', note = NULL, closing_note = NULL, closed_by = coalesce(closed_by, ?)

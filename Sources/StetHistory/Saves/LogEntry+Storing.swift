@@ -14,9 +14,13 @@ extension LogEntry {
       patches.isEmpty ? .null : Value(patches.joined(separator: " ")),
       Value(number: proposal?.number), proposal.map { Value(flag: $0.isAmended) } ?? .null,
     ]
+    let ofBatch = [
+      batch?.partOf, batch?.batching.size, batch?.batching.pauseMilliseconds, batch?.rowsLeft,
+    ]
     return NewSave(
-      values: values + StoredProvenance.values(of: provenance), user: user, state: state,
-      proposal: proposal?.number)
+      values: values + ofBatch.map(Value.init(number:)) + StoredProvenance.values(of: provenance),
+      user: user, state: state,
+      proposal: proposal?.number, partOf: batch?.partOf)
   }
 
   init(stored row: [Value], in history: any History, of view: StackView) throws {
@@ -41,6 +45,12 @@ extension LogEntry {
     }
     unrecorded = try UnrecordedTable.all(packedIn: value(.unrecorded))
     patches = value(.patches).string?.split(separator: " ").map(String.init) ?? []
+    batch = value(.batchSize).number
+      .flatMap { Batching(size: $0, pauseMilliseconds: value(.batchPause).number) }
+      .map {
+        SavedBatch(
+          $0, partOf: value(.partOf).number, rowsLeft: value(.rowsLeft).number.map { max($0, 0) })
+      }
     proposal = value(.proposal).number.map { number in
       let proposer = Proposer(
         name: value(.proposer).string ?? "", isAgent: value(.isAgentsProposal).number == 1)

@@ -10,7 +10,7 @@ public struct LogEntry: Sendable {
   public let note: String?
   /// The number of the save that this one takes back.
   public let reverts: Int?
-  public let tally: Tally
+  public private(set) var tally: Tally
   /// The token of the draft that it came from.
   let draft: Int64?
   /// Tells it from a later save that got its number. It is the engine's receipt, if there is one.
@@ -34,6 +34,9 @@ public struct LogEntry: Sendable {
   /// False for a save that an earlier stet made on a server, where it did not look at triggers' work.
   package internal(set) var wasObserved: Bool = true
 
+  /// Nil unless it was saved in parts.
+  package var batch: SavedBatch?
+
   package init(
     time: Moment, user: String, note: String?, reverts: Int?, tally: Tally, draft: Int64?
   ) {
@@ -42,6 +45,37 @@ public struct LogEntry: Sendable {
   }
 
   public var isUncertain: Bool { state == .uncertain }
+
+  /// Makes one entry of a batched save. The parts come in their order.
+  mutating func absorb(_ part: LogEntry) {
+    tally.add(part.tally)
+    batch?.laterParts.insert(part.number)
+    if part.isUncertain { state = .uncertain } else { batch?.rowsLeft = part.batch?.rowsLeft }
+    if let risks = part.accepted {
+      accepted = (accepted ?? []) + risks.filter { accepted?.contains($0) != true }
+    }
+    unrecorded += part.unrecorded.filter { table in
+      !unrecorded.contains {
+        $0.lastingName == table.lastingName && $0.isAppending == table.isAppending
+      }
+    }
+  }
+}
+
+/// What the record of one part of a batched save holds, or its entry of them all.
+package struct SavedBatch: Sendable {
+  package let batching: Batching
+  /// The number of the save, in the record of a later part.
+  package let partOf: Int?
+  /// How many of the draft's rows were still to be saved. Nil if it is not even sure that any was.
+  package internal(set) var rowsLeft: Int?
+  package internal(set) var laterParts: Set<Int> = []
+
+  package init(_ batching: Batching, partOf: Int?, rowsLeft: Int?) {
+    self.batching = batching
+    self.partOf = partOf
+    self.rowsLeft = rowsLeft
+  }
 }
 
 /// What a save knows of the proposal that it came from.

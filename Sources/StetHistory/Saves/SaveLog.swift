@@ -75,7 +75,16 @@ package struct SaveLog {
 
   /// The saves that happened, or may have, oldest first.
   package func entries(_ selection: SaveSelection = .all) throws -> [LogEntry] {
-    try stored(selection).compactMap(judged)
+    var entries = try stored(selection).compactMap(judged)
+    let batched = entries.indices.filter { entries[$0].batch != nil }
+    guard !batched.isEmpty, !selection.hasParts else { return entries }
+    let parts = try self.entries(.parts(ofSaves: batched.map { entries[$0].number }))
+    let partsBySave = Dictionary(grouping: parts.reversed()) { $0.batch?.partOf }
+    for place in batched {
+      if entries[place].isUncertain { entries[place].batch?.rowsLeft = nil }
+      for part in partsBySave[entries[place].number] ?? [] { entries[place].absorb(part) }
+    }
+    return entries
   }
 
   package func entry(_ number: Int) throws -> LogEntry? {
@@ -125,7 +134,13 @@ package struct SaveLog {
   /// A save's rows, table by table.
   package func rows(of entry: LogEntry, in table: String? = nil) throws -> [LoggedRows] {
     var tables: [LoggedRows] = []
-    try forEachSave(entry.number, in: table) { tables = $1 }
+    let whole = entry.batch?.partOf
+    let laterParts = entry.batch?.laterParts ?? []
+    try forEachSave(whole ?? entry.number, in: table) { part in
+      whole == nil ? part.map(laterParts.contains) ?? true : part == entry.number
+    } _: {
+      tables = $1
+    }
     return tables
   }
 
@@ -134,7 +149,9 @@ package struct SaveLog {
     changing table: String, _ body: (LogEntry, [LoggedRows]) throws -> Void
   ) throws {
     var entries = try entries(.changing(table: table))[...]
-    try forEachSave(nil, in: table) { number, tables in
+    let parts = Set(entries.compactMap(\.batch?.laterParts).joined())
+    try forEachSave(nil, in: table, counting: { $0.map(parts.contains) ?? true }) {
+      number, tables in
       entries = entries.drop { $0.number < number }
       if let entry = entries.first, entry.number == number { try body(entry, tables) }
     }
@@ -145,7 +162,9 @@ package struct SaveLog {
     -> [(entry: LogEntry, tables: [LoggedRows])]
   {
     var found: [Int: [LoggedRows]] = [:]
-    try forEachSave(nil, in: table) { number, tables in
+    let parts = Set(try entries(.parts(ofSaves: nil)).map(\.number))
+    try forEachSave(nil, in: table, counting: { $0.map(parts.contains) ?? true }) {
+      number, tables in
       for saved in tables {
         let rows = try choose(saved)
         guard !rows.isEmpty else { continue }
@@ -155,14 +174,17 @@ package struct SaveLog {
     return try entries(.listed(Array(found.keys))).map { ($0, found[$0.number] ?? []) }
   }
 
+  /// `counts` gets the number of a later part's record, or nil for a save's own.
   private func forEachSave(
-    _ wanted: Int?, in table: String?, _ body: (Int, [LoggedRows]) throws -> Void
+    _ wanted: Int?, in table: String?, counting counts: (Int?) -> Bool,
+    _ body: (Int, [LoggedRows]) throws -> Void
   ) throws {
     var current = 0
     var tables: [LoggedRows] = []
     var known: (packed: Value, layout: Layout)?
     try history.forEachChunk(ofSave: wanted, in: table) { number, chunk in
       try Interruption.check()
+      guard counts(chunk.part) else { return }
       if number != current && !tables.isEmpty {
         try body(current, tables)
         tables = []
@@ -172,10 +194,13 @@ package struct SaveLog {
       let layout =
         try (isKnown ? known?.layout : nil) ?? Layout(name: chunk.tableName, packed: chunk.layout)
       known = (chunk.layout, layout)
-      if tables.last?.layout != layout { tables.append(LoggedRows(layout: layout)) }
+      // Each part of a batched save goes through its tables again.
+      let start = chunk.part == nil ? max(tables.count - 1, 0) : 0
+      let place = tables[start...].lastIndex { $0.layout == layout } ?? tables.count
+      if place == tables.count { tables.append(LoggedRows(layout: layout)) }
       let rows = try Record(stored: chunk.rows)
       try Memory.hold(rows)
-      try tables[tables.count - 1].unpack(rows)
+      try tables[place].unpack(rows)
     }
     if !tables.isEmpty { try body(current, tables) }
   }

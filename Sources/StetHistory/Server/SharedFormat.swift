@@ -41,11 +41,13 @@ package enum SharedFormat {
 
   private static let saves: String = """
       CREATE TABLE stet.save(
-        database text, number bigint CHECK (number > 0), token bigint NOT NULL,
+        database text, number bigint CHECK (number <> 0), token bigint NOT NULL,
         author text NOT NULL DEFAULT session_user, recorded_at timestamptz NOT NULL DEFAULT now(),
         time bigint NOT NULL CHECK (time BETWEEN \(times)), note text, reverts bigint, draft bigint,
         \(counts),
         accepted bytea, unrecorded bytea, patch text, proposal bigint, amended integer,
+        part_of bigint CHECK ((part_of IS NULL) = (number > 0)),
+        batch_size integer, batch_pause integer, rows_left integer,
         place text NOT NULL, role text, marks bytea NOT NULL, forgotten integer NOT NULL DEFAULT 0,
         PRIMARY KEY (database, number));
       CREATE INDEX ON stet.save (database, reverts) WHERE reverts IS NOT NULL;
@@ -54,20 +56,24 @@ package enum SharedFormat {
       ALTER TABLE stet.save ENABLE ROW LEVEL SECURITY;
       CREATE POLICY reading ON stet.save FOR SELECT USING (true);
       CREATE POLICY appending ON stet.save FOR INSERT WITH CHECK (
-        author = session_user AND recorded_at = now() AND (number = 1 OR EXISTS (
+        author = session_user AND recorded_at = now() AND (abs(number) = 1 OR EXISTS (
           SELECT FROM stet.save earlier
-          WHERE earlier.database = save.database AND earlier.number = save.number - 1)));
+          WHERE earlier.database = save.database AND earlier.number = save.number - sign(save.number)::int))
+        AND (part_of IS NULL OR EXISTS (
+          SELECT FROM stet.save whole WHERE whole.database = save.database AND whole.number = save.part_of
+            AND whole.author = session_user AND whole.rows_left > 0)));
 
       CREATE TABLE stet.save_rows(
         database text, save bigint, position integer, table_name text NOT NULL,
-        layout bytea NOT NULL, rows bytea NOT NULL, PRIMARY KEY (database, save, position),
+        layout bytea NOT NULL, rows bytea NOT NULL, part bigint, PRIMARY KEY (database, save, position),
         FOREIGN KEY (database, save) REFERENCES stet.save ON UPDATE CASCADE ON DELETE CASCADE);
       CREATE INDEX ON stet.save_rows (database, lower(table_name COLLATE "C"), save, position);
       ALTER TABLE stet.save_rows ENABLE ROW LEVEL SECURITY;
       CREATE POLICY reading ON stet.save_rows FOR SELECT USING (true);
-      -- A save gets its rows in the transaction that records it, and never later.
+      -- A save, or a part of a batched one, gets its rows in the transaction that records it, and never later.
       CREATE POLICY appending ON stet.save_rows FOR INSERT WITH CHECK (EXISTS (
-        SELECT FROM stet.save s WHERE s.database = save_rows.database AND s.number = save_rows.save
+        SELECT FROM stet.save s WHERE s.database = save_rows.database AND s.number = coalesce(save_rows.part, save_rows.save)
+          AND coalesce(s.part_of, s.number) = save_rows.save
           AND s.author = session_user AND s.recorded_at = now()));
 
       -- A save with no outcome is pending. Of several, the first in the alphabet holds.

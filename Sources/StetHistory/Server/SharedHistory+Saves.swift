@@ -13,12 +13,13 @@ extension SharedHistory: History {
     let sql = """
       SELECT s.number, token, coalesce(o.state, 'pending'), s.time, s.author, s.note, reverts, s.draft,
         s.inserted, s.updated, s.deleted, forgotten, accepted, unrecorded, patch, proposal, amended,
-        p.author, p.agent, s.place, s.role, s.marks, NULL
+        p.author, p.agent, \(NewSave.batchColumns.joined(separator: ", ")), s.place, s.role, s.marks, NULL
       FROM stet.save s LEFT JOIN stet.proposal p ON p.number = s.proposal
       LEFT JOIN LATERAL (
         SELECT state FROM stet.save_outcome WHERE database = s.database AND save = s.number
         ORDER BY state LIMIT 1) o ON true
-      WHERE s.database = $1 AND o.state IS DISTINCT FROM 'withdrawn' AND \(condition) ORDER BY s.number
+      WHERE s.database = $1 AND o.state IS DISTINCT FROM 'withdrawn' AND \(condition)
+        \(selection.hasParts ? "" : "AND s.number > 0") ORDER BY s.number
       """
     return try rows(sql, arguments, to: .readSaves)
   }
@@ -32,7 +33,11 @@ extension SharedHistory: History {
     case .recentlyPending:
       // A team has more saves under way at once than one machine has.
       (
-        "o.state IS NULL AND s.number IN (SELECT number FROM stet.save WHERE database = $1 ORDER BY 1 DESC LIMIT $2)",
+        """
+        o.state IS NULL AND s.number IN (
+          (SELECT number FROM stet.save WHERE database = $1 ORDER BY 1 DESC LIMIT $2)
+          UNION ALL (SELECT number FROM stet.save WHERE database = $1 AND number < 0 ORDER BY 1 LIMIT $2))
+        """,
         [Value(number: 8 * SaveSelection.recentCount)]
       )
     case .changing(let table):
@@ -43,6 +48,9 @@ extension SharedHistory: History {
     case .reverting(let number): ("reverts = $2", [Value(number: number)])
     case .applying(let patch): ("patch IS NOT NULL AND strpos(patch, $2) > 0", [Value(patch)])
     case .ofDraft(let token): ("s.draft = $2", [.integer(token)])
+    case .parts(nil): ("s.number < 0", [])
+    case .parts(let numbers?):
+      ("s.number < 0 AND part_of = ANY($2::bigint[])", [array(of: numbers)])
     }
   }
 
@@ -64,7 +72,7 @@ extension SharedHistory: History {
   ) throws {
     // A layout is larger than the rows of most saves, and nearly always that of the chunk before.
     let sql = """
-      SELECT save, table_name, nullif(layout, lag(layout) OVER (ORDER BY save, position)), rows
+      SELECT save, table_name, nullif(layout, lag(layout) OVER (ORDER BY save, position)), rows, part
       FROM stet.save_rows WHERE database = $1
         AND ($2::bigint IS NULL OR save = $2) AND ($3::text IS NULL OR \(Self.isTable("$3")))
       ORDER BY save, position
@@ -73,9 +81,16 @@ extension SharedHistory: History {
     try forEachRow(sql, [Value(number: number), Value(text: table)], to: .readSaves) { row in
       if !row[2].isNull { layout = row[2] }
       try body(
-        row[0].number ?? 0, Chunk(tableName: row[1].string ?? "", layout: layout, rows: row[3]))
+        row[0].number ?? 0,
+        Chunk(tableName: row[1].string ?? "", layout: layout, rows: row[3], part: row[4].number))
     }
   }
+
+  private static let insertChunk: String = """
+    INSERT INTO stet.save_rows(database, save, part, table_name, layout, rows, position)
+    VALUES ($1, $2, $3, $4, $5, $6,
+      (SELECT coalesce(max(position), 0) + 1 FROM stet.save_rows WHERE database = $1 AND save = $2))
+    """
 
   /// A second writer waits at the key for the first to commit, and then takes the next number. So the
   /// numbers are in the order of the records' commits, and each save sees all those before it.
@@ -83,10 +98,14 @@ extension SharedHistory: History {
     -> Int?
   {
     let database = try database()
+    let next =
+      save.partOf == nil
+      ? "(\(Self.lastNumber)) + 1"
+      : "(SELECT least(min(number), 0) - 1 FROM stet.save WHERE database = $1)"
     let insert = Statement(
       """
       INSERT INTO stet.save(database, number, \(NewSave.columns))
-      VALUES ($1, (\(Self.lastNumber)) + 1, \(Self.markers(for: save.values, after: 1)))
+      VALUES ($1, \(next), \(Self.markers(for: save.values, after: 1)))
       ON CONFLICT DO NOTHING RETURNING number
       """, [database] + save.values)
     return try unlessProposalIsClosed {
@@ -96,14 +115,14 @@ extension SharedHistory: History {
           try close(proposal: proposal, bySave: number, note: nil, in: session)
         }
         var waiting = save.state == .pending ? [] : [try outcome(save.state.rawValue, of: number)]
-        var (position, waitingBytes) = (0, 0)
+        var waitingBytes = 0
+        let place = [save.partOf ?? number, save.partOf.map { _ in number }].map(
+          Value.init(number:))
         try chunks { chunk in
-          position += 1
-          let place = [database, Value(number: number), Value(number: position)]
           waiting.append(
             Statement(
-              "INSERT INTO stet.save_rows VALUES ($1, $2, $3, $4, $5, $6)",
-              place + [Value(chunk.tableName), chunk.layout, chunk.rows]))
+              Self.insertChunk,
+              [database] + place + [Value(chunk.tableName), chunk.layout, chunk.rows]))
           if case .blob(let bytes) = chunk.rows { waitingBytes += bytes.count }
           guard waitingBytes > 1 << 20 else { return }
           try session.run(waiting)
@@ -157,10 +176,10 @@ extension SharedHistory: History {
       statement(
         """
         UPDATE stet.save SET note = NULL, accepted = substr(accepted, 1, 0), forgotten = 1
-        WHERE database = $1 AND number IN \(saves)
+        WHERE database = $1 AND (number IN \(saves) OR part_of = ANY($2::bigint[]))
         """, erasure.saves),
       statement(
-        "UPDATE stet.save_rows SET rows = '' WHERE database = $1 AND save IN \(saves)",
+        "UPDATE stet.save_rows SET rows = '' WHERE database = $1 AND (save IN \(saves) OR part IN \(saves))",
         erasure.saves
       ),
       statement(

@@ -29,6 +29,9 @@ package protocol History: AnyObject {
 
   /// Stores a save durably, and closes its proposal. Returns its number, which is higher than that of
   /// every save stored before. Returns nil, with nothing stored, if the proposal is closed already.
+  ///
+  /// A later part of a batched save has a record and a state of its own. Those are numbered downwards from
+  /// -1, so that the log has no gaps, and their chunks follow those of the save that they belong to.
   func append(_ save: NewSave, chunks: ((Chunk) throws -> Void) throws -> Void) throws -> Int?
   /// A save that is `saved` stays so. Returns false if its record has gone.
   func setState(_ state: SaveState, ofSave number: Int, token: Int64) throws -> Bool
@@ -77,18 +80,28 @@ package enum SaveState: String, Sendable {
   case uncertain
 }
 
+/// Only the last two give the later parts of batched saves.
 package enum SaveSelection {
   case all
   case numbers(ClosedRange<Int>)
   case listed([Int])
-  /// Every save settles these first, so a pending one is among the last: on a server, as many can be
-  /// under way as there are writers.
-  case recentlyPending
   case changing(table: String)
   case reverting(Int)
   /// It may give others too.
   case applying(patch: String)
   case ofDraft(token: Int64)
+  /// Every save settles these first, so a pending one is among the last: on a server, as many can be
+  /// under way as there are writers.
+  case recentlyPending
+  /// With nil, of every save.
+  case parts(ofSaves: [Int]?)
+
+  var hasParts: Bool {
+    switch self {
+    case .recentlyPending, .parts: true
+    default: false
+    }
+  }
 
   static let recentCount: Int = 16
 }
@@ -105,6 +118,7 @@ enum SaveColumn: Int {
   case number, token, state, time, user, note, reverts, draft, inserted, updated, deleted
   case isForgotten, accepted, unrecorded, patches
   case proposal, isAmended, proposer, isAgentsProposal
+  case partOf, batchSize, batchPause, rowsLeft
   /// The first of `StoredProvenance`'s.
   case provenance
 }
@@ -121,13 +135,16 @@ package struct NewSave {
   /// The names of `values`, which both kinds of history have as columns.
   static let columns: String = """
     token, time, note, reverts, draft, inserted, updated, deleted, accepted, unrecorded, patch, proposal, \
-    amended, place, role, marks
+    amended, \(batchColumns.joined(separator: ", ")), place, role, marks
     """
+  static let batchColumns: [String] = ["part_of", "batch_size", "batch_pause", "rows_left"]
 
   let values: [Value]
   let user: String
   let state: SaveState
   let proposal: Int?
+  /// The batched save of which it is a later part.
+  let partOf: Int?
 }
 
 package struct NewProposal {
@@ -148,6 +165,8 @@ package struct Chunk {
   let tableName: String
   let layout: Value
   let rows: Value
+  /// The number of its own record, if it is of a later part.
+  var part: Int?
 }
 
 /// What `forget` removes, by the numbers of saves and proposals.

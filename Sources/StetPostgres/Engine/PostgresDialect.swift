@@ -8,8 +8,10 @@ struct PostgresDialect: Dialect {
     Capabilities(
       convertsValuesAsItStores: true, distinguishesNamesByCase: true,
       comparesTextWithNumbers: false, suspendsForeignKeys: false, writesRowByRow: false,
-      hasExactTextFiles: true, answersOverNetwork: true)
+      hasExactTextFiles: true, answersOverNetwork: true, locksWholeDatabase: false)
   }
+
+  var reader: any StatementReader { TokenReader(.postgres) }
 
   func converting(_ value: Value, to affinity: Affinity) -> Value { affinity.converting(value) }
 
@@ -36,6 +38,12 @@ struct PostgresDialect: Dialect {
         && (needed ?? ["select", "set", "values", "from"]).contains { tokens.has($0, at: index) }
     }
     if !hasBody && (needed != nil || first == "with") { return true }
+    let ending = words.suffix(2)
+    let awaitsAction =
+      words.contains("conflict") && first != "select" && !words.contains("do")
+      && tokens.firstIndex(ofKeywords: "on", "conflict") != nil
+    if awaitsAction || ending == ["do", "update"] { return true }
+    if last == "values" && ending != ["default", "values"] { return true }
     let isOpenWord =
       (last.isReserved || ["set", "by"].contains(last)) && !Self.closingWords.contains(last)
       && !last.hasPrefix("current_")
@@ -52,15 +60,6 @@ struct PostgresDialect: Dialect {
 
   func steadying(_ sql: String, at moment: Moment) -> String? {
     ChangeableWords.postgres.steadying(SQLTokens(sql), at: moment)
-  }
-
-  func isImpliedBySandbox(_ statement: String) -> Bool {
-    guard statement.utf8.count < 4096, case let words = SQLTokens(statement).lowercasedWords else {
-      return false
-    }
-    return words == ["set", "constraints", "all", "deferred"]
-      || (["begin", "start", "commit", "end"].contains(words.first)
-        && words.dropFirst().allSatisfy(["transaction", "work"].contains))
   }
 
   func spelling(ofName name: String) -> String { name.asReadableName }

@@ -33,18 +33,35 @@ package final class PostgresEngine: Engine {
   package var isReplaced: Bool { server.isReplaced }
 
   package func begin(_ purpose: Purpose) throws -> any Transaction {
-    let current: PostgresSchema
-    do { current = try schema?.current() ?? PostgresSchema(on: server) } catch
-      where purpose == .readingForDraft && server.isLost
-    {
-      // What needs only the draft works without the server.
-      guard let schema else { throw error }
-      current = schema
-    }
-    if purpose == .writing { try server.beginWriting(current.settingsForWorkers) }
-    if purpose == .readingOneMoment { try server.beginSnapshot() }
+    let current = try open(for: purpose)
     (schema, transactionCount) = (current, transactionCount + 1)
     return PostgresTransaction(in: current, version: transactionCount)
+  }
+
+  /// Where it can, the question whether the schema has changed goes along with another.
+  private func open(for purpose: Purpose) throws -> PostgresSchema {
+    server.pendingCheck = nil
+    let known = try schema ?? PostgresSchema(on: server)
+    switch purpose {
+    case .reading: return schema == nil ? known : try known.current()
+    case .readingOnTrust:
+      server.pendingCheck = known.check
+      return known
+    case .readingForDraft:
+      // What needs only the draft works without the server.
+      do { return try known.current() } catch  where server.isLost { return known }
+    case .readingOneMoment:
+      let current = try known.current()
+      try server.beginSnapshot()
+      return current
+    case .writing:
+      let check = known.check
+      let replies = try server.beginWriting(known.settingsForWorkers, asking: check.requests)
+      do { return check.holds(replies) ? known : try known.successor() } catch {
+        server.endTransaction()
+        throw error
+      }
+    }
   }
 
   package func idle() { server.dropCompanion() }

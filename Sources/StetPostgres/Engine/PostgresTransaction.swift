@@ -117,8 +117,10 @@ final class PostgresTransaction: Transaction {
     _ expression: String, for field: Field, over rows: [Row], in table: Table,
     through view: StackView, start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
   ) throws {
-    try sql(through: view).evaluate(
-      expression, for: field, over: rows, in: table, start: start, body)
+    let scope = RowScope(rows, of: table, as: table.stored.ownName ?? table.name)
+    try evaluate(expression, for: field, in: scope, through: view, start: start) {
+      try body(rows[$0], $1)
+    }
   }
 
   func target(of statement: String, through view: StackView) throws -> String? {
@@ -139,6 +141,31 @@ final class PostgresTransaction: Transaction {
     try sql(through: view).edits(by: statement, in: table, body)
   }
 
+  func evaluate(
+    _ expression: String, for field: Field, in scope: RowScope, through view: StackView,
+    start: (Inputs) -> Void, _ body: (Int, Cell) throws -> Void
+  ) throws {
+    try sql(through: view).evaluate(expression, for: field, in: scope, start: start, body)
+  }
+
+  func query(
+    list: String, in scope: RowScope, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try sql(through: view).query(list: list, in: scope, start: start, body)
+  }
+
+  // MARK: Sharing round trips
+
+  func askAhead(for tasks: [() throws -> Void]) throws -> [any EarlyAnswers] {
+    try server.askAhead(for: tasks)
+  }
+
+  func answering(from answers: any EarlyAnswers, _ body: () throws -> Void) rethrows {
+    guard let replies = answers as? EarlyReplies else { return try body() }
+    try server.answering(from: replies, body)
+  }
+
   // MARK: Which database this is
 
   func provenance(ofWorkOn tables: [StoredTable]) -> Provenance { server.identity.provenance }
@@ -152,8 +179,7 @@ final class PostgresTransaction: Transaction {
   func lock(rowsOf draft: Draft, in catalog: Catalog) throws {
     let groups = try catalog.groups(of: draft.changes)
     try Inheritance(in: postgresSchema).requireOneName(for: groups)
-    // A small save stays within the time that it has been given at its start.
-    if draft.changeCount > 1000 {
+    if draft.changeCount > Server.rowsOfSmallSave {
       _ = try server.write([server.lettingGo(ofRows: draft.changeCount)]).get()
     }
     locks = try RowLocks(groups, in: postgresSchema)

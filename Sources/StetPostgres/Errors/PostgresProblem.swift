@@ -27,6 +27,8 @@ package enum PostgresProblem: Cause {
 
   // Values
   case unfit(field: String, type: String, text: String, cause: String?)
+  case notALabel(field: String, text: String, labels: [String])
+  case notALabelInSQL(message: String, labels: [String])
   case outOfRange(field: String, type: String, text: String)
   case tooLong(field: String, type: String, text: String)
   case wouldChange(field: String, type: String, text: String, stored: String)
@@ -35,13 +37,9 @@ package enum PostgresProblem: Cause {
 
   // Users' SQL
   case unreadable(table: String)
-  case notStageable(verb: String)
-  case malformed(wanted: String)
   case writes(message: String)
   case functionWithEffects(name: String)
   case outOfAgentsReach(name: String)
-  case partOfField(name: String)
-  case valueCount(given: Int, wanted: Int)
   case matchedTwice(row: String)
   case ungrouped(message: String)
   case hidesPendingRows(name: String, table: String)
@@ -95,6 +93,10 @@ package enum PostgresProblem: Cause {
 
     case .unfit(let field, let type, let text, let cause):
       "\(field) takes \(type), not \(text)\(cause.map { " (\($0))" } ?? ""); write it as PostgreSQL does"
+    case .notALabel(let field, let text, let labels):
+      "\(field) cannot be \(text); its values are \(ValueText.choices(labels))"
+    case .notALabelInSQL(let message, let labels):
+      "\(message); its values are \(ValueText.choices(labels))"
     case .outOfRange(let field, let type, let text):
       "\(field) cannot hold \(text): it is past the range of \(type); give a smaller number"
     case .tooLong(let field, let type, let text):
@@ -106,23 +108,17 @@ package enum PostgresProblem: Cause {
     case .blob(let field, let type): "\(field) takes \(type), not a blob; put text in double quotes"
 
     case .unreadable(let table): "this role may not read \(table); connect as one that may"
-    case .notStageable(let verb):
-      "\(verb.uppercased()) cannot be staged, as only INSERT, UPDATE and DELETE can; use psql for that"
-    case .malformed(let wanted): "the statement needs \(wanted); correct the SQL"
     case .writes(let message):
       "that would write outside the sandbox (\(message)); stage one plain statement, and leave a sequence to its field's default"
     case .functionWithEffects(let name):
       "\(name)() has effects outside the sandbox; use psql for that"
     case .outOfAgentsReach(let name):
       "\(name) is not available under --mcp, which reaches only the database's own tables; ask a person"
-    case .partOfField(let name):
-      "a part of \(name) cannot be set alone; give the whole value, as with jsonb_set() or array_replace()"
-    case .valueCount(let given, let wanted):
-      "there \(given == 1 ? "is" : "are") \(counted(given, "value")) for \(counted(wanted, "field")); correct the SQL"
+
     case .matchedTwice(let row):
       "the statement gives \(row) two different values, of which PostgreSQL would pick one by chance; narrow the join"
     case .ungrouped(let message):
-      "\(message); where a table has pending rows, GROUP BY must name each field, and not just the key"
+      "\(message); where a table has pending rows, put the table's name before each of its fields, or add them to the GROUP BY"
     case .hidesPendingRows(let name, let table):
       "\(name) would not show the pending changes to \(table); read \(table) itself, or save first"
     case .viewUnderOwnPolicy(let view, let table):

@@ -8,30 +8,33 @@ import StetValues
 extension SandboxSQL {
   /// A field that is no column, such as a rule's verdict, takes an integer.
   func evaluate(
-    _ expression: String, for field: Field, over rows: [Row], in table: Table,
-    start: (Inputs) -> Void, _ body: (Row, Cell) throws -> Void
+    _ expression: String, for field: Field, in scope: RowScope, start: (Inputs) -> Void,
+    _ body: (Int, Cell) throws -> Void
   ) throws {
+    let (table, rows) = (scope.table, scope.rows)
     let relation = try schema.relation(of: table.stored)
     // Every column of a server has a type that gives its form.
     let isColumn = field.isFormGivenByType
     var sql = try userSQL(expression)
     if isColumn { sql.target = field }
-    let (name, type) = (
-      relation.listed.ownName,
+    let type =
       isColumn ? relation.types[field.column] : ColumnType(id: TypeID.int4, name: "integer")
-    )
-    let columns = sql.columns(readOf: relation, as: name)
+    let columns = sql.columns(readOf: relation, as: scope.alias)
+    let excludedColumns = sql.columns(readOf: relation, as: "excluded")
     let results = try settling([field.column], of: relation, areColumns: isColumn) {
       try running([sql]) {
         func query(over rows: [Row]) throws -> String {
-          let source = shadows.source(rows, of: relation, columns: columns, as: name.asName)
+          let source = shadows.source(rows, of: relation, columns: columns, as: scope.alias.asName)
           let items = [type.assigning(try text(of: sql, over: relation))] + source.items.suffix(1)
-          return "SELECT \(items.commaSeparated) FROM \(source.sql)"
+          let excluded = scope.excluded.map {
+            shadows.join(of: $0.prefix(rows.count), in: relation, columns: excludedColumns)
+          }
+          return "SELECT \(items.commaSeparated) FROM \(source.sql)\(excluded ?? "")"
         }
         let isInDoubt =
           isColumn && field.restriction == nil && table.restriction == nil
           && Assignments.mayRefuse(sql.tokens.indices, of: sql.tokens, for: type)
-        let assignment = isInDoubt ? try assignments(of: sql, to: field.column, in: relation) : nil
+        let assignment = isInDoubt ? try assignments(of: sql, to: field.column, in: scope) : nil
         let request = shadows.request(try query(over: rows))
         let probe = sql.mayReadTables ? try self.probe(of: sql) { try query(over: []) } : nil
         var results = rows.map { ComputedRow(row: $0) }
@@ -56,22 +59,26 @@ extension SandboxSQL {
       }
     }
     start(inputs)
-    for (row, result) in zip(rows, results) {
-      try result.values?.withCell(at: 0) { try body(row, $0) }
+    for (position, result) in results.enumerated() {
+      try result.values?.withCell(at: 0) { try body(position, $0) }
     }
   }
 
-  private func assignments(of sql: UserSQL, to column: Int, in relation: Relation) throws
+  private func assignments(of sql: UserSQL, to column: Int, in scope: RowScope) throws
     -> Assignments
   {
-    let table = relation.listed.sql
+    let relation = try schema.relation(of: scope.table.stored)
+    let table = "\(relation.listed.sql) AS \(scope.alias.asName)"
+    let excluded = scope.excluded.map { _ in "\(relation.listed.sql) AS excluded" }
     let query = try requestWithoutSandbox {
       "SELECT (\(try text(of: sql, over: relation))\n) FROM \(table)"
+        + (excluded.map { ", " + $0 } ?? "")
     }
     return try Assignments(to: [column], of: relation, in: view.catalog, typesFrom: query) {
       [self] in
       try requestWithoutSandbox {
         "UPDATE \(table) SET \(relation.name(column)) = (\(try text(of: sql, over: relation))\n)"
+          + (excluded.map { " FROM " + $0 } ?? "")
       }
     }
   }
@@ -89,6 +96,9 @@ extension SandboxSQL {
   func edits(by typed: String, in table: Table, _ body: (RowEdit) throws -> Void) throws {
     var sql = try userSQL(typed)
     guard let statement = try WriteStatement(sql.tokens) else { throw Refusal(.schemaChanged) }
+    // The view takes these clauses off before it asks.
+    guard statement.returning == nil else { throw Refusal(.returning) }
+    guard statement.conflictClauses.isEmpty else { throw Refusal(.upsert) }
     sql.leaveOut(statement.target)
     try statement.condition.map(sql.refuseComparisonWithNull)
     let staged = try StagedStatement(statement, sql: sql, on: table, in: self)

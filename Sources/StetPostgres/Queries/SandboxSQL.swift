@@ -14,6 +14,7 @@ final class SandboxSQL {
   /// What the server has said that the SQL reads. Nil until it has been asked.
   private(set) var tablesRead: [String: Set<String>]?
   private var typesNumbers: Bool = true
+  private var groupsByWholeRows: Bool = false
   /// The SQL may be put together several times, and a pipe can be read only once.
   private var files: [String: [UInt8]] = [:]
 
@@ -22,6 +23,12 @@ final class SandboxSQL {
     self.schema = schema
     standIns = try StandIns(for: view, in: schema)
     shadows = Shadows(of: view, in: schema, standIns: standIns)
+  }
+
+  private func freshShadows() -> Shadows {
+    let shadows = Shadows(of: view, in: schema, standIns: standIns)
+    shadows.groupsByWholeRows = groupsByWholeRows
+    return shadows
   }
 
   func query(_ typed: String, start: ([Field]) throws -> Void, _ body: (Cells) throws -> Void)
@@ -36,14 +43,41 @@ final class SandboxSQL {
         let text = try text(of: isPlan ? sql.withoutMentions : sql, over: nil)
         return shadows.isEmpty ? text : "SELECT * FROM (\(text)) s"
       }
-      try server.stream(request, asInPsql: asInPsql, start: { try start(fields(of: $0)) }) {
-        row in
-        guard standIns.usedNumber != nil else { return try body(UnsafeBufferPointer(row.cells)) }
-        let values = row.cells.map { cell in
-          standIns.number(behind: cell).map { Value(UnsavedName.of($0)) } ?? Value(cell)
-        }
-        try Record(values).withCells { try $0.withUnsafeBufferPointer(body) }
+      try deliver(request, asInPsql: asInPsql, start: start, body)
+    }
+  }
+
+  func query(
+    list typed: String, in scope: RowScope, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    let sql = try userSQL(typed)
+    let relation = try schema.relation(of: scope.table.stored)
+    let stars = sql.tokens.items(in: sql.tokens.indices).filter {
+      sql.tokens.has("*", at: $0.lowerBound)
+    }
+    try running([sql]) {
+      let request = try unmistakableRequest(isChecked: true, asInPsql: true) {
+        let source = shadows.source(of: scope, in: relation)
+        var replacements = try replacements(for: sql, over: relation)
+        for star in stars { replacements[star.lowerBound] = scope.alias.asName + ".*" }
+        let list = sql.tokens.text(sql.tokens.indices, replacing: replacements)
+        return "SELECT \(list) FROM \(source.sql) ORDER BY \(source.items.suffix(1).joined())"
       }
+      try deliver(request, asInPsql: true, start: start, body)
+    }
+  }
+
+  private func deliver(
+    _ request: Request, asInPsql: Bool, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try server.stream(request, asInPsql: asInPsql, start: { try start(fields(of: $0)) }) { row in
+      guard standIns.usedNumber != nil else { return try body(UnsafeBufferPointer(row.cells)) }
+      let values = row.cells.map { cell in
+        standIns.number(behind: cell).map { Value(UnsavedName.of($0)) } ?? Value(cell)
+      }
+      try Record(values).withCells { try $0.withUnsafeBufferPointer(body) }
     }
   }
 
@@ -63,7 +97,7 @@ final class SandboxSQL {
     -> Request
   {
     func request() throws -> Request {
-      shadows = Shadows(of: view, in: schema, standIns: standIns)
+      shadows = freshShadows()
       let sql = try query()
       return shadows.request(sql)
     }
@@ -149,13 +183,15 @@ final class SandboxSQL {
       in: view, over: relation, shadows.bindings, standIns: standIns, typesNumbers: typesNumbers,
       storing: stored, readFile: readFile)
     let shadowed = try shadows.replacements(for: sql.mentions, in: sql.tokens)
-    return spellings.merging(shadowed) { _, shadow in shadow }
+    // The row at hand has an alias, which a name with a schema would not find.
+    let unqualified = relation.map { sql.tokens.withoutSchema(beforeColumnsOf: $0.listed) } ?? [:]
+    return spellings.merging(unqualified) { _, bare in bare }.merging(shadowed) { _, new in new }
   }
 
   /// Runs `body` with fresh shadows, and words the server's errors. A parameter's digits are a number,
   /// and where that does not fit, whatever stands beside them.
   func running<Result>(_ pieces: [UserSQL], _ body: () throws -> Result) throws -> Result {
-    shadows = Shadows(of: view, in: schema, standIns: standIns)
+    shadows = freshShadows()
     do { return try body() } catch let error as DatabaseError {
       if error.isAboutOperandTypes && typesNumbers && pieces.contains(where: \.hasNumerals) {
         typesNumbers = false
@@ -164,7 +200,15 @@ final class SandboxSQL {
       if error.isAboutWriting { throw Refusal(.writes(message: error.message)) }
       if error.isAboutGrouping && error.message.holds("\"stet ") { throw Refusal(.aggregate) }
       if error.isAboutGrouping && !shadows.isEmpty {
-        throw Refusal(.ungrouped(message: error.message))
+        guard !groupsByWholeRows else { throw Refusal(.ungrouped(message: error.message)) }
+        groupsByWholeRows = true
+        return try running(pieces, body)
+      }
+      if error.sqlState == "22P02",
+        case let labels = try Enums.labels(ofTypeNamedIn: error.message, on: server),
+        !labels.isEmpty
+      {
+        throw Refusal(.notALabelInSQL(message: error.message, labels: labels))
       }
       throw error.isAboutValues ? Refusal(.badSQL(cause: error.message)) : error
     }

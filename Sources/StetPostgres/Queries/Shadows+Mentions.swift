@@ -13,23 +13,26 @@ extension Shadows {
   func replacements(for mentions: [TableMention], in tokens: SQLTokens) throws -> [Int: String] {
     guard !view.stack.tables.isEmpty else { return [:] }
     var replacements: [Int: String] = [:]
+    var shadowed: [(TableMention, Relation)] = []
     for mention in mentions {
       guard let listed = schema.listing[mention] else { continue }
       let relation = try schema.relation(listed)
       let omitsInheritors = mention.isOnly && !relation.inheritors.isEmpty
       let keepsName = mention.schema == nil && !omitsInheritors
       let verdict = try shadow(relation, isOnly: mention.isOnly, keepsName: keepsName)
-      guard case .shadowed(let name) = verdict, !keepsName else { continue }
+      guard case .shadowed(let name) = verdict else { continue }
+      shadowed.append((mention, relation))
+      replacements.merge(tokens.withoutSchema(beforeColumnsOf: listed)) { _, bare in bare }
+      guard !keepsName else { continue }
 
       let start = mention.span.lowerBound
       // `TABLE item` takes no alias.
       let needsAlias = !tokens.hasAlias(after: mention) && !tokens.has("table", at: start - 1)
       for index in mention.span { replacements[index] = "" }
       replacements[start] = needsAlias ? "\(name) AS \(mention.name.asName)" : name
-      for index in tokens.indices where tokens.qualifiesColumn(of: listed, at: index) {
-        replacements[index] = ""
-        replacements[index + 1] = ""
-      }
+    }
+    for (mention, relation) in groupsByWholeRows ? shadowed : [] {
+      KeyGrouping(of: mention, relation, in: tokens)?.addOtherColumns(to: &replacements)
     }
     return replacements
   }
@@ -107,9 +110,16 @@ extension Shadows {
 }
 
 extension SQLTokens {
-  /// Whether `schema.table.column` starts here.
-  fileprivate func qualifiesColumn(of listed: Listed, at index: Int) -> Bool {
-    has(".", at: index + 1) && has(".", at: index + 3)
+  /// The replacements that make `table.column` of each `schema.table.column`.
+  func withoutSchema(beforeColumnsOf listed: Listed) -> [Int: String] {
+    var replacements: [Int: String] = [:]
+    for index in indices
+    where has(".", at: index + 1) && has(".", at: index + 3) && !has(".", at: index - 1)
       && identifier(at: index) == listed.schema && identifier(at: index + 2) == listed.ownName
+    {
+      replacements[index] = ""
+      replacements[index + 1] = ""
+    }
+    return replacements
   }
 }

@@ -40,6 +40,23 @@ extension Shadows {
     return source(naming: columns, of: relation, in: numbered, pending: rows, as: alias)
   }
 
+  /// The same under the names of some fields.
+  func source(of scope: RowScope, in relation: Relation) -> Source {
+    let columns = Set(scope.fields.map(\.column)).sorted()
+    let numbered = "(\(subquery(of: scope.rows, in: relation, columns: columns)))"
+    return source(
+      naming: scope.fields.map(\.column), of: relation, in: numbered, pending: scope.rows,
+      as: scope.alias.asName, names: scope.fields.map(\.name.asName))
+  }
+
+  /// What follows such a source to give each of its rows the record in the same place as `excluded`.
+  func join(of records: ArraySlice<Record>, in relation: Relation, columns: [Int]) -> String {
+    let rows = RowSource(columns, of: relation, isNamed: true)
+      .sql(records, bindings, standIn: standIns.value)
+    return
+      " JOIN (\(rows)) AS excluded ON excluded.\(RowSource.place) = \(Self.numberedRow).\(RowSource.place)"
+  }
+
   /// Gives numbered columns their own names, under the alias that users' SQL knows:
   ///
   ///     "stet rows 0" AS "stet row" CROSS JOIN LATERAL (SELECT "stet row"."stet 0" AS "id") AS "item"
@@ -47,10 +64,10 @@ extension Shadows {
   /// The place stays out of the alias, so that `to_jsonb(item)` does not show it.
   private func source(
     naming columns: [Int], of relation: Relation, in numbered: String, pending: [Row],
-    as alias: String
+    as alias: String, names: [String]? = nil
   ) -> Source {
     func item(_ column: Int) -> String { "\(Self.numberedRow).\(RowSource.name(column))" }
-    let named = columns.map { column in "\(item(column)) AS \(relation.name(column))" }
+    let named = zip(columns, names ?? columns.map(relation.name)).map { "\(item($0)) AS \($1)" }
     let items = relation.table.columns.indices.map { columns.contains($0) ? item($0) : "NULL" }
     let lateral = "CROSS JOIN LATERAL (SELECT \(named.commaSeparated)) AS \(alias)"
     return Source(

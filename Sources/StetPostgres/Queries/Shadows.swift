@@ -40,6 +40,8 @@ final class Shadows {
   let schema: PostgresSchema
   let standIns: StandIns
   var verdicts: [Naming: Verdict] = [:]
+  /// Set for a second try at SQL that groups by a shadowed table's key.
+  var groupsByWholeRows: Bool = false
   private var definitions: [String] = []
   private var mergedByNaming: [Naming: Merged] = [:]
   private lazy var heldRows: [RowChange] = view.stack.heldRows

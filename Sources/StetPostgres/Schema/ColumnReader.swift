@@ -11,7 +11,8 @@ struct ColumnReader {
   let server: Server
   private var table: StoredTable { relation.table }
 
-  /// From version 18 a NOT NULL can be NOT VALID, and rows may then break it.
+  /// From version 18 a NOT NULL can be NOT VALID, and rows may then break it. Given a table, `pg_get_expr`
+  /// first goes through all its columns, so it gets none for a default, which can name none.
   static func sql(for id: String, on server: Server) -> String {
     let isValid = """
       AND NOT EXISTS (SELECT FROM pg_constraint
@@ -20,8 +21,9 @@ struct ColumnReader {
     return """
       SELECT attnum, attname, format_type(atttypid, atttypmod), attnotnull \(server.majorVersion >= 18 ? isValid : ""), attidentity, attgenerated,
         has_column_privilege(attrelid, attnum, 'SELECT'), atttypid, atttypmod, format_type(atttypid, -1), attcollation,
-        (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum),
-        CASE WHEN attidentity <> '' OR atthasdef THEN (
+        (SELECT pg_get_expr(adbin, CASE attgenerated WHEN '' THEN 0 ELSE adrelid END) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum),
+        CASE WHEN attidentity <> '' OR atthasdef AND attnum = ANY(ARRAY(
+          SELECT refobjsubid FROM pg_depend WHERE refclassid = 1259 AND refobjid = \(id) AND classid = 1259)) THEN (
           SELECT s FROM pg_get_serial_sequence(attrelid::regclass::text, attname) s WHERE has_sequence_privilege(s, 'USAGE')) END
       FROM pg_attribute WHERE attrelid = \(id) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
       """

@@ -14,7 +14,7 @@ struct KeyReader {
   static func indexSQL(for id: String) -> String {
     """
     SELECT indexrelid, indisprimary, indisunique, indimmediate, indkey, indnkeyatts, pg_get_expr(indpred, indrelid),
-      indisexclusion, indcollation FROM pg_index WHERE indrelid = \(id) AND indisvalid ORDER BY NOT indisprimary, indexrelid
+      indisexclusion, indcollation, indexrelid::regclass AS name FROM pg_index WHERE indrelid = \(id) AND indisvalid ORDER BY NOT indisprimary, indexrelid
     """
   }
 
@@ -60,6 +60,8 @@ struct KeyReader {
       table.uniqueKeys.append(pattern)
       relation.termTypes[ObjectIdentifier(pattern)] = types
       pattern.isDeferrable = !line.isTrue(3)
+      let name = SQLTokens(line[9])
+      pattern.name = name.name(at: name.count - 1)
     }
     chooseKey()
   }

@@ -38,6 +38,7 @@ struct Listing {
   private(set) var stamp: Int = 0
   private var byID: [Int: Int] = [:]
   private var byName: [String: Int] = [:]
+  private var byOwnName: [String: [Int]] = [:]
 
   /// All that the server itself brings has a lower OID.
   static let firstUserID: Int = 16384
@@ -73,6 +74,7 @@ struct Listing {
         isVisible: line.isTrue(4), mayHaveTriggers: line.isTrue(6), mayHaveRules: line.isTrue(7),
         mayHaveInheritors: line.isTrue(8) && line[3] == "r", isOfExtension: line.isTrue(10))
       byID[listed.id] = all.count
+      byOwnName[listed.ownName, default: []].append(all.count)
       for name in listed.isVisible ? [listed.ownName, listed.fullName] : [listed.fullName]
       where name == listed.fullName || byName[name] == nil {
         byName[name] = all.count
@@ -94,8 +96,8 @@ struct Listing {
 
   /// With no schema, the one that the search path finds.
   subscript(schema schema: String?, name name: String) -> Listed? {
-    all.first { listed in
-      listed.ownName == name && (schema.map { $0 == listed.schema } ?? listed.isVisible)
+    byOwnName[name]?.map { all[$0] }.first { listed in
+      schema.map { $0 == listed.schema } ?? listed.isVisible
     }
   }
 }

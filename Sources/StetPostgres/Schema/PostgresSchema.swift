@@ -20,12 +20,14 @@ final class PostgresSchema: Schema {
   private var children: [TableID: [String]] = [:]
   private var hiddenChildren: [TableID: [String]] = [:]
 
+  private static let tablesInOneTrip: Int = 200
+
   init(on server: Server, memory: Memory = Memory()) throws {
     (self.server, self.memory, listing) = (server, memory, try Listing(on: server))
   }
 
-  /// This one, or its successor if anything that has been read of it has changed.
-  func current() throws -> PostgresSchema {
+  /// Finds out whether anything that has been read of it has changed.
+  var check: Server.SchemaCheck {
     let ids = relations.keys.map(String.init).commaSeparated
     let stamps = Request(
       "SELECT id, \(RelationReader.versions(of: "id")) FROM unnest('{\(ids)}'::oid[]) id")
@@ -35,21 +37,31 @@ final class PostgresSchema: Schema {
       SELECT t.oid, \(ColumnReader.domainStamp) FROM pg_type t \
       WHERE t.oid = ANY('{\(domains.map { String($0.key) }.commaSeparated)}')
       """)
-    let replies = try server.read(
+    let requests =
       [Listing.stampRequest] + (relations.isEmpty ? [] : [stamps])
-        + (domains.isEmpty ? [] : [domainStamps]))
-    let present = Dictionary(replies.dropFirst(2).flatMap(\.lines).map { ($0.number(0), $0[1]) }) {
-      first, _ in first
-    }
-    let isSame =
-      replies.dropFirst().prefix(1).flatMap(\.lines).allSatisfy {
-        relations[$0.number(0)]?.stamp == RelationReader.stamp(of: $0[1])
+      + (domains.isEmpty ? [] : [domainStamps])
+    return Server.SchemaCheck(requests: requests) { [relations, stamp = listing.stamp] replies in
+      let lines = replies.map(\.lines)
+      let present = Dictionary(lines.dropFirst(2).joined().map { ($0.number(0), $0[1]) }) {
+        first, _ in first
       }
-      && domains.allSatisfy { present[$0.key] == $0.value }
-    guard !isSame || replies[0].lines.first?.number(0) != listing.stamp else { return self }
+      return lines.first?.first?.number(0) == stamp
+        && lines.dropFirst().prefix(1).joined().allSatisfy {
+          relations[$0.number(0)]?.stamp == RelationReader.stamp(of: $0[1])
+        } && domains.allSatisfy { present[$0.key] == $0.value }
+    }
+  }
+
+  /// This one, or its successor if anything that has been read of it has changed.
+  func current() throws -> PostgresSchema {
+    let check = check
+    return try check.holds(server.read(check.requests)) ? self : successor()
+  }
+
+  func successor() throws -> PostgresSchema {
     let next = try PostgresSchema(on: server, memory: memory)
     // Drafts must be able to tell from the entries alone whether their tables are the same.
-    for known in relations.values { _ = try next.table(named: known.listed.fullName) }
+    try next.readAhead(tablesNamed: relations.values.map(\.listed.fullName))
     return next
   }
 
@@ -80,20 +92,38 @@ final class PostgresSchema: Schema {
   }
 
   func relation(_ listed: Listed) throws -> Relation {
-    if let known = relations[listed.id] { return known }
-    let id = memory.ids[listed.fullName] ?? TableID(memory.ids.count)
-    memory.ids[listed.fullName] = id
-    let reader = RelationReader(
-      listed: listed, listing: listing, equalities: equalities, server: server)
-    let relation = try reader.read(as: id)
-    // One row must not be in a draft under two names.
-    if let root = try keyedRoot(of: listed) {
-      relation.table.restriction = .partition(of: root.name)
-    }
-    (relations[listed.id], memory.relations[ObjectIdentifier(relation.table)]) = (
-      relation, relation
-    )
+    if relations[listed.id] == nil { try read([listed]) }
+    guard let relation = relations[listed.id] else { throw Refusal(.schemaChanged) }
     return relation
+  }
+
+  func readAhead(tablesNamed names: [String]) throws {
+    try read(names.compactMap { listing[name: $0] })
+  }
+
+  private func read(_ wanted: [Listed]) throws {
+    var seen: Set<Int> = []
+    // A partition needs its root.
+    let unread = (wanted.compactMap { $0.root.flatMap { listing[id: $0] } } + wanted).filter {
+      relations[$0.id] == nil && seen.insert($0.id).inserted
+    }
+    for start in stride(from: 0, to: unread.count, by: Self.tablesInOneTrip) {
+      let readers = unread[start...].prefix(Self.tablesInOneTrip).map { listed in
+        let id = memory.ids[listed.fullName] ?? TableID(memory.ids.count)
+        memory.ids[listed.fullName] = id
+        let reader = RelationReader(
+          listed: listed, listing: listing, equalities: equalities, server: server)
+        return { try reader.read(as: id) }
+      }
+      for relation in try server.sharingRoundTrips(readers) {
+        // One row must not be in a draft under two names.
+        if let root = try keyedRoot(of: relation.listed) {
+          relation.table.restriction = .partition(of: root.name)
+        }
+        relations[relation.listed.id] = relation
+        memory.relations[ObjectIdentifier(relation.table)] = relation
+      }
+    }
   }
 
   func relation(of table: StoredTable) throws -> Relation {

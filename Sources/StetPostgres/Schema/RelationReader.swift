@@ -11,6 +11,8 @@ struct RelationReader {
   let equalities: KeyEqualities
   let server: Server
 
+  private static let pagesOfSmallTable: Int = 256
+
   private static let readsAsOwner: String = """
     relowner <> quote_ident(current_user)::regrole
     AND NOT coalesce(reloptions && '{security_invoker=true,security_invoker=on,security_invoker=1}', false)
@@ -45,7 +47,7 @@ struct RelationReader {
       SELECT \(Self.versions(of: own, hasRules: listed.mayHaveRules, hasTriggers: listed.mayHaveTriggers)), has_any_column_privilege(\(own), 'UPDATE'), row_security_active(\(own)),
         \(listed.kind == .view ? "pg_get_viewdef(\(own))" : "NULL"),
         \(listed.mayHaveRules ? "ARRAY(SELECT DISTINCT ev_type FROM pg_rewrite WHERE ev_class = \(own))" : "NULL"),
-        relrowsecurity, \(listed.kind == .view ? Self.readsAsOwner : "NULL")
+        relrowsecurity, \(listed.kind == .view ? Self.readsAsOwner : "NULL"), relpages, reloptions
       FROM pg_class WHERE oid = \(own)
       """
     let distribution = """
@@ -99,7 +101,13 @@ struct RelationReader {
       triggers.readRules(for: line[4])
       relation.hasPolicies = line.isTrue(5)
       relation.readsAsOwner = line.isTrue(6)
+      table.seemsSmall = line.number(7) < Self.pagesOfSmallTable && !listed.isPartitioned
+      let hasOwnRules =
+        line[8].holds("check_option") || table.hasTriggers
+        || table.columns.contains { $0.defaultExpression != nil }
+      table.plainViewQuery = hasOwnRules ? nil : relation.viewDefinition
     }
+    table.sharesRowsWithOthers = !relation.inheritors.isEmpty || listed.root != nil
     relation.isDistributed = !lines[6].isEmpty
     relation.shardColumn = table.columns.firstIndex { $0.name == lines[6].first?.texts[0] }
     table.restriction =

@@ -50,6 +50,7 @@ struct TriggerReader {
       trigger.isConditional = body.isConditional || line.isTrue(7)
       if line.isTrue(5) { trigger.oldColumns = allColumnNames }
       if kind.contains([.forEachRow, .before]) {
+        trigger.isBefore = true
         trigger.assignedColumns = ColumnSet(
           table.columns.indices.filter { body.assignedNames.contains(table.columns[$0].name) })
       }

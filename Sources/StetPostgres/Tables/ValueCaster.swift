@@ -89,6 +89,9 @@ struct ValueCaster {
       }
     }
     guard let (place, error) = failures.first else { return values }
+    if case let labels = try Enums.labels(of: type, on: server), !labels.isEmpty {
+      throw refusal(place, .notALabel(field: field, text: excerpt(typed[place]), labels: labels))
+    }
     // The server's words for bad syntax only repeat the value, which may be long.
     let cause = error.message.utf8.count > 200 || error.sqlState == "22P02" ? nil : error.message
     throw refusal(

@@ -41,8 +41,8 @@ enum TypeID {
 }
 
 /// One statement, and the values that are bound to it.
-struct Request {
-  struct Argument {
+struct Request: Hashable {
+  struct Argument: Hashable {
     let type: UInt32
     /// Nil for NULL. Text ends in a zero.
     let bytes: [UInt8]?

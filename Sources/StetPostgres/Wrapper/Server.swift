@@ -11,6 +11,15 @@ final class Server {
     let cause: String
   }
 
+  struct SchemaCheck {
+    let requests: [Request]
+    let holds: ([Reply]) -> Bool
+  }
+
+  /// It goes along with the next read.
+  var pendingCheck: SchemaCheck?
+  /// While it is set, reads are answered from it.
+  var earlyAnswers: EarlyReplies?
   private(set) var identity: ServerIdentity
   private(set) var isReplaced: Bool = false
   private(set) var isWriting: Bool = false
@@ -94,25 +103,47 @@ final class Server {
     _ requests: [Request], isStreamed: Bool = false, onRows: (Reply) throws -> Void = { _ in }
   ) throws -> [Reply] {
     try Interruption.check()
-    guard !isWriting && !holdsSnapshot else {
+    if let replies = try earlyAnswers?.replies(to: requests) {
+      if isStreamed, let last = replies.last { try onRows(last) }
+      return replies
+    }
+    guard let check = pendingCheck.take() else {
+      return try answer(to: requests, isStreamed: isStreamed, onRows: onRows).get()
+    }
+    // Streamed rows would be handed over before the verdict.
+    let replies = try read(check.requests + (isStreamed ? [] : requests))
+    guard check.holds(Array(replies.prefix(check.requests.count))) else {
+      throw Refusal(.schemaChanged)
+    }
+    return try isStreamed
+      ? read(requests, isStreamed: true, onRows: onRows) : Array(replies.suffix(requests.count))
+  }
+
+  /// The replies as far as they go.
+  func answer(
+    to requests: [Request], isStreamed: Bool = false, onRows: (Reply) throws -> Void = { _ in }
+  ) throws -> Connection.Answer {
+    var answer = Connection.Answer()
+    if isWriting || holdsSnapshot {
       let opening = [Request("SAVEPOINT reading"), Request("SET TRANSACTION READ ONLY")]
       let closing = [Request("ROLLBACK TO reading"), Request("RELEASE reading")]
-      return Array(
-        try connection.exchange(
-          opening + requests, then: closing, isStreamed: isStreamed, onRows: onRows
-        ).get().dropFirst(2))
-    }
-    var hasDelivered = false
-    return try reconnecting(unless: hasDelivered) {
-      let answer = connection.exchange(
-        readOpening + requests, then: [Request("ROLLBACK")], isStreamed: isStreamed
-      ) {
-        hasDelivered = true
-        try onRows($0)
+      answer = connection.exchange(
+        opening + requests, then: closing, isStreamed: isStreamed, onRows: onRows)
+    } else {
+      var hasDelivered = false
+      try reconnecting(unless: hasDelivered) {
+        answer = connection.exchange(
+          readOpening + requests, then: [Request("ROLLBACK")], isStreamed: isStreamed
+        ) {
+          hasDelivered = true
+          try onRows($0)
+        }
+        if connection.isInTransaction { connection.abandon() }
+        if connection.isLost { _ = try answer.get() }
       }
-      if connection.isInTransaction { connection.abandon() }
-      return Array(try answer.get().dropFirst(2))
     }
+    answer.replies = Array(answer.replies.dropFirst(2))
+    return answer
   }
 
   /// Hands `body` each row as it arrives, and `start` the reply that tells the columns. A query
@@ -155,7 +186,7 @@ final class Server {
   /// The same for a query of stet's own that may give very many rows, which COPY delivers for less.
   /// `body` must ask the server nothing.
   func copy(_ query: String, types: [UInt32], _ body: (RowReader) throws -> Void) throws {
-    guard !isWriting && !holdsSnapshot else {
+    guard !isWriting && !holdsSnapshot && pendingCheck == nil && earlyAnswers == nil else {
       try stream(Request(query), body)
       return
     }
@@ -239,8 +270,9 @@ final class Server {
 
   // MARK: Writing
 
-  /// `more` are further settings.
-  func beginWriting(_ more: [Request]) throws {
+  /// `more` are further settings. Returns the replies to `queries`.
+  @discardableResult
+  func beginWriting(_ more: [Request], asking queries: [Request] = []) throws -> [Reply] {
     // "Saved" must survive a power cut, and no constraint is judged sooner than it has to be.
     let durable =
       "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'"
@@ -248,13 +280,18 @@ final class Server {
       [
         Request("BEGIN ISOLATION LEVEL READ COMMITTED"), settings.opening, Request(durable),
         Request("SET CONSTRAINTS ALL DEFERRED"), lettingGo(ofRows: 0),
-      ] + more
+      ] + more + queries
     isWriting = true
-    do { _ = try reconnecting { try connection.exchange(opening).get() } } catch {
+    do {
+      return try reconnecting { try connection.exchange(opening).get() }.suffix(queries.count)
+    } catch {
       endTransaction()
       throw error
     }
   }
+
+  /// A save of so many stays within the time that it has been given at its start.
+  static let rowsOfSmallSave: Int = 1000
 
   /// Between two statements of a save, stet may wait for a second connection and for the history's lock,
   /// and work on its rows. Any longer silence means that it has gone.
@@ -276,6 +313,7 @@ final class Server {
   /// Rolls back what has not been committed.
   func endTransaction() {
     if isWriting || holdsSnapshot { rollBack() }
+    pendingCheck = nil
     isWriting = false
     holdsSnapshot = false
   }

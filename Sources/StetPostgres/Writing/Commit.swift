@@ -15,6 +15,10 @@ struct Commit {
   let schema: PostgresSchema
   private var server: Server { schema.server }
 
+  static let receiptRequest: Request = Request("SELECT pg_current_xact_id()")
+
+  static func receipt(in reply: Reply) -> Int64? { reply.lines.first.flatMap { Int64($0[0]) } }
+
   func run() throws -> [Warning] {
     guard !server.isLost else { throw DatabaseError(.lost) }
     let answer = Interruption.deferring { server.write(lastRequests + [Request("COMMIT")]) }

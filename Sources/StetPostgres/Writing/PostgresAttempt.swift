@@ -115,6 +115,10 @@ final class PostgresAttempt: Attempt {
   func finish() throws {
     guard hasUnfinishedWrites else { return try queue.flush() }
     try queue.add(RequestQueue.Item(request: Request("SET CONSTRAINTS ALL IMMEDIATE")))
+    try queue.add(
+      RequestQueue.Item(request: Commit.receiptRequest) { [queue] reply in
+        queue.receipt = Commit.receipt(in: reply)
+      })
     try queue.flush()
     queue.open(with: Request("SET CONSTRAINTS ALL DEFERRED"))
     hasUnfinishedWrites = false

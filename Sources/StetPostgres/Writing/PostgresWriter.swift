@@ -8,6 +8,7 @@ final class PostgresWriter: Writer {
   private let catalog: Catalog
   /// Whether an attempt has finished, and so has made all constraints immediate.
   private var hasFinishedAttempt: Bool = false
+  private var receipt: Int64?
   /// What no rollback would take back, and so must wait until the save is sure to be made.
   private(set) var beforeCommit: [Request] = []
   private var server: Server { schema.server }
@@ -69,6 +70,7 @@ final class PostgresWriter: Writer {
     do {
       let result = try body(PostgresAttempt(of: workload, through: queue, in: schema, of: catalog))
       hasFinishedAttempt = true
+      receipt = queue.receipt
       return result
     } catch let rejection as Rejection where workload.isTentative && queue.hasSent {
       _ = try server.write([Request("ROLLBACK TO attempt")]).get()
@@ -85,10 +87,11 @@ final class PostgresWriter: Writer {
       }
     }
     let count = written.all.reduce(0) { $0 + $1.changes.count }
-    let reply = try server.write([
-      Request("SELECT pg_current_xact_id()"), server.lettingGo(ofRows: count),
-    ]).get()[0]
-    written.receipt = reply.lines.first.flatMap { Int64($0[0]) }
+    if receipt == nil || count > Server.rowsOfSmallSave {
+      let requests = [Commit.receiptRequest, server.lettingGo(ofRows: count)]
+      receipt = Commit.receipt(in: try server.write(requests).get()[0])
+    }
+    written.receipt = receipt
   }
 }
 

@@ -11,6 +11,8 @@ final class RequestQueue {
   }
 
   private(set) var hasSent: Bool = false
+  /// The id of the transaction, once the attempt has finished.
+  var receipt: Int64?
   private let server: Server
   private var settings: Settings { server.settings }
   private var opening: [Request] = []

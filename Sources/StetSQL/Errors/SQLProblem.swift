@@ -1,4 +1,5 @@
 import StetDrafts
+import StetValues
 
 /// What can be wrong with SQL that a user typed, on any engine.
 package enum SQLProblem: Cause {
@@ -18,6 +19,10 @@ package enum SQLProblem: Cause {
   case returning
   case upsert
   case transactionControl
+  case otherStatement(verb: String)
+  case malformed(wanted: String)
+  case partOfField(name: String)
+  case valueCount(given: Int, wanted: Int)
 
   package var description: String {
     switch self {
@@ -43,8 +48,16 @@ package enum SQLProblem: Cause {
         + (nearest.map { "did you mean \($0)?" } ?? "for text, write \(literal)")
     case .bareDate(let text, let padded):
       "\(text) is a subtraction in SQL; for the date, write '\(padded)'"
-    case .returning: "a staged statement returns no rows; leave that out, and see diff"
-    case .upsert: "ON CONFLICT cannot be staged; use UPDATE and then INSERT, or import"
+    case .returning: "RETURNING cannot be staged in this statement; leave it out, and see diff"
+    case .upsert:
+      "this form of ON CONFLICT cannot be staged; use UPDATE and then INSERT, or import"
+    case .otherStatement(let verb):
+      "\(verb.uppercased()) cannot be staged, as only INSERT, UPDATE and DELETE can; use psql for that"
+    case .malformed(let wanted): "the statement needs \(wanted); correct the SQL"
+    case .partOfField(let name):
+      "a part of \(name) cannot be set alone; give the whole value, as with jsonb_set() or array_replace()"
+    case .valueCount(let given, let wanted):
+      "there \(given == 1 ? "is" : "are") \(counted(given, "value")) for \(counted(wanted, "field")); correct the SQL"
     case .transactionControl: "sandboxes stand in for transactions; use edit, done and cancel"
     }
   }

@@ -5,6 +5,8 @@ import StetValues
 
 /// Where statements end, for text that comes line by line.
 extension SQLiteDialect {
+  var reader: any StatementReader { TokenReader(.sqlite) }
+
   func pieces(of line: [UInt8], leftOpen: inout [UInt8]) -> [StatementPiece] {
     Lexicon.sqlite.pieces(of: line, leftOpen: &leftOpen)
   }
@@ -36,19 +38,4 @@ extension SQLiteDialect {
     ChangeableWords.sqlite.steadying(SQLTokens(sql), at: moment)
   }
 
-  func isImpliedBySandbox(_ statement: String) -> Bool {
-    guard statement.utf8.count < 4096 else { return false }
-    let words = SQLTokens(statement).lowercasedWords
-    if words.dropLast() == ["pragma", "foreign_keys", "="] {
-      return ["on", "1", "true", "yes"].contains(words[3])
-    }
-    // As `diff sql` prints them around rows that need each other.
-    if words.starts(with: ["pragma", "defer_foreign_keys", "="]) { return words.count == 4 }
-    if ["savepoint", "release"].contains(words.first) {
-      return words.dropFirst() == [SQLiteSpeller.savepoint]
-    }
-    let modifiers = ["deferred", "immediate", "exclusive", "transaction"]
-    return ["begin", "commit", "end"].contains(words.first)
-      && words.dropFirst().allSatisfy(modifiers.contains)
-  }
 }

@@ -8,7 +8,7 @@ struct SQLiteDialect: Dialect {
     Capabilities(
       convertsValuesAsItStores: false, distinguishesNamesByCase: false,
       comparesTextWithNumbers: true, suspendsForeignKeys: true, writesRowByRow: true,
-      hasExactTextFiles: false, answersOverNetwork: false)
+      hasExactTextFiles: false, answersOverNetwork: false, locksWholeDatabase: true)
   }
 
   func converting(_ value: Value, to affinity: Affinity) throws -> Value {

@@ -152,6 +152,28 @@ final class SQLiteTransaction: Transaction {
     try running(through: view) { try $0.edits(by: statement, in: table, body) }
   }
 
+  func evaluate(
+    _ expression: String, for field: Field, in scope: RowScope, through view: StackView,
+    start: (Inputs) -> Void, _ body: (Int, Cell) throws -> Void
+  ) throws {
+    try running(through: view) {
+      try $0.evaluate(expression, for: field, in: scope, start: start, body)
+    }
+  }
+
+  func query(
+    list: String, in scope: RowScope, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try running(through: view) { try $0.query(list: list, in: scope, start: start, body) }
+  }
+
+  // MARK: Sharing round trips, of which a file has none
+
+  func askAhead(for tasks: [() throws -> Void]) -> [any EarlyAnswers] { [] }
+
+  func answering(from answers: any EarlyAnswers, _ body: () throws -> Void) rethrows { try body() }
+
   // MARK: Which database this is
 
   func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance {

@@ -12,6 +12,7 @@ final class Overlays {
   private(set) var runsSQLWithCollate: Bool = false
   private var overlays: [ObjectIdentifier: Overlay] = [:]
   private var batches: [ObjectIdentifier: (table: Table, batch: RowBatch)] = [:]
+  private var scopeTables: [[String]: Table] = [:]
   var connection: Connection { tables.connection }
 
   init(of view: StackView, with tables: OpenTables) {
@@ -32,6 +33,27 @@ final class Overlays {
     let batch = RowBatch(VirtualColumns(table, on: connection), on: connection)
     batches[ObjectIdentifier(table)] = (table, batch)
     return batch
+  }
+
+  /// A table of just these fields, under the scope's alias. It is kept, since its batch is a module of SQLite's.
+  func table(of fields: [Field], in scope: RowScope) -> Table {
+    let own = scope.table.stored
+    let signature =
+      [own.name, scope.alias, "\(scope.excluded != nil)"]
+      + fields.map { "\($0.column) \($0.name) \($0.form)" }
+    if let known = scopeTables[signature] { return known }
+    var stored = own
+    if scope.excluded != nil {
+      stored = StoredTable(
+        TableEntry(name: own.name, kind: own.kind, definition: own.definition), id: own.id)
+      stored.columns = own.columns + own.columns
+      stored.generated = own.generated
+      stored.rowidColumn = own.rowidColumn
+      stored.hasHiddenRowid = own.hasHiddenRowid
+    }
+    let table = Table(name: scope.alias, fields: fields, stored: stored)
+    scopeTables[signature] = table
+    return table
   }
 
   /// Whether SQL must read a table through its overlay, and not straight from the file.

@@ -48,7 +48,12 @@ extension SandboxSQL {
     try running([sql], over: nil) {
       // A column without a name is headed by its SQL, which must be the one that was typed.
       var statement = try Statement(sql.text, on: connection)
-      let fields = try (0..<statement.columnCount).map { try field(for: $0, of: statement) }
+      let fields = try (0..<statement.columnCount).map { position in
+        let source = try statement.origin(ofColumn: position).flatMap {
+          try catalog.table(named: $0.table)?.field(named: $0.column)
+        }
+        return try field(for: position, of: statement, from: source)
+      }
       // SQLite tells the origin of just one part of a compound query.
       let isCompound = sql.words.contains { $0.lowercased() == "union" }
       let areStored = fields.indices.map { !isCompound && statement.origin(ofColumn: $0) != nil }
@@ -57,17 +62,20 @@ extension SandboxSQL {
       }
       try start(fields)
       try statement.binding(view.parameters).forEachRow { row in
-        guard connection.standIns.usedNumber != nil else { return try row.withCells(body) }
-        let values = try zip(row.record.values, areStored).map(connection.standIns.spelled)
-        try Record(values).withCells { try $0.withUnsafeBufferPointer(body) }
+        try deliver(row, areStored: areStored, to: body)
       }
     }
   }
 
-  private func field(for position: Int, of statement: Statement) throws -> Field {
-    let source = try statement.origin(ofColumn: position).flatMap {
-      try catalog.table(named: $0.table)?.field(named: $0.column)
-    }
+  @inline(__always)
+  func deliver(_ row: Statement, areStored: [Bool], to body: (Cells) throws -> Void) throws {
+    guard connection.standIns.usedNumber != nil else { return try row.withCells(body) }
+    let values = try zip(row.record.values, areStored).map(connection.standIns.spelled)
+    try Record(values).withCells { try $0.withUnsafeBufferPointer(body) }
+  }
+
+  /// `source` is the field that the column is taken from, if it is one.
+  func field(for position: Int, of statement: Statement, from source: Field?) throws -> Field {
     let name = try connection.standIns.spelled(Value(statement.name(ofColumn: position)))
     return Field(
       name: name.string ?? "", column: position, typeName: source?.typeName ?? "",

@@ -15,6 +15,7 @@ final class SQLiteSchema: Schema {
   private var described: [[UInt8]: StoredTable] = [:]
   /// For each parent's folded name, the tables that refer to it.
   private var children: [[UInt8]: [String]]?
+  private var knownColumnNames: [(table: String, columns: [String])]?
   private var connection: Connection { tables.connection }
 
   init(of tables: OpenTables, numbering: Numbering) throws {
@@ -37,6 +38,21 @@ final class SQLiteSchema: Schema {
     (numbering.ids[folded], described[folded]) = (id, table)
     return table
   }
+
+  func readAhead(tablesNamed names: [String]) {}
+
+  func columnNames() throws -> [(table: String, columns: [String])] {
+    let names =
+      try knownColumnNames
+      ?? entries.filter { $0.kind == .table }.map { entry in
+        (entry.name, try connection.pragma("table_xinfo", entry.name).compactMap(\.[1].string))
+      }
+    knownColumnNames = names
+    return names
+  }
+
+  /// SQLite has neither comments nor enums.
+  func remarks(on table: StoredTable) -> TableRemarks { TableRemarks() }
 
   func refusal(ofAbsentTable name: String) -> Refusal? {
     listing.table(named: name) != nil && listing.isInternal(name)

@@ -23,6 +23,11 @@ struct SchemaReader {
         table.restriction = .virtualTable(hasSource: tokens.externalContent?.isEmpty == false)
       } else {
         table.sources = tokens.tablesRead
+        if listing.entries(ofType: "trigger", on: entry.name).isEmpty {
+          table.plainViewQuery = tokens.firstIndex(ofKeywords: "as").map {
+            tokens.text($0 + 1..<tokens.count)
+          }
+        }
         table.restriction = .view(
           hasSources: table.sources.contains { listing.table(named: $0) != nil })
       }

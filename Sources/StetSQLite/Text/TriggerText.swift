@@ -13,6 +13,7 @@ extension Trigger {
     } else if (0..<on).contains(where: { tokens.has("delete", at: $0) }) {
       event = .delete
     }
+    isBefore = !(0..<on).contains { tokens.has("after", at: $0) }
     reads = tokens.tablesRead
     isConditional = tokens.indices.contains { index in
       ["when", "iif", "if"].contains { tokens.has($0, at: index) }

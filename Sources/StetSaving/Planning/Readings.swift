@@ -55,7 +55,7 @@ extension StackView {
         return try transaction.count(table, where: source.sql, through: self)
       }
       var count = 0
-      try transaction.edits(by: source.sql, in: table, through: self) { [dialect] edit in
+      try edits(by: source.sql, in: table) { [dialect] edit in
         guard let row = edit.row, let values = edit.values else { return count += 1 }
         let isChange = try zip(edit.columns, values.exactValues).contains { column, value in
           try row.record[column] != dialect.stored(value, as: table.stored.columns[column].affinity)

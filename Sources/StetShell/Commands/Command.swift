@@ -48,7 +48,7 @@ package final class Command: Sendable {
     .set, .reset, .add, .delete, .undo, .redo, .editor,
     .sql, .import, .importAnyway, .revert,
     .erase, .copy, .merge, .clone, .link, .unlink, .move,
-    .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve,
+    .status, .diff, .check, .done, .doneAnyway, .cancel, .refresh, .resolve, .batch,
     .source, .param, .expect, .guard, .declare,
     .log, .forget, .drafts, .resume, .export, .exportAnyway, .patch, .patchAnyway,
     .propose, .review, .reject,
@@ -68,15 +68,29 @@ package final class Command: Sendable {
   /// What people type from other shells, and what to say here.
   private static let habits: [String: String] = [
     ".tables": "tables", "\\dt": "tables", "\\d": "describe", ".schema": "describe",
-    "desc": "describe", "ls": "list", "cd": "use", "cat": "show", "commit": "done", "save": "done",
-    "rollback": "cancel", "abort": "cancel", "begin": "edit", "rm": "delete", ".read": "source",
+    "desc": "describe", "ls": "list", "cd": "use", "cat": "show", "save": "done",
+    "abort": "cancel", "rm": "delete", ".read": "source",
     "\\i": "source", ".import": "import", ".quit": "quit", ".exit": "quit", "\\q": "quit",
     "q": "quit", ":q": "quit", ".help": "help", "\\?": "help", "?": "help", "history": "log",
     "approve": "review", "proposals": "review",
-    "update": "sql update …", "insert": "sql insert …", "with": "sql with …",
   ]
 
   private static let typedNames: [[UInt8]] = all.map { Array($0.name.utf8) }
+
+  /// The command of a line, which is `sql` for a statement or a line of a log. Nil for an empty one.
+  static func starting(_ arguments: inout Arguments) throws -> Command? {
+    var rest = arguments
+    let name = try? rest.word()
+    // Most lines are settled by their first word.
+    if let place = name.flatMap({ typedNames.firstIndex(of: $0.typed) }), all[place] !== delete,
+      all[place] !== set || rest.rest(startsWithAnyOf: "lL") == false
+    {
+      arguments = rest
+      return all[place]
+    }
+    if BareSQL.starts(arguments.line) || arguments.line.starts(with: "/*".utf8) { return sql }
+    return try arguments.word().map(named)
+  }
 
   static func named(_ word: Word) throws -> Command {
     if let place = typedNames.firstIndex(of: word.typed) { return all[place] }
@@ -87,6 +101,7 @@ package final class Command: Sendable {
     }
     let name = String(word.text.lowercased().prefix(40))
     let bare = name.hasSuffix(";") ? String(name.dropLast()) : name
+    guard bare != "where" else { throw Refusal(.strayWhere) }
     guard !all.contains(where: { $0.name == bare }) else { throw Refusal(.semicolon) }
     throw Refusal(
       .noSuchCommand(

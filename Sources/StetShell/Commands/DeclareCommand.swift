@@ -12,14 +12,27 @@ extension Command {
         "Say how a field stores its values: \(FormName.all.map(\.description).commaSeparated)."),
       Syntax(
         DeclarationParser.referenceUsage,
-        "Add a foreign key that the schema lacks, for the rows that you change."),
+        "Add a foreign key that the schema lacks. With where, it holds only in the rows that match, as for "
+          + "Rails's record_type and record_id."),
+      Syntax(
+        "declare suggest",
+        "Print declare lines for the foreign keys that the schema seems to lack, to keep as a rules file."
+      ),
       Syntax("declare TABLE check EXPR", "Add a rule for the rows that you change."),
-      Syntax("declare TABLE as log", "Have revert leave what triggers write to this table."),
+      Syntax(
+        "declare TABLE as log",
+        "Have revert leave what triggers write to this table, and erase what points at a record from there by a type and an id."
+      ),
       Syntax("declare", "List the declarations. They last for the run, and write nothing."),
     ],
     example: ["declare recipe check prep_time_minutes < 600", "declare"]
   ) { session, arguments in
-    if let step = try session.store.declare(command: arguments.line) {
+    if arguments.take(keyword: "suggest") && arguments.isEmpty {
+      let lines = try session.store.suggestedReferences().map(\.description)
+      for line in lines.isEmpty ? ["# no foreign key seems to be missing"] : lines {
+        try session.say(line)
+      }
+    } else if let step = try session.store.declare(command: arguments.line) {
       try session.printConsequences(of: step)
     } else {
       for line in session.store.declarations { try session.say(line.description) }

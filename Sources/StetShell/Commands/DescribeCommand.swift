@@ -14,14 +14,22 @@ extension Command {
     let table = try session.table(arguments.word())
     try arguments.end()
     let rules = try session.store.rules(of: table)
+    let comments = rules.remarks.columnComments
     let rows = table.fields.map { field in
-      [
-        field.name, field.typeName,
-        field.notes(in: table).commaSeparated,
-      ].map(Value.init)
+      let labels = rules.remarks.labels[field.column].map { ValueText.choices($0, joinedBy: "or") }
+      let notes = field.notes(in: table) + [labels].compactMap(\.self)
+      let comment = comments.isEmpty ? [] : [comments[field.column] ?? ""]
+      return ([field.name, field.typeName, notes.commaSeparated] + comment).map(Value.init)
     }
-    try session.printTable(["field", "type", "rules"], rows)
-    for line in rules.lines(for: table) { try session.say(line) }
+    try session.printTable(
+      ["field", "type", "rules"] + (comments.isEmpty ? [] : ["comment"]), rows)
+    if let comment = rules.remarks.comment { try session.say("comment: " + comment) }
+    for line in rules.lines { try session.say(line) }
+    if let editable = try session.store.editableView(table) {
+      try session.say("\(table.name) is a view; editing it changes \(editable.base.name)")
+    } else if let restriction = rules.restriction {
+      try session.say("\(table.name) \(restriction)")
+    }
   }
 }
 
@@ -53,7 +61,7 @@ extension Form {
 }
 
 extension TableRules {
-  fileprivate func lines(for table: Table) -> [String] {
+  fileprivate var lines: [String] {
     func line(_ start: String, _ reference: Reference) -> String {
       ([start] + reference.actions).commaSeparated
     }
@@ -61,6 +69,6 @@ extension TableRules {
       + references.map { line("\($0.fields) refers to \($0.parent) (\($0.parentFields))", $0) }
       + referrers.map { line("referred to by \($0.table) (\($0.fields))", $0) }
       + (triggers.isEmpty ? [] : ["triggers: \(triggers.commaSeparated)"])
-      + others + [restriction].compactMap { $0.map { "\(table.name) \($0)" } }
+      + others
   }
 }

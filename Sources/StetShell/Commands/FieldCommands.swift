@@ -41,7 +41,12 @@ extension Command {
 
   static let reset: Command = Command(
     name: "reset", group: .change,
-    syntaxes: [Syntax("reset FIELD", "Put a field back to what it was when this sandbox opened.")],
+    syntaxes: [
+      Syntax(
+        "reset FIELD",
+        "Put a field back to what it was when this sandbox opened. undo takes back a whole command."
+      )
+    ],
     example: ["edit 3", "set timestamp now", "reset timestamp"]
   ) { session, arguments in
     let (table, field) = try session.selectedField(&arguments)
@@ -58,9 +63,16 @@ extension Command {
       Syntax("expect N rows in TABLE where EXPR", "Fail unless that many rows match."),
       Syntax(
         "expect N changed", "Fail unless this sandbox changes that many rows, cascades included."),
+      Syntax("expect at most N changed", "Fail if this sandbox changes more rows than that."),
     ],
     example: ["edit person 2", "expect name Edna Lewis"]
   ) { session, arguments in
+    if let most = try session.mostChanges(in: arguments) {
+      try session.requireSandbox()
+      let found = session.store.stack.topTally
+      guard found.total > most else { return }
+      throw Refusal(.tooManyChanges(most: most, found: found))
+    }
     var ahead = arguments
     let isCount = try ["rows", "row", "changed"].contains(where: { try ahead.isSecond(keyword: $0) }
     )
@@ -107,13 +119,26 @@ extension Arguments {
 }
 
 extension Session {
+  /// The N of `at most N changed`. A field may be named `at`, so all four words must be there.
+  fileprivate func mostChanges(in arguments: Arguments) throws -> Int? {
+    var rest = arguments
+    guard rest.take(keyword: "at"), rest.take(keyword: "most") else { return nil }
+    if let most = try number(&rest), rest.take(keyword: "changed"), rest.isEmpty { return most }
+    guard (try? store.selectedTable())?.field(named: "at") == nil else { return nil }
+    rest.usage = "expect at most N changed"
+    throw rest.misfit("a number and the word changed must follow")
+  }
+
   fileprivate func selectedField(_ arguments: inout Arguments) throws -> (Table, Field) {
     try requireSandbox()
     let table = try store.selectedTable()
     guard let name = try arguments.fieldName() else {
       throw arguments.misfit("the field is missing")
     }
-    return (table, try table.requireField(named: name.text))
+    return (
+      table,
+      try store.selectedView()?.field(named: name.text) ?? table.requireField(named: name.text)
+    )
   }
 
   /// What a typed value means for each row. Typing back what `show` printed is always no change.

@@ -81,6 +81,8 @@ private final class Finder {
 
   /// A quick search is paged like any other output.
   private static let patience: Double = 0.3
+  private static let tablesInOneTrip: Int = 100
+  private static let rowsAskedAhead: Int = 200
   private static let rowsBetweenReports: Int = 1 << 14
 
   init(_ text: String, in session: Session) {
@@ -89,26 +91,55 @@ private final class Finder {
 
   /// A view or a partition only repeats its tables, and may cost any amount to read.
   func searchAllTables() throws {
-    for summary in try session.store.tableSummaries()
-    where ["table", "virtual table", "entity"].contains(summary.kind) {
-      do {
-        try search(session.store.table(named: summary.name), withRelatives: false)
-      } catch let refusal as Refusal where !(refusal.cause is FileProblem) {
-        try session.warn("\(summary.name) is not searched: \(refusal)")
+    let store = session.store
+    let names = try store.tableSummaries().filter {
+      ["table", "virtual table", "entity"].contains($0.kind)
+    }.map(\.name)
+    let isRemote = store.dialect.capabilities.answersOverNetwork
+    for start in stride(from: 0, to: names.count, by: Self.tablesInOneTrip) {
+      let part = Array(names[start...].prefix(Self.tablesInOneTrip))
+      let answers = isRemote ? try askAhead(about: part) : [:]
+      for name in part {
+        do {
+          try store.answering(from: answers[name]) {
+            try search(
+              store.table(named: name), withRelatives: false,
+              limit: answers[name].map { _ in Self.rowsAskedAhead })
+          }
+        } catch let refusal as Refusal where !(refusal.cause is FileProblem) {
+          try session.warn("\(name) is not searched: \(refusal)")
+        }
+        // Resting lets a file's writers in. A server's are never kept out.
+        if !isRemote { store.rest() }
       }
-      session.store.rest()
     }
   }
 
+  /// Only the answers that are whole are kept.
+  private func askAhead(about names: [String]) throws -> [String: any EarlyAnswers] {
+    var crowded: Set<String> = []
+    let answers = try session.store.askAhead(aboutTablesNamed: names) { [self] table in
+      var rowCount = 0
+      try session.store.list(table, query(limit: Self.rowsAskedAhead)) { _ in rowCount += 1 }
+      if rowCount == Self.rowsAskedAhead { crowded.insert(table.name) }
+    }
+    return answers.filter { !crowded.contains($0.key) }
+  }
+
+  private func query(limit: Int?) -> RowQuery {
+    var query = RowQuery(limit: limit)
+    query.needsOrder = false
+    query.soughtText = search.spellings
+    return query
+  }
+
   /// An entity's table also lists the rows of its subentities, which have more fields.
-  func search(_ table: Table, withRelatives: Bool) throws {
+  func search(_ table: Table, withRelatives: Bool, limit: Int? = nil) throws {
     let scan = Scan(table, for: search)
     try session.warn(ofUnplaced: table.unplacedNames)
     guard !withRelatives, table.membership?.values.count ?? 0 > 1 else {
-      var query = RowQuery()
-      (query.needsOrder, query.soughtText) = (false, search.spellings)
       var rowCount = 0
-      return try session.store.list(table, query) { row in
+      return try session.store.list(table, query(limit: limit)) { row in
         if rowCount % Self.rowsBetweenReports == 0 { try report(rowCount, in: table) }
         rowCount += 1
         try scan.forEachMatch(in: row.cells) { try print(row.cells, at: $0, in: table) }

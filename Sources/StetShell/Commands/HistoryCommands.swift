@@ -48,7 +48,8 @@ extension Command {
       Syntax(
         "revert [N]",
         "Stage the inverse of save N, or of your last save. Later work is kept, and is a conflict where it "
-          + "touched the same field. Outside a sandbox this opens one.")
+          + "touched the same field. Outside a sandbox this opens one. For work that is not saved yet, use undo or cancel."
+      )
     ],
     example: ["delete item 5", "revert", "done"]
   ) { session, arguments in
@@ -60,6 +61,7 @@ extension Command {
     try session.printHeading(of: entry, prefix: "reverting ")
     try session.printTally(of: step)
     try session.printClearedTables(ofWholeStack: false)
+    if entry.batch != nil && store.stack.top.batching != nil { try session.sayHowDoneSaves() }
     try session.print(incoming: [])
   }
 
@@ -162,7 +164,7 @@ extension LogEntry {
 
   fileprivate var summary: String {
     "\(tally)" + origin + (reverts.map { " (reverts #\($0))" } ?? "")
-      + (isUncertain ? " (uncertain)" : "")
+      + (batch == nil ? "" : " (in batches)") + (isUncertain ? " (uncertain)" : "")
       + (isForgotten ? " (forgotten)" : "") + elsewhere.mark + acceptance
   }
 

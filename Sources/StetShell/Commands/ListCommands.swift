@@ -72,8 +72,11 @@ extension Command {
         "rows of \(unreadable.joined(separator: ", ")) may refer to it too, by fields that this role may not read"
       )
     }
+    let undeclared = try session.store.undeclaredReferences(to: row, in: table)
+    for finding in undeclared { try session.warn("\(finding.cause); the rule is: \(finding.line)") }
     guard !rows.isEmpty || session.printsJSON else {
-      return try session.say("nothing\(unreadable.isEmpty ? "" : " else") refers to it")
+      let isAll = unreadable.isEmpty && undeclared.isEmpty
+      return try session.say("nothing\(isAll ? "" : " else") refers to it")
     }
     try session.printTable(["table", "field", "count"], rows)
   }

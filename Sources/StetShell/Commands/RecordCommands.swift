@@ -10,15 +10,15 @@ extension Command {
       Syntax(
         "erase [TABLE] KEY",
         "Delete a record and all that cannot exist without it. An ON DELETE action is followed. Otherwise a "
-          + "required reference deletes its row, and an optional one becomes null. Outside a sandbox this opens one."
+          + "required reference deletes its row, and an optional one becomes null. Outside a sandbox this opens one. "
+          + "delete takes only the row itself, with what ON DELETE says."
       ),
       Syntax("erase [TABLE] where EXPR", "The same for all the records that match."),
     ], example: ["erase person 2", "diff", "done"]
   ) { session, arguments in
     let (table, matches): (Table, Matches)
-    if let filter = try session.filter(&arguments) {
-      table = filter.table
-      matches = try session.store.matches(in: table, where: filter.condition)
+    if let chosen = try session.matches(&arguments) {
+      (table, matches) = chosen
     } else {
       let found = try session.row(&arguments)
       table = found.table
@@ -65,7 +65,8 @@ extension Command {
       Syntax(
         "clone [TABLE] KEY [with CHILD,…]",
         "Add a record with the same values and a fresh key, and select it. with copies its rows in those "
-          + "tables too. Outside a sandbox this opens one.")
+          + "tables too. Outside a sandbox this opens one. To bring a record from another database, use copy."
+      )
     ],
     example: ["clone person 2 with recipe", "set name Edna R. Lewis", "done"]
   ) { session, arguments in

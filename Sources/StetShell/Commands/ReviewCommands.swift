@@ -26,6 +26,7 @@ extension Command {
       try session.say(
         "\(indent)\(label): \(tally)", style: style, [("level", JSON(level))] + tally.members)
     }
+    if store.stack.drafts.first?.batching != nil { try session.sayHowDoneSaves() }
     for line in session.describe(store.stack.top.violations, namingRows: true, limit: .max) {
       try session.say(line, style: .error)
     }

@@ -19,9 +19,12 @@ extension Command {
     var ahead = arguments
     let namesTable =
       try ahead.fieldName() != nil && !ahead.take(symbol: "=") && !ahead.take(symbol: ":=")
-    let table = try session.table(namesTable ? arguments.word() : nil)
+    let named = try session.table(namesTable ? arguments.word() : nil)
+    let editable = try session.store.editableView(named)
+    let table = editable?.base ?? named
     try table.requireWritable()
-    let assignments = try arguments.assignments(in: table, isInPatch: session.patch != nil)
+    let assignments = try arguments.assignments(
+      in: table, through: editable, isInPatch: session.patch != nil)
     func insert() throws -> Step {
       let values = try assignments.map { field, typed in
         let given = try session.resolving(typed)
@@ -47,7 +50,8 @@ extension Command {
     syntaxes: [
       Syntax(
         "delete [TABLE] KEY",
-        "Delete a row: pending in a sandbox, and saved at once outside one, unless others refer to it."
+        "Delete a row: pending in a sandbox, and saved at once outside one, unless others refer to it. "
+          + "To delete those too, use erase."
       ),
       Syntax(
         "delete [TABLE] where EXPR", "Delete the rows that match. Outside a sandbox this opens one."
@@ -62,12 +66,7 @@ extension Command {
       return try session.printTally(
         of: store.delete(store.selectedMatches, from: store.selectedTable()))
     }
-    if arguments.next?.isKeyword("from") == true {
-      throw Refusal(.deleteFrom)
-    }
-    if let (table, condition) = try session.filter(&arguments) {
-      try table.requireWritable()
-      let matches = try store.matches(in: table, where: condition)
+    if let (table, matches) = try session.matches(&arguments) {
       return try session.printTally(
         of: session.staging(in: table) { try store.delete(matches, from: table) })
     }
@@ -89,7 +88,10 @@ extension Command {
   static let undo: Command = Command(
     name: "undo", group: .change,
     syntaxes: [
-      Syntax("undo", "Take back this sandbox's last command. A child's done is one step.")
+      Syntax(
+        "undo",
+        "Take back this sandbox's last command. A child's done is one step. cancel drops the whole sandbox, and revert takes back a save."
+      )
     ],
     example: ["edit 3", "set timestamp now", "undo"]
   ) { session, arguments in
@@ -118,7 +120,9 @@ extension Command {
 }
 
 extension Arguments {
-  fileprivate mutating func assignments(in table: Table, isInPatch: Bool) throws -> [(
+  fileprivate mutating func assignments(
+    in table: Table, through view: EditableView?, isInPatch: Bool
+  ) throws -> [(
     field: Field, typed: [UInt8]
   )] {
     var assignments: [(field: Field, typed: [UInt8])] = []
@@ -126,7 +130,7 @@ extension Arguments {
       guard let name = try fieldName(), take(symbol: "=") else {
         throw misfit("each field needs =VALUE, and a value with spaces needs quotes")
       }
-      let field = try table.requireField(named: name.text)
+      let field = try view?.field(named: name.text) ?? table.requireField(named: name.text)
       // A copied row keeps its key, even one that only the engine may give otherwise.
       let isKeptKey =
         isInPatch && table.isPlain && table.stored.columns[field.column].generator == nil

@@ -11,6 +11,8 @@ struct SQLFile {
   private var store: Store { session.store }
 
   private static let byteLimit: Int = 256 << 20
+  private static let statementsInOneTrip: Int = 1000
+  private static let bytesInOneTrip: Int = 1 << 20
 
   /// Whether `source` reads a file of this name as SQL, and not as a script.
   static func isNamed(by path: String) -> Bool { path.lowercased().hasSuffix(".sql") }
@@ -32,11 +34,12 @@ struct SQLFile {
     let wasAtTopLevel = session.isAtTopLevel
     var step = try session.staging {
       try store.asOneStep {
-        try forEachStatement { text in
-          let statement = try session.statement(text)
+        try forEachStatement { statement in
           guard let table = statement.target else { return try session.print(resultOf: statement) }
           writes = true
-          let step = try store.stage(statement, in: table).warningOfMisfits(in: table.fields)
+          let (staged, returned) = try store.stage(statement, in: table)
+          try returned.map(session.print)
+          let step = staged.warningOfMisfits(in: table.fields)
           if warnings.count < Session.namedRows {
             warnings += step.warnings.filter { !warnings.contains($0) }
           }
@@ -60,31 +63,60 @@ struct SQLFile {
     try session.parameters.requireAllDeclared(includingOuter: false)
   }
 
-  private func forEachStatement(_ body: ([UInt8]) throws -> Void) throws {
+  private func forEachStatement(_ body: (TypedStatement) throws -> Void) throws {
     let buffer = StatementBuffer(store.dialect)
     let lines = LineReader(bytes: bytes)
-    var number: Int?
-    func run(_ statement: StatementBuffer.Statement) throws {
-      number = statement.line
-      try Interruption.check()
-      if !store.dialect.isImpliedBySandbox(String(decoding: statement.text, as: UTF8.self)) {
+    let isRemote = store.dialect.capabilities.answersOverNetwork
+    var waiting: [StatementBuffer.Statement] = []
+    var (waitingBytes, number): (Int, Int?) = (0, nil)
+    func runWaiting() throws {
+      let prepared = isRemote ? try askAhead(about: waiting) : [:]
+      for (place, statement) in waiting.enumerated() {
+        number = statement.line
+        try Interruption.check()
         do {
-          try Session.namingInvisibleCause(in: statement.text) { try body(statement.text) }
+          try Session.namingInvisibleCause(in: statement.text) {
+            try body(prepared[place] ?? session.statement(statement.text))
+          }
         } catch  where Self.looksLikeScript(statement.text) {
           throw Refusal(.scriptNamedAsSQL)
         }
+        // Resting lets a file's writers in. A server's are never kept out.
+        if !isRemote { store.restIfDue() }
       }
-      store.restIfDue()
-      number = nil
+      (waiting, waitingBytes, number) = ([], 0, nil)
+    }
+    func add(_ statement: StatementBuffer.Statement) throws {
+      let control = store.dialect.reader.control(
+        in: String(decoding: statement.text, as: UTF8.self))
+      guard control == nil || control == .rollback else { return }
+      waiting.append(statement)
+      waitingBytes += statement.text.count
+      let isFull = waiting.count == Self.statementsInOneTrip || waitingBytes > Self.bytesInOneTrip
+      if isFull || !isRemote { try runWaiting() }
     }
     do {
       while let line = try lines.next(beforeWaiting: {}) {
-        for statement in try buffer.add(line) where statement.line != nil { try run(statement) }
+        for statement in try buffer.add(line) where statement.line != nil { try add(statement) }
       }
-      if buffer.rest.line != nil || buffer.isEnclosed { try run(buffer.rest) }
+      if buffer.rest.line != nil || buffer.isEnclosed { try add(buffer.rest) }
+      try runWaiting()
     } catch {
       throw Failure(error, in: session, at: (name, number ?? buffer.rest.line ?? lines.number))
     }
+  }
+
+  /// By their places. One that is refused here is left to fail in its turn, with its line.
+  private func askAhead(about statements: [StatementBuffer.Statement]) throws -> [Int:
+    TypedStatement]
+  {
+    var (places, prepared): ([Int], [TypedStatement]) = ([], [])
+    for (place, statement) in statements.enumerated() {
+      do { prepared.append(try session.statement(statement.text)) } catch is Refusal { continue }
+      places.append(place)
+    }
+    try store.askAhead(about: &prepared)
+    return Dictionary(uniqueKeysWithValues: zip(places, prepared))
   }
 
   /// Whether every line is a command of stet's, and at least one could not be SQL.
@@ -99,7 +131,6 @@ struct SQLFile {
   private static func mayBeSQL(_ line: [UInt8]) -> Bool {
     var words = Arguments(line)
     if words.take(keyword: "sql") { return false }
-    return line.last == UInt8(ascii: ";") || words.take(keyword: "select")
-      || (words.take(keyword: "delete") && words.take(keyword: "from"))
+    return line.last == UInt8(ascii: ";") || words.take(keyword: "select") || BareSQL.starts(line)
   }
 }

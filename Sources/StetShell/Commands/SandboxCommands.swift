@@ -17,8 +17,9 @@ extension Command {
     if let (table, condition) = try session.filter(&arguments) {
       return try session.opening { try session.store.edit(table, where: condition) }
     }
+    let viewName = try session.editableView(ofKeyIn: arguments)?.view.name
     let (table, row) = try session.row(&arguments)
-    try session.opening { try session.store.edit(table, rows: [row]) }
+    try session.opening { try session.store.edit(table, rows: [row], named: viewName) }
   }
 
   static let new: Command = Command(
@@ -61,15 +62,18 @@ extension Command {
 
   static let cancel: Command = Command(
     name: "cancel", group: .finish,
-    syntaxes: [Syntax("cancel [all]", "Drop this sandbox, or all of them.")],
+    syntaxes: [
+      Syntax(
+        "cancel [all]",
+        "Drop this sandbox, or all of them, unsaved. undo takes back just its last command, and revert a save."
+      )
+    ],
     example: ["edit 3", "set timestamp now", "cancel"]
   ) { session, arguments in
     let depth = arguments.take(keyword: "all") ? session.floor : session.store.depth - 1
     try arguments.end()
     try session.requireSandbox()
-    let count = session.store.stack.drafts.dropFirst(depth).reduce(0) { $0 + $1.changeCount }
-    session.dropSandboxes(above: depth)
-    try session.say(count == 0 ? "cancelled" : "cancelled: \(counted(count, "change")) dropped")
+    try session.cancel(to: depth)
   }
 }
 
@@ -83,6 +87,16 @@ extension Session {
   func note(in arguments: Arguments) throws -> String? {
     guard !arguments.rest.holdsLineEndInside else { throw Refusal(.carriageReturns) }
     return arguments.isEmpty ? nil : Word(typed: try resolving(arguments.rest)).text
+  }
+
+  /// The same, for the rows that it chooses to change. Those of a view are rows of its table.
+  func matches(_ arguments: inout Arguments) throws -> (table: Table, matches: Matches)? {
+    guard let (table, condition) = try filter(&arguments) else { return nil }
+    if let editable = try store.editableView(table) {
+      return (editable.base, try store.matches(through: editable, where: condition))
+    }
+    try table.requireWritable()
+    return (table, try store.matches(in: table, where: condition))
   }
 
   /// Reads `[TABLE] where EXPR`, if that is what the line holds.

@@ -21,7 +21,10 @@ extension Session {
       if line.starts(with: Self.patchHeading.utf8) { patch = RunningPatch(depth: store.depth) }
       return
     }
+    guard !BareSQL.isComment(text) || text.holdsLineEndInside else { return }
+    if transactionStart?.depth ?? 0 > store.depth { transactionStart = nil }
     store.readsSQLByForm = patch == nil
+    store.runsDeclaredActions = patch == nil
     defer { followPatch() }
     do {
       try recording(text) {
@@ -63,8 +66,7 @@ extension Session {
 
   private func run(command text: [UInt8], allowing only: Command?) throws -> Command? {
     var arguments = Arguments(text)
-    guard let name = try arguments.word() else { return nil }
-    let command = try Command.named(name)
+    guard let command = try Command.starting(&arguments) else { return nil }
     guard only == nil || only === command else {
       throw Refusal(.notADeclaration(name: command.name))
     }
@@ -77,6 +79,11 @@ extension Session {
     guard try !closesSandboxSavedAfterAll(before: command) else { return command }
     if let memo = patch?.lookahead?.memo {
       try store.remembering(memo) { try command.run(self, &arguments) }
+    } else if command === Command.edit || command === Command.set {
+      try store.trustingSchema { [arguments] in
+        var arguments = arguments
+        try command.run(self, &arguments)
+      }
     } else {
       try command.run(self, &arguments)
     }

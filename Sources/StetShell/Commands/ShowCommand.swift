@@ -22,8 +22,11 @@ extension Command {
         let table = try session.table(name)
         return try session.show(session.store.rows(in: table, session.query(ahead)), in: table)
       }
+      let editable = try session.editableView(ofKeyIn: arguments)
       let (table, row) = try session.row(&arguments)
-      return try session.show([row], in: table)
+      guard let editable, editable.base === table else { return try session.show([row], in: table) }
+      let query = RowQuery(where: session.store.condition(for: row, in: editable))
+      return try session.show(session.store.rows(in: editable.view, query), in: editable.view)
     }
     guard session.store.stack.selection != nil else {
       throw arguments.misfit("no record is selected")

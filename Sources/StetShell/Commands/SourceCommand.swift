@@ -89,7 +89,10 @@ extension Session {
     floor = store.depth
     store.unsavedNumberOffset = floor == 0 ? 0 : store.stack.lastUnsavedNumber
     (scriptDepth, upcomingLine) = (scriptDepth + 1, nil)
+    let outerLines = readUpcomingLine
+    expect(linesOf: lines)
     defer {
+      readUpcomingLine = outerLines
       if floor == 0 { store.releaseStoredDraft() }
       dropSandboxes(above: floor)
       if floor == 0 { baseTable = outer.table } else { store.use(outer.table) }

@@ -56,8 +56,12 @@ final class CandidateSource {
     // The sample may lack the very key that was typed, which must not grow into another.
     let key = try? session.values(ofKey: Word(typed: Array(typed.utf8)), in: table)
     let sampled = sample(of: table).map { record in table.keyFields.map { record[$0.column] } }
-    let rows = ([key].compactMap(\.self) + sampled).filter { !$0.contains(where: \.isNull) }
-      .compactMap { try? store.row(in: table, key: $0) }
+    let keysOfSample = sampled.filter { !$0.contains(where: \.isNull) }.map(Record.init)
+    let typedRow = key.flatMap {
+      $0.contains(where: \.isNull) ? nil : try? store.row(in: table, key: $0)
+    }
+    let rows = ([typedRow] + ((try? store.rows(in: table, keys: keysOfSample)) ?? [])).compactMap(
+      \.self)
     let unsaved = unsavedNames.filter { (try? store.unsavedRow(named: $0))?.table.id == table.id }
     let keys = unsaved + rows.map { session.key($0.id, $0.record, in: table) }
     return keys.map { Candidate(spelled: $0, isKey: true) }
@@ -214,8 +218,11 @@ final class CandidateSource {
     return names.filter { $0 != "." && $0 != ".." }
   }
 
-  /// The commonest first.
+  /// All those of an enum, and otherwise the commonest first.
   private func commonValues(of field: Field, in table: Table) -> [Value] {
+    if let labels = try? store.labels(of: field, in: table), !labels.isEmpty {
+      return labels.map(Value.init)
+    }
     let values = sample(of: table).map { $0[field.column] }.filter { value in
       if case .blob = value { return [.rfc, .guid].contains(field.form.uuid) }
       return !value.isNull && value.string?.utf8.count ?? 0 <= Self.longestValue

@@ -50,7 +50,10 @@ enum CommandProblem: Cause {
   // Lines
   case semicolon
   case lineTooLong
-  case deleteFrom
+  case commit(hasSandbox: Bool)
+  case strayWhere
+  case valuesNotLogged(wanted: Int, found: Int)
+  case valueHiddenInLog(text: String)
   case showTables
   case textEndsInTable(cause: any Error)
   case repeatedField(name: String)
@@ -160,7 +163,16 @@ enum CommandProblem: Cause {
     case .semicolon: "a command does not end in a semicolon; leave it out"
     case .lineTooLong:
       "the line is past the limit of \(Limits.lineBytes >> 20) MiB; check that this is a stet script"
-    case .deleteFrom: "that is SQL; write delete TABLE where …, or sql delete from …"
+    case .commit(hasSandbox: true):
+      "COMMIT saves nothing here; review the changes with diff, and type done to save them"
+    case .commit(hasSandbox: false):
+      "COMMIT saves nothing here, and nothing is pending; in a sandbox, review with diff and type done"
+    case .strayWhere:
+      "a line cannot start with where; if a statement has just run without it, undo, and give it again with a ; at its end"
+    case .valuesNotLogged(let wanted, let found):
+      "the statement takes \(counted(wanted, "value")), and the log gives \(found) that stet can read; write the values in place of $1 or ?"
+    case .valueHiddenInLog(let text):
+      "the log has \(text) in place of a value; write the real one there"
     case .textEndsInTable(let cause):
       "\(cause) (if all of that is the text to find, put it in quotes)"
     case .showTables: "show takes a key; in stet it is just tables"

@@ -9,6 +9,8 @@ enum RunbookProblem: Cause {
   case undeclared(name: String, nearest: String?)
   case notANumber(name: String, value: String)
   case unexpectedChanges(wanted: Int, found: Tally)
+  case batchStopped(progress: String, cause: any Error, next: String)
+  case tooManyChanges(most: Int, found: Tally)
   case unfinishedStatement
   case statementTooLong
   case scriptNamedAsSQL
@@ -30,6 +32,10 @@ enum RunbookProblem: Cause {
       "\(name) stands for a whole number here, but is \(value); give digits"
     case .unexpectedChanges(let wanted, let found):
       "expected \(counted(wanted, "row")) changed, but found \(found.total)\(found.total > 0 ? " (\(found))" : ""); look at the diff before going on"
+    case .batchStopped(let progress, let cause, let next):
+      "\(progress); \(next). What stopped it: \(cause)"
+    case .tooManyChanges(let most, let found):
+      "expected at most \(counted(most, "row")) changed, but found \(found.total) (\(found)); look at the diff before going on"
     case .unfinishedStatement:
       "the statement after sql is not ended, so it was not run; end it with ;"
     case .statementTooLong:

@@ -9,6 +9,7 @@ final class LineReader {
   private var buffer: [UInt8]
   private var start: Int = 0
   private var isExhausted: Bool
+  private var peeked: ArraySlice<[UInt8]> = []
   private static let blockSize: Int = 256 << 10
 
   init(_ file: InputFile) {
@@ -21,12 +22,33 @@ final class LineReader {
 
   /// The whole lines that `next` can give without reading more.
   var waitingLines: [[UInt8]] {
-    buffer[start...].split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
+    Array(peeked)
+      + buffer[start...].split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
       .dropLast().map(Array.init)
+  }
+
+  /// The first of the coming lines that `isWanted`, which `next` will still give.
+  func peek(beforeWaiting: () throws -> Void, where isWanted: ([UInt8]) -> Bool) throws -> [UInt8]?
+  {
+    if let known = peeked.first(where: isWanted) { return known }
+    let current = number
+    defer { number = current }
+    while let line = try read(beforeWaiting: beforeWaiting) {
+      peeked.append(line)
+      if isWanted(line) { return line }
+    }
+    return nil
   }
 
   /// `beforeWaiting` is called before each read that could block.
   func next(beforeWaiting: () throws -> Void) throws -> [UInt8]? {
+    guard let line = peeked.popFirst() else { return try read(beforeWaiting: beforeWaiting) }
+    number += 1
+    if peeked.isEmpty { peeked = [] }
+    return line
+  }
+
+  private func read(beforeWaiting: () throws -> Void) throws -> [UInt8]? {
     number += 1
     var searched = 0
     while true {

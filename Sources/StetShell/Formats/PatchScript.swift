@@ -60,7 +60,7 @@ struct PatchScript {
     }
     return forms
       + session.store.declarations.filter {
-        if case .reference(table.name, _, _, _) = $0 { true } else { false }
+        if case .reference(let reference) = $0 { reference.table == table.name } else { false }
       }
   }
 

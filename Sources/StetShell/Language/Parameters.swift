@@ -98,7 +98,7 @@ final class Parameters {
     return hasParameter ? Word(typed: Array(parts.joined(separator: ",".utf8))) : key
   }
 
-  private static func parameter(_ typed: [UInt8]) -> Parameter {
+  static func parameter(_ typed: [UInt8]) -> Parameter {
     if let text = ValueReader.unquoted(typed) { return Parameter(.text(text)) }
     return typed.withUnsafeBufferPointer { text in
       if text.isWord("null") { return Parameter(.null) }

@@ -10,7 +10,9 @@ final class StatementBuffer {
   }
 
   /// False for a paste, which may also end a statement by going on with a command.
-  let needsSemicolon: Bool
+  var needsSemicolon: Bool
+  /// Set for SQL with no `sql` before it, which may have several statements on a line, BEGIN among them.
+  var isBare: Bool = false
   private let dialect: any Dialect
   /// What follows the last semicolon.
   private(set) var rest: Statement = Statement()

@@ -21,6 +21,7 @@ final class ScriptRunner {
   }
 
   func run(_ lines: LineReader) -> ExitCode {
+    session.expect(linesOf: lines)
     do {
       while !session.hasEnded, let line = try lines.next(beforeWaiting: session.idle) {
         if !session.isInStatement { lineNumber = lines.number }

@@ -42,6 +42,7 @@ package struct Failure: Error {
     self.cause = cause
     isContention = (cause as? DatabaseError)?.isLocked == true
     isFatal = cause is OutputClosed
+    details = ((cause as? Refusal)?.cause as? UndeclaredReferences)?.otherLines ?? []
   }
 
   /// For what another writer has caused.

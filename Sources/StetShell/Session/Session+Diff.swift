@@ -9,14 +9,19 @@ extension Session {
   private static let rowsWithoutSummary: Int = 20
 
   func printDiff(_ changes: [RowChange]) throws {
-    try printDiff(try changes.map { (try store.table(showing: $0), $0) })
+    try printDiff(
+      try changes.map { (try store.table(showing: $0), $0) }, ties: store.ties(among: changes))
   }
 
-  func printDiff(_ changes: [(table: Table, change: RowChange)]) throws {
+  func printDiff(_ changes: [(table: Table, change: RowChange)], ties: [Tie] = []) throws {
     guard !changes.isEmpty else { return try say("no changes") }
     let isLong = changes.count > Self.rowsWithoutSummary
     if isLong { try printSummary(changes) }
-    for (table, change) in changes { try print(change, in: table) }
+    if isLong && !printsJSON { try printSummary(of: ties) }
+    let remarks = remarks(on: ties)
+    for (table, change) in changes {
+      try print(change, in: table, remarks: remarks.isEmpty ? [] : remarks[change.address] ?? [])
+    }
     if !isLong && changes.count > 1 { try printSummary(changes) }
   }
 
@@ -29,7 +34,7 @@ extension Session {
     }
   }
 
-  func print(_ change: RowChange, in table: Table) throws {
+  func print(_ change: RowChange, in table: Table, remarks: [String] = []) throws {
     let (verb, style): (String, Style) =
       change.baseline == nil
       ? ("insert", .added) : change.current == nil ? ("delete", .removed) : ("update", .changed)
@@ -41,14 +46,16 @@ extension Session {
       ? "cascade" : isTriggers ? "trigger" : nil
     guard !printsJSON else {
       let fields = changedFields(of: change, in: table)
-      return try print(json: [
-        ("change", JSON(verb)), ("table", JSON(table.name)),
-        ("key", JSON(key(change.address.id, change.baseline ?? change.current, in: table))),
-        ("cause", JSON(cause)), ("old", JSON(change.baseline, fields)),
-        ("new", JSON(change.current, fields)),
-      ])
+      return try print(
+        json: [
+          ("change", JSON(verb)), ("table", JSON(table.name)),
+          ("key", JSON(key(change.address.id, change.baseline ?? change.current, in: table))),
+          ("cause", JSON(cause)), ("old", JSON(change.baseline, fields)),
+          ("new", JSON(change.current, fields)),
+        ] + (remarks.isEmpty ? [] : [("why", .list(remarks.map(JSON.init)))]))
     }
     try say("\(verb) \(mention(change, in: table))\(cause.map { " (\($0))" } ?? "")", style: style)
+    if !remarks.isEmpty { try say("  (\(remarks.joined(separator: "; ")))", style: .faint) }
     for line in fieldLines(of: change, in: table) { try say("  " + line) }
   }
 

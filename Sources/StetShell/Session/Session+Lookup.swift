@@ -85,6 +85,9 @@ extension Session {
     }
     do {
       let table = try table(name)
+      if let editable = try store.editableView(table) {
+        return (editable.base, try row(key, through: editable))
+      }
       guard
         let row = try lookUp(key, in: table)
           ?? store.clashingRow(in: table, formerKey: values(ofKey: key, in: table))
@@ -97,6 +100,21 @@ extension Session {
       let named = try store.table(named: key.text)
       throw Refusal(.tableAsKey(name: named.name, spelled: Spelling.name(named.name)))
     }
+  }
+
+  /// The view that `[TABLE] KEY` names, if it is one that can be edited.
+  func editableView(ofKeyIn arguments: Arguments) throws -> EditableView? {
+    var rest = arguments
+    let first = try rest.word()
+    guard let name = rest.isEmpty ? currentTableName : first?.text else { return nil }
+    return try store.findTable(named: name).flatMap(store.editableView)
+  }
+
+  private func row(_ key: Word, through editable: EditableView) throws -> Row {
+    guard let row = try lookUp(key, in: editable.base),
+      try store.count(editable.view, where: store.condition(for: row, in: editable)) > 0
+    else { throw Refusal(.noSuchKey(table: editable.view.name, key: key.text)) }
+    return row
   }
 
   private func lookUp(_ key: Word, in table: Table) throws -> Row? {

@@ -15,6 +15,7 @@ extension Session {
   /// The cascades, warnings and violations of a step. The command says what it did itself.
   func printConsequences(of step: Step) throws {
     if !step.cascades.isEmpty { try print(store.effects(of: step.cascades), cause: "cascade") }
+    try printSummary(of: store.ties(among: step))
     for warning in step.warnings { try warn(warning) }
     guard !step.violations.isEmpty else { return }
     let selection = store.stack.selection.map { selection in
@@ -79,6 +80,14 @@ extension Session {
     let number = report.number.map { " #\($0)" } ?? ""
     try say(
       "\(verb)\(number): \(report.tally)", [("save", JSON(report.number))] + report.tally.members)
+    if report.partCount > 0 {
+      let merged =
+        report.mergedCount > 0
+        ? ", keeping what others changed in \(counted(report.mergedCount, "row"))" : ""
+      try say(
+        "in \(report.partCount) \(report.partCount == 1 ? "batch" : "batches")\(merged)",
+        [("batches", JSON(report.partCount)), ("merged", JSON(report.mergedCount))])
+    }
     try print(report.cascades, cause: "cascade")
     try print(report.triggers, cause: "triggers")
     let shown = report.inserted.count > 20 ? Self.namedRows : 20

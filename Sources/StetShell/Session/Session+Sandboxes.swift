@@ -73,7 +73,9 @@ extension Session {
     try confirmSave(isDraftKept: isDraftKept && scriptDepth == 0)
     try settle()
     let isRevert = store.stack.top.revertedSave != nil
-    var report = try store.done(note: note, acceptingRisks: acceptingRisks) ?? SaveReport()
+    var report =
+      try showingProgress { try store.done(note: note, acceptingRisks: acceptingRisks) }
+      ?? SaveReport()
     // Rows that are put back or copied keep their keys, so those are no news.
     report.inserted.removeAll { isRevert || $0.isCopied }
     if !store.options.isDryRun { noteSave() }

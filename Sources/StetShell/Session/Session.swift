@@ -68,6 +68,10 @@ package final class Session {
   var typedCommands: TypedCommands = TypedCommands()
   /// The next line of a paste that is neither blank nor a comment.
   var upcomingLine: [UInt8]?
+  /// The same for a script, which may have to be waited for. Nil while no script is running.
+  var readUpcomingLine: (() throws -> [UInt8]?)?
+  /// Where ROLLBACK leads back to, if BEGIN came in a sandbox that had work already.
+  var transactionStart: (depth: Int, stepCount: Int)?
 
   init(store: Store, output: Output, printsJSON: Bool, paths: Paths, table: String?) {
     (self.store, self.output, self.printsJSON) = (store, output, printsJSON)

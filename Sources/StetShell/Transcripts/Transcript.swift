@@ -52,6 +52,11 @@ struct Transcript {
     {
       result += Self.comments(ending: rest[..<next])
       let command = Self.command(in: rest[next], labels: labels, prompt: session.prompt) ?? []
+      let later = rest[(next + 1)...]
+      session.readUpcomingLine = {
+        later.lazy.compactMap { Self.command(in: $0, labels: tables + [Session.continuation]) }
+          .compactMap(Session.meaningful).first
+      }
       try session.echo(command)
       _ = runner.run(command)
       let output = try takeOutput()

@@ -23,6 +23,9 @@ final class Database {
   /// Whether the transaction stays open between calls, until `rest`.
   var isKept: Bool = false
 
+  /// Whether the next transaction may start from the schema as it was last seen.
+  var trustsSchema: Bool = false
+
   private let mapper: Mapper
   private var users: Int = 0
   private var age: Stopwatch = Stopwatch()
@@ -51,7 +54,9 @@ final class Database {
   func reading<Result>(forDraft: @autoclosure () -> Bool, _ body: () throws -> Result) throws
     -> Result
   {
-    if !transaction.isOpen { try begin(forDraft() ? .readingForDraft : .reading) }
+    if !transaction.isOpen {
+      try begin(trustsSchema ? .readingOnTrust : forDraft() ? .readingForDraft : .reading)
+    }
     users += 1
     defer {
       users -= 1

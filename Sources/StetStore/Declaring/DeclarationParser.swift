@@ -8,7 +8,8 @@ import StetValues
 /// `tableRule()` or a field's `rule()`.
 package struct DeclarationParser {
   package static let formUsage: String = "declare TABLE.FIELD as FORM"
-  package static let referenceUsage: String = "declare TABLE.FIELD references PARENT"
+  package static let referenceUsage: String =
+    "declare TABLE.FIELD references PARENT [on delete cascade|set null] [where EXPR]"
 
   enum TableRule: Equatable {
     case check(String)
@@ -18,7 +19,7 @@ package struct DeclarationParser {
   enum FieldRule: Equatable {
     case form(FormName)
     /// The parts of `PARENT` or `PARENT.FIELD`.
-    case reference([String])
+    case reference([String], onDelete: DeclaredReference.Action? = nil, condition: String? = nil)
   }
 
   private let line: [UInt8]
@@ -72,8 +73,14 @@ package struct DeclarationParser {
     if take(keyword: "references") {
       usage = Self.referenceUsage
       let parent = try name()
-      try requireEnd()
-      return .reference(parent)
+      let action = take(keyword: "on") ? try actionOnDelete() : nil
+      guard take(keyword: "where") else {
+        try requireEnd()
+        return .reference(parent, onDelete: action)
+      }
+      guard !isAtEnd else { throw misfit("nothing follows where") }
+      return .reference(
+        parent, onDelete: action, condition: String(decoding: line[offset...], as: UTF8.self))
     }
     guard take(keyword: "as") else { throw misfit("a field takes as FORM, or references PARENT") }
     guard !isAtEnd else { throw misfit("the form is missing") }
@@ -83,6 +90,14 @@ package struct DeclarationParser {
       throw Refusal(.noSuchForm(name: String(name.prefix(Self.mentionedLength))))
     }
     return .form(form)
+  }
+
+  private mutating func actionOnDelete() throws -> DeclaredReference.Action {
+    if take(keyword: "delete") {
+      if take(keyword: "cascade") { return .cascade }
+      if take(keyword: "set") && take(keyword: "null") { return .setNull }
+    }
+    throw misfit("the actions are on delete cascade and on delete set null")
   }
 
   // MARK: Words

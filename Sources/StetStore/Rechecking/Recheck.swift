@@ -21,6 +21,8 @@ struct Recheck {
   private let view: StackView
   private let draft: Draft
   private let fitsForms: Bool
+  /// Whether the draft is one part of a batched save, and so has only some of its commands' rows.
+  private let isPart: Bool
   /// The rows that are not as they were when the commands were given.
   private var movedRows: Set<RowAddress>
   private var commands: [[RowChange]] = []
@@ -31,12 +33,12 @@ struct Recheck {
   private var unmatched: [ObjectIdentifier: Set<RowID>] = [:]
 
   /// `view` has just one draft, whose baselines are up to date.
-  static func outcome(for view: StackView, fittingForms: Bool) throws -> Outcome {
+  static func outcome(for view: StackView, fittingForms: Bool, isPart: Bool) throws -> Outcome {
     let stack = view.stack
     guard !stack.rebasedRows.isEmpty || stack.top.readings.contains(where: \.recipe.readsOtherRows)
     else { return Outcome() }
     var recheck = Recheck(
-      view: view.branch(with: stack), draft: stack.top, fitsForms: fittingForms,
+      view: view.branch(with: stack), draft: stack.top, fitsForms: fittingForms, isPart: isPart,
       movedRows: stack.rebasedRows)
     try recheck.run(stack.top.commands.map { $0.filter { !$0.origin.isCascade } })
     return Outcome(commands: recheck.isChanged ? recheck.commands : nil, doubts: recheck.doubts)
@@ -92,7 +94,7 @@ struct Recheck {
     guard let table = try view.catalog.table(named: recipe.tableName) else {
       throw Refusal(.schemaChanged)
     }
-    return Computation(table: table, view: view)
+    return Computation(table: table, view: view, keepsToRows: isPart)
   }
 
   // MARK: Conditions
@@ -101,8 +103,14 @@ struct Recheck {
     let recipe = choice.recipe
     guard recipe.readsOtherRows || choice.rows.contains(where: movedRows.contains) else { return }
     try catchUp()
-    let results = try computation(for: recipe).results(
-      of: recipe.steadySource, as: .choice, over: [])
+    let computation = try computation(for: recipe)
+    var seen: Set<RowID> = []
+    let ids = isPart ? choice.rows.map(\.id).filter { seen.insert($0).inserted } : []
+    let rows = try zip(ids, view.records(ids, in: computation.table.stored)).compactMap {
+      id, record in
+      record.map { Row(id, $0) }
+    }
+    let results = try computation.results(of: recipe.steadySource, as: recipe.work, over: rows)
     let matching = Set(results.compactMap(\.row?.id))
     let lost = choice.rows.filter { address in
       !matching.contains(address.id) && draft.insisted[address] == nil
@@ -150,7 +158,7 @@ struct Recheck {
   }
 
   private mutating func erase(by recipe: Recipe, in parts: ArraySlice<[RowChange]>) throws {
-    guard case .erase(let ids) = recipe.work else { return }
+    guard case .erase(let ids, let scope) = recipe.work else { return }
     try catchUp()
     let table = try computation(for: recipe).table.stored
     let old = Array(parts.joined())
@@ -164,7 +172,7 @@ struct Recheck {
     let roots = zip(kept, try view.records(kept, in: table)).compactMap { id, record in
       record.map { Row(id, $0) }
     }
-    var eraser = Eraser(in: view, following: recipe, choice: choice)
+    var eraser = Eraser(in: view, following: recipe, to: scope, choice: choice)
     try eraser.erase(roots, in: table)
     note(eraser.series.parts, inPlaceOf: old)
     stagedCount = commands.count
@@ -199,7 +207,12 @@ private struct Choice {
     for (position, command) in commands.enumerated() {
       for edit in command {
         for recipe in edit.origin.recipes {
-          guard case .choice = recipe.work else { continue }
+          switch recipe.work {
+          case .choice: break
+          // A DELETE that has set off declared actions only chose the first of their rows.
+          case .statement where edit.origin.startsSeries != nil: break
+          default: continue
+          }
           choices[ObjectIdentifier(recipe), default: Choice(recipe: recipe, position: position)]
             .rows.append(edit.address)
         }

@@ -27,9 +27,10 @@ struct Rework {
       view.laidOverTop(edits[place])?.baseline.map { Row(edits[place].address.id, $0) }
     }
     let steady = try computation.results(of: recipe.steadySource, as: recipe.work, over: rows)
+    // An upsert has edits of both kinds.
     let suspects =
-      edits[places[0]].isInsert
-      ? pairInserts(edits, at: places, with: steady) : pairRows(edits, at: places, with: steady)
+      pairInserts(edits, at: places.filter { edits[$0].isInsert }, with: steady)
+      + pairRows(edits, at: places.filter { !edits[$0].isInsert }, with: steady)
     guard !suspects.isEmpty else { return }
     let isSteady = recipe.steadySource.sql == recipe.source.sql
     let real =
@@ -74,7 +75,9 @@ struct Rework {
   private func pairInserts(_ edits: [RowChange], at places: [Int], with results: [RowEdit]) -> [(
     Int, Int?
   )] {
-    var positions = Dictionary(grouping: results.indices.reversed()) { results[$0].digest }
+    guard !places.isEmpty else { return [] }
+    let inserts = results.indices.filter { results[$0].row == nil }
+    var positions = Dictionary(grouping: inserts.reversed()) { results[$0].digest }
     let unmet = places.filter { place in
       guard let digest = recipe.witness?.digests[edits[place].address.id] else { return false }
       return positions[digest]?.popLast() == nil

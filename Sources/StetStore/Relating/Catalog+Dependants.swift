@@ -1,3 +1,4 @@
+import StetDrafts
 import StetEngine
 
 /// What `erase` does to the rows that refer to an erased one.
@@ -10,9 +11,25 @@ package enum FateOfChildren {
 
 extension Catalog {
   package func fateOfChildren(by key: ForeignKey) throws -> FateOfChildren {
+    if let action = key.declaredAction { return action == .cascade ? .deleted : .released }
     let isStetsToDecide = key.onDelete == .noAction || (key.onDelete == .setNull && !key.isInSchema)
     guard isStetsToDecide else { return key.onDelete == .cascade ? .deleted : .released }
     return try nullableColumns(of: key).isEmpty ? .deleted : .released
+  }
+
+  /// Whether deleting rows of a table can set off a declared action, at once or after the schema's cascades.
+  func reachesDeclaredAction(from table: StoredTable) throws -> Bool {
+    guard declarations.references.contains(where: { $0.onDelete != nil }) else { return false }
+    var (waiting, seen): ([StoredTable], Set<TableID>) = ([table], [table.id])
+    while let parent = waiting.popLast() {
+      for key in try foreignKeys(to: parent) {
+        if key.declaredAction != nil { return true }
+        if key.onDelete == .cascade && seen.insert(key.child.id).inserted {
+          waiting.append(key.child)
+        }
+      }
+    }
+    return false
   }
 
   /// What to empty so that a row refers to nothing by this key. None if the reference is required.

@@ -43,7 +43,7 @@ struct Cloner {
         let isNamed = relationships.contains { $0.ownerKey === key }
         guard isNamed || children.contains(where: { $0.id == key.child.id }) else { continue }
         try Interruption.check()
-        let names = key.childColumns.map { key.child.columns[$0].name }
+        let names = key.childKey.inputs.ascending.map { key.child.columns[$0].name }
         inputs.tables[key.child.name, default: []].formUnion(names)
         let rows = try view.referrers(of: records, by: key).joined().filter { row in
           (isNamed || children.contains { $0.id == key.child.id && $0.contains(row.record) })
@@ -182,7 +182,8 @@ struct Cloner {
         }
         for (column, source) in zip(key.childColumns, key.parentColumns) {
           let value = try view.dialect.stored(
-            copies[parent].record[source], as: key.child.columns[column].affinity)
+            key.respelling(copies[parent].record[source], like: copies[child].original[column]),
+            as: key.child.columns[column].affinity)
           guard copies[child].record[column] != value else { continue }
           set(column, to: value, at: child)
           isSettled = false

@@ -17,6 +17,9 @@ struct CommandSeries {
     self.view = view
   }
 
+  /// Every edit so far, those of cascades too.
+  var all: [RowChange] { direct + cascades }
+
   /// A row that was read earlier in the step, as it is by now. Nil if it has gone.
   func current(_ row: Row, at address: RowAddress) -> Record? {
     view.stack.netChange(at: address).map(\.current) ?? row.record
@@ -65,7 +68,7 @@ struct CommandSeries {
 
   /// Each row once, under the cause of its last change.
   func outcome() throws -> (direct: [ChangeGroup], cascades: [RowChange]) {
-    let net = (direct + cascades).netted.map { change in
+    let net = all.netted.map { change in
       var change = change
       if let held = view.stack.netChange(at: change.address) {
         (change.current, change.origin) = (held.current, held.origin)

@@ -9,10 +9,12 @@ struct Eraser {
   private(set) var series: CommandSeries
   private var doomed: Set<RowAddress> = []
   private let choice: Inputs?
+  private let scope: Recipe.Scope
   private var view: StackView { series.view }
 
   /// `choice` is what was read to choose the rows that are to be erased.
-  init(in view: StackView, following recipe: Recipe, choice: Inputs?) {
+  init(in view: StackView, following recipe: Recipe, to scope: Recipe.Scope, choice: Inputs?) {
+    self.scope = scope
     series = CommandSeries(in: view)
     var inputs = Inputs()
     inputs.recipes = [recipe]
@@ -42,6 +44,9 @@ struct Eraser {
     while let (table, rows) = waiting.popFirst() {
       for key in try view.catalog.foreignKeys(to: table) where !key.deniesDeletes {
         try Interruption.check()
+        guard scope == .dependants || key.onDelete != .noAction || key.declaredAction != nil else {
+          continue
+        }
         let fate = try view.catalog.fateOfChildren(by: key)
         guard fate == .deleted || key.onDelete == .noAction else { continue }
         let children = try view.children(of: rows.map(\.record), by: key).joined()

@@ -13,13 +13,24 @@ struct Junction {
 
   /// Nil unless a unique key spans two references, or the table has just two, a key and time stamps.
   init?(_ stored: StoredTable, in catalog: Catalog) throws {
-    let keys = try catalog.foreignKeys(from: stored)
+    // The references that share a field, each under its own condition, are one end.
+    var seen: Set<[Int]> = []
+    let keys = try catalog.foreignKeys(from: stored).filter {
+      $0.condition == nil || seen.insert($0.childColumns).inserted
+    }
+    let ends = keys.map { key in
+      key.condition == nil
+        ? key.childKey
+        : KeyPattern(
+          columns: key.childKey.inputs.subtracting(ColumnSet(stored.keyColumns)).ascending,
+          in: stored)
+    }
     guard keys.count >= 2 else { return nil }
     let spanning = stored.uniqueKeys.first { pattern in
       pattern.columns != nil
         && keys.count { $0.childColumns.allSatisfy(pattern.inputs.contains) } >= 2
     }
-    (identity, isUnique) = (spanning.map { [$0] } ?? keys.map(\.childKey), spanning != nil)
+    (identity, isUnique) = (spanning.map { [$0] } ?? ends, spanning != nil)
     extras = try catalog.table(showing: nil, in: stored).extraFields(beside: identity)
     let sharesKey = keys.contains { Set($0.childColumns) == Set(stored.keyColumns) }
     guard isUnique || (keys.count == 2 && extras.allSatisfy(\.isTimeStamp) && !sharesKey) else {
@@ -55,7 +66,9 @@ struct Bridge {
     try catalog.foreignKeys(to: stored).flatMap { near in
       let junction = try Junction(near.child, in: catalog)
       let table = try catalog.table(showing: nil, in: near.child)
-      return try catalog.foreignKeys(from: near.child).filter { $0 !== near }.map { far in
+      return try catalog.foreignKeys(from: near.child).filter {
+        $0 !== near && ($0.condition == nil || $0.childColumns != near.childColumns)
+      }.map { far in
         let spanned = junction?.identity.reduce(into: ColumnSet()) { $0.formUnion($1.inputs) }
         let isSpanned = (near.childColumns + far.childColumns).allSatisfy {
           spanned?.contains($0) == true

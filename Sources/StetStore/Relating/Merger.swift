@@ -69,6 +69,37 @@ struct Merger {
     }
     try series.stage([source], of: table) { _ in nil }
     try warnOfCycles(through: target.id, in: table, movedRows: moved)
+    try warnOfLoops(at: target, in: table)
+  }
+
+  /// A row that joined the two records now joins one to itself, as a friendship would.
+  private mutating func warnOfLoops(at target: Row, in table: StoredTable) throws {
+    for group in try series.outcome().direct {
+      let keys = try catalog.foreignKeys(from: group.table).filter { $0.parent === table }
+      guard keys.count > 1 else { continue }
+      func ends(of version: KeyPath<RowChange, Record?>) throws -> [[Bool]] {
+        try keys.map { key in
+          let wanted = try view.key(of: target.record, in: key.parentKey)
+          return try view.keys(of: group.changes.map { $0[keyPath: version] }, in: key.childKey)
+            .map { $0 != nil && $0 == wanted }
+        }
+      }
+      let (before, after) = (try ends(of: \.baseline), try ends(of: \.current))
+      let loops = group.changes.indices.filter { place in
+        let earlier = before.count { $0[place] }
+        return earlier > 0 && after.count { $0[place] } > earlier
+      }
+      guard let first = loops.first, let record = group.changes[first].current else { continue }
+      let shown = try catalog.table(showing: record, in: group.table)
+      let fields = zip(keys, after).filter { $1[first] }.map {
+        shown.mention(columns: $0.0.childColumns)
+      }
+      warnings.append(
+        .joinsItself(
+          row: shown.mention(record), others: loops.count - 1,
+          parent: try catalog.table(showing: target.record, in: table).mention(target.record),
+          fields: fields.joined(separator: " and ")))
+    }
   }
 
   /// Two rows with one key are a violation to mend, but their dependants could not be sorted out again.
@@ -157,7 +188,9 @@ struct Merger {
             row: parent.mention(move.parent), field: parent.mention(columns: [source]),
             table: child.name))
       }
-      return try view.dialect.stored(move.parent[source], as: key.child.columns[column].affinity)
+      return try view.dialect.stored(
+        key.respelling(move.parent[source], like: move.rows[0].record[column]),
+        as: key.child.columns[column].affinity)
     }
   }
 

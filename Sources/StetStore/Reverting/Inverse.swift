@@ -9,14 +9,17 @@ struct Inverse {
   private(set) var conflicts: [(RowAddress, Conflict)] = []
 
   private let save: PastSave
+  private let isBatched: Bool
   private let renames: LaterRenames?
   private let view: StackView
   private var lastUnsavedNumber: Int
 
   /// What triggers added to the tables that are `logs` stays.
   init(
-    of save: PastSave, keeping logs: Set<String>, after renames: LaterRenames?, in view: StackView
+    of save: PastSave, isBatched: Bool = false, keeping logs: Set<String>,
+    after renames: LaterRenames?, in view: StackView
   ) throws {
+    self.isBatched = isBatched
     self.save = save
     self.renames = renames
     self.view = view
@@ -26,7 +29,10 @@ struct Inverse {
 
   private mutating func add(_ part: PastSave.Part, isLog: Bool) throws {
     let table = part.table
-    let rows = part.rows.filter { row in
+    guard let all = isBatched ? part.rows.netted(in: table) : part.rows else {
+      throw Refusal(.changedBetweenParts(table: table.name))
+    }
+    let rows = all.filter { row in
       guard isLog, row.source == .trigger, let record = row.before ?? row.after else { return true }
       return (row.before == nil || row.after == nil)
         && !save.looseRows.contains(table.address(of: record))

@@ -16,7 +16,11 @@ struct Reverts {
   private var shifts: [RowAddress: [Int: [Shift]]] = [:]
   private var catalog: Catalog { view.catalog }
 
-  init(of view: StackView, in log: SaveLog, at now: Moment, isRehearsal: Bool) throws {
+  /// `part` is given for one part of a batched revert, and is all that it takes back.
+  init(
+    of view: StackView, in log: SaveLog, part: [RevertedRows.Save]?, at now: Moment,
+    isRehearsal: Bool
+  ) throws {
     self.view = view
     let saves = view.stack.top.revertedSaves.sorted { $0.number < $1.number }
     guard !saves.isEmpty else { return }
@@ -33,7 +37,8 @@ struct Reverts {
     var deviations = Deviations(in: view)
     var meetsTriggers = false
     for save in saves {
-      guard let entry = try log.entry(save.number) else {
+      let known = part?.first { $0.entry.number == save.number }
+      guard let entry = try known?.entry ?? log.entry(save.number) else {
         throw Refusal(.noSuchSave(number: save.number))
       }
       try view.requireNotReverted(entry, by: Array(edits.values), in: log)
@@ -41,7 +46,7 @@ struct Reverts {
       guard catalog.mapping == nil else { continue }
       rewinding.clearedTables.formUnion(save.clearedTables)
       try noteBlindSpots(of: entry, in: &rewinding)
-      let tables = try log.rows(of: entry)
+      let tables = try known?.tables ?? log.rows(of: entry)
       let hadTriggers = tables.contains { table in
         table.rows.contains { $0.source == .trigger || !$0.triggerColumns.isEmpty }
       }

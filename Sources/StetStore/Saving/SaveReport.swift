@@ -23,6 +23,10 @@ public struct SaveReport: Sendable {
   /// The risks in spite of which it was saved.
   package var accepted: [String] = []
 
+  /// For a batched save, how many transactions it took, and in how many rows it kept others' changes.
+  package var partCount: Int = 0
+  package var mergedCount: Int = 0
+
   package init() {}
 
   mutating func addTriggers(_ tally: Tally, in table: String) {

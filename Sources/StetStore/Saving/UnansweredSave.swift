@@ -8,4 +8,6 @@ struct UnansweredSave {
   let changes: [RowChange]
   /// What `done` would have returned.
   let report: SaveReport
+  /// Whether it was one part of a batched save, so that the draft has other rows besides.
+  var isPart: Bool = false
 }

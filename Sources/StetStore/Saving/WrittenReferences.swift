@@ -36,8 +36,9 @@ extension StackView {
         // A cascade's rows come in long runs that refer to one parent.
         var runs: [ArraySlice<RowChange>] = []
         var rest = changes[...]
+        let inputs = key.childKey.inputs.ascending
         while let first = rest.first?.baseline {
-          let values = key.childColumns.map { (column: $0, value: first[$0]) }
+          let values = inputs.map { (column: $0, value: first[$0]) }
           let count = rest.dropFirst().prefix { change in
             values.allSatisfy { change.baseline?[$0.column] == $0.value }
           }.count

@@ -12,6 +12,8 @@ package final class ChangeBuilder {
   package var holdsStoredValues: Bool = false
   /// Set where SQL has worked the values out, so that they may not be in their fields' forms yet.
   var fitsForms: Bool = false
+  /// Set where its changes may be deletes that a declared `on delete` is to follow.
+  var runsDeclaredActions: Bool = false
   /// What the draft is to remember having read, whether or not a change comes of it.
   var readings: [Recipe] = []
   private var origin: Origin = .direct

@@ -7,6 +7,8 @@ import StetValues
 struct Computation {
   let table: Table
   let view: StackView
+  /// Set for one part of a batched save, whose SQL is to be run again only for that part's rows.
+  var keepsToRows: Bool = false
 
   /// Calls `start` with what an expression reads, and then `body` with each row and its value there.
   func evaluate(
@@ -31,7 +33,9 @@ struct Computation {
     try view.reading(source) {
       switch work {
       case .choice:
-        _ = try view.transaction.rows(in: table, RowQuery(where: source.sql), through: view) {
+        var query = RowQuery(where: source.sql)
+        if keepsToRows { query.candidates = rows }
+        _ = try view.transaction.rows(in: table, query, through: view) {
           row in
           results.append(RowEdit(row: row, values: nil, columns: [], inputs: Inputs()))
         }
@@ -43,11 +47,31 @@ struct Computation {
             RowEdit(row: row, values: values, columns: [field.column], inputs: Inputs()))
         }
       case .statement:
-        try view.transaction.edits(by: source.sql, in: table, through: view) { results.append($0) }
+        let sql = (keepsToRows ? statement(source.sql, keptTo: rows) : nil) ?? source.sql
+        try view.edits(by: sql, in: table) { results.append($0) }
       case .erase, .copy: break
       }
     }
     return results
+  }
+
+  /// It may still reach a few other rows, where the key has several columns. Nil for an INSERT.
+  private func statement(_ sql: String, keptTo rows: [Row]) -> String? {
+    guard var outline = view.outline(of: sql), outline.tail == nil, !rows.isEmpty else {
+      return nil
+    }
+    if case .insert = outline.action { return nil }
+    let dialect = view.dialect
+    let lists = table.keyFields.map { field in
+      let literals = Set(rows.map { dialect.literal($0.record[field.column]) }).sorted()
+      return
+        "\(dialect.quoted(name: outline.alias)).\(dialect.quoted(name: field.name)) IN (\(literals.commaSeparated))"
+    }
+    let hasNull = rows.contains { row in table.keyFields.contains { row.record[$0.column].isNull } }
+    guard !hasNull else { return nil }
+    outline.condition = (lists + [outline.condition.map { "(\($0))" }].compactMap(\.self)).joined(
+      separator: " AND ")
+    return outline.composed(by: dialect)
   }
 
   /// The recipe of SQL that has just been run, and whose changes are not staged yet. `rows` are those
@@ -61,7 +85,7 @@ struct Computation {
     source.parameters = view.parameters.filter { sql.lowercased().holds(":" + $0.key) }
     var reads = Inputs()
     reads.tables = inputs.tables
-    reads.row = inserts.isEmpty ? table.changeableColumns(among: inputs.row) : []
+    reads.row = table.changeableColumns(among: inputs.row)
     func recipe(with witness: Recipe.Witness?, rowCount: Int = rowCount) -> Recipe {
       Recipe(
         work, in: table.name, source: source, reads: reads, witness: witness, rowCount: rowCount)
@@ -76,8 +100,11 @@ struct Computation {
     }
     do {
       let results = try results(of: steady, as: work, over: rows)
-      let ids = inserts.isEmpty ? results.compactMap(\.row?.id) : inserts
-      let digests = Dictionary(zip(ids, results.map(\.digest))) { first, _ in first }
+      var newIDs = inserts.makeIterator()
+      let pairs = results.compactMap { result in
+        (result.row?.id ?? newIDs.next()).map { ($0, result.digest) }
+      }
+      let digests = Dictionary(pairs) { first, _ in first }
       return recipe(
         with: Recipe.Witness(sql: steady.sql, digests: digests),
         rowCount: max(rowCount, results.count))

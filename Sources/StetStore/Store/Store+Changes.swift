@@ -36,6 +36,7 @@ extension Store {
     if expression.split(whereSeparator: \.isWhitespace).map({ $0.lowercased() }) == ["default"] {
       return try setToDefault(field, in: table)
     }
+    try selectedView()?.requireBaseNames(in: expression)
     return try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
       builder.holdsStoredValues = true
@@ -88,47 +89,6 @@ extension Store {
     }
   }
 
-  /// Stages the rows of an INSERT, UPDATE or DELETE.
-  package func stage(_ typed: TypedStatement, in table: Table) throws -> Step {
-    try change(table) { builder in
-      builder.holdsStoredValues = true
-      builder.fitsForms = readsSQLByForm
-      var known: Inputs?
-      try view.transaction.edits(by: typed.text, in: builder.table, through: view) { edit in
-        if known == nil { known = edit.inputs }
-        switch (edit.row, edit.values) {
-        case (let row?, let values?): try builder.update(row, with: values, in: edit.columns)
-        case (let row?, nil): try builder.delete(row)
-        case (nil, let values): try builder.insert(values ?? Record([]), into: edit.columns)
-        }
-      }
-      let inputs = known ?? tables(namedIn: typed.text, besides: builder.stored)
-      let inserts =
-        builder.changes.first?.isInsert == true && !inputs.tables.isEmpty ? builder.changes : []
-      var read = inputs
-      if builder.changes.first?.isInsert == true { read.row = [] }
-      let recipe = try Computation(table: builder.table, view: view).recipe(
-        .statement, sql: typed.text, reading: read, inserts: inserts.map(\.address.id),
-        rowCount: builder.changes.count, at: now)
-      builder.follow(recipe, reading: inputs)
-      builder.readings.append(recipe)
-    }
-  }
-
-  /// An engine tells what a statement reads along with its rows, so of one that has none there is only the text.
-  private func tables(namedIn statement: String, besides target: StoredTable) -> Inputs {
-    var inputs = Inputs()
-    for word in statement.split(whereSeparator: {
-      !$0.isLetter && !$0.isNumber && !"_.".contains($0)
-    }) {
-      guard let entry = catalog.schema.entry(named: String(word)), entry.name != target.name else {
-        continue
-      }
-      inputs.tables[entry.name] = ["*"]
-    }
-    return inputs
-  }
-
   /// Deletes rows in the innermost sandbox, with all that their foreign keys call for.
   @discardableResult
   public func delete(_ rows: [Row], from table: Table) throws -> Step {
@@ -138,6 +98,7 @@ extension Store {
   package func delete(_ matches: Matches, from table: Table) throws -> Step {
     let rows = matches.rows
     return try change(table) { builder in
+      builder.runsDeclaredActions = runsDeclaredActions
       builder.choose(by: matches.inputs)
       if let recipe = matches.recipe { builder.readings.append(recipe) }
       // A caller may have read them some time ago. The baseline is the row that it saw.
@@ -193,6 +154,15 @@ extension Store {
   ) throws -> Step {
     try view.step(isUndoable: isUndoable, vet: vet) {
       for recipe in builder.readings { view.apply(.read(recipe)) }
+      if builder.runsDeclaredActions, let first = builder.changes.first, first.isDelete,
+        try catalog.reachesDeclaredAction(from: builder.stored)
+      {
+        let rows = builder.changes.compactMap { change in
+          change.baseline.map { Row(change.address.id, $0) }
+        }
+        let matches = Matches(rows: rows, inputs: first.origin.inputs)
+        return try stageErasure(of: matches, in: builder.table, to: .actions).outcome()
+      }
       if !builder.completions.isEmpty { _ = try Stager(view).stage(builder.completions) }
       return try Stager.stage(command: builder.changes, in: view)
     }

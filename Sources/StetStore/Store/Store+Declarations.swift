@@ -19,9 +19,15 @@ extension Store {
     switch try parser.rule() {
     case .form(let form):
       return try declare(field, in: table, as: form)
-    case .reference(let name):
+    case .reference(let name, let action, let expression):
       let (parent, parentField) = try tableAndField(name)
-      return try declare(field, in: table, references: parent, parentField)
+      var reference = try reference(from: field, in: table, to: parent, parentField)
+      reference.onDelete = action
+      reference.condition = try expression.map { try condition($0, on: table) }
+      if action == .setNull, field.isRequired || table.stored.keyColumns.contains(field.column) {
+        throw Refusal(.requiredFieldSetToNull(field: field.name))
+      }
+      return try declare(.reference(reference))
     }
   }
 
@@ -30,10 +36,10 @@ extension Store {
   }
 
   /// With no `parentField`, it refers to the parent's key.
-  private func declare(
-    _ field: Field, in table: Table, references parent: Table, _ parentField: Field?
+  private func reference(
+    from field: Field, in table: Table, to parent: Table, _ parentField: Field?
   )
-    throws -> Step
+    throws -> DeclaredReference
   {
     guard table.isPlain, parent.isPlain else { throw Refusal(.referenceInModel) }
     try [table, parent].forEach(requireStoredRows)
@@ -45,24 +51,47 @@ extension Store {
     else { throw Refusal(.noSingleKey(table: parent.name, field: parentField?.name)) }
     // A rowid that is the only key is no primary key, so it needs naming.
     let named = parentField ?? (parent.stored.primaryKey.isEmpty ? parent.keyFields.first : nil)
-    return try declare(
-      .reference(
-        table: table.name, field: field.name, parent: parent.name, parentField: named?.name))
+    var reference = DeclaredReference(table: table.name, field: field.name, parent: parent.name)
+    reference.parentField = named?.name
+    return reference
+  }
+
+  private func condition(_ expression: String, on table: Table) throws
+    -> DeclaredReference.Condition
+  {
+    try trying(rule: expression, on: table) { saved, table in
+      let inputs = try saved.evaluate(check: expression, over: [], in: table) { _ in }
+      let columns = Set(inputs.row.compactMap(table.stored.column(calledInSQL:)))
+      return DeclaredReference.Condition(
+        expression, fields: columns.sorted().map { table.stored.columns[$0].name },
+        readsOtherRows: !inputs.tables.isEmpty)
+    }
   }
 
   private func declare(_ table: Table, check expression: String) throws -> Step {
     try requireStoredRows(table)
-    // A rule outlasts the script whose parameters these are.
-    let outer = parameters
-    parameters = [:]
-    defer { parameters = outer }
-    try reading(table) { table in
-      // Alone, a stray parenthesis is an error. Inside the rule's own it would not be.
-      _ = try view.transaction.rows(in: table, RowQuery(where: expression, limit: 0), through: view)
-      { _ in }
-      _ = try view.inputs(ofCheck: expression, on: table)
+    _ = try trying(rule: expression, on: table) { saved, table in
+      try saved.inputs(ofCheck: expression, on: table)
     }
     return try declare(.check(table: table.name, expression: expression))
+  }
+
+  /// A rule outlasts the script that declares it, so it can use none of its parameters or unsaved rows.
+  private func trying<Result>(
+    rule expression: String, on table: Table, _ body: (_ saved: StackView, Table) throws -> Result
+  ) throws -> Result {
+    try reading(table) { table in
+      let saved = view.branch()
+      // Alone, a stray parenthesis is an error. Inside the rule's own it would not be.
+      let query = RowQuery(where: expression, limit: 0)
+      _ = try saved.transaction.rows(in: table, query, through: saved) { _ in }
+      return try body(saved, table)
+    }
+  }
+
+  /// The references that the schema seems to lack.
+  package func suggestedReferences() throws -> [ReferenceSuggester.Suggestion] {
+    try reading { catalog.mapping == nil ? try ReferenceSuggester(in: view.branch()).all() : [] }
   }
 
   /// What the parts of `TABLE` or `TABLE.FIELD` name. Either name may have dots of its own.

@@ -12,7 +12,9 @@ extension Store {
     let reworked = try workOutAgain()
     try view.requireUnblocked(asOutermost: true, incoming: incoming, reworked: reworked)
     let merged = try reconciler.merged(among: incoming)
-    guard !reworked.isEmpty || (!merged.isEmpty && !options.merges) else { return merged }
+    guard !reworked.isEmpty || (!merged.isEmpty && !options.merges && batchPart == nil) else {
+      return merged
+    }
     let problem: Problem =
       reworked.isEmpty
       ? .othersChanged(rows: incoming.count, isTakenIn: !isTrial)
@@ -30,7 +32,8 @@ extension Store {
   /// Conflicts come first, since their rows have no sure values to work from.
   private func workOutAgain() throws -> [RowChange] {
     guard view.stack.top.conflicts.isEmpty else { return [] }
-    let outcome = try Recheck.outcome(for: view, fittingForms: readsSQLByForm)
+    let outcome = try Recheck.outcome(
+      for: view, fittingForms: readsSQLByForm, isPart: batchPart != nil)
     return try Interruption.deferring {
       let step = try outcome.commands.map { try restage($0, own: []) }
       for address in outcome.doubts {

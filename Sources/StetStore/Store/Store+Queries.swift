@@ -28,13 +28,6 @@ package struct Matches {
   }
 }
 
-/// A statement that a user typed, and what the engine says it does.
-package struct TypedStatement {
-  let text: String
-  /// The table that an INSERT, UPDATE or DELETE changes. Nil for a query.
-  package let target: Table?
-}
-
 extension Store {
   /// The rows that match, as the open sandboxes see them. Without an order, in that of their keys.
   public func rows(in table: Table, _ query: RowQuery = RowQuery()) throws -> [Row] {
@@ -100,14 +93,6 @@ extension Store {
       }
     }
     return state
-  }
-
-  package func statement(_ typed: String) throws -> TypedStatement {
-    try reading {
-      let table = try view.transaction.target(of: typed, through: view).map(table(named:))
-      try table?.requireWritable()
-      return TypedStatement(text: typed, target: table)
-    }
   }
 
   /// Runs a query through the sandboxes. `start` gets its columns, and then `body` each row.

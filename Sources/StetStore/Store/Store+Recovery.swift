@@ -55,6 +55,9 @@ extension Store {
         recovery?.adopt(draft)
         mayBeStale = true
         draftElsewhere = draft.elsewhere
+        if let count = draft.rowsLeft, depth == 1 {
+          keep(Set(view.stack.top.changes.suffix(count).map(\.address)))
+        }
         let incoming = try Reconciler(view).takeIn(view.stack.heldRows)
         for change in view.stack.top.changes
         where draft.isUncertain && view.stack.top.conflicts[change.address] == nil {

@@ -23,12 +23,21 @@ extension Store {
     try reading(table) { try catalog.unreadableReferrers(to: $0.stored) }
   }
 
+  /// The rows that point at a record by a type and an id, and that `links` has to leave out too.
+  package func undeclaredReferences(to row: Row, in table: Table) throws -> [UndeclaredReferences
+    .Finding]
+  {
+    try reading(table) { try PairSearch(in: view).findings(for: [row.record], in: $0.stored) }
+  }
+
   package func links(to row: Row, in table: Table) throws -> [Referrers] {
     try reading(table) { table in
       try catalog.foreignKeys(to: table.stored).compactMap { key in
         var child = try catalog.table(showing: nil, in: key.child)
         let count: Int
-        if child.isPlain && !view.stack.holdsRows(of: child.id) && !row.record.holdsUnsavedKey {
+        if child.isPlain && key.condition == nil && !view.stack.holdsRows(of: child.id)
+          && !row.record.holdsUnsavedKey
+        {
           count = try view.transaction.count(referringTo: row.record, by: key)
         } else {
           count = try view.referrers(of: [row.record], by: key)[0].count
@@ -83,6 +92,11 @@ extension Store {
       $0.far.parent === other.stored
     }
     var bridges = all.filter(\.isJunction)
+    if !keys.contains(where: \.isInSchema) {
+      try PairSearch(in: view) { $0 == other.name }.requireAllDeclared(around: [
+        (table.stored, [row.record])
+      ])
+    }
     if keys.isEmpty && bridges.isEmpty {
       let between = Set(all.map(\.near.child.name)).sorted()
       guard between.count == 1 else {
@@ -121,7 +135,7 @@ extension Store {
     try reading(table) { table in
       guard
         let key = try catalog.foreignKeys(from: table.stored).first(where: {
-          $0.childColumns == [field.column]
+          $0.childColumns == [field.column] && $0.condition == nil
         })
       else { return nil }
       let parent = try catalog.table(named: table.isPlain ? key.parent.name : field.typeName)
@@ -155,6 +169,9 @@ extension Store {
   package func join(_ target: Row, by link: Link) throws -> Step {
     try change(link.junction) { builder in
       let (near, far) = (link.bridge.near, link.bridge.far)
+      guard near.condition == nil, far.condition == nil else {
+        throw Refusal(.conditionalJunction(table: link.junction.name))
+      }
       for (row, joins) in try joins(to: target, by: link) where joins.isEmpty {
         var values: [Int: Value] = [:]
         for (key, record) in [(near, row.record), (far, target.record)] {

@@ -51,7 +51,16 @@ extension Store {
     if !appends.isCertain, let found = try rehearseRevert(of: save, as: entry, expecting: appends) {
       appends = found
     }
-    return try stageRevert(of: save, as: entry, with: appends)
+    var step = try stageRevert(of: save, as: entry, with: appends)
+    if let batching = entry.batch?.batching, depth == 1, view.stack.top.batching == nil {
+      if let obstacle = try reading(obstacleToBatching) {
+        step.warnings.append(
+          Warning.revertedWhole(save: entry.number, cause: obstacle.cause).description)
+      } else {
+        view.apply(.batch(batching))
+      }
+    }
+    return step
   }
 
   /// The tables from which the open sandboxes' reverts will remove what their own triggers add.
@@ -67,7 +76,7 @@ extension Store {
   {
     try reading {
       let inverse = try Inverse(
-        of: save.current(in: view), keeping: appends.logs,
+        of: save.current(in: view), isBatched: entry.batch != nil, keeping: appends.logs,
         after: LaterRenames(after: entry.number, in: saveLog, of: view), in: view)
       let isInDraft = view.stack.drafts.flatMap(\.revertedSaves).contains {
         $0.number == entry.number
@@ -118,6 +127,14 @@ extension Store {
     do {
       let rehearsal = rehearsal()
       _ = try rehearsal.stageRevert(of: save, as: entry, with: appends)
+      if let batching = entry.batch?.batching, depth == 1,
+        try rehearsal.reading(rehearsal.obstacleToBatching) == nil
+      {
+        // A trial of all the rows would hold the locks that the batches are meant to spare.
+        return try rehearsal.firstPart(by: batching).trySaving(.rehearsal).written.map { written in
+          self.appends(ofReverting: save, as: entry, addingTo: written.appendedTables)
+        }
+      }
       return try rehearsal.trySaving(.rehearsal).written.map { written in
         self.appends(ofReverting: save, as: entry, addingTo: written.appendedTables)
       }

@@ -194,9 +194,8 @@ extension Store {
         }
       }
       for key in try catalog.foreignKeys(from: table.stored) {
-        let places = rows.indices.filter { place in
-          !key.childColumns.contains { rows[place].record[$0].isNull }
-        }
+        let references = try view.keys(of: rows.map(\.record), in: key.childKey)
+        let places = rows.indices.filter { references[$0] != nil }
         guard let column = key.childColumns.min(), !places.isEmpty else { continue }
         for (place, parent) in zip(
           places, try view.parents(of: places.map { rows[$0].record }, by: key))

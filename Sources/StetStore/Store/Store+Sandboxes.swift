@@ -30,12 +30,16 @@ extension Store {
   /// Opens a sandbox on all the rows that match now.
   public func edit(_ table: Table, where condition: String) throws {
     try reading(table) { table in
-      try table.requireWritable()
-      let matches = try matches(in: table, where: condition)
+      let editable = try editableView(table)
+      let base = editable?.base ?? table
+      try base.requireWritable()
+      let matches =
+        try editable.map { try self.matches(through: $0, where: condition) }
+        ?? self.matches(in: table, where: condition)
       guard !matches.rows.isEmpty else {
         throw Refusal(.noMatch(table: table.name))
       }
-      try select(matches.rows, in: table, by: matches.inputs)
+      try select(matches.rows, in: base, named: table.name, by: matches.inputs)
       if let recipe = matches.recipe {
         view.apply(.read(recipe))
         view.apply(.finishStep(isUndoable: false))
@@ -43,15 +47,19 @@ extension Store {
     }
   }
 
-  /// `rows` must have been read in the current transaction, since they become the baselines.
-  package func edit(_ table: Table, rows: [Row]) throws {
-    try reading(table) { try select(rows, in: $0) }
+  /// `rows` must have been read in the current transaction, since they become the baselines. `name` is
+  /// that of a view through which they were chosen.
+  package func edit(_ table: Table, rows: [Row], named name: String? = nil) throws {
+    try reading(table) { try select(rows, in: $0, named: name) }
   }
 
-  private func select(_ rows: [Row], in table: Table, by inputs: Inputs? = nil) throws {
+  private func select(
+    _ rows: [Row], in table: Table, named name: String? = nil, by inputs: Inputs? = nil
+  ) throws {
     try table.requireWritable()
     try push(
-      Selection(tableName: table.name, table: table.id, ids: rows.map(\.id), inputs: inputs),
+      Selection(
+        tableName: name ?? table.name, table: table.id, ids: rows.map(\.id), inputs: inputs),
       currentTable: nil)
     let held = rows.map { RowChange(RowAddress(table.id, $0.id), from: $0.record, to: $0.record) }
     view.apply(.stage(held))
@@ -63,9 +71,10 @@ extension Store {
     try reading(table, openBlankRow)
   }
 
-  private func openBlankRow(in table: Table) throws -> Step {
+  private func openBlankRow(in named: Table) throws -> Step {
+    let table = try editableView(named)?.base ?? named
     let id = RowID.unsaved(depth == 0 ? 1 : view.stack.lastUnsavedNumber + 1)
-    try push(Selection(tableName: table.name, table: table.id, ids: [id]), currentTable: nil)
+    try push(Selection(tableName: named.name, table: table.id, ids: [id]), currentTable: nil)
     do {
       return try change(table, isUndoable: false) { try $0.insert(Record([]), into: []) }
     } catch {
@@ -188,7 +197,8 @@ extension Store {
     guard let selection = view.stack.selection else {
       throw Refusal(.noSelection)
     }
-    return try table(named: selection.tableName)
+    let named = try table(named: selection.tableName)
+    return try editableView(named)?.base ?? named
   }
 
   package var selectedMatches: Matches {

@@ -23,11 +23,15 @@ extension Store {
   /// Tries to save the whole stack, and rolls that back. It throws what ``done(note:acceptingRisks:)`` would.
   public func check() throws -> SaveReport {
     try requireSandbox()
-    return try rehearsal().trySaving(.check).report
+    let rehearsal = rehearsal()
+    guard let batching = view.stack.drafts.first?.batching else {
+      return try rehearsal.trySaving(.check).report
+    }
+    try rehearsal.foldAndJudge()
+    return try rehearsal.tryParts(by: batching) { try $0.trySaving(.check).report }
   }
 
-  /// Folds the stack and writes it, so call it on a rehearsal.
-  func trySaving(_ purpose: WritePurpose) throws -> (report: SaveReport, written: WrittenChanges?) {
+  func foldAndJudge() throws {
     try reading {
       try requireCurrentTables()
       while depth > 1 {
@@ -39,6 +43,11 @@ extension Store {
       _ = try Validator(view).judge(rows.filter { seen.insert($0).inserted })
       try view.requireUnblocked(asOutermost: true)
     }
+  }
+
+  /// Folds the stack and writes it, so call it on a rehearsal.
+  func trySaving(_ purpose: WritePurpose) throws -> (report: SaveReport, written: WrittenChanges?) {
+    try foldAndJudge()
     guard view.stack.top.hasChanges else { return (SaveReport(), nil) }
     var result: WrittenChanges?
     let approval = purpose == .check ? try approval() : nil
@@ -49,6 +58,11 @@ extension Store {
   func save(note: String?, acceptingRisks: Bool) throws -> SaveReport {
     let approval = try approval()
     try requireMaySave(approval)
+    if let batching = view.stack.top.batching,
+      let report = try save(by: batching, note: note, acceptingRisks: acceptingRisks)
+    {
+      return report
+    }
     return try write(for: .save(acceptingRisks: acceptingRisks), as: approval) { written, report in
       if options.isDryRun {
         try pretendSaved(written.staged)
@@ -62,7 +76,7 @@ extension Store {
   }
 
   /// Lays each row under the address that it would have in the database, having first left its old one.
-  private func pretendSaved(_ changes: [RowChange]) throws {
+  func pretendSaved(_ changes: [RowChange]) throws {
     var (departures, arrivals): ([RowChange], [RowChange]) = ([], [])
     for change in changes {
       if let old = change.baseline {
@@ -84,7 +98,9 @@ extension Store {
     let log = saveLog
     var entry = LogEntry(
       time: now, user: try authorName(), note: note ?? approval?.proposal.note,
-      reverts: view.stack.top.revertedSave, tally: report.tally, draft: recovery?.token)
+      reverts: view.stack.top.revertedSave, tally: report.tally,
+      draft: recovery?.token ?? batchPart?.draftToken)
+    entry.batch = batchPart?.record
     entry.provenance = try view.transaction.provenance(ofWorkOn: written.all.map(\.table))
     entry.patches = view.stack.top.patches
     entry.proposal = approval?.saved
@@ -103,7 +119,11 @@ extension Store {
       try? log.withdraw(entry)
       throw error
     }
-    do { try log.confirm(&entry, written) } catch {
+    do {
+      try log.confirm(&entry, written)
+      report.number = entry.number
+    } catch {
+      batchPart?.confirmationFailure = error
       report.warnings.append(Warning.unconfirmed(history: history.name, cause: error).description)
     }
   }
@@ -193,7 +213,9 @@ extension Store {
     -> WrittenChanges
   {
     let saved = view.branch()
-    let reverts = try Reverts(of: view, in: saveLog, at: now, isRehearsal: purpose == .rehearsal)
+    let reverts = try Reverts(
+      of: view, in: saveLog, part: batchPart?.revertedSaves, at: now,
+      isRehearsal: purpose == .rehearsal)
     let writer = DraftWriter(
       in: saved, isTrial: purpose.isTrial || options.isDryRun, rewinding: reverts.rewinding)
     var written = try writer.write(view.stack.top, after: view.stack.pretendedChanges)

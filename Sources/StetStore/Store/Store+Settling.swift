@@ -11,10 +11,24 @@ extension Store {
   package func settleUnansweredSave() throws -> SaveReport? {
     guard let save = unansweredSave else { return nil }
     guard try wasSaved(save) else { return nil }
+    guard !save.isPart else { return try leaveOut(savedPart: save) }
     let isSame = view.stack.top.changes.elementsEqual(save.changes) {
       $0.address == $1.address && $0.current == $1.current
     }
     guard depth == 1, isSame else { throw Refusal(.savedAfterAll) }
+    drop()
+    return save.report
+  }
+
+  private func leaveOut(savedPart save: UnansweredSave) throws -> SaveReport? {
+    let saved = save.changes.allSatisfy { view.stack.top[$0.address]?.current == $0.current }
+    guard depth == 1, saved else { throw Refusal(.savedAfterAll) }
+    unansweredSave = nil
+    let rest = Set(view.stack.top.changes.map(\.address)).subtracting(save.changes.map(\.address))
+    guard rest.isEmpty else {
+      keep(rest)
+      return nil
+    }
     drop()
     return save.report
   }

@@ -28,6 +28,7 @@ package struct TableRules {
   /// What a mapping adds, a line each.
   package var others: [String] = []
   package var restriction: Restriction?
+  package var remarks: TableRemarks = TableRemarks()
 }
 
 extension Store {
@@ -103,11 +104,20 @@ extension Store {
       }
       rules.others = table.ruleLines + stored.exclusions.map(\.expression)
       guard table.isPlain else { return rules }
+      rules.remarks = try catalog.schema.remarks(on: stored)
       rules.references = try catalog.foreignKeys(from: stored).map(reference)
       rules.referrers = try catalog.foreignKeys(to: stored).map(reference)
       var seen: Set<String> = []
       rules.triggers = stored.triggers.map(\.name).filter { seen.insert($0).inserted }
       return rules
+    }
+  }
+
+  /// The values of a field's enum. None for any other field.
+  package func labels(of field: Field, in table: Table) throws -> [String] {
+    guard field.form == .native(.other) else { return [] }
+    return try reading(table) {
+      try catalog.schema.remarks(on: $0.stored).labels[field.column] ?? []
     }
   }
 
@@ -119,6 +129,10 @@ extension Store {
       parent: key.parent.name,
       parentFields: key.parentColumns.map { key.parent.columns[$0].name }.commaSeparated,
       actions: actions.map { "on \($0.0) \($0.1.rawValue.lowercased())" }
-        + (key.isInSchema ? [] : ["declared"]))
+        + [
+          key.declaredAction.map { "on delete " + $0.rawValue },
+          key.condition.map { "where " + $0.declared.expression },
+          key.isInSchema && key.declaredAction == nil ? nil : "declared",
+        ].compactMap(\.self))
   }
 }

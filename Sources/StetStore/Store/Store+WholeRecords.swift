@@ -5,13 +5,48 @@ import StetValues
 /// Changes to a record and to the rows around it, each as one step.
 extension Store {
   package func erase(_ matches: Matches, in table: Table) throws -> Step {
-    try wholeRecordStep(in: table) { stored in
-      let recipe = Recipe(.erase(roots: matches.rows.map(\.id)), in: table.name)
-      for reading in [matches.recipe, recipe].compactMap(\.self) { view.apply(.read(reading)) }
-      var eraser = Eraser(in: view, following: recipe, choice: matches.inputs)
-      try eraser.erase(matches.rows, in: stored)
-      return eraser.series
+    var doubts: [Warning] = []
+    var step = try wholeRecordStep(in: table) { stored in
+      if let recipe = matches.recipe { view.apply(.read(recipe)) }
+      let series = try stageErasure(of: matches, in: table, to: .dependants)
+      let search = try requireDeclaredPairs(after: series)
+      doubts = try search.doubts(about: matches.rows.map(\.record), in: stored)
+      return series
     }
+    step.warnings += doubts.map(\.description)
+    return step
+  }
+
+  func stageErasure(of matches: Matches, in table: Table, to scope: Recipe.Scope) throws
+    -> CommandSeries
+  {
+    let recipe = Recipe(.erase(roots: matches.rows.map(\.id), scope), in: table.name)
+    view.apply(.read(recipe))
+    var eraser = Eraser(in: view, following: recipe, to: scope, choice: matches.inputs)
+    try eraser.erase(matches.rows, in: catalog.stored(table.id))
+    return eraser.series
+  }
+
+  @discardableResult
+  private func requireDeclaredPairs(after series: CommandSeries) throws -> PairSearch {
+    let search = try PairSearch(in: view)
+    let gone = try catalog.groups(of: series.all.filter(\.isDelete))
+    try search.requireAllDeclared(
+      around: gone.map { ($0.table, $0.changes.compactMap(\.baseline)) })
+    return search
+  }
+
+  package func ties(among step: Step) throws -> [Tie] {
+    step.changes.first?.origin.startsSeries == nil
+      ? [] : try ties(among: step.changes + step.cascades)
+  }
+
+  /// By which references an `erase` or a `merge` among these changes has reached its rows.
+  package func ties(among changes: [RowChange]) throws -> [Tie] {
+    guard changes.contains(where: { $0.origin.startsSeries != nil && $0.isDelete }) else {
+      return []
+    }
+    return try reading { try Tie.all(among: changes, in: view) }
   }
 
   package func merge(_ source: Row, into target: Row, in table: Table) throws -> Step {
@@ -20,6 +55,7 @@ extension Store {
     var merger = Merger(in: view)
     var step = try wholeRecordStep(in: table) { stored in
       try merger.merge(source, into: target, in: stored)
+      try requireDeclaredPairs(after: merger.series)
       return merger.series
     }
     step.warnings += merger.warnings.map(\.description)
@@ -35,6 +71,12 @@ extension Store {
       var (cloner, series) = (Cloner(in: view), CommandSeries(in: view))
       // The schema may have been read anew since the caller looked the children up.
       let children = try children.map { try reading($0) { $0 } }
+      let named = Set(children.map(\.name))
+      if !named.isEmpty {
+        try PairSearch(in: view, among: named.contains).requireAllDeclared(around: [
+          (stored, [row.record])
+        ])
+      }
       view.apply(.read(Recipe(.copy, in: table.name)))
       try series.stage(cloner.clone(row, in: stored, with: children, and: relationships))
       return series

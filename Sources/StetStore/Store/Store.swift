@@ -42,8 +42,14 @@ public final class Store {
   var recovery: Recovery?
   /// Whether what SQL stores is put into its field's form. The untyped library stores values as they are given.
   package var readsSQLByForm: Bool = false
+  /// False in a patch, which lists the rows of a declared `on delete` itself.
+  package var runsDeclaredActions: Bool = true
   /// The save whose commit got no answer, while its draft is still open.
   var unansweredSave: UnansweredSave?
+  /// Set in the store that saves one part of another's draft.
+  var batchPart: BatchPart?
+  /// Hears after each part of a batched save how many rows are done, and of how many.
+  package var onProgress: ((_ done: Int, _ total: Int) -> Void)?
   /// Whether anyone else has written since the drafts read their first row.
   var mayBeStale: Bool = false
   /// Where the open draft was made, if it has been resumed on another database.
@@ -143,6 +149,44 @@ public final class Store {
       try catchUp()
       return try body()
     }
+  }
+
+  /// Spares a small command the round trip that asks whether the schema has changed: the question goes along
+  /// with its first read. If the answer is yes, or it fails in a way that a change could explain, it runs again.
+  /// One that reads nothing has acted as it would have a moment earlier, and the save looks again.
+  package func trustingSchema(_ body: () throws -> Void) throws {
+    guard dialect.capabilities.answersOverNetwork, !database.transaction.isOpen else {
+      return try body()
+    }
+    let known = catalog.schema
+    do {
+      database.trustsSchema = true
+      defer {
+        database.trustsSchema = false
+        database.rest()
+      }
+      try body()
+    } catch  where error is Refusal || (error as? DatabaseError)?.isInterrupted == false {
+      guard (try? reading { catalog.schema !== known }) == true else { throw error }
+      try body()
+    }
+  }
+
+  /// Runs `read` for many tables, as often as it takes to have a server answer them all together. Returns
+  /// what `answering(from:)` needs to repeat one of those reads at no cost. It leaves out the large tables.
+  package func askAhead(aboutTablesNamed names: [String], _ read: @escaping (Table) throws -> Void)
+    throws -> [String: any EarlyAnswers]
+  {
+    try reading {
+      try catalog.schema.readAhead(tablesNamed: names)
+      let tables = try names.compactMap(findTable(named:)).filter(\.stored.seemsSmall)
+      let answers = try view.transaction.askAhead(for: tables.map { table in { try read(table) } })
+      return Dictionary(zip(tables.map(\.name), answers)) { first, _ in first }
+    }
+  }
+
+  package func answering(from answers: (any EarlyAnswers)?, _ body: () throws -> Void) rethrows {
+    try answers.map { try view.transaction.answering(from: $0, body) } ?? body()
   }
 
   /// Lends the view for one read transaction, to work that only looks at the stack or tries a branch of it.

@@ -61,13 +61,12 @@ extension StackView {
 
   /// Calls `fail` with each row for which it is false. NULL passes, as it does in a CHECK.
   @discardableResult
-  fileprivate func evaluate(
+  func evaluate(
     check expression: String, over rows: [Row], in table: Table, fail: (Row) -> Void
   ) throws -> Inputs {
     var inputs = Inputs()
-    let verdict = Field(name: "the check", column: 0, typeName: "", form: .integer, affinity: .blob)
     try transaction.evaluate(
-      "NOT (\(expression)\n)", for: verdict, over: rows, in: table, through: self,
+      "NOT (\(expression)\n)", for: .verdict, over: rows, in: table, through: self,
       start: { inputs = $0 }
     ) { row, cell in
       if case .integer(1) = cell { fail(row) }

@@ -1,8 +1,8 @@
 /// A field as users see it. It need not have the name or the type of the column that stores it.
 public struct Field: Sendable {
-  public let name: String
+  public private(set) var name: String
   /// Where its value stands in the table's records.
-  public let column: Int
+  public private(set) var column: Int
   /// The type as `describe` shows it, such as `NVARCHAR(40)` or `Date`.
   package var typeName: String
   package var form: Form
@@ -45,6 +45,14 @@ public struct Field: Sendable {
     self.typeName = typeName
     self.form = form
     self.affinity = affinity
+  }
+
+  /// The same in all but its name and its place.
+  package func renamed(_ name: String, at column: Int) -> Field {
+    var field = self
+    field.name = name
+    field.column = column
+    return field
   }
 
   /// Whether nothing keeps SQL from storing a value that does not fit its form, such as `soon` among dates.

@@ -1,17 +1,15 @@
 /// What a team knows of a database and its schema does not say. Names are as the database spells them.
 package enum Declaration: Equatable, Sendable, CustomStringConvertible {
   case form(table: String, field: String, FormName)
-  /// With no `parentField`, to the parent's key.
-  case reference(table: String, field: String, parent: String, parentField: String?)
+  case reference(DeclaredReference)
   case check(table: String, expression: String)
   /// A revert leaves what triggers have written to it.
   case log(table: String)
 
   package var table: String {
     switch self {
-    case .form(let table, _, _), .reference(let table, _, _, _), .check(let table, _),
-      .log(let table):
-      table
+    case .form(let table, _, _), .check(let table, _), .log(let table): table
+    case .reference(let reference): reference.table
     }
   }
 
@@ -22,8 +20,9 @@ package enum Declaration: Equatable, Sendable, CustomStringConvertible {
     }
     return switch self {
     case .form(let table, let field, let name): "declare \(path(table, field)) as \(name)"
-    case .reference(let table, let field, let parent, let parentField):
-      "declare \(path(table, field)) references \(path(parent, parentField))"
+    case .reference(let reference):
+      "declare \(path(reference.table, reference.field)) references \(path(reference.parent, reference.parentField))"
+        + reference.clauses.map { " " + $0 }.joined()
     case .check(let table, let expression): "declare \(path(table)) check \(expression)"
     case .log(let table): "declare \(path(table)) as log"
     }

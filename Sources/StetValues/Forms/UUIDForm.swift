@@ -39,6 +39,22 @@ package enum UUIDForm: Equatable, Sendable, CustomStringConvertible {
     return self == .rfc ? Array(blob) : self == .guid ? Self.swapped(Array(blob)) : nil
   }
 
+  /// The same UUID as this form has it. Nil for a value that is no UUID in text.
+  package func respelling(_ value: Value) -> Value? {
+    WrittenUUID(value).flatMap { self.value(for: $0.bytes) }
+  }
+
+  /// A UUID that is stored in this form, as text.
+  package func text(of stored: Value, in layout: UUIDLayout) -> Value? {
+    let bytes =
+      if case .blob(let blob) = stored {
+        blob.withUnsafeBufferPointer(bytes(of:))
+      } else {
+        WrittenUUID(stored)?.bytes
+      }
+    return bytes.map { .text(layout.text(of: $0)) }
+  }
+
   private static func swapped(_ bytes: [UInt8]) -> [UInt8] {
     [3, 2, 1, 0, 5, 4, 7, 6].map { bytes[$0] } + bytes[8...]
   }
@@ -72,6 +88,13 @@ package struct UUIDLayout: Hashable, Sendable {
 package struct WrittenUUID {
   package private(set) var bytes: [UInt8] = []
   package private(set) var layout: UUIDLayout = UUIDLayout(hasHyphens: false)
+
+  package init?(_ value: Value) {
+    guard case .text(let text) = value, let uuid = text.withUnsafeBufferPointer({ Self($0) }) else {
+      return nil
+    }
+    self = uuid
+  }
 
   package init?(_ text: UnsafeBufferPointer<UInt8>) {
     guard (32...38).contains(text.count) else { return nil }

@@ -40,6 +40,19 @@ package enum ValueText {
   }
 
   /// A name or a message with its control characters escaped, and no quotes added.
+  /// "free, pro and \"pay as you go\"", each as it is typed. Of very many, only the first.
+  package static func choices(_ labels: [String], joinedBy word: String = "and") -> String {
+    let mostShown = 50
+    var texts = labels.prefix(mostShown).map { label in
+      let typed = text(Value(label), as: .text)
+      return typed == label && label.contains { ", ".contains($0) }
+        ? label.enclosed(in: "\"") : typed
+    }
+    if labels.count > mostShown { texts.append("\(labels.count - mostShown) more") }
+    guard let last = texts.popLast() else { return "" }
+    return texts.isEmpty ? last : "\(texts.commaSeparated) \(word) \(last)"
+  }
+
   package static func escaped(_ text: String) -> String {
     var bytes: [UInt8] = []
     appendEscaped(text, to: &bytes)

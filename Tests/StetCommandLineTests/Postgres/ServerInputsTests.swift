@@ -63,7 +63,7 @@ import Testing
 
   private func stage(_ sql: String, in store: Store) throws -> Step {
     let typed = try store.statement(sql)
-    return try store.stage(typed, in: #require(typed.target))
+    return try store.stage(typed, in: #require(typed.target)).step
   }
 
   @Test(arguments: [false, true]) func aStatementTellsTheBaseTablesThatItReads(hasPendingRows: Bool)

@@ -148,6 +148,28 @@ private final class WatchedTransaction: Transaction {
     try asking().edits(by: statement, in: table, through: view, body)
   }
 
+  func evaluate(
+    _ expression: String, for field: Field, in scope: RowScope, through view: StackView,
+    start: (Inputs) -> Void, _ body: (Int, Cell) throws -> Void
+  ) throws {
+    try asking().evaluate(expression, for: field, in: scope, through: view, start: start, body)
+  }
+
+  func query(
+    list: String, in scope: RowScope, through view: StackView, start: ([Field]) throws -> Void,
+    _ body: (Cells) throws -> Void
+  ) throws {
+    try asking().query(list: list, in: scope, through: view, start: start, body)
+  }
+
+  func askAhead(for tasks: [() throws -> Void]) throws -> [any EarlyAnswers] {
+    try asking().askAhead(for: tasks)
+  }
+
+  func answering(from answers: any EarlyAnswers, _ body: () throws -> Void) rethrows {
+    try transaction.answering(from: answers, body)
+  }
+
   func writer(for catalog: Catalog) -> any Writer { asking().writer(for: catalog) }
 
   func statementSpeller(for catalog: Catalog) -> any StatementSpeller {

@@ -103,9 +103,12 @@ struct Bench {
   /// A shell in this process, whose prompt can be read and which goes on after an error.
   func shell(printsJSON: Bool = false) throws -> InProcessShell {
     let history = historyServer?.address ?? folder.path("history")
-    return try printsJSON
+    let shell =
+      try printsJSON
       ? InProcessShell("--json", "--history", history, database.address)
       : InProcessShell("--history", history, database.address)
+    shell.owner = self
+    return shell
   }
 
   /// What `command` prints after `lines`, in a run that then cancels.

@@ -9,16 +9,17 @@ import Testing
     #expect(
       try shop.accept(
         "declare visit.customer references customer", "erase customer 1", "expect 10 changed",
-        "done") == """
-          customer: 1 updated, 1 deleted
-          line: 2 deleted
-          orders: 2 deleted
-          remark: 1 deleted
-          tagging: 2 deleted
-          visit: 1 updated
-          saved #1: 2 updated, 8 deleted
+        "done"
+      ).replacing(/.* (reached from|also belongs?) .*\n/, with: "") == """
+        customer: 1 updated, 1 deleted
+        line: 2 deleted
+        orders: 2 deleted
+        remark: 1 deleted
+        tagging: 2 deleted
+        visit: 1 updated
+        saved #1: 2 updated, 8 deleted
 
-          """)
+        """)
     #expect(
       try shop.rows("SELECT * FROM customer ORDER BY id") == [
         "2|Émile|NULL|NULL|NULL", "3|Cy|NULL|NULL|NULL",

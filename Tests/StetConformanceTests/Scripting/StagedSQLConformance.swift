@@ -45,7 +45,7 @@ import Testing
     ("sql drop table k", "cannot be staged"),
     ("sql alter table k add z int", "cannot be staged"),
     ("sql create index i on k(x)", "cannot be staged"),
-    ("sql commit", "stand in for transactions"), ("sql savepoint s", "transactions"),
+    ("sql commit", "transactions"), ("sql rollback to s", "transactions"),
     ("sql update sizes set n = 1", "view"), ("sql update p set g = 1", "generated"),
     ("select 1; delete from k", "only one statement"),
     ("sql delete from k; delete from k", "only one statement"),
@@ -53,8 +53,8 @@ import Testing
     ("sql update nowhere set n = 1", "there is no table"),
     ("sql update p set nme = 1", "did you mean name?"), ("sql update k set x = :x", "parameter"),
     ("sql delete from k where x = null", "write is null"),
-    ("sql update k set x = 0 returning x", "returns no rows"),
-    ("sql insert into p(name) values ('a') on conflict do nothing", "ON CONFLICT"),
+    ("sql update k set x = 0 returning (select 1)", "subquery"),
+    ("sql insert into p(name) values ('a') on conflict (g) do nothing", "ON CONFLICT"),
     ("select readfile('none')", "check the path"),
   ]
 

@@ -52,7 +52,7 @@ extension Store {
   func run(_ sql: String) throws -> Step {
     if depth == 0 { try edit() }
     let typed = try statement(sql)
-    return try stage(typed, in: #require(typed.target))
+    return try stage(typed, in: #require(typed.target)).step
   }
 
   /// Each row of a query as one line.

@@ -63,7 +63,6 @@ struct StagedSQLTests {
       ("sql pragma user_version = 3", "could change"),
       ("sql pragma journal_mode = wal", "could change"),
       ("select * from pragma_optimize", "could change"),
-      ("sql update main.k set x = 0", "leave out main."),
       ("sql delete from sqlite_master", "may not be modified"),
       ("select load_extension('x')", "effects"),
       ("sql replace into p(name) values ('a')", "cannot be staged"),

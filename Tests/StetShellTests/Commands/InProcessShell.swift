@@ -7,6 +7,8 @@ import TestSupport
 /// A session whose output is kept, for tests that need no process.
 final class InProcessShell {
   let session: Session
+  /// Whatever must live as long as the shell, such as a temporary database.
+  var owner: Any?
   private let stateFolder: TemporaryFolder
   private let sink: MemorySink = MemorySink()
 

@@ -17,7 +17,8 @@ struct LanguageTests {
   }
 
   @Test(arguments: [
-    ("lsit", "did you mean list?"), ("commit", "in stet it is done"), (".tables", "it is tables"),
+    ("lsit", "did you mean list?"), ("commit", "type done"), ("save", "in stet it is done"),
+    (".tables", "it is tables"),
     ("list persn", "did you mean person?"), ("set titel x", "did you mean title?"),
     ("show 99", "there is no recipe 99"), ("edit person", "person is a table, not a key"),
     ("set prep_time_minutes abc", "takes a number"), ("add title=\"abc", "quote is not closed"),

@@ -121,6 +121,7 @@ final class Script {
     if form != "import", table.reference == ["r"], let parent = table.parent, dice.oneIn(2) {
       row["r"] = "(SELECT k FROM t\(parent) WHERE name < \(lastName) ORDER BY name DESC LIMIT 1)"
     }
+    if form == "sql" && row["k"] != nil && dice.oneIn(2) { return try upsert(row, into: table) }
     let (sql, columns) = (Self.insert(row, into: table), row.keys.sorted())
     let values = columns.map { row[$0] ?? "" }
     switch form {
@@ -133,6 +134,20 @@ final class Script {
       }
       return try make(["new \(table.name)"] + sets + ["done"], as: sql)
     }
+  }
+
+  private func upsert(_ row: [String: String], into table: World.Table) throws -> Bool {
+    let (insert, key) = (Self.insert(row, into: table), table.key.joined(separator: ", "))
+    let update = dice.pick("x = excluded.y", "n = n + excluded.n", "u = excluded.u WHERE n > 3")
+    let sql =
+      dice.pick(
+        "\(insert) ON CONFLICT(\(key)) DO UPDATE SET \(update)", "\(insert) ON CONFLICT DO NOTHING",
+        insert.replacing("INSERT", with: "INSERT OR IGNORE")) + dice.pick("", " RETURNING name")
+    // A trigger that runs before a clash is found makes stet refuse the statement.
+    let isHindered = world.triggerDefinitions.contains {
+      $0.contains("BEFORE INSERT ON \(table.name)")
+    }
+    return try !isHindered && make([sql], as: sql)
   }
 
   private func importing(_ columns: [String], _ values: [String], into table: World.Table) -> String

@@ -185,12 +185,24 @@ final class ServerScript {
       (row["k"], keyed["k"]) = (nil, "\(Self.firstAssignedKey + (unkeyed[table.name]?.count ?? 0))")
       unkeyed[table.name, default: []].append("\(lastName)")
     }
+    // The audit's trigger runs before a clash is found, which makes stet refuse an upsert.
+    if row["k"] != nil && !hasAudits && dice.oneIn(3) { return try upsert(row, into: table) }
     // The name comes first, so that the subquery does not find the blank row itself.
     let sets = row.sorted {
       ($0.key != "name" ? 1 : 0, $0.key) < ($1.key != "name" ? 1 : 0, $1.key)
     }.map { "set \($0) := \($1)" }
     let forms = [["sql " + Self.insert(row, into: table)], ["new \(table.name)"] + sets + ["done"]]
     return try make(dice.pick(from: forms), as: Self.insert(keyed, into: table))
+  }
+
+  private func upsert(_ row: [String: String], into table: Table) throws -> Bool {
+    let action = dice.pick(
+      "NOTHING", "UPDATE SET x = excluded.x", "UPDATE SET n = \(table.name).n + excluded.n",
+      "UPDATE SET u = excluded.u WHERE \(table.name).n > 3")
+    let sql =
+      "\(Self.insert(row, into: table)) ON CONFLICT (\(table.key.joined(separator: ", "))) DO \(action)"
+      + dice.pick("", " RETURNING name, x")
+    return try make([sql], as: sql)
   }
 
   /// Keeps a change unless it fails, or meets a way in which a draft may differ from a transaction.

@@ -29,7 +29,7 @@ import Testing
     try store.edit()
     func stage(_ sql: String) throws -> Step {
       let typed = try store.statement(sql)
-      return try store.stage(typed, in: #require(typed.target))
+      return try store.stage(typed, in: #require(typed.target)).step
     }
     if hasPendingRows { _ = try stage("update a set v = 'y'") }
     var inputs = Inputs()

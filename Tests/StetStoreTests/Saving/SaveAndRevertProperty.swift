@@ -147,7 +147,7 @@ private struct Trial {
       } else if case let sql = schema.statement(), (try? oracle.execute(sql)) != nil {
         story.append(sql + (isKept ? "" : " -- undo"))
         let statement = try store.statement(sql)
-        let step = try store.stage(statement, in: #require(statement.target))
+        let step = try store.stage(statement, in: #require(statement.target)).step
         if !isKept && !step.changes.isEmpty { try store.undo() }
       }
       try oracle.execute(isKept ? "RELEASE step" : "ROLLBACK TO step; RELEASE step")

@@ -18,6 +18,7 @@ package final class Relay: Sendable {
 
   private struct State {
     var syncCount: Int = 0
+    var tripCount: Int = 0
     var fault: Fault?
     var isAway: Bool = false
     var isSilent: Bool = false
@@ -61,6 +62,8 @@ package final class Relay: Sendable {
 
   /// Each round trip ends in one Sync message, or in two.
   package var syncCount: Int { shared.state.withLock(\.syncCount) }
+  /// The same without the ROLLBACK that is sent along with each read, and needs no wait of its own.
+  package var tripCount: Int { shared.state.withLock(\.tripCount) }
 
   package var isSilent: Bool { shared.state.withLock(\.isSilent) }
 
@@ -113,14 +116,18 @@ package final class Relay: Sendable {
     // The first message has no letter before its length.
     var (letters, losesAnswer) = (0, false)
     var finishesTrip = false
+    var firstStatement: [UInt8]?
     while let head = take(letters + 4, from: client),
       let body = take(head.suffix(4).reduce(0) { $0 << 8 | Int($1) } - 4, from: client)
     {
       let isSync = letters == 1 && head[0] == UInt8(ascii: "S")
       let isCommit =
         letters == 1 && head[0] == UInt8(ascii: "P") && body.starts(with: "\0COMMIT\0".utf8)
+      if letters == 1 && head[0] == UInt8(ascii: "P") { firstStatement = firstStatement ?? body }
+      let endsTrip = isSync && firstStatement.take()?.starts(with: "\0ROLLBACK".utf8) != true
       let isCut = shared.state.withLock { state in
         state.syncCount += isSync ? 1 : 0
+        state.tripCount += endsTrip ? 1 : 0
         switch state.fault {
         case .afterMessages(let count) where count > 0: state.fault = .afterMessages(count - 1)
         case .afterCommit(let staysAway) where isCommit:

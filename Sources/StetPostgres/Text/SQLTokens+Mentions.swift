@@ -1,24 +1,5 @@
 import StetSQL
 
-/// A table's name where SQL reads from it.
-struct TableMention {
-  let span: Range<Int>
-  let schema: String?
-  let name: String
-  let isOnly: Bool
-
-  /// Reads `name`, `schema.name` or `database.schema.name`.
-  init?(at start: Int, in tokens: SQLTokens) {
-    var end = start + 1
-    while tokens.has(".", at: end), tokens.identifier(at: end + 1) != nil { end += 2 }
-    guard tokens.identifier(at: start) != nil, let name = tokens.identifier(at: end - 1) else {
-      return nil
-    }
-    (span, self.name, isOnly) = (start..<end, name, tokens.has("only", at: start - 1))
-    schema = end - start > 1 ? tokens.identifier(at: end - 3) : nil
-  }
-}
-
 extension SQLTokens {
   private static let clauseEnds: Set<String> = [
     "select", "values", "with", "where", "group", "having", "window", "order", "limit", "offset",
@@ -61,8 +42,10 @@ extension SQLTokens {
     return mentions
   }
 
-  func isDistinctFrom(at index: Int) -> Bool {
-    has("distinct", at: index - 1) && (has("is", at: index - 2) || has("not", at: index - 2))
+  /// The name by which the rest of the SQL knows the table.
+  func alias(after mention: TableMention) -> String {
+    let place = mention.span.upperBound + (has("as", at: mention.span.upperBound) ? 1 : 0)
+    return (hasAlias(after: mention) ? identifier(at: place) : nil) ?? mention.name
   }
 
   /// Whether other names for its columns follow, as in `t AS s(a, b)`.
