@@ -9,16 +9,16 @@ let staticRuntime: [String] = [
 
 let package = Package(
   name: "stet",
-  platforms: [.macOS(.v15)],
+  platforms: [.macOS(.v15), .iOS(.v18)],
   products: [
     .executable(name: "stet", targets: ["stet"]),
     .library(name: "Stet", targets: ["StetDrafts", "StetStore"]),
     .library(name: "StetKit", targets: ["StetKit"]),
   ],
   targets: [
-    .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
-    .systemLibrary(name: "CEditLine", providers: [.apt(["libedit-dev"])]),
-    .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    .systemLibrary(name: "CStetSQLite", providers: [.apt(["libsqlite3-dev"])]),
+    .systemLibrary(name: "CStetEditLine", providers: [.apt(["libedit-dev"])]),
+    .systemLibrary(name: "CStetZlib", providers: [.apt(["zlib1g-dev"])]),
     .systemLibrary(name: "CStetDigest", providers: [.apt(["libmd-dev"])]),
     .target(name: "StetDrafts"),
     .target(name: "StetValues", dependencies: ["StetDrafts"]),
@@ -27,12 +27,12 @@ let package = Package(
     .target(name: "StetSaving", dependencies: ["StetDrafts", "StetValues", "StetEngine"]),
     .target(
       name: "StetSQLite",
-      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQL", "CSQLite"]),
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQL", "CStetSQLite"]),
     .target(
       name: "StetPostgres", dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQL"]),
     .target(
       name: "StetCoreData",
-      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite", "CZlib"]),
+      dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite", "CStetZlib"]),
     .target(
       name: "StetHistory",
       dependencies: ["StetDrafts", "StetValues", "StetEngine", "StetSQLite", "StetPostgres"]),
@@ -58,7 +58,7 @@ let package = Package(
       name: "stet",
       dependencies: [
         "StetDrafts", "StetValues", "StetEngine", "StetStore", "StetExchange", "StetShell",
-        "CEditLine",
+        "CStetEditLine",
       ],
       exclude: ["Linking"],
       linkerSettings: [
@@ -68,9 +68,10 @@ let package = Package(
       name: "LibraryExample", dependencies: ["StetKit"], path: "Examples/Library",
       packageAccess: false),
     .executableTarget(
-      name: "LibraryBenchmark", dependencies: ["StetKit", "CSQLite"],
+      name: "LibraryBenchmark", dependencies: ["StetKit", "CStetSQLite"],
       path: "Tests/Benchmark/Library", packageAccess: false),
-    .target(name: "TestSupport", dependencies: ["CSQLite", "CZlib"], path: "Tests/TestSupport"),
+    .target(
+      name: "TestSupport", dependencies: ["CStetSQLite", "CStetZlib"], path: "Tests/TestSupport"),
     .testTarget(name: "StetDraftsTests", dependencies: ["StetDrafts", "TestSupport"]),
     .testTarget(
       name: "StetValuesTests", dependencies: ["StetDrafts", "StetValues", "TestSupport"]),

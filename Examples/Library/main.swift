@@ -1,4 +1,5 @@
-// An edit sheet with no screen: a list, an editor, Cancel, and Done. Run it: swift run LibraryExample
+// The flow of an app, with no screen: a live list, edit sheets, and undo. Run it: swift run LibraryExample
+import Foundation
 import StetKit
 
 struct Book: Model {
@@ -10,57 +11,47 @@ struct Book: Model {
   var shelf: String
 }
 
-/// What a view would hold while it is shown. Dismissing it is the whole rollback.
-struct EditSheet {
-  private let sandbox: Sandbox
-  /// In SwiftUI: `TextField("Title", text: $sheet.editor.title)`.
-  var editor: Editor<Book>
-  private(set) var problem: String?
+// A new version of the app adds to the end of this list.
+let migrations: [String] = [
+  "CREATE TABLE book(id INTEGER PRIMARY KEY, title TEXT NOT NULL, shelf TEXT NOT NULL UNIQUE)"
+]
+let folder: URL = URL.temporaryDirectory.appending(path: UUID().uuidString)
+try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+defer { try? FileManager.default.removeItem(at: folder) }
+let context: Context = try Context(path: folder.path + "/books.db", migrations: migrations)
 
-  init(editing key: Key<Book>, in context: Context) throws {
-    sandbox = try context.sandbox()
-    editor = try sandbox.editor(for: key)
-  }
-
-  /// Returns whether to dismiss the sheet.
-  mutating func done() -> Bool {
-    do {
-      try sandbox.apply(editor)
-      try sandbox.done(note: "edit \(editor.baseline.title)")
-      return true
-    } catch {
-      problem = "\(error)"
-      return false
-    }
-  }
+// The main screen. In SwiftUI: List(books.models) { … }. Nothing here ever reloads it.
+let books: LiveList<Book> = try context.live(Book.self, orderBy: \.title)
+@MainActor func show(_ step: String) {
+  print("\(step):", books.models.map { "\($0.title) (\($0.shelf))" }.joined(separator: ", "))
 }
 
-func list(in context: Context) throws {
-  let books = try context.fetch(Book.self, orderBy: "\(\Book.title)")
-  print(books.map { "\($0.title) (\($0.shelf))" }.joined(separator: ", "))
+let emma: Key<Book> = try context.add(Book(title: "Emma", shelf: "A1"))
+try context.add(Book(title: "Middlemarch", shelf: "A2"))
+show("Added")
+
+// A sheet that is cancelled. Dropping it is the whole rollback.
+var sheet: Sheet<Book>? = try context.sheet(for: emma)
+if let sheet {
+  sheet.value.title = ""
+  print("Done is enabled:", sheet.canSave, sheet.violations.map(\.message))
 }
+sheet = nil
+show("Cancelled")
 
-// Context(path:) opens a file in the same way.
-let context: Context = try Context(
-  schema: """
-    CREATE TABLE book(id INTEGER PRIMARY KEY, title TEXT NOT NULL, shelf TEXT NOT NULL UNIQUE);
-    INSERT INTO book VALUES (1, 'Emma', 'A1'), (2, 'Middlemarch', 'A2');
-    """)
-let emma: Key<Book> = Key(1)
-try list(in: context)
-
-// Cancel.
-do {
-  var sheet = try EditSheet(editing: emma, in: context)
-  sheet.editor.title = ""
-  print("Done is enabled:", sheet.editor.canSave, sheet.editor.violations.map(\.message))
+// A sheet whose save fails, because another program takes its shelf meanwhile. It keeps all that was typed.
+sheet = try context.sheet(for: emma)
+if let sheet {
+  sheet.value.title = "Emma, annotated"
+  sheet.value.shelf = "B7"
+  try Context(path: folder.path + "/books.db").add(Book(title: "Persuasion", shelf: "B7"))
+  do { try sheet.done() } catch { print(error) }
+  sheet.value.shelf = "B8"
+  try sheet.done(note: "annotated")
 }
-try list(in: context)
+sheet = nil
+show("Saved")
 
-// Done. The first save fails, and the sheet stays open with all that was typed.
-var sheet: EditSheet = try EditSheet(editing: emma, in: context)
-sheet.editor.title = "Emma, annotated"
-sheet.editor.shelf = "A2"
-if !sheet.done() { print(sheet.problem ?? "") }
-sheet.editor.shelf = "B7"
-if sheet.done() { try list(in: context) }
+// Undo takes back this context's own save, and leaves the other program's.
+try context.undo()
+show("Undone")

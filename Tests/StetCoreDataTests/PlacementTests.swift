@@ -85,7 +85,7 @@ import Testing
     #expect(causes.contains(reason) && layout.entities.count >= 8)
   }
 
-  @Test func columnsThatTwoCompositesCouldOwnAreNotGuessed() throws {
+  @Test func columnsOfOneNameAreNumberedByTheirFullNames() throws {
     let attributes = ["home.city", "work.city"].map {
       ObjectModel.Attribute(name: $0, type: .string)
     }
@@ -94,8 +94,10 @@ import Testing
       columns: ["ZTRIP": ["Z_PK", "Z_ENT", "Z_OPT", "ZCITY", "ZCITY1"]])
     let layout = try Placement(
       ObjectModel(entities: [.init(name: "Trip", attributes: attributes)]), on: schema)
-    #expect(layout.slots.map(\.attribute.name) == ["ZCITY", "ZCITY1"])
-    #expect(layout.slots.allSatisfy { $0.attribute.restriction != nil })
+    #expect(
+      layout.slots.map { "\($0.attribute.name) \($0.column)" } == [
+        "home.city ZCITY", "work.city ZCITY1",
+      ])
   }
 
   @Test(

@@ -67,6 +67,58 @@ struct AppleStoreTests {
     context = try Context(path: folder.path("club.store"))
   }
 
+  @Test func relationshipsAreFetchedInTheirOrderAndChanged() throws {
+    struct Animal: Model {
+      static let table: String = "Animal"
+      var name: String
+    }
+    struct Badge: Model {
+      static let table: String = "Tag"
+      var label: String
+    }
+    let (ada, sandbox) = (Key<Member>(1), try context.sandbox())
+    let (pets, badges) = (
+      try sandbox.live(Animal.self, of: ada), try sandbox.live(Badge.self, of: ada)
+    )
+    let cats = try context.live(
+      Cat.self, where: "keeper IN (SELECT Z_PK FROM Person WHERE name = 'Ada')")
+    #expect(
+      pets.models.map(\.name) == ["Rex", "Tom"] && badges.models.map(\.label) == ["paid", "new"])
+    try sandbox.link(Key<Cat>(3), to: ada)
+    try sandbox.move(Key<Cat>(3), in: ada, to: 0)
+    try sandbox.unlink(ada, from: Key<Badge>(2))
+    try sandbox.link(ada, to: sandbox.add(Badge(label: "third")))
+    try sandbox.link(Key<Cat>(1), to: ada, through: "favorite")
+    #expect(
+      pets.models.map(\.name) == ["Kit", "Rex", "Tom"]
+        && badges.models.map(\.label) == ["new", "third"])
+    #expect(try sandbox.fetch(Cat.self, of: ada).map(\.name) == ["Kit", "Tom"])
+    try sandbox.done()
+    #expect(
+      try file.rows("SELECT ZNAME FROM ZANIMAL ORDER BY Z_FOK_KEEPER") == ["Kit", "Rex", "Tom"])
+    #expect(try file.rows("SELECT ZFAVORITE, Z1_FAVORITE FROM ZPERSON WHERE Z_PK = 1") == ["1|2"])
+    #expect(cats.models.count == 2)
+    try context.save(ada) { $0.name = "Eve" }
+    #expect(cats.models.isEmpty)
+  }
+
+  @Test func anArrayIsItsElementsOrItsBytes() throws {
+    struct Typed: Model {
+      static let table: String = "Recipe"
+      var steps: [String]
+    }
+    struct Raw: Model {
+      static let table: String = "Recipe"
+      var steps: Data
+    }
+    try CookbookStore.make(at: folder.path("cookbook"))
+    let context = try Context(path: folder.path("cookbook"))
+    try context.save(Key<Typed>(1)) { $0.steps.append("Serve") }
+    #expect(try context.fetch(Key<Raw>(1))?.steps == Data(#"["Chop","Boil","Serve"]"#.utf8))
+    try context.save(Key<Raw>(1)) { $0.steps = Data("[]".utf8) }
+    #expect(try context.fetch(Key<Typed>(1))?.steps == [])
+  }
+
   @Test func anEntityIsEditedWithItsBookkeeping() throws {
     let time = Date(timeIntervalSinceReferenceDate: 800_000_000.123456789)
     try context.save(Key<Item>(3)) { ($0.timestamp, $0.isDone) = (time, true) }

@@ -9,7 +9,7 @@ struct CompilerTests {
     let path = try folder.write("Program.swift", "import StetKit\n" + program)
     let search =
       [Project.executable("Modules")]
-      + ["CSQLite", "CZlib"].map { "\(Project.root)/Sources/\($0)" }
+      + ["CStetSQLite", "CStetZlib"].map { "\(Project.root)/Sources/\($0)" }
     let result = try StetProcess.run(
       ["-swift-version", "6", "-parse-as-library", "-emit-sil", "-o", folder.path("out"), path]
         + ["-module-cache-path", Project.executable("ModuleCache")]

@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 
 /// A connection that owes nothing to stet, to build files and to see what they really hold.
 package final class PlainDatabase {

@@ -152,6 +152,7 @@ extension Field {
     copying =
       attribute.isDerived
       ? .nothing : model.allowsExternalStorage ? .valueStarting(with: 1) : .value
+    if model.name == "id" && model.restriction == nil { copying = .newUUID }
     restriction = (attribute.isTallied ? "is derived from other properties" : model.restriction).map
     {
       Restriction($0, advice: "leave it to the app")

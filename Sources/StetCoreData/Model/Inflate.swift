@@ -1,4 +1,4 @@
-import CZlib
+import CStetZlib
 import StetDrafts
 
 extension [UInt8] {

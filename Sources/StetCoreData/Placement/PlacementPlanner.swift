@@ -51,22 +51,12 @@ private struct PlacementPlanner {
     }
   }
 
+  /// They come in the order of their full names, which is how `author.id`, `id` and `prep.id` are numbered.
   private mutating func placeAttributes(
     _ attributes: [ObjectModel.Attribute], of entity: Placement.Entity
   ) {
-    let rivals = Dictionary(grouping: attributes, by: \.columnName)
-    for var attribute in attributes {
-      let tied = rivals[attribute.columnName, default: []]
+    for attribute in attributes {
       let column = claim(attribute.columnName, in: entity)
-      if tied.count > 1 {
-        // Two composites with a like-named element: nothing says which column is whose.
-        attribute = ObjectModel.Attribute(
-          name: column,
-          type: tied.allSatisfy { $0.type == attribute.type } ? attribute.type : .transformable,
-          isOptional: tied.allSatisfy(\.isOptional),
-          restriction:
-            "may hold \(tied[0].name) or \(tied[1].name), and the store does not say which")
-      }
       placement.slots.append(Placement.Slot(holder: entity, attribute: attribute, column: column))
     }
   }

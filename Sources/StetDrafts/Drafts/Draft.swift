@@ -82,6 +82,10 @@ public struct Draft: Sendable {
     brokenRules.first { $0.value.contains { $0.scope != .row } }?.key
   }
 
+  package func invalidRows(upTo count: Int) -> [RowAddress] {
+    Array(brokenRules.keys.prefix(count))
+  }
+
   /// Replaces what is known about the `judged` rows.
   package mutating func note(_ violations: [Violation], judged: [RowAddress]) {
     if !brokenRules.isEmpty {

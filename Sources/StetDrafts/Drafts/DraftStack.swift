@@ -4,6 +4,8 @@ package struct DraftStack: Sendable {
   private var layers: [Draft] = [Draft()]
   package private(set) var depth: Int = 0
   package private(set) var lastUnsavedNumber: Int = 0
+  /// The same for the rows that users never name.
+  package private(set) var lastUnnamedNumber: Int = RowID.unnamedBase
   /// The rows that others have changed since the open drafts first read them.
   package private(set) var rebasedRows: Set<RowAddress> = []
 
@@ -130,6 +132,7 @@ package struct DraftStack: Sendable {
     case .push(let selection, let table):
       if top == 0 {
         lastUnsavedNumber = 0
+        lastUnnamedNumber = RowID.unnamedBase
         rebasedRows = []
       }
       layers.append(Draft(selection: selection, currentTable: table))
@@ -140,7 +143,11 @@ package struct DraftStack: Sendable {
     case .stage(let changes):
       for position in changes.indices {
         guard case .unsaved(let number) = changes[position].address.id else { continue }
-        lastUnsavedNumber = max(lastUnsavedNumber, number)
+        if number > RowID.unnamedBase {
+          lastUnnamedNumber = max(lastUnnamedNumber, number)
+        } else {
+          lastUnsavedNumber = max(lastUnsavedNumber, number)
+        }
       }
       layers[top].stage(changes)
       return changes

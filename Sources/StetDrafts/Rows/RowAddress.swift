@@ -76,3 +76,13 @@ extension RowID {
     }
   }
 }
+
+extension RowID {
+  /// An unsaved row that only joins two others is numbered from here on, so that it takes no name such as `new1`.
+  package static let unnamedBase: Int = 1 << 29
+
+  /// The number in such a name, if it has one.
+  package var nameNumber: Int? {
+    if case .unsaved(let number) = self, number <= Self.unnamedBase { number } else { nil }
+  }
+}

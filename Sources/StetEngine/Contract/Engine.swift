@@ -13,6 +13,9 @@ package protocol Engine: AnyObject {
   /// Whether the database that was opened has since been replaced or removed.
   var isReplaced: Bool { get }
 
+  /// While it is false, a read that meets a lock fails at once.
+  var waitsForLocks: Bool { get set }
+
   func begin(_ purpose: Purpose) throws -> any Transaction
 
   /// No transaction is open, and none is about to be: the time for upkeep.

@@ -6,6 +6,8 @@ public struct RowQuery: Sendable {
   public var condition: String?
   public var order: String?
   public var limit: Int?
+  /// How many rows to skip.
+  package var offset: Int = 0
   /// The only rows to choose from, as the view has them.
   package var candidates: [Row]?
   /// Whether the order of those stands in for that of the keys.

@@ -118,6 +118,9 @@ package protocol Transaction: AnyObject {
 
   // MARK: Which database this is
 
+  /// It differs from an earlier transaction's if anyone else has committed in between, and is quick to get.
+  func commitMark() throws -> String
+
   /// For work on these tables. In a transaction that has written, it is that of the commit to come.
   func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance
 

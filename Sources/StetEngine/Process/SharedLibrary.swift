@@ -12,7 +12,9 @@ package struct SharedLibrary {
   /// Loads the first of `versions` that is installed: `libzip.so.4` for `zip` and 4.
   package init?(_ name: String, versions: [Int]) {
     #if canImport(Darwin)
-      let files = versions.map { version in "lib\(name).\(version).dylib" }
+      // Homebrew keeps its libraries off the loader's path.
+      let folders = [""] + ["/opt/homebrew", "/usr/local"].map { "\($0)/opt/lib\(name)/lib/" }
+      let files = versions.flatMap { version in folders.map { "\($0)lib\(name).\(version).dylib" } }
     #else
       let files = versions.map { version in "lib\(name).so.\(version)" }
     #endif
@@ -21,6 +23,13 @@ package struct SharedLibrary {
     }
     self.handle = handle
   }
+
+  private init(handle: UnsafeMutableRawPointer) {
+    self.handle = handle
+  }
+
+  /// The program itself, with the libraries that it is linked to.
+  package static var linked: SharedLibrary? { dlopen(nil, RTLD_LAZY).map(SharedLibrary.init) }
 
   /// Why the last one could not be loaded.
   package static var lastFailure: String { dlerror().map { String(cString: $0) } ?? "not found" }

@@ -20,8 +20,20 @@ extension Catalog {
         try inherit(&fields[index], in: table, among: fields)
       }
       try settleDates(in: &fields, of: table)
+    } else {
+      for index in fields.indices where try holdsJSON(fields[index], in: table) {
+        fields[index].form = .json(.bytes)
+      }
     }
     (table.fields, table.declarationsVersion) = (fields, declarations.version)
+  }
+
+  /// SwiftData keeps an array as JSON in an attribute that its model calls plain data.
+  private func holdsJSON(_ field: Field, in table: Table) throws -> Bool {
+    if field.declaredForm == .json { return field.affinity == .blob }
+    guard field.form == .blob, field.declaredForm == nil else { return false }
+    let values = try schema.sample(of: table.stored).map { $0[field.column] }.filter { !$0.isNull }
+    return !values.isEmpty && values.allSatisfy { JSONDocument(in: $0, as: .json(.bytes)) != nil }
   }
 
   /// The same field for when a date is typed for it or compared with it. That is evidence too, and worth

@@ -154,7 +154,7 @@ package final class Catalog {
   package func mention(_ change: RowChange) throws -> String {
     let record = change.baseline ?? change.current
     let table = try table(showing: record, in: stored(change.address.table))
-    if case .unsaved(let number) = change.address.id { return "\(table.name) new\(number)" }
+    if let number = change.address.id.nameNumber { return "\(table.name) new\(number)" }
     return record.map(table.mention) ?? table.name
   }
 

@@ -3,7 +3,9 @@ import StetValues
 
 /// What `new1` stands for.
 extension StackView {
-  package var hasUnsavedKeys: Bool { stack.depth > 0 && stack.lastUnsavedNumber > 0 }
+  package var hasUnsavedKeys: Bool {
+    stack.depth > 0 && (stack.lastUnsavedNumber > 0 || stack.lastUnnamedNumber > RowID.unnamedBase)
+  }
 
   /// The row that a typed name such as `new1` stands for, and its table.
   package func unsavedRow(named name: String) throws -> (table: Table, row: Row)? {

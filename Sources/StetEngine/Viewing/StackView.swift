@@ -19,6 +19,9 @@ package final class StackView {
   /// The stack's events since they were last taken; nil while nobody wants them.
   @exclusivity(unchecked) private var journal: [StackEvent]?
 
+  /// Nil while nobody wants it.
+  @exclusivity(unchecked) package var trail: Trail?
+
   /// Turns the number in a typed `new3` into the stack's own, which differs inside a script.
   package var unsavedNumberOffset: Int = 0
   /// The rowid that this stack's last save inserted, which a trial must not change.
@@ -58,6 +61,7 @@ package final class StackView {
     journal?.append(event)
     let changes = stack.apply(event)
     version &+= 1
+    trail?.note(event, changes)
     if case .stage = event {} else if !childlessKeys.isEmpty { childlessKeys = [:] }
     guard !indexes.isEmpty else { return changes }
     switch event {
@@ -77,6 +81,19 @@ package final class StackView {
     body(&stack)
     version &+= 1
     indexes = [:]
+    trail?.loseTrack()
+  }
+
+  /// Those that list every row of the stack now.
+  package var currentIndexes: [PendingIndex] { Array(indexes.values) }
+
+  /// Puts back a draft that was taken off the top. The indexes that there were then still list its rows.
+  package func lay(_ draft: Draft, listedIn earlier: [PendingIndex]) {
+    stack.lay(draft)
+    version &+= 1
+    for index in indexes.values where !earlier.contains(where: { $0 === index }) {
+      index.note(draft.heldRows)
+    }
   }
 
   /// Starts the journal afresh, and returns what it held.

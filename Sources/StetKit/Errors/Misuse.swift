@@ -19,6 +19,11 @@ enum Misuse: CustomStringConvertible {
   case unusableValue(Misfit)
   case numberAmongText(field: String)
   case negativeLimit
+  case negativeOffset
+  case keyOfOtherTable(key: String, table: String, field: String)
+  case noHistoryToUndo
+  case indexOutOfRange(index: Int)
+  case forgetByIdentifier(table: String)
   case rulesFailed(path: String, line: Int?, cause: String)
   case readOnly
   case databaseReplaced
@@ -58,6 +63,13 @@ enum Misuse: CustomStringConvertible {
     case .numberAmongText(let field):
       "\(field) holds text, which sorts as numbers only to 15 digits; round the value"
     case .negativeLimit: "the limit is negative; give nil for none"
+    case .negativeOffset: "the offset is negative; give 0 to skip no record"
+    case .keyOfOtherTable(let key, let table, let field):
+      "a key of \(key) is compared with \(field) of \(table), which holds other keys; give a key of the right model"
+    case .noHistoryToUndo: "undo needs the history; turn keepsHistory on"
+    case .indexOutOfRange(let index): "there is no index \(index); the first member is at 0"
+    case .forgetByIdentifier(let table):
+      "the history knows a record of \(table) by its Z_PK; give that key, and not its own id"
     case .rulesFailed(let path, let line, let cause):
       "cannot read \(line.map { "line \($0) of " } ?? "")\(path): \(cause)"
     case .readOnly: "not saved: the context is read-only; open one that is not"

@@ -7,8 +7,8 @@ public enum SaveError: LocalizedError, Hashable, Sendable, CustomStringConvertib
   case violations([RuleViolation])
   /// Others changed what you changed. Choose with ``Sandbox/resolve(_:)``.
   case conflicts([EditConflict])
-  /// Others changed other fields of the records that you changed. The sandbox now has both, and the
-  /// next ``Sandbox/done(note:acceptingRisks:)`` saves them. With ``Context/Options/merges`` this is never thrown.
+  /// Others changed other fields of the records that you changed. The same call
+  /// once more saves both. With ``Context/Options/merges`` this is never thrown.
   case changedMeanwhile([RecordChange])
   /// Another process has kept the database locked for longer than the timeout.
   case locked
@@ -26,9 +26,9 @@ public enum SaveError: LocalizedError, Hashable, Sendable, CustomStringConvertib
     return switch self {
     case .violations(let violations): "not saved: \(listing(violations)); correct that, or cancel"
     case .conflicts(let conflicts):
-      "not saved: \(listing(conflicts)); edit the record afresh, or resolve what conflicts() lists"
+      "not saved: \(listing(conflicts)); edit the record afresh or, in a sandbox, resolve what conflicts() lists"
     case .changedMeanwhile(let changes):
-      "not saved: others have changed \(listing(changes)); the sandbox has that too, and done() saves it"
+      "not saved: others have changed \(listing(changes)); save again to keep both changes"
     case .locked: "not saved: \(StetError.locked)"
     case .rejected(let reason): reason
     }

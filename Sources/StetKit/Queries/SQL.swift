@@ -17,6 +17,8 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
   }
 
   let pieces: [Piece]
+  /// By the place of each piece that is a key or a list of keys, the table of its model.
+  private(set) var keyTables: [Int: String] = [:]
 
   /// SQL with nothing interpolated.
   public init(stringLiteral text: String) {
@@ -26,11 +28,13 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
   /// SQL with values and columns.
   public init(stringInterpolation: StringInterpolation) {
     pieces = stringInterpolation.pieces
+    keyTables = stringInterpolation.keyTables
   }
 
   /// What can stand inside `\(…)`.
   public struct StringInterpolation: StringInterpolationProtocol {
     fileprivate var pieces: [Piece] = []
+    fileprivate var keyTables: [Int: String] = [:]
 
     /// Starts with nothing.
     public init(literalCapacity: Int, interpolationCount: Int) {}
@@ -42,6 +46,8 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
 
     /// A value of any type that a property can have. After `IN`, an array or a set is a list.
     public mutating func appendInterpolation(_ value: some Encodable) {
+      let sample = (value as? any ListType)?.anyElement ?? value
+      keyTables[pieces.count] = (sample as? any KeyType).map { type(of: $0).table }
       if let collection = value as? any ListType {
         pieces.append(.collection(collection.data, json: Datum(value)))
       } else {
@@ -66,6 +72,7 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
 
     /// Other SQL, with its own values.
     public mutating func appendInterpolation(_ sql: SQL) {
+      for (place, table) in sql.keyTables { keyTables[pieces.count + place] = table }
       pieces += sql.pieces
     }
   }
@@ -73,12 +80,15 @@ public struct SQL: ExpressibleByStringInterpolation, Sendable {
 
 private protocol ListType {
   var data: [Datum] { get }
+  var anyElement: Any? { get }
 }
 
 extension Array: ListType where Element: Encodable {
+  fileprivate var anyElement: Any? { first }
   fileprivate var data: [Datum] { map { Datum($0) } }
 }
 
 extension Set: ListType where Element: Encodable {
+  fileprivate var anyElement: Any? { first }
   fileprivate var data: [Datum] { map { Datum($0) } }
 }

@@ -45,6 +45,17 @@ public final class Context: Scope {
     }
   }
 
+  /// Opens a SQLite file, and makes it or brings it up to date first.
+  ///
+  /// Each migration is SQL that runs once, in a transaction of its own. The file's `user_version` counts those that
+  /// it has had, so only ever add to the end of the list. A file that has had more is refused.
+  public convenience init(path: String, migrations: [String], options: Options = Options()) throws {
+    try self.init(options, path: path) {
+      try Store.migrate(path, by: migrations, options: $0)
+      return try Store(path: path, options: $0)
+    }
+  }
+
   /// Makes a file, which must not exist, from SQL.
   public convenience init(creating path: String, schema: String, options: Options = Options())
     throws
@@ -71,7 +82,8 @@ public final class Context: Scope {
       return store
     }
     super.init(
-      Workspace(store: store, tables: ModelTables(in: store), merges: options.merges, tree: 0))
+      Workspace(store: store, tables: ModelTables(in: store), merges: options.merges, tree: 0),
+      sharing: Commons())
   }
 
   /// Says how a property's column stores its values, where its own values do not tell.
@@ -86,39 +98,8 @@ public final class Context: Scope {
     }
   }
 
-  /// Adds a record and saves at once. Returns its saved key.
-  @discardableResult
-  public func add<Subject: Model>(_ model: Subject) throws -> Key<Subject> {
-    let sandbox = try sandbox()
-    let key = try sandbox.add(model)
-    return try sandbox.done()?.key(for: key) ?? key
-  }
-
-  /// Applies an editor and saves at once.
-  public func apply(_ editor: Editor<some Model>) throws {
-    try saving { try $0.apply(editor) }
-  }
-
-  /// Deletes the record with a key and saves at once.
-  public func delete(_ key: Key<some Model>) throws {
-    try saving { try $0.delete(key) }
-  }
-
-  /// Deletes a record and saves at once, unless it has changed since it was read.
-  public func delete(_ model: some Model) throws {
-    try saving { try $0.delete(model) }
-  }
-
-  /// Deletes the records that match and saves at once. Returns how many matched.
-  @discardableResult
-  public func delete(_ model: (some Model).Type, where condition: SQL) throws -> Int {
-    try saving { try $0.delete(model, where: condition) }
-  }
-
-  private func saving<Result>(_ change: (Sandbox) throws -> Result) throws -> Result {
-    let sandbox = try sandbox()
-    let result = try change(sandbox)
-    try sandbox.done()
-    return result
+  /// Reloads the live lists if someone else has saved since they were loaded. That is quick to find out.
+  public func refresh() throws {
+    try StetError.translating { try commons.catchUp(through: workspace.store) }
   }
 }

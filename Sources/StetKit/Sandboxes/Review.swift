@@ -36,7 +36,22 @@ struct Review {
 
   /// The models' rules that its rows break.
   func brokenModelRules() throws -> [RuleViolation] {
-    try node.ledger.uses.flatMap { try brokenRules(of: $0.model, in: $0.rows) }
+    try node.ledger.uses.flatMap { use in
+      try brokenRules(
+        of: use.model, in: store.stack.top.changes.filter { use.rows.contains($0.address) })
+    }
+  }
+
+  /// A record that cannot be read as its model counts as breaking them.
+  func breaksModelRules(at row: RowAddress) throws -> Bool {
+    try node.ledger.uses.contains { use in
+      guard use.rows.contains(row), let change = store.stack.top[row], change.isChange else {
+        return false
+      }
+      do { return try !brokenRules(of: use.model, in: [change]).isEmpty } catch is StetError {
+        return true
+      }
+    }
   }
 
   /// The database's rules. Those that span rows wait for the outermost sandbox if `isFolding`.
@@ -58,7 +73,7 @@ struct Review {
     }
   }
 
-  private func brokenRules<Subject: Model>(of model: Subject.Type, in rows: Set<RowAddress>) throws
+  private func brokenRules<Subject: Model>(of model: Subject.Type, in changes: [RowChange]) throws
     -> [RuleViolation]
   {
     let rules = model.rules
@@ -66,8 +81,8 @@ struct Review {
     let table = try workspace.table(of: model)
     try store.requireCurrent(table.table)
     let decoder = RowDecoder(table, tree: workspace.tree)
-    return try store.stack.top.changes.flatMap { change -> [RuleViolation] in
-      guard rows.contains(change.address), let record = change.current else { return [] }
+    return try changes.flatMap { change -> [RuleViolation] in
+      guard let record = change.current else { return [] }
       let subject = try decoder.decode(model, from: record)
       return rules.compactMap { $0.violation(by: subject, key: key(of: change, in: table.table)) }
     }

@@ -33,7 +33,8 @@ extension Sandbox {
 
   private func tryDone(note: String?, acceptingRisks: Bool) throws -> Save? {
     do {
-      try using(requireSound)
+      try changing { try requireSound() }
+      try StetError.translating(enter)
       return try StetError.translating { try finish(note: note, acceptingRisks: acceptingRisks) }
     } catch StetError.locked {
       throw SaveError.locked
@@ -57,20 +58,24 @@ extension Sandbox {
 
   private func finish(note: String?, acceptingRisks: Bool) throws -> Save? {
     let (store, depth) = (workspace.store, workspace.store.depth)
-    node.version += 1
+    var changedTables: Set<String> = []
     // A fold can have happened even if judging the parent then fails.
     defer {
       if store.depth < depth {
-        node.parent?.ledger.takeIn(node.ledger)
-        node.parent?.version += 1
-        tree.close(node)
+        node.parent?.ledger.takeIn(node.ledger, atStep: store.stack.topStepCount)
+        tree.close(node, isDone: true)
+      } else {
+        tree.announce(tree.settle())
       }
+      commons.watchers.reload(readersOf: changedTables)
     }
     do {
       guard let report = try store.done(note: note, acceptingRisks: acceptingRisks),
         report.number != nil || report.tally.total > 0
       else { return nil }
-      tree.savedEdits.note(node.ledger)
+      changedTables = report.changedTables
+      commons.savedEdits.note(node.ledger)
+      if let number = report.number, isUndoable { commons.undoableSaves.append(number) }
       return Save(report, warnings: node.ledger.warnings, in: workspace)
     } catch let stop as SaveStop {
       throw try error(for: stop)

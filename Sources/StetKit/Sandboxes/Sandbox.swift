@@ -11,11 +11,13 @@ internal import StetStore
 public final class Sandbox: Scope {
   let tree: SandboxTree
   let node: SandboxTree.Node
+  /// False in the one by which a context takes back a save.
+  var isUndoable: Bool = true
   var review: Review { Review(workspace, node) }
 
   init(in tree: SandboxTree) throws {
     (self.tree, node) = (tree, try tree.open())
-    super.init(tree.workspace)
+    super.init(tree.workspace, sharing: tree.commons)
   }
 
   deinit { cancel() }
@@ -39,16 +41,16 @@ public final class Sandbox: Scope {
   /// Columns that the model leaves out get their defaults, and so does a nil where there can be no NULL.
   @discardableResult
   public func add<Subject: Model>(_ model: Subject) throws -> Key<Subject> {
-    try staging { Key(raw: try $0.add(model)) }
+    try staging { Key(raw: try $0.key(of: $0.add(model).record)) }
   }
 
   /// Stages the properties in which an editor differs from its baseline, and no others.
   ///
   /// If someone else has changed one of them since, or deleted the record, the sandbox gets a conflict. If
-  /// this very sandbox has, nothing is staged and ``SaveError/conflicts(_:)`` is thrown. An editor can be
-  /// changed further and applied again.
+  /// this very sandbox has, nothing is staged and ``SaveError/conflicts(_:)`` is thrown; ``resolve(_:)`` can then
+  /// stage it after all. An editor can be changed further and applied again.
   public func apply<Subject: Model>(_ editor: Editor<Subject>) throws {
-    try staging { try $0.apply(editor, after: tree.savedEdits) }
+    try staging { try $0.apply(editor, after: commons.savedEdits) }
   }
 
   /// Stages the delete of the record with a key, and all that its foreign keys call for.
@@ -67,7 +69,7 @@ public final class Sandbox: Scope {
   @discardableResult
   public func delete<Subject: Model>(_ model: Subject.Type, where condition: SQL) throws -> Int {
     try staging { (staging: Staging<Subject>) in
-      let rows = try workspace.binding(condition, over: staging.table) {
+      let rows = try workspace.binding(Query(where: condition), over: staging.table) {
         try workspace.store.rows(in: staging.table.table, $0)
       }
       try staging.delete(rows)
@@ -82,15 +84,40 @@ public final class Sandbox: Scope {
     }
   }
 
-  private func staging<Subject: Model, Result>(_ body: (Staging<Subject>) throws -> Result) throws
-    -> Result
+  /// Takes back its last change. A nested sandbox's `done` is one change. Returns false if there was none.
+  @discardableResult
+  public func undo() throws -> Bool {
+    try travel(by: workspace.store.undo)
+  }
+
+  /// Repeats the change that was last taken back. Returns false if there is none.
+  @discardableResult
+  public func redo() throws -> Bool {
+    try travel(by: workspace.store.redo)
+  }
+
+  private func travel(by move: () throws -> Step?) throws -> Bool {
+    try changing(isTravel: true) {
+      defer { node.ledger.travel(toStep: workspace.store.stack.topStepCount) }
+      return try move() != nil
+    }
+  }
+
+  func staging<Subject: Model, Result>(_ body: (Staging<Subject>) throws -> Result) throws -> Result
   {
     try changing { try body(Staging(in: workspace, node)) }
   }
 
-  private func changing<Result>(_ body: () throws -> Result) throws -> Result {
-    try using {
-      node.version += 1
+  /// Runs `body` in one short transaction, and then tells those who watch.
+  func changing<Result>(isTravel: Bool = false, _ body: () throws -> Result) throws -> Result {
+    var news: SandboxTree.News?
+    defer { tree.announce(news) }
+    return try using {
+      let stepCount = workspace.store.stack.topStepCount
+      defer {
+        if !isTravel, workspace.store.stack.topStepCount > stepCount { node.ledger.dropUndone() }
+        news = tree.settle()
+      }
       return try body()
     }
   }
@@ -101,14 +128,19 @@ public final class Sandbox: Scope {
   public var isOpen: Bool { node.isOpen }
 
   /// Whether it has changes of its own. False once it is closed.
-  public var hasChanges: Bool {
-    // Work that cannot be looked at just now is still there.
-    (try? enter()) == nil ? isOpen : workspace.store.stack.top.hasChanges
+  public var hasChanges: Bool { isOpen && verdict.hasChanges }
+
+  /// Whether it has changes, and no violation or conflict that is known so far. It never waits for a lock.
+  public var canSave: Bool {
+    let verdict = verdict
+    return isOpen && verdict.hasChanges && verdict.isSound
   }
 
-  /// Whether it has changes, and no violation or conflict that is known so far.
-  public var canSave: Bool {
-    hasChanges && (try? conflicts().isEmpty && violations().isEmpty) == true
+  /// While the database is locked, the last one stands.
+  var verdict: Verdict {
+    // Someone else's save may have mended what was broken.
+    if !node.verdict.isCurrent || !node.verdict.isSound { try? tree.renewVerdict(of: node) }
+    return node.verdict
   }
 
   /// Its own changes with their cascades, in the order in which their records were first touched.
@@ -123,7 +155,7 @@ public final class Sandbox: Scope {
 
   /// The clashes that are known so far. ``done(note:acceptingRisks:)`` and ``refresh()`` find those with saves of others.
   public func conflicts() throws -> [EditConflict] {
-    try using { try review.conflicts() }
+    try using { try review.conflicts() + node.ledger.clashes.flatMap(\.conflicts) }
   }
 
   // MARK: Other writers
@@ -134,8 +166,13 @@ public final class Sandbox: Scope {
   public func refresh() throws -> [RecordChange] {
     try StetError.translating {
       try enter()
-      for node in node.lineage { node.version += 1 }
-      let merged = try workspace.store.refresh()
+      let merged: [RowChange]
+      do {
+        defer { tree.announce(tree.settle()) }
+        merged = try workspace.store.refresh()
+      }
+      try commons.catchUp(through: workspace.store)
+      try enter()
       return try review.changes(takeUnseenChanges() + merged)
     }
   }
@@ -143,17 +180,39 @@ public final class Sandbox: Scope {
   /// Settles every conflict for one side.
   public func resolve(_ side: EditConflict.Side) throws {
     try changing {
-      guard !workspace.store.stack.top.conflicts.isEmpty else { return }
-      try workspace.store.resolve(side == .mine ? .mine : .theirs)
+      if !workspace.store.stack.top.conflicts.isEmpty {
+        try workspace.store.resolve(side == .mine ? .mine : .theirs)
+      }
+      for conflict in node.ledger.clashes.flatMap(\.conflicts) {
+        _ = try settleClash(conflict, for: side)
+      }
     }
   }
 
   /// Settles one conflict for one side.
   public func resolve(_ side: EditConflict.Side, for conflict: EditConflict) throws {
     try changing {
+      guard try !settleClash(conflict, for: side) else { return }
       _ = try workspace.store.resolve(
         side == .mine ? .mine : .theirs, field: conflict.columnName, at: conflict.address)
     }
+  }
+
+  /// Returns false unless the conflict is that of an editor which was turned down. With its last conflict
+  /// settled, that editor is applied.
+  private func settleClash(_ conflict: EditConflict, for side: EditConflict.Side) throws -> Bool {
+    guard let place = node.ledger.clashes.firstIndex(where: { $0.conflicts.contains(conflict) })
+    else { return false }
+    var clash = node.ledger.clashes[place]
+    clash.conflicts.removeAll { $0 == conflict }
+    if side == .theirs, let column = conflict.columnName { clash.givenUp.insert(column) }
+    guard clash.conflicts.isEmpty else {
+      node.ledger.clashes[place] = clash
+      return true
+    }
+    if side == .mine || conflict.kind == .field { try clash.overrule(clash.givenUp, node) }
+    node.ledger.clashes.remove(at: place)
+    return true
   }
 
   // MARK: Closing

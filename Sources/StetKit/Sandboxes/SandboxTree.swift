@@ -8,10 +8,13 @@ final class SandboxTree {
   final class Node {
     let parent: Node?
     var ledger: Ledger = Ledger()
-    /// Rises with whatever may have changed its draft.
-    var version: Int = 0
+    var verdict: Verdict = Verdict()
+    /// Hears of each change that it sees, and of its closing.
+    var onChange: ((Trail) -> Void)?
     fileprivate var isClosed: Bool = false
-    fileprivate var suspended: (draft: SuspendedDraft, parentsVersion: Int)?
+    fileprivate var suspended: SuspendedDraft?
+    /// What has happened in the sandboxes around it while it was suspended.
+    fileprivate var missed: Trail = Trail()
 
     fileprivate init(parent: Node?) {
       self.parent = parent
@@ -20,19 +23,23 @@ final class SandboxTree {
     /// It and its ancestors, innermost first.
     var lineage: some Sequence<Node> { sequence(first: self, next: \.parent) }
     var isOpen: Bool { !lineage.contains(where: \.isClosed) }
-    fileprivate var parentsVersion: Int { lineage.dropFirst().reduce(0) { $0 + $1.version } }
+
+    /// True of itself too.
+    func isInside(_ other: Node) -> Bool { lineage.contains { $0 === other } }
   }
 
   let workspace: Workspace
-  let savedEdits: SavedEdits
+  let commons: Commons
   private var path: [Node] = []
+  private var suspended: [Node] = []
   private var store: Store { workspace.store }
 
-  init(beside context: Workspace, savedEdits: SavedEdits) {
-    self.savedEdits = savedEdits
+  init(beside context: Workspace, sharing commons: Commons) {
+    self.commons = commons
     workspace = Workspace(
       store: context.store.sibling(), tables: context.tables, merges: context.merges,
       tree: .random(in: 1 ... .max))
+    _ = store.takeTrail()
   }
 
   /// Opens a sandbox inside the one that is in use, or the outermost.
@@ -50,24 +57,84 @@ final class SandboxTree {
     let wanted = Array(node.lineage.reversed())
     let shared = zip(path, wanted).prefix(while: ===).count
     while path.count > shared, let top = path.last {
-      top.suspended = (try store.suspend(), top.parentsVersion)
-      path.removeLast()
+      top.suspended = try store.suspend()
+      suspended.append(path.removeLast())
     }
     for next in wanted.dropFirst(shared) {
-      guard let (draft, version) = next.suspended else { throw StetError.closed }
-      let hasChanged = version != next.parentsVersion
-      try store.resume(draft, parentHasChanged: hasChanged)
+      guard let draft = next.suspended else { throw StetError.closed }
+      // What a failed attempt has staged is gone, and is no news to anyone.
+      defer { _ = store.takeTrail() }
+      try store.resume(draft, after: next.missed)
       next.suspended = nil
+      next.missed = Trail()
+      suspended.removeAll { $0 === next }
       path.append(next)
+      spread(store.takeTrail(), from: next)
     }
   }
 
-  /// Drops a sandbox and those inside it, unless the store has just folded or saved it.
-  func close(_ node: Node) {
-    (node.isClosed, node.suspended, node.ledger) = (true, nil, Ledger())
-    guard let place = path.firstIndex(where: { $0 === node }) else { return }
-    path.removeSubrange(place...)
-    // It throws only where no sandbox is open.
-    for _ in place..<store.depth { try? store.cancel() }
+  /// Drops a sandbox and those inside it, unless it `isDone`, and the store has just folded or saved it.
+  func close(_ node: Node, isDone: Bool = false) {
+    let closing = (path + suspended).filter { $0.isInside(node) }
+    for inner in closing {
+      inner.isClosed = true
+      inner.suspended = nil
+      inner.ledger = Ledger()
+    }
+    suspended.removeAll(where: \.isClosed)
+    if let place = path.firstIndex(where: \.isClosed) {
+      path.removeSubrange(place...)
+      // It throws only where no sandbox is open.
+      for _ in place..<store.depth { try? store.cancel() }
+    }
+    let news = isDone ? settle() : nil
+    for inner in closing { inner.onChange?(Trail()) }
+    announce(news)
+  }
+
+  // MARK: After a change
+
+  /// A change to the sandbox in use, and the outermost one whose rows it may have reached.
+  struct News {
+    fileprivate let trail: Trail
+    fileprivate let origin: Node
+    fileprivate let tables: Set<String>
+  }
+
+  /// Call it after anything that may have changed the sandbox in use, whether or not that has failed.
+  func settle() -> News? {
+    let trail = store.takeTrail()
+    // Others' saves are taken into every sandbox on the path.
+    guard let top = path.last, let origin = trail.isComplete ? top : path.first else { return nil }
+    spread(trail, from: origin)
+    // If this fails, the verdict is left out of date, and asking for it tries again.
+    try? renewVerdict(of: top)
+    let tables = commons.watchers.isEmpty ? [] : store.tables(changedIn: trail)
+    return News(trail: trail, origin: origin, tables: tables)
+  }
+
+  /// Observers may call back, so no transaction must be open.
+  func announce(_ news: News?) {
+    guard let news else { return }
+    for node in path + suspended where node.isInside(news.origin) { node.onChange?(news.trail) }
+    commons.watchers.reload(readersOf: news.tables, seeing: news.origin)
+  }
+
+  /// It never waits for a lock.
+  func renewVerdict(of node: Node) throws {
+    try store.withoutWaiting {
+      try use(node)
+      try store.reviewSoundness()
+      let review = Review(workspace, node)
+      try node.verdict.renew(in: store, breaksModelRules: review.breaksModelRules)
+    }
+  }
+
+  private func spread(_ trail: Trail, from origin: Node) {
+    for node in path where node.isInside(origin) { node.verdict.outdate(by: trail) }
+    for node in suspended where !trail.isEmpty && node.isInside(origin) {
+      node.missed.append(trail)
+      node.verdict.outdate(by: Trail())
+    }
   }
 }

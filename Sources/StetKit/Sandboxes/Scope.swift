@@ -8,10 +8,11 @@ internal import StetStore
 /// the compiler sees to that. Models, keys, editors and errors can go anywhere.
 public class Scope {
   let workspace: Workspace
-  private lazy var savedEdits: SavedEdits = SavedEdits()
+  let commons: Commons
 
-  init(_ workspace: Workspace) {
+  init(_ workspace: Workspace, sharing commons: Commons) {
     self.workspace = workspace
+    self.commons = commons
   }
 
   /// Makes this scope the one that the store shows.
@@ -28,7 +29,7 @@ public class Scope {
   /// Opens a sandbox that sees all that this scope does. Any number can be open at once.
   public func sandbox() throws -> Sandbox {
     try StetError.translating {
-      try Sandbox(in: SandboxTree(beside: workspace, savedEdits: savedEdits))
+      try Sandbox(in: SandboxTree(beside: workspace, sharing: commons))
     }
   }
 
@@ -43,35 +44,52 @@ public class Scope {
 
   /// The records that match a condition, or all of them. Without an order, in that of their keys.
   @inlinable public final func fetch<Subject: Model>(
-    _ model: Subject.Type, where condition: SQL? = nil, orderBy order: SQL? = nil, limit: Int? = nil
+    _ model: Subject.Type, where condition: SQL? = nil, orderBy order: SQL? = nil,
+    limit: Int? = nil, offset: Int = 0
   ) throws -> [Subject] {
-    // It is inlined, because an array of a known type fills faster.
-    var models: [Subject] = []
-    while try !forEach(model, where: condition, orderBy: order, limit: limit, { models.append($0) })
-    { models = [] }
-    return models
-  }
-
-  @usableFromInline final func forEach<Subject: Model>(
-    _ model: Subject.Type, where condition: SQL?, orderBy order: SQL?, limit: Int?,
-    _ body: (consuming Subject) -> Void
-  ) throws -> Bool {
-    try using { try workspace.forEach(model, where: condition, orderBy: order, limit: limit, body) }
+    try fetch(model, Query(where: condition, orderBy: order, limit: limit, offset: offset))
   }
 
   /// The same, in the order of one property.
   public final func fetch<Subject: Model, Value>(
     _ model: Subject.Type, where condition: SQL? = nil, orderBy property: KeyPath<Subject, Value>,
-    limit: Int? = nil
+    limit: Int? = nil, offset: Int = 0
   ) throws -> [Subject] {
-    try fetch(model, where: condition, orderBy: "\(property)", limit: limit)
+    try fetch(model, where: condition, orderBy: "\(property)", limit: limit, offset: offset)
+  }
+
+  /// The records that belong to another: by a foreign key, a junction table, or a relationship of an Apple store.
+  ///
+  /// Without an order, they come in that of an ordered relationship, or else of their keys.
+  /// - Parameter way: The name of one relationship, junction table or foreign key's column, where there are several.
+  public final func fetch<Subject: Model>(
+    _ model: Subject.Type, of owner: Key<some Model>, through way: String? = nil,
+    where condition: SQL? = nil, orderBy order: SQL? = nil, limit: Int? = nil, offset: Int = 0
+  ) throws -> [Subject] {
+    let query = Query(where: condition, orderBy: order, limit: limit, offset: offset)
+    return try fetch(model, query.of(owner, through: way))
+  }
+
+  /// It is inlined, because an array of a known type fills faster.
+  @inlinable final func fetch<Subject: Model>(_ model: Subject.Type, _ query: Query) throws
+    -> [Subject]
+  {
+    var models: [Subject] = []
+    while try !forEach(model, query, { models.append($0) }) { models = [] }
+    return models
+  }
+
+  @usableFromInline final func forEach<Subject: Model>(
+    _ model: Subject.Type, _ query: Query, _ body: (consuming Subject) -> Void
+  ) throws -> Bool {
+    try using { try workspace.forEach(model, query, body) }
   }
 
   /// How many records match a condition, or how many there are.
   public final func count(_ model: (some Model).Type, where condition: SQL? = nil) throws -> Int {
     try using {
       let table = try workspace.table(of: model)
-      return try workspace.binding(condition, over: table) {
+      return try workspace.binding(Query(where: condition), over: table) {
         try workspace.store.count(table.table, where: $0.condition)
       }
     }
@@ -79,14 +97,7 @@ public class Scope {
 
   /// An editor on the record with a key, as this scope sees it now.
   public final func editor<Subject: Model>(for key: Key<Subject>) throws -> Editor<Subject> {
-    try using {
-      let table = try workspace.table(of: Subject.self)
-      let row = try workspace.requireRow(key.raw, in: table)
-      let source = SourceRow(
-        row: row, key: workspace.key(of: row.record, in: table.table),
-        definition: table.table.stored.definition, tree: workspace.tree)
-      return Editor(try workspace.decode(Subject.self, from: row.record), source: source)
-    }
+    try using { try workspace.editor(on: workspace.placedRow(key).row) }
   }
 
   /// The saves so far, oldest first.

@@ -13,7 +13,28 @@ extension Staging {
     let now: Row?
   }
 
+  /// The sandbox itself has changed a field that an editor changes, or has deleted the record.
+  private struct OwnClash: Error {
+    let conflicts: [EditConflict]
+  }
+
   func apply(_ editor: Editor<Subject>, after savedEdits: SavedEdits) throws {
+    node.ledger.clashes.removeAll { $0.editor == editor.edits.first }
+    do { try apply(editor, after: savedEdits, overrulingAllBut: nil) } catch let clash as OwnClash {
+      node.ledger.clashes.append(
+        Ledger.Clash(editor: editor.edits.first, conflicts: clash.conflicts) {
+          [workspace] givenUp, node in
+          try Staging(in: workspace, node).apply(
+            editor, after: savedEdits, overrulingAllBut: givenUp)
+        })
+      throw SaveError.conflicts(clash.conflicts)
+    }
+  }
+
+  /// With `givenUp`, the editor wins over the sandbox's own changes, except in the columns of those names.
+  private func apply(
+    _ editor: Editor<Subject>, after savedEdits: SavedEdits, overrulingAllBut givenUp: Set<String>?
+  ) throws {
     guard let lastEdit = editor.edits.last else { return }
     let (baseline, value) = (try Snapshot(editor.baseline), try Snapshot(editor.value))
     let earlier = editor.edits.reversed().lazy.compactMap { edit in
@@ -27,7 +48,11 @@ extension Staging {
     {
       throw StetError(.savedEditor(field: putBack.name.property))
     }
-    let entries = value.entries(differingFrom: earlier?.value ?? baseline)
+    // A new record's key may be nil, as it was when the record was added.
+    let entries = value.entries(differingFrom: earlier?.value ?? baseline).filter { entry in
+      entry.datum != .null || !RawKey([baseline[entry.name].datum]).isUnsaved
+        || (try? table.coders(for: entry.name).map(\.field.column)) != stored.keyColumns
+    }
     guard !entries.isEmpty else { return }
     if let earlier, earlier.definition != stored.definition {
       throw StetError(.outdatedEditor(table: table.table.name))
@@ -46,12 +71,18 @@ extension Staging {
       }
       if entry.datum != .null { try requireWholeJSON(baseline[entry.name], in: original) }
       return try workspace.values(of: entry, in: table)
-    }.filter { sighting.seen[$0.column] != $0.value }
+    }.filter { edit in
+      sighting.seen[edit.column] != edit.value
+        && givenUp?.contains(table.table.field(at: edit.column)?.name ?? "") != true
+    }
     let edited = edits.reduce(sighting.seen) { $0.setting($1.column, to: $1.value) }
-    if !edits.isEmpty { try stage(edited, over: sighting, isRepeat: earlier != nil) }
-    node.ledger.applications[lastEdit] = Ledger.Application(
+    if !edits.isEmpty {
+      try stage(edited, over: sighting, isRepeat: earlier != nil, overrules: givenUp != nil)
+    }
+    let application = Ledger.Application(
       id: sighting.now?.id ?? sighting.id, definition: stored.definition, value: value,
       original: original, edited: edited)
+    node.ledger.note(application, of: lastEdit, atStep: store.stack.topStepCount)
   }
 
   func delete(_ model: Subject) throws {
@@ -110,8 +141,10 @@ extension Staging {
 
   // MARK: Merging
 
-  private func stage(_ edited: Record, over sighting: Sighting, isRepeat: Bool) throws {
-    guard let now = sighting.now else { return try putBack(edited, sighting) }
+  private func stage(_ edited: Record, over sighting: Sighting, isRepeat: Bool, overrules: Bool)
+    throws
+  {
+    guard let now = sighting.now else { return try putBack(edited, sighting, overrules: overrules) }
     let address = RowAddress(stored.id, now.id)
     let columns = edited.columns(differingFrom: sighting.seen)
     let clashes = now.record.columns(differingFrom: sighting.seen).filter(columns.contains)
@@ -122,10 +155,11 @@ extension Staging {
       address, from: now.record, to: now.record.taking(ColumnSet(columns), from: edited))
     var conflict = clashes.isEmpty ? nil : Conflict(.fields(clashes), original: sighting.seen)
     // A draft has no place for two of its own values in one field.
-    if let conflict, let own = store.stack.top[address],
+    if let found = conflict, let own = store.stack.top[address],
       own.isInsert || own.changedColumns.intersects(ColumnSet(clashes))
     {
-      throw try refusal(of: change, for: conflict)
+      guard overrules else { throw try ownClash(of: change, for: found) }
+      conflict = nil
     }
     if !foreign.isEmpty && !stored.hasStableKey(now.id) {
       conflict = Conflict(.changedWithoutKey, original: sighting.seen)
@@ -147,13 +181,13 @@ extension Staging {
   }
 
   /// Someone else has deleted the row. `resolve(.mine)` keeps it after all.
-  private func putBack(_ edited: Record, _ sighting: Sighting) throws {
+  private func putBack(_ edited: Record, _ sighting: Sighting, overrules: Bool) throws {
     let change = RowChange(RowAddress(stored.id, sighting.id), from: nil, to: edited)
     let conflict = Conflict(.gone, original: sighting.seen)
-    guard !sighting.id.isUnsaved, store.stack.top[change.address]?.isChange != true else {
-      throw try refusal(of: change, for: conflict)
-    }
-    note(try store.stage(change, against: conflict), judging: [change.address])
+    let isOwnDelete = sighting.id.isUnsaved || store.stack.top[change.address]?.isChange == true
+    guard overrules || !isOwnDelete else { throw try ownClash(of: change, for: conflict) }
+    let step = try store.stage(change, against: isOwnDelete ? nil : conflict)
+    note(step, judging: [change.address])
   }
 
   /// The fields that have changed, other than by this sandbox and those around it.
@@ -166,8 +200,9 @@ extension Staging {
     }
   }
 
-  private func refusal(of change: RowChange, for conflict: Conflict) throws -> SaveError {
-    .conflicts(try Review(workspace, node, adding: Subject.self).conflicts(conflict, in: change))
+  private func ownClash(of change: RowChange, for conflict: Conflict) throws -> OwnClash {
+    OwnClash(
+      conflicts: try Review(workspace, node, adding: Subject.self).conflicts(conflict, in: change))
   }
 
   /// A type that lacks members of the stored JSON would drop them when it is written.

@@ -15,14 +15,30 @@ struct Staging<Subject: Model> {
     try table.table.requireWritable()
   }
 
-  func add(_ model: Subject) throws -> RawKey {
+  func add(_ model: Subject, isUndoable: Bool = true) throws -> Row {
     let entries = try Snapshot(model).entries.filter { try !isLeftToDatabase($0) }
     let values = try columnValues(of: entries) { try workspace.values(of: $0, in: table) }
-    let step = try store.change(table.table) {
+    let step = try store.change(table.table, isUndoable: isUndoable) {
       try $0.insert(Record(values.map(\.value)), into: values.map(\.column))
     }
-    note(step, judging: step.changes.map(\.address))
-    return RawKey(step.changes.compactMap(\.current).map { .key(key(of: $0)) })
+    return try addedRow(of: step)
+  }
+
+  func clone(_ row: Row, with children: [any Model.Type]) throws -> Row {
+    let tables = try children.map { try workspace.table(of: $0).table }
+    let step = try store.clone(row, in: table.table, with: tables)
+    for (model, table) in zip(children, tables) {
+      node.ledger.note(step.changes.map(\.address).filter { $0.table == table.id }, as: model)
+    }
+    return try addedRow(of: step)
+  }
+
+  private func addedRow(of step: Step) throws -> Row {
+    guard let change = step.changes.first, let record = change.current else {
+      throw StetError.notFound(table: table.table.name, key: "new")
+    }
+    note(step, judging: [change.address])
+    return Row(change.address.id, record)
   }
 
   func delete(_ rows: [Row]) throws {

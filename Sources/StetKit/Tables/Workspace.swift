@@ -29,14 +29,21 @@ struct Workspace {
   }
 
   func row(_ key: RawKey, in table: ModelTable) throws -> Row? {
-    let coders = table.keyCoders
-    guard !coders.isEmpty else { throw StetError(.keyless(table: table.table.name)) }
+    guard !table.table.keyFields.isEmpty else { throw StetError(.keyless(table: table.table.name)) }
     if let coder = table.ownIdentifier, key.integer == nil, !key.isUnsaved, key.parts.count == 1 {
       return try row(identifiedBy: key, as: coder, in: table.table)
     }
+    guard let (exact, respelled) = try values(of: key, in: table) else { return nil }
+    return try store.row(in: table.table, key: exact)
+      ?? (respelled == exact ? nil : store.row(in: table.table, key: respelled))
+  }
+
+  /// Nil for an unsaved key whose row is not pending here.
+  func values(of key: RawKey, in table: ModelTable) throws -> (exact: [Value], respelled: [Value])?
+  {
     var (exact, respelled): ([Value], [Value]) = ([], [])
     do {
-      for (coder, part) in try pairs(of: coders, key) {
+      for (coder, part) in try pairs(of: table.keyCoders, key) {
         switch part {
         case .integer(let number): exact.append(.integer(number))
         case .text(let text): exact.append(Value(text))
@@ -52,8 +59,7 @@ struct Workspace {
     } catch let misfit as Misfit {
       throw StetError(.unusableValue(misfit))
     }
-    return try store.row(in: table.table, key: exact)
-      ?? (respelled == exact ? nil : store.row(in: table.table, key: respelled))
+    return (exact, respelled)
   }
 
   private func row(identifiedBy key: RawKey, as coder: FieldCoder, in table: Table) throws -> Row? {
@@ -76,6 +82,23 @@ struct Workspace {
         : .notFound(table: table.table.name, key: key.description)
     }
     return row
+  }
+
+  func placedRow(_ key: RawKey, of model: (some Model).Type) throws -> PlacedRow {
+    let table = try table(of: model)
+    return PlacedRow(try requireRow(key, in: table), in: table.table)
+  }
+
+  func placedRow<Subject: Model>(_ key: Key<Subject>) throws -> PlacedRow {
+    try placedRow(key.raw, of: Subject.self)
+  }
+
+  func editor<Subject: Model>(on row: Row) throws -> Editor<Subject> {
+    let table = try table(of: Subject.self).table
+    let source = SourceRow(
+      row: row, key: key(of: row.record, in: table), definition: table.stored.definition, tree: tree
+    )
+    return Editor(try decode(Subject.self, from: row.record), source: source)
   }
 
   /// Nil unless it is the key of a row that is pending here.

@@ -7,7 +7,10 @@ struct Snapshot {
     var custom: (any Encodable)?
 
     func isSame(as other: Entry) -> Bool {
-      var isEqual: Bool { (custom as? any Equatable)?.equals(other.custom) == true }
+      var isEqual: Bool {
+        guard let custom, let theirs = other.custom else { return false }
+        return areEqual(custom, theirs)
+      }
       return switch (datum, other.datum) {
       case (.unencodable, _): isEqual
       case _ where datum.isSame(as: other.datum): true
@@ -32,14 +35,15 @@ struct Snapshot {
     entries.first { $0.name.key == name.key } ?? Entry(name: name, datum: .null)
   }
 
+  func isSame(as other: Snapshot) -> Bool {
+    entries.count == other.entries.count
+      && zip(entries, other.entries).allSatisfy { $0.name.key == $1.name.key && $0.isSame(as: $1) }
+  }
+
   func entries(differingFrom other: Snapshot) -> [Entry] {
     let dropped = other.entries.filter { old in !entries.contains { $0.name.key == old.name.key } }
     return (entries + dropped.map { self[$0.name] }).filter { !$0.isSame(as: other[$0.name]) }
   }
-}
-
-extension Equatable {
-  fileprivate func equals(_ other: Any?) -> Bool { self == other as? Self }
 }
 
 private final class SnapshotEncoder: Encoder {

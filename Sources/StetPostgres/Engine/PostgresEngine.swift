@@ -32,6 +32,11 @@ package final class PostgresEngine: Engine {
   package var isInMemory: Bool { false }
   package var isReplaced: Bool { server.isReplaced }
 
+  package var waitsForLocks: Bool {
+    get { server.waitsForLocks }
+    set { server.waitsForLocks = newValue }
+  }
+
   package func begin(_ purpose: Purpose) throws -> any Transaction {
     let current = try open(for: purpose)
     (schema, transactionCount) = (current, transactionCount + 1)

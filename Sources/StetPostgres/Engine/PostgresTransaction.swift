@@ -168,6 +168,11 @@ final class PostgresTransaction: Transaction {
 
   // MARK: Which database this is
 
+  /// Every commit moves the snapshot's upper bound, or leaves its list of running transactions.
+  func commitMark() throws -> String {
+    try server.read([Request("SELECT pg_current_snapshot()")])[0].lines.map { $0[0] }.joined()
+  }
+
   func provenance(ofWorkOn tables: [StoredTable]) -> Provenance { server.identity.provenance }
 
   func recognizes(_ provenance: Provenance, hasHistoryMoved: Bool) -> Bool {

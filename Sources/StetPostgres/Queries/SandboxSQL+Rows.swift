@@ -23,7 +23,7 @@ extension SandboxSQL {
     let columns = (query.fields ?? table.fields).map(\.column)
     let isWhole =
       query.condition == nil && query.order == nil && query.limit == nil && query.soughtText == nil
-      && !view.stack.holdsRows(of: table.id)
+      && query.offset == 0 && !view.stack.holdsRows(of: table.id)
     let types =
       isWhole && table.stored.kind != .view ? try schema.relation(of: table.stored).types : nil
     try select(
@@ -110,6 +110,7 @@ extension SandboxSQL {
     if !filters.isEmpty { sql += " WHERE " + filters.map { "(\($0))" }.joined(separator: " AND ") }
     if !terms.isEmpty { sql += " ORDER BY " + terms.commaSeparated }
     if let limit = query.limit { sql += " LIMIT \(limit)" }
+    if query.offset > 0 { sql += " OFFSET \(query.offset)" }
     return sql
   }
 

@@ -28,6 +28,7 @@ final class Server {
   let settings: Settings
   let holdsUTF8: Bool
   let timeout: Double
+  var waitsForLocks: Bool = true
 
   private let library: Library
   private let address: Address
@@ -209,7 +210,9 @@ final class Server {
     }
   }
 
-  private var readOpening: [Request] { [Settings.beginReading, settings.opening] }
+  private var readOpening: [Request] {
+    [Settings.beginReading, waitsForLocks ? settings.opening : settings.openingWithoutWaiting]
+  }
 
   /// A connection that has lain idle is often found dead only by using it.
   private func reconnecting<Result>(

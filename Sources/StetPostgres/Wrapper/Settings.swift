@@ -45,6 +45,11 @@ struct Settings {
     opening = Request("SELECT \(spellingCall), \(Self.call(setting: fixed))")
   }
 
+  /// To the server, a timeout of 0 would mean none.
+  var openingWithoutWaiting: Request {
+    Request("\(opening.sql), \(Self.call(setting: [("lock_timeout", "1")]))")
+  }
+
   /// Some statements between the two switches, if those are needed.
   func switchingToOwn(for requests: [Request]) -> [Request] {
     toOwn + requests + toSpelling

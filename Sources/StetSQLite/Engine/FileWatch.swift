@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetDrafts
 import StetEngine
 
@@ -6,6 +6,8 @@ import StetEngine
 final class FileWatch {
   /// Rises with each commit that it learns of, its own too.
   private(set) var version: Int = 0
+  /// The same without its own.
+  private(set) var othersCommitCount: Int = 0
   private let file: DatabaseFile?
   private let tables: OpenTables
   private let connection: Connection
@@ -106,6 +108,7 @@ final class FileWatch {
     let data = try connection.integer("PRAGMA data_version")
     if let schema, data == dataVersion { return schema }
     (connection.generation, version) = (connection.generation + 1, version + 1)
+    othersCommitCount += 1
     let number = try connection.integer("PRAGMA schema_version")
     var current = number == schemaVersion ? schema : nil
     if mayBeAnotherFile {

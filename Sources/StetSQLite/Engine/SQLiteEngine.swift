@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetDrafts
 import StetEngine
 import StetValues
@@ -58,6 +58,11 @@ package final class SQLiteEngine: Engine {
 
   package var isInMemory: Bool { file == nil }
   package var isReplaced: Bool { file?.isStillInPlace == false }
+
+  package var waitsForLocks: Bool {
+    get { connection.waitsForLocks }
+    set { connection.waitsForLocks = newValue }
+  }
 
   package func begin(_ purpose: Purpose) throws -> any Transaction {
     SQLiteTransaction(of: self, schema: try watch.begin(purpose))

@@ -176,6 +176,8 @@ final class SQLiteTransaction: Transaction {
 
   // MARK: Which database this is
 
+  func commitMark() -> String { String(engine.watch.othersCommitCount) }
+
   func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance {
     try marks?.provenance(ofWorkOn: tables)
       ?? Provenance(place: "memory", role: nil, marks: Record([]))

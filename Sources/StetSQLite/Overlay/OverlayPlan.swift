@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetDrafts
 import StetEngine
 import StetValues

@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetEngine
 import StetSQL
 

@@ -32,7 +32,7 @@ struct SandboxSQL {
 
   func list(_ table: Table, _ query: RowQuery, _ body: (Cells) throws -> Void) throws {
     let names = (query.fields ?? table.fields).map(\.name.asName)
-    guard query.condition == nil, query.order == nil, query.limit == nil,
+    guard query.condition == nil, query.order == nil, query.limit == nil, query.offset == 0,
       names.count <= RowFeed.mostColumns,
       table.stored.kind == .table, table.isKeyedByRowid || !query.needsOrder,
       !overlays.needsOverlay(table)
@@ -89,7 +89,8 @@ struct SandboxSQL {
       } else if isOrdered && !keys.isEmpty {
         sql += " ORDER BY " + keys.commaSeparated
       }
-      if let limit = query.limit { sql += " LIMIT \(limit)" }
+      if query.limit != nil || query.offset > 0 { sql += " LIMIT \(query.limit ?? -1)" }
+      if query.offset > 0 { sql += " OFFSET \(query.offset)" }
       let statement = try Statement(sql, on: connection).binding(view.parameters)
       guard let batch, let candidates = query.candidates else {
         return try statement.forEachRow([], body)

@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetDrafts
 import StetEngine
 
@@ -24,6 +24,7 @@ package final class Connection {
   let isImmutable: Bool
   /// How long to wait for another connection's lock, in seconds.
   package var timeout: Double = 5
+  var waitsForLocks: Bool = true
   let standIns: StandIns = StandIns()
   /// Rises whenever the file's rows may have changed, so that what was learned of them is dropped.
   var generation: Int = 0
@@ -92,6 +93,7 @@ package final class Connection {
 
   /// Short random naps, where SQLite's own growing ones would starve us beside a busy writer.
   func waitForLock(_ attempt: Int32) -> Bool {
+    guard waitsForLocks else { return false }
     if attempt == 0 { wait = Stopwatch() }
     guard wait.seconds < timeout, !Interruption.isRequested else {
       return false

@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetDrafts
 import StetEngine
 import StetValues
@@ -11,6 +11,12 @@ import StetValues
 
 /// The application's own functions and collations, from SQLite extensions.
 final class Extensions {
+  private typealias Loader =
+    @convention(c) (
+      OpaquePointer, UnsafePointer<CChar>, UnsafePointer<CChar>?,
+      UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>
+    ) -> Int32
+
   private let paths: [String]
   /// Has them too, so that texts can be compared whatever the main connection is doing.
   private let scratch: Connection
@@ -35,13 +41,16 @@ final class Extensions {
 
   /// This option opens the C interface alone, and only for the moment. SQL can never load one.
   private func install(on connection: Connection) throws {
-    guard stet_can_load_extensions() != 0 else { throw Refusal(.cannotLoadExtensions) }
+    // Apple's library lacks it, and there even a weak symbol would not link.
+    guard let load: Loader = SharedLibrary.linked?.function(named: "sqlite3_load_extension") else {
+      throw Refusal(.cannotLoadExtensions)
+    }
     connection.set(option: SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, true)
     defer { connection.set(option: SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, false) }
     for path in paths {
       var message: UnsafeMutablePointer<CChar>?
       defer { sqlite3_free(message) }
-      guard sqlite3_load_extension(connection.handle, path, nil, &message) != SQLITE_OK else {
+      guard load(connection.handle, path, nil, &message) != SQLITE_OK else {
         continue
       }
       throw Refusal(

@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetValues
 
 #if canImport(Darwin)

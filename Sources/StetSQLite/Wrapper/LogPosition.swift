@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 
 /// How far SQLite has copied a write-ahead log into its database. That is the only way in which it
 /// writes to a file in WAL mode, so if the file changes while this stands still, something else did it.

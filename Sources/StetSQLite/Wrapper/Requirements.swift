@@ -1,4 +1,4 @@
-import CSQLite
+import CStetSQLite
 import StetDrafts
 
 /// What stet needs of the SQLite library that the system loads for it.

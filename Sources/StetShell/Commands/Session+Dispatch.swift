@@ -25,6 +25,7 @@ extension Session {
     if transactionStart?.depth ?? 0 > store.depth { transactionStart = nil }
     store.readsSQLByForm = patch == nil
     store.runsDeclaredActions = patch == nil
+    store.namesJoinRows = patch != nil
     defer { followPatch() }
     do {
       try recording(text) {

@@ -7,7 +7,7 @@ import StetValues
 extension Session {
   /// The KEY of a row: `3`, or `new1` while it is unsaved.
   func key(_ id: RowID, _ record: Record?, in table: Table) -> String {
-    guard case .unsaved(let number) = id else {
+    guard let number = id.nameNumber else {
       return record.map { Spelling.key(of: $0, in: table) } ?? "?"
     }
     return "new\(number > store.unsavedNumberOffset ? number - store.unsavedNumberOffset : number)"

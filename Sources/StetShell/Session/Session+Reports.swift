@@ -92,7 +92,7 @@ extension Session {
     try print(report.triggers, cause: "triggers")
     let shown = report.inserted.count > 20 ? Self.namedRows : 20
     for change in report.inserted.prefix(shown) {
-      guard case .unsaved(let number) = change.address.id, let record = change.current else {
+      guard let number = change.address.id.nameNumber, let record = change.current else {
         continue
       }
       let table = try store.table(showing: change)

@@ -101,6 +101,12 @@ struct Cloner {
       if !table.isPlain {
         copies[place].record = try table.withoutBookkeeping(copies[place].original)
       }
+      for field in table.fields {
+        guard case .newUUID = field.copying,
+          let value = Self.newUUID(like: copies[place].original[field.column], in: field)
+        else { continue }
+        set(field.column, to: value, at: place)
+      }
       for field in table.fields where table.isPlain {
         if case .nothing = field.copying { set(field.column, to: .null, at: place) }
       }
@@ -137,6 +143,12 @@ struct Cloner {
     }
     guard let highest, highest < .max - Int64(count) else { return [] }
     return (1...count).map { .integer(highest + Int64($0)) }
+  }
+
+  /// Nil unless the value is a UUID. Text keeps its way of spelling one.
+  private static func newUUID(like value: Value, in field: Field) -> Value? {
+    let form = WrittenUUID(value).map { UUIDForm.text($0.layout) } ?? field.form.uuid
+    return value.isNull ? nil : form?.value(for: randomUUID())
   }
 
   private static func randomUUID() -> [UInt8] {

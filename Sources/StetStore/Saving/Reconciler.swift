@@ -60,8 +60,49 @@ struct Reconciler {
     }
   }
 
+  /// Lays a draft over the stack again. `missed` is what has happened beneath it meanwhile.
+  func lay(_ draft: Draft, listedIn indexes: [PendingIndex], after missed: Trail) throws {
+    view.lay(draft, listedIn: indexes)
+    guard !missed.isEmpty else { return }
+    do {
+      if try isUnaffected(by: missed) { return try Validator(view).review() }
+    } catch {
+      view.apply(.drop)
+      throw error
+    }
+    view.apply(.drop)
+    try rebase(draft)
+  }
+
+  /// Whether the top draft is sure to need no merge, no further cascade and no new violation. It looks only
+  /// at the missed rows, so that work in a parent and its child by turns does not cost their size each time.
+  private func isUnaffected(by missed: Trail) throws -> Bool {
+    guard missed.isComplete, catalog.mapping == nil,
+      missed.changes.allSatisfy({ view.stack.top[$0.address] == nil })
+    else { return false }
+    for group in try catalog.groups(of: missed.changes.filter { !$0.isInsert })
+    where try group.hasDeletes || catalog.touchesKeys(group) || !group.table.exclusions.isEmpty {
+      return false
+    }
+    return try catalog.groups(of: missed.changes.filter(\.isInsert)).allSatisfy { group in
+      let rules = SpanningRules(group, in: view)
+      return try group.table.exclusions.isEmpty && rules.duplicates().isEmpty
+        && rules.brokenReferences(sparingTriggers: false).isEmpty && !refersToTopDraftsKeys(group)
+    }
+  }
+
+  private func refersToTopDraftsKeys(_ group: ChangeGroup) throws -> Bool {
+    try catalog.foreignKeys(from: group.table).contains { key in
+      try view.parents(of: group.changes.compactMap(\.current), by: key).contains { parent in
+        guard let change = parent.flatMap({ view.stack.top[RowAddress(key.parent.id, $0.id)] })
+        else { return false }
+        return change.isInsert || change.changedColumns.intersects(key.parentKey.inputs)
+      }
+    }
+  }
+
   /// Lays a draft over the stack, and moves its baselines to what the drafts beneath now hold.
-  func lay(_ draft: Draft) throws {
+  private func rebase(_ draft: Draft) throws {
     let updates = try draft.heldRows.compactMap { change -> Rebase? in
       guard let beneath = view.stack.netChange(at: change.address),
         beneath.current != change.baseline

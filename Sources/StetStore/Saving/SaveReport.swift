@@ -23,6 +23,9 @@ public struct SaveReport: Sendable {
   /// The risks in spite of which it was saved.
   package var accepted: [String] = []
 
+  /// The names of the stored tables that it changed in any way.
+  package var changedTables: Set<String> = []
+
   /// For a batched save, how many transactions it took, and in how many rows it kept others' changes.
   package var partCount: Int = 0
   package var mergedCount: Int = 0

@@ -62,7 +62,9 @@ extension Store {
         return try adopting(member, by: owners[0], in: relationship)
       }
       let ownerKey = relationship.ownerKey
-      let builder = ChangeBuilder(try catalog.table(showing: nil, in: ownerKey.child), in: view)
+      let skipped = namesJoinRows ? 0 : view.stack.lastUnnamedNumber - view.stack.lastUnsavedNumber
+      let builder = ChangeBuilder(
+        try catalog.table(showing: nil, in: ownerKey.child), in: view, after: skipped)
       for owner in owners where try view.joints(of: owner, and: member, in: relationship).isEmpty {
         try builder.insert(
           Record([

@@ -77,6 +77,12 @@ extension Store {
 
   package static func isServer(_ path: String) -> Bool { PostgresEngine.opens(path) }
 
+  /// Runs those of the steps that a SQLite file has not had yet, and makes the file if there is none.
+  package static func migrate(_ path: String, by steps: [String], options: Options) throws {
+    guard !isServer(path) else { throw Refusal(.onlyForFiles("migrations:")) }
+    try Migrations(steps).run(on: path, timeout: options.timeout, isReadOnly: options.isReadOnly)
+  }
+
   /// Copies a database as it is at one moment, into a file that must not exist.
   package static func copy(_ source: String, to target: String) throws {
     try DatabaseFile(source).copy(to: target)

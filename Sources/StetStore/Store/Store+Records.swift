@@ -15,9 +15,10 @@ extension Store {
     in table: Table, _ query: RowQuery, needing columns: Set<Int>, _ body: (Cells) throws -> Void
   ) throws {
     try reading(table) { table in
-      if view.stack.holdsRows(of: table.id) {
-        _ = try view.transaction.rows(in: table, query, through: view) {
-          try table.withCells(of: $0.record, body)
+      if view.stack.holdsRows(of: table.id) || query.candidates != nil {
+        _ = try view.transaction.rows(in: table, query, through: view) { row in
+          let row = table.oneToOnes.isEmpty ? row : try view.shown([row], in: table)[0]
+          try table.withCells(of: row.record, body)
         }
         return
       }
@@ -56,11 +57,30 @@ extension Store {
     }
   }
 
-  /// Stages a change that was made without knowing what others had done to its row, as a conflict.
-  package func stage(_ change: RowChange, against conflict: Conflict) throws -> Step {
+  /// Whether a field holds one table's keys, or is the key of its own, and the keys of `other` have another origin.
+  package func field(_ field: Field, in table: Table, holdsOtherKeysThan other: Table) throws
+    -> Bool
+  {
+    guard let key = other.stored.keyColumns.first else { return false }
+    return try reading(table) { table in
+      let own = try catalog.sources(of: field.column, in: table.stored)
+      guard own.count > 1 || table.stored.keyColumns == [field.column] else { return false }
+      return try !catalog.sources(of: key, in: other.stored).contains { source in
+        own.contains { $0.table.id == source.table.id && $0.column == source.column }
+      }
+    }
+  }
+
+  /// Has the innermost sandbox keep a row as it is now, as one that is opened on the row does.
+  package func hold(_ row: Row, in table: Table) {
+    view.apply(.stage([RowChange(RowAddress(table.id, row.id), from: row.record, to: row.record)]))
+  }
+
+  /// Stages a change that was made without knowing what others had done to its row, as a conflict if it has one.
+  package func stage(_ change: RowChange, against conflict: Conflict?) throws -> Step {
     try reading {
       let step = try stage([change])
-      mark(change, as: conflict)
+      if let conflict { mark(change, as: conflict) }
       return step
     }
   }

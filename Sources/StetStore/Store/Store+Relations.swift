@@ -149,12 +149,7 @@ extension Store {
   /// `name` is the table at the other end. Where that is not enough, it is the junction or its field.
   package func link(named name: String, from table: Table) throws -> Link {
     try reading(table) { table in
-
-      let links = try Bridge.all(from: table.stored, in: catalog).filter(\.isJunction).map {
-        Link(
-          target: try catalog.table(showing: nil, in: $0.far.parent),
-          junction: try catalog.table(showing: nil, in: $0.far.child), bridge: $0)
-      }
+      let links = try junctions(from: table)
       let matches = links.filter { $0.names.contains { $0.lowercased() == name.lowercased() } }
       if matches.count == 1 { return matches[0] }
       guard matches.isEmpty else {
@@ -162,6 +157,14 @@ extension Store {
       }
       throw Refusal(
         .noJunction(table: table.name, name: name, choices: Set(links.map(\.target.name)).sorted()))
+    }
+  }
+
+  func junctions(from table: Table) throws -> [Link] {
+    try Bridge.all(from: table.stored, in: catalog).filter(\.isJunction).map {
+      Link(
+        target: try catalog.table(showing: nil, in: $0.far.parent),
+        junction: try catalog.table(showing: nil, in: $0.far.child), bridge: $0)
     }
   }
 
@@ -227,7 +230,7 @@ extension Store {
 
 extension Link {
   /// From the loosest to the one that no other link has.
-  fileprivate var names: [String] {
+  var names: [String] {
     let field = bridge.far.childColumns.map { junction.mention(columns: [$0]) }.joined(
       separator: ",")
     return [target.name, junction.name, field, "\(junction.name).\(field)"]

@@ -160,6 +160,12 @@ extension Store {
     try reading { _ = try Validator(view).judge(rows) }
   }
 
+  /// The same only as far as it takes to tell whether any is left.
+  package func reviewSoundness() throws {
+    guard !view.stack.isTopSound, catalog.outdatedTables.isEmpty else { return }
+    try reading { try Validator(view).review() }
+  }
+
   /// Takes back the innermost sandbox's last step, or returns nil if there is none.
   @discardableResult
   public func undo() throws -> Step? {

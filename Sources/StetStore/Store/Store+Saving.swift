@@ -239,6 +239,7 @@ extension Store {
     for unseen in written.unrecorded where unseen.tally.total > 0 {
       report.addTriggers(unseen.tally, in: unseen.tableName)
     }
+    report.changedTables = Set(written.all.map(\.table.name) + written.unrecorded.map(\.tableName))
     report.accepted = written.risks.map(\.description)
     report.warnings = written.warnings.map(\.description)
     guard report.tally.inserted > 0 else { return }

@@ -44,6 +44,8 @@ public final class Store {
   package var readsSQLByForm: Bool = false
   /// False in a patch, which lists the rows of a declared `on delete` itself.
   package var runsDeclaredActions: Bool = true
+  /// True in a patch, whose names `new1`, `new2` count the rows of an Apple store's join tables too.
+  package var namesJoinRows: Bool = false
   /// The save whose commit got no answer, while its draft is still open.
   var unansweredSave: UnansweredSave?
   /// Set in the store that saves one part of another's draft.
@@ -187,6 +189,14 @@ public final class Store {
 
   package func answering(from answers: (any EarlyAnswers)?, _ body: () throws -> Void) rethrows {
     try answers.map { try view.transaction.answering(from: $0, body) } ?? body()
+  }
+
+  /// Has `body` fail at once where it would wait for another writer's lock.
+  package func withoutWaiting<Result>(_ body: () throws -> Result) rethrows -> Result {
+    let usual = database.engine.waitsForLocks
+    database.engine.waitsForLocks = false
+    defer { database.engine.waitsForLocks = usual }
+    return try body()
   }
 
   /// Lends the view for one read transaction, to work that only looks at the stack or tries a branch of it.

@@ -37,6 +37,8 @@ public struct Field: Sendable {
     case nothing
     /// A value that does not start with this byte names a file, which two rows must not share.
     case valueStarting(with: UInt8)
+    /// The app knows a record by it, so a copy gets another UUID in place of one.
+    case newUUID
   }
 
   package init(name: String, column: Int, typeName: String, form: Form, affinity: Affinity) {

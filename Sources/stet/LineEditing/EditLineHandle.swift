@@ -1,4 +1,4 @@
-import CEditLine
+import CStetEditLine
 import StetDrafts
 
 #if canImport(Darwin)

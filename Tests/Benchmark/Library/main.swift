@@ -1,5 +1,5 @@
 // Fetches 100,000 models through StetKit, and the same by hand through SQLite's C interface.
-import CSQLite
+import CStetSQLite
 import Foundation
 import StetKit
 
@@ -98,3 +98,4 @@ func compare(at path: String) throws {
 let file: URL = FileManager.default.temporaryDirectory.appending(path: "stet-\(UUID()).db")
 defer { try? FileManager.default.removeItem(at: file) }
 try compare(at: file.path)
+try measureGrowth()

@@ -19,6 +19,11 @@ final class WatchedEngine: Engine {
   var isInMemory: Bool { engine.isInMemory }
   var isReplaced: Bool { engine.isReplaced }
 
+  var waitsForLocks: Bool {
+    get { engine.waitsForLocks }
+    set { engine.waitsForLocks = newValue }
+  }
+
   func begin(_ purpose: Purpose) throws -> any Transaction {
     #expect(!isInTransaction, "a second transaction was begun")
     let transaction = WatchedTransaction(try engine.begin(purpose)) { [weak self] in
@@ -97,6 +102,8 @@ private final class WatchedTransaction: Transaction {
   func obstacle(toReverting group: ChangeGroup) throws -> Refusal? {
     try transaction.obstacle(toReverting: group)
   }
+
+  func commitMark() throws -> String { try transaction.commitMark() }
 
   func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance {
     try transaction.provenance(ofWorkOn: tables)

@@ -1,4 +1,4 @@
-import CZlib
+import CStetZlib
 
 /// An object to write into a keyed archive. Objects may refer to each other in cycles.
 package final class Archived {

@@ -11,8 +11,7 @@ package enum ClubStore {
     then sql: String = ""
   ) throws -> PlainDatabase {
     let cache = model(rules: rules, traits: traits).archive.deflated
-    let hex = cache.map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined()
-    let model = "INSERT INTO Z_MODELCACHE VALUES (x'\(hex)');"
+    let model = "INSERT INTO Z_MODELCACHE VALUES (\(cache.sqlLiteral));"
     return try PlainDatabase(path, "BEGIN;" + tables + rows + triggers + model + "COMMIT;" + sql)
   }
 

@@ -21,7 +21,6 @@ STET_WEAK int sqlite3_preupdate_new(sqlite3 *, int, sqlite3_value **);
 STET_WEAK int sqlite3_preupdate_depth(sqlite3 *);
 STET_WEAK const char *sqlite3_column_table_name(sqlite3_stmt *, int);
 STET_WEAK const char *sqlite3_column_origin_name(sqlite3_stmt *, int);
-STET_WEAK int sqlite3_load_extension(sqlite3 *, const char *, const char *, char **);
 STET_WEAK int sqlite3_txn_state(sqlite3 *, const char *);
 STET_WEAK int sqlite3_vtab_in(sqlite3_index_info *, int, int);
 STET_WEAK int sqlite3_vtab_in_first(sqlite3_value *, sqlite3_value **);
@@ -30,7 +29,6 @@ STET_WEAK int sqlite3_vtab_rhs_value(sqlite3_index_info *, int, sqlite3_value **
 
 static inline int stet_has_preupdate_hook(void) { return sqlite3_preupdate_hook != 0; }
 
-static inline int stet_can_load_extensions(void) { return sqlite3_load_extension != 0; }
 static inline int stet_has_column_metadata(void) { return sqlite3_column_table_name != 0; }
 
 // Swift cannot call variadic C functions or use macros that cast.
