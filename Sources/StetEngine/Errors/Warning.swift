@@ -33,7 +33,7 @@ package enum Warning: CustomStringConvertible {
         + (others > 0 ? ", and so \(others == 1 ? "does" : "do") \(others) more" : "")
     case .unknownType(let name, let reference):
       "\(reference.table) has the same id under the type \(name), for which no table is named; "
-        + "if that means \(reference.parent), undo, and add this rule: \(Declaration.reference(reference))"
+        + "if that means \(reference.parent), add this rule and start again: \(Declaration.reference(reference))"
     case .repeats(let count, let table):
       "\(counted(count, "row")) of \(table) now join\(count == 1 ? "s" : "") what another does; they may be separate events, so all are kept"
     case .unconfirmed(let history, let cause):

@@ -177,6 +177,8 @@ package final class Catalog {
     var keys = try child.references.compactMap { try resolve($0, from: child) }
     keys += mapping?.foreignKeys.filter { $0.child === child } ?? []
     for declared in declarations.references where declared.table == child.name {
+      // A log outlives the records that it points at by a type and an id.
+      guard declared.condition == nil || !declarations.isLog(child.name) else { continue }
       guard let key = try foreignKey(for: declared, from: child) else { continue }
       // The schema may have it already, with actions of its own.
       let known = keys.first {

@@ -15,6 +15,8 @@ struct ValueCaster {
     var doubts = [[Int]](repeating: [], count: columns.count)
     for (place, record) in records.enumerated() {
       record.forEachCell { position, cell in
+        // A declared reference may keep its parent's key as text, and the save fills that in.
+        if case .unsavedKey = cell, relation.types[columns[position]].affinity == .text { return }
         if !spellings[position].keeps(cell) { doubts[position].append(place) }
       }
     }

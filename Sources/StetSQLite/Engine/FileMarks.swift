@@ -11,7 +11,8 @@ import StetValues
 /// | Another | Another | The rows are other records. |
 /// | Another | The same | The first file is still there, or the rows do not bear it out. |
 final class FileMarks {
-  /// The first rows of one table, as digests of their keys and of some columns.
+  /// The first rows of one table, as digests of their keys and of some columns. Each column that identifies a
+  /// record is a witness by itself, so that a backfill of one does not make the file look like another.
   private struct Witness {
     let table: String
     let keyCount: Int
@@ -25,7 +26,7 @@ final class FileMarks {
   private struct Verdict {
     var agreeing: Int = 0
     var differing: Int = 0
-    /// Whether in some table several rows are other records, and none is the same.
+    /// Whether in some table several rows are other records, and none is the same in any such column.
     var isRefuted: Bool = false
   }
 
@@ -49,10 +50,8 @@ final class FileMarks {
   }
 
   func provenance(ofWorkOn tables: [StoredTable]) throws -> Provenance {
-    let witnesses = try tables.prefix(Self.mostTables).map { table in
-      var witness = Self.witness(for: table)
-      witness.digests = try digests(of: witness, count: Self.recordedRows)
-      return Value.blob(Self.packed(witness).bytes)
+    let witnesses = try tables.prefix(Self.mostTables).flatMap(witnesses).map { witness in
+      Value.blob(Self.packed(witness).bytes)
     }
     let raises = connection.holdsWriteLock && !connection.usesWriteAheadLog
     let marks = [Value(identity ?? ""), .integer(counter + (raises ? 1 : 0))] + witnesses
@@ -71,39 +70,65 @@ final class FileMarks {
 
   // MARK: Rows
 
-  private static func witness(for table: StoredTable) -> Witness {
+  private func witnesses(for table: StoredTable) throws -> [Witness] {
     let identifying = Catalog.descriptiveColumns(of: table).ascending
     let others = table.writableColumns.filter {
       !table.keyColumns.contains($0) && $0 != table.rowidColumn
     }
+    let keyCount = table.keyColumns.count
     let columns =
-      table.keyColumns + (identifying.isEmpty ? others : identifying).prefix(mostColumns)
-    return Witness(
-      table: table.name, keyCount: table.keyColumns.count,
-      columns: columns.map { table.columns[$0].name },
-      isIdentifying: !identifying.isEmpty && !table.primaryKey.isEmpty)
+      table.keyColumns + (identifying.isEmpty ? others : identifying).prefix(Self.mostColumns)
+    let names = columns.map { table.columns[$0].name }
+    let rows = try rows(of: table.name, columns: names, count: Self.recordedRows)
+    guard !identifying.isEmpty, !table.primaryKey.isEmpty else {
+      let digests = Self.digests(of: rows, keyCount: keyCount)
+      return [
+        Witness(
+          table: table.name, keyCount: keyCount, columns: names, isIdentifying: false,
+          digests: digests)
+      ]
+    }
+    return (keyCount..<names.count).map { place in
+      // An empty column tells nothing of a record, and may be filled later.
+      let filled = rows.filter { !$0[place].isNull }.map {
+        Array($0.prefix(keyCount)) + [$0[place]]
+      }
+      return Witness(
+        table: table.name, keyCount: keyCount, columns: names.prefix(keyCount) + [names[place]],
+        isIdentifying: true, digests: Self.digests(of: filled, keyCount: keyCount))
+    }
   }
 
-  /// Each has the key's digest in its upper bits. There are none if the table or a column has gone.
-  private func digests(of witness: Witness, count: Int) throws -> [Int64] {
-    let items = witness.columns.map { "substr(t.\($0.asName), 1, 64)" }.commaSeparated
-    let sql = "SELECT \(items) FROM main.\(witness.table.asName) AS t NOT INDEXED LIMIT \(count)"
-    let mask = 1 << Self.digestBits - 1 as Int64
+  /// There are none if the table or a column has gone.
+  private func rows(of table: String, columns: [String], count: Int) throws -> [[Value]] {
+    let items = columns.map { "substr(t.\($0.asName), 1, 64)" }.commaSeparated
     do {
-      return try connection.rows(sql).map { row in
-        let key = Record(Array(row.prefix(witness.keyCount))).digest & mask
-        return key << Self.digestBits | Record(Array(row.dropFirst(witness.keyCount))).digest & mask
-      }
+      return try connection.rows(
+        "SELECT \(items) FROM main.\(table.asName) AS t NOT INDEXED LIMIT \(count)")
     } catch let error as DatabaseError where error.isAboutSQL {
       return []
     }
   }
 
+  /// Each has the key's digest in its upper bits.
+  private static func digests(of rows: [[Value]], keyCount: Int) -> [Int64] {
+    let mask = 1 << digestBits - 1 as Int64
+    return rows.map { row in
+      let key = Record(Array(row.prefix(keyCount))).digest & mask
+      return key << digestBits | Record(Array(row.dropFirst(keyCount))).digest & mask
+    }
+  }
+
   private func verdict(of witnesses: [Witness]) throws -> Verdict {
     var verdict = Verdict()
+    var (accused, vouchedFor): (Set<String>, Set<String>) = ([], [])
     for witness in witnesses {
       let question = ([witness.table] + witness.columns).joined(separator: "\0")
-      let present = try presentDigests[question] ?? digests(of: witness, count: Self.searchedRows)
+      let present =
+        try presentDigests[question]
+        ?? Self.digests(
+          of: rows(of: witness.table, columns: witness.columns, count: Self.searchedRows),
+          keyCount: witness.keyCount)
       presentDigests[question] = present
       let agreeing = witness.digests.count(where: present.contains)
       let standing = witness.digests.count { digest in
@@ -111,8 +136,10 @@ final class FileMarks {
       }
       verdict.agreeing += agreeing
       verdict.differing += standing - agreeing
-      if witness.isIdentifying && agreeing == 0 && standing > 1 { verdict.isRefuted = true }
+      if witness.isIdentifying && standing > 1 { accused.insert(witness.table) }
+      if agreeing > 0 { vouchedFor.insert(witness.table) }
     }
+    verdict.isRefuted = !accused.isSubset(of: vouchedFor)
     return verdict
   }
 

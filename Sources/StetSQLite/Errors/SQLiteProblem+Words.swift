@@ -76,7 +76,7 @@ extension SQLiteProblem {
     case .notStageable:
       "only INSERT, UPDATE and DELETE of a table's rows can be staged; use the sqlite3 shell for that"
     case .conflictClause:
-      "OR REPLACE, OR IGNORE and their like cannot be staged; use UPDATE, or INSERT … WHERE NOT EXISTS"
+      "REPLACE, UPDATE OR IGNORE and their like cannot be staged; use UPDATE, or INSERT … ON CONFLICT"
     case .savedTable(let name):
       "main.\(name) is the saved table, which only done changes; leave out main."
     case .lastRowidOfManyRows:

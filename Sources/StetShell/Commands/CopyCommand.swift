@@ -12,7 +12,8 @@ extension Command {
         "copy from SOURCE TABLE KEY [skip TABLE.FIELD,…]",
         "Stage a record as a second database has it, with what erase would delete there and the parents that "
           + "are missing here. SOURCE is @name, a path or a URI. skip leaves out fields, or whole tables. "
-          + "Outside a sandbox this opens one."),
+          + "Outside a sandbox this opens one. To duplicate a record within this database, use clone."
+      ),
       Syntax(
         "copy from SOURCE TABLE [skip TABLE.FIELD,…] where EXPR",
         "The same for all the records that match there."),

@@ -16,7 +16,9 @@ extension Command {
     let rules = try session.store.rules(of: table)
     let comments = rules.remarks.columnComments
     let rows = table.fields.map { field in
-      let labels = rules.remarks.labels[field.column].map { ValueText.choices($0, joinedBy: "or") }
+      let labels = rules.remarks.labels[field.column].map {
+        "one of " + ValueText.choices($0, joinedBy: "or")
+      }
       let notes = field.notes(in: table) + [labels].compactMap(\.self)
       let comment = comments.isEmpty ? [] : [comments[field.column] ?? ""]
       return ([field.name, field.typeName, notes.commaSeparated] + comment).map(Value.init)

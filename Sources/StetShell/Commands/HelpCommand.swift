@@ -18,10 +18,14 @@ extension Command {
     let groups = Group.allCases.flatMap { group in
       let names = all.filter { $0.group == group && !["help", "quit"].contains($0.name) }.map(
         \.name)
-      return [
-        group.rawValue + String(repeating: " ", count: indent + 2 - group.rawValue.count)
-          + names.joined(separator: "  ")
-      ]
+      var lines = [group.rawValue + String(repeating: " ", count: indent - group.rawValue.count)]
+      for name in names {
+        if lines[lines.count - 1].count + 2 + name.count > textWidth {
+          lines.append(String(repeating: " ", count: indent))
+        }
+        lines[lines.count - 1] += "  " + name
+      }
+      return lines
     }
     return [
       "Every change is made in a sandbox, and reaches the file only at done:", "",

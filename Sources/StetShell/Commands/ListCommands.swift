@@ -73,7 +73,7 @@ extension Command {
       )
     }
     let undeclared = try session.store.undeclaredReferences(to: row, in: table)
-    for finding in undeclared { try session.warn("\(finding.cause); the rule is: \(finding.line)") }
+    for warning in undeclared { try session.warn(warning) }
     guard !rows.isEmpty || session.printsJSON else {
       let isAll = unreadable.isEmpty && undeclared.isEmpty
       return try session.say("nothing\(isAll ? "" : " else") refers to it")

@@ -21,22 +21,23 @@ extension Command {
   ) { session, arguments in
     let hasPrefix = Arguments(arguments.line).next?.isKeyword("sql") == true
     let isQuery = arguments.line.starts(with: "select".utf8) { $0.asciiLowercased == $1 }
-    var text = hasPrefix ? arguments.rest : arguments.line
-    guard !LoggedStatement.holdsNoSQL(text) else { return }
-    let logged = try LoggedStatement(text, in: session.store.dialect)
-    if let bound = try logged.bound(in: session.store.dialect, nextLine: session.nextLine) {
-      return try session.run(statement: bound.text, binding: bound.parameters)
-    }
-    text = logged.text
-    guard !logged.hasPrefix else { return try session.run(bare: text) }
-    let isBare = !hasPrefix && !isQuery
+    let line = hasPrefix ? arguments.rest : arguments.line
+    guard !LoggedStatement.holdsNoSQL(line) else { return }
+    let logged = try LoggedStatement(line, in: session.store.dialect)
+    guard !logged.hasValues else { return try session.run(logged) }
+    let (text, isBare) = (logged.text, logged.hasPrefix || (!hasPrefix && !isQuery))
     guard text.isEmpty || isBare || session.upcomingLine != nil else {
       return try session.run(statement: text)
     }
-    let buffer = StatementBuffer(session.store.dialect, needsSemicolon: text.isEmpty)
+    let buffer = StatementBuffer(session.store.dialect, needsSemicolon: text.isEmpty && !isBare)
     buffer.isBare = isBare
-    session.openStatement = buffer
-    if !text.isEmpty { try session.continueStatement(with: text) }
+    if logged.hasPrefix {
+      buffer.loggedText = line
+      try session.continueLoggedStatement(in: buffer, with: text)
+    } else {
+      session.openStatement = buffer
+      if !text.isEmpty { try session.continueStatement(with: text) }
+    }
     guard session.isInStatement, session.readUpcomingLine == nil, session.upcomingLine == nil else {
       return
     }
@@ -57,6 +58,10 @@ extension Session {
   func continueStatement(with line: [UInt8]) throws {
     // Taken out, so that an error ends it.
     guard let buffer = openStatement.take() else { return }
+    guard buffer.loggedText == nil else {
+      buffer.loggedText?.append(contentsOf: [10] + line.dropLast(line.last == 13 ? 1 : 0))
+      return try continueLoggedStatement(in: buffer, with: line)
+    }
     let ended = try buffer.add(line)
     if buffer.isBare {
       for statement in ended where statement.line != nil { try run(bare: statement.text) }
@@ -69,6 +74,24 @@ extension Session {
       return try buffer.isBare ? run(bare: buffer.rest.text) : run(statement: buffer.rest.text)
     }
     openStatement = buffer
+  }
+
+  /// An application logs a statement with the line ends that it has, so its WHERE may be yet to come.
+  fileprivate func continueLoggedStatement(in buffer: StatementBuffer, with line: [UInt8]) throws {
+    let whole = { try LoggedStatement(buffer.loggedText ?? [], in: self.store.dialect) }
+    let mayEndInValues = line.last { !TypedLine.isSpace($0) && $0 != 13 } == UInt8(ascii: "]")
+    let isEnded = try !buffer.add(line).isEmpty || (mayEndInValues && whole().hasValues)
+    guard try !isEnded && (buffer.rest.line == nil || goesOn(buffer)) else {
+      return try run(whole())
+    }
+    openStatement = buffer
+  }
+
+  fileprivate func run(_ logged: LoggedStatement) throws {
+    guard let bound = try logged.bound(in: store.dialect, nextLine: nextLine) else {
+      return try run(bare: logged.text)
+    }
+    try run(statement: bound.text, binding: bound.parameters)
   }
 
   /// A paste or a script may go on with stet's own commands. SET or SELECT can only follow an unfinished statement.

@@ -9,7 +9,7 @@ enum RunbookProblem: Cause {
   case undeclared(name: String, nearest: String?)
   case notANumber(name: String, value: String)
   case unexpectedChanges(wanted: Int, found: Tally)
-  case batchStopped(progress: String, cause: any Error, next: String)
+  case batchStopped(progress: String, cause: String, next: String)
   case tooManyChanges(most: Int, found: Tally)
   case unfinishedStatement
   case statementTooLong

@@ -13,7 +13,13 @@ enum BareSQL {
     let words = leadingWords(of: line)
     switch words.first {
     case "delete": return words.dropFirst().first == "from"
-    case "set": return words.count == 3 && words[1] == "local" && timeouts.contains(words[2])
+    case "end": return line.last == UInt8(ascii: ";")
+    case "set":
+      // Without LOCAL, only the semicolon tells it from stet's own `set` on a field of that name.
+      let isLocal = words.count == 3 && ["local", "session"].contains(words[1])
+      return isLocal
+        ? timeouts.contains(words[2])
+        : words.count > 1 && timeouts.contains(words[1]) && line.last == UInt8(ascii: ";")
     case let word? where verbs.contains(word): return true
     default: return LoggedStatement.isLogLine(line)
     }

@@ -11,10 +11,12 @@ import StetValues
 ///               Params: ["Bob",1]
 struct LoggedStatement {
   private(set) var text: [UInt8]
-  /// Whether it had a log's start, and so is whole.
+  /// Whether it had a log's start.
   let hasPrefix: Bool
   /// What stands for its `$1` or `?`, in their order.
   private var values: [Parameter]?
+
+  var hasValues: Bool { values != nil }
 
   private static let prefixes: [String] = ["prisma:query ", "Query: "]
   private static let valuesPrefix: String = "Params: "
@@ -50,6 +52,7 @@ struct LoggedStatement {
       if text.dropFirst(first.count).starts(with: " args=".utf8) { text = Array(first) }
     }
     guard text.last == UInt8(ascii: "]") else { return }
+    let isPrismas = Self.prefixes.contains { plain.starts(with: $0.utf8) }
     let brackets = text.indices.dropFirst().lazy.filter { [text] in
       text[$0] == UInt8(ascii: "[") && text[$0 - 1] == UInt8(ascii: " ")
     }
@@ -57,7 +60,7 @@ struct LoggedStatement {
       let sql = String(decoding: text[..<start], as: UTF8.self)
       guard !dialect.endsInsideQuoteOrComment(sql),
         dialect.reader.naming(markersIn: sql, as: String.init).count > 0,
-        let values = try LoggedValues.read(Array(text[start...]))
+        let values = try LoggedValues.read(Array(text[start...]), as: isPrismas ? .prisma : .rails)
       else { continue }
       (text, self.values) = (Array(text[..<start]), values)
       return
@@ -77,7 +80,8 @@ struct LoggedStatement {
     guard count > 0 else { return nil }
     var values = values
     if values == nil, let next = try nextLine(), next.starts(with: Self.valuesPrefix.utf8) {
-      values = try LoggedValues.read(Array(next.dropFirst(Self.valuesPrefix.utf8.count)))
+      values = try LoggedValues.read(
+        Array(next.dropFirst(Self.valuesPrefix.utf8.count)), as: .prisma)
     }
     guard let values, values.count == count else {
       throw Refusal(.valuesNotLogged(wanted: count, found: values?.count ?? 0))
@@ -98,7 +102,11 @@ struct LoggedStatement {
       let number = line[(opener + 1)...].prefix { $0 &- 48 < 10 || $0 == UInt8(ascii: ".") }
       let closer = ["ms)", ")"].first { line[number.endIndex...].starts(with: $0.utf8) }
       guard let closer, number.contains(UInt8(ascii: ".")) else { continue }
-      let rest = line[(number.endIndex + closer.utf8.count)...].drop(while: TypedLine.isSpace)
+      let rest = line[(number.endIndex + closer.utf8.count)...].drop {
+        TypedLine.isSpace($0) || $0 == 10
+      }
+      // Django starts with the duration, and an application's own SQL often with a line end.
+      if opener == 0 && rest.isEmpty { return line.endIndex }
       if verbs.contains(where: {
         rest.starts(with: $0.utf8) { $0.asciiLowercased == $1.asciiLowercased }
       }) {

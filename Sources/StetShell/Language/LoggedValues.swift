@@ -5,6 +5,12 @@ import StetValues
 /// Reads the values that a log lists for a statement: Rails's `[["name", "Bob"], ["id", 1]]`, or Prisma's
 /// `["Bob",1]`. Strings have the escapes of Ruby or of JSON.
 struct LoggedValues {
+  /// `["a", 1]` inside the list is a name and a value to Rails, and an array to Prisma.
+  enum Style {
+    case rails, prisma
+  }
+
+  private let style: Style
   private var rest: ArraySlice<UInt8>
 
   private static let escapes: [Unicode.Scalar: UInt8] = [
@@ -13,8 +19,8 @@ struct LoggedValues {
   ]
 
   /// Nil if the text is no such list. A value that the log has left out is refused.
-  static func read(_ text: [UInt8]) throws -> [Parameter]? {
-    var reader = LoggedValues(rest: text[...])
+  static func read(_ text: [UInt8], as style: Style) throws -> [Parameter]? {
+    var reader = LoggedValues(style: style, rest: text[...])
     guard let values = reader.list(), reader.rest.isEmpty else { return nil }
     for text in values.compactMap(\.value.string) {
       let isPlaceholder =
@@ -29,8 +35,11 @@ struct LoggedValues {
   private mutating func list() -> [Parameter]? {
     guard take("[") else { return nil }
     var values: [Parameter] = []
+    var hasPairs: Bool?
     repeat {
-      let isPair = take("[")
+      let isPair = style == .rails && take("[")
+      guard isPair == hasPairs ?? isPair else { return nil }
+      hasPairs = isPair
       // Of a pair, the first is the field's name.
       if isPair, value() == nil || !take(",") { return nil }
       guard let value = value(), !isPair || take("]") else { return nil }
@@ -48,10 +57,23 @@ struct LoggedValues {
 
   private mutating func value() -> Parameter? {
     if take("\"") { return string().map { Parameter(.text($0)) } }
+    if style == .prisma, rest.first.map("[{".utf8.contains) == true { return json() }
     let word = Array(rest.prefix { !",] ".utf8.contains($0) })
     rest.removeFirst(word.count)
     let parameter = Parameters.parameter(word == Array("nil".utf8) ? Array("null".utf8) : word)
     return parameter.value.string == nil || parameter.kind == .numeral ? parameter : nil
+  }
+
+  /// An array or an object, as its own text.
+  private mutating func json() -> Parameter? {
+    let whole = rest
+    var depth = 0
+    while let byte = rest.popFirst() {
+      if byte == UInt8(ascii: "\""), string() == nil { return nil }
+      depth += "[{".utf8.contains(byte) ? 1 : "]}".utf8.contains(byte) ? -1 : 0
+      if depth == 0 { return Parameter(.text(Array(whole[..<rest.startIndex]))) }
+    }
+    return nil
   }
 
   /// After its opening quote.

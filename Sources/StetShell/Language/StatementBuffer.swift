@@ -13,6 +13,8 @@ final class StatementBuffer {
   var needsSemicolon: Bool
   /// Set for SQL with no `sql` before it, which may have several statements on a line, BEGIN among them.
   var isBare: Bool = false
+  /// For a statement from an application's log, its lines so far with all that the log has put around it.
+  var loggedText: [UInt8]?
   private let dialect: any Dialect
   /// What follows the last semicolon.
   private(set) var rest: Statement = Statement()

@@ -30,8 +30,11 @@ extension Session {
         terminal != nil && scriptDepth == 0
         ? "those are still pending, for done or cancel"
         : "run the script again for those, if its condition leaves out the rows that are done"
-      failure.cause = Refusal(
-        .batchStopped(progress: stop.progress, cause: failure.cause, next: next))
+      let words = "\(failure.cause)"
+      // The cause's own advice is for a draft that is still open.
+      let cause =
+        terminal == nil && stop.cause is SaveStop ? String(words.prefix { $0 != ";" }) : words
+      failure.cause = Refusal(.batchStopped(progress: stop.progress, cause: cause, next: next))
       throw failure
     }
   }

@@ -25,8 +25,11 @@ package struct PairSearch {
   func findings(for records: [Record], in parent: StoredTable) throws -> [UndeclaredReferences
     .Finding]
   {
-    try pairs.flatMap { pair -> [UndeclaredReferences.Finding] in
-      let own = pair.kinds.filter { $0.parents.contains(parent.name) }
+    let classes = Self.classNames(of: records, in: parent)
+    return try pairs.flatMap { pair -> [UndeclaredReferences.Finding] in
+      let own = pair.kinds.filter { kind in
+        kind.parents.contains(parent.name) || (kind.parents.isEmpty && classes.contains(kind.name))
+      }
       let isMistaken = try isMistaken(pair, for: parent)
       // No type names the parent, so the user's own name for it is not known.
       let guess =
@@ -42,12 +45,18 @@ package struct PairSearch {
     }
   }
 
-  /// A class can have a table of any name. Where a pair has no type for this table, one that has no table
-  /// may be it.
+  /// With single-table inheritance, a row says which subclass it is, and no table is named for that.
+  private static func classNames(of records: [Record], in table: StoredTable) -> Set<String> {
+    table.column(named: "type").map { column in Set(records.compactMap { $0[column].string }) }
+      ?? []
+  }
+
+  /// A class can have a table of any name, so a type that has no table may be this one.
   func doubts(about records: [Record], in parent: StoredTable) throws -> [Warning] {
-    try pairs.filter { pair in !pair.kinds.contains { $0.parents.contains(parent.name) } }.flatMap {
-      pair in
-      try pair.kinds.filter(\.parents.isEmpty).prefix(Self.mostDoubts).compactMap { kind in
+    let classes = Self.classNames(of: records, in: parent)
+    return try pairs.flatMap { pair -> [Warning] in
+      let unknown = pair.kinds.filter { $0.parents.isEmpty && !classes.contains($0.name) }
+      return try unknown.prefix(Self.mostDoubts).compactMap { kind -> Warning? in
         let reference = pair.reference(of: kind, to: parent.name)
         guard kind.name.first?.isUppercase == true || pair.usesContentTypes,
           try undeclaredCount(by: reference, of: pair, to: records) > 0
@@ -57,7 +66,7 @@ package struct PairSearch {
     }
   }
 
-  private static let mostDoubts: Int = 5
+  private static let mostDoubts: Int = 20
 
   /// Whether the id is declared to refer to this parent in every row, although the types differ.
   private func isMistaken(_ pair: TypedPair, for parent: StoredTable) throws -> Bool {

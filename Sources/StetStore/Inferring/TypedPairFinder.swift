@@ -11,7 +11,7 @@ struct TypedPairFinder {
   private var catalog: Catalog { view.catalog }
   private var dialect: any Dialect { view.dialect }
 
-  private static let contentTypes: String = "django_content_type"
+  static let contentTypes: String = "django_content_type"
   /// A field with more values than this names no classes.
   private static let mostKinds: Int = 5000
   private static let pairsInOneQuery: Int = 100

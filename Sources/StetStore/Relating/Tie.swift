@@ -58,7 +58,8 @@ package struct Tie {
         }
       }
       reasons.append((key, reached))
-      owners.append((key, owned))
+      // Django's table of models says what kind of record a row points at, and owns nothing.
+      if !key.parent.name.hasSuffix(TypedPairFinder.contentTypes) { owners.append((key, owned)) }
     }
     let reached = Set(reasons.flatMap(\.places))
     return try reasons.flatMap { try ties(.reason, by: $0.key, $0.places, in: group, catalog) }

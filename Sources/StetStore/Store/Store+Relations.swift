@@ -23,11 +23,14 @@ extension Store {
     try reading(table) { try catalog.unreadableReferrers(to: $0.stored) }
   }
 
-  /// The rows that point at a record by a type and an id, and that `links` has to leave out too.
-  package func undeclaredReferences(to row: Row, in table: Table) throws -> [UndeclaredReferences
-    .Finding]
-  {
-    try reading(table) { try PairSearch(in: view).findings(for: [row.record], in: $0.stored) }
+  /// Warnings of the rows that point at a record by a type and an id, or may, and that `links` has to leave out too.
+  package func undeclaredReferences(to row: Row, in table: Table) throws -> [String] {
+    try reading(table) { table in
+      let search = try PairSearch(in: view)
+      return try search.findings(for: [row.record], in: table.stored).map {
+        "\($0.cause); the rule is: \($0.line)"
+      } + search.doubts(about: [row.record], in: table.stored).map(\.description)
+    }
   }
 
   package func links(to row: Row, in table: Table) throws -> [Referrers] {

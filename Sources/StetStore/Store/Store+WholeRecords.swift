@@ -27,7 +27,6 @@ extension Store {
     return eraser.series
   }
 
-  @discardableResult
   private func requireDeclaredPairs(after series: CommandSeries) throws -> PairSearch {
     let search = try PairSearch(in: view)
     let gone = try catalog.groups(of: series.all.filter(\.isDelete))
@@ -53,12 +52,14 @@ extension Store {
     let name = table.mention(target.record)
     guard source.id != target.id else { throw Refusal(.mergeIntoItself(row: name)) }
     var merger = Merger(in: view)
+    var doubts: [Warning] = []
     var step = try wholeRecordStep(in: table) { stored in
       try merger.merge(source, into: target, in: stored)
-      try requireDeclaredPairs(after: merger.series)
+      let search = try requireDeclaredPairs(after: merger.series)
+      doubts = try search.doubts(about: [source.record], in: stored)
       return merger.series
     }
-    step.warnings += merger.warnings.map(\.description)
+    step.warnings += (merger.warnings + doubts).map(\.description)
     return step
   }
 

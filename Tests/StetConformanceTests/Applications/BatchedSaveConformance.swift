@@ -130,6 +130,22 @@ import Testing
     #expect(try bench.contents() == bench.contentsOfTwin(after: "UPDATE t SET n = 1"))
   }
 
+  @Test(arguments: Backend.engines)
+  func aBackfillOfAFieldThatIdentifiesRecordsLeavesTheDatabaseTheSameOne(backend: Backend) throws {
+    let bench = try Bench(
+      backend,
+      """
+      CREATE TABLE t(id KEY, name TEXT, email TEXT, slug TEXT UNIQUE, n INTEGER);
+      INSERT INTO t(name, email) VALUES ('a', 'A@x'), ('b', 'B@x'), ('c', 'C@x');
+      CREATE TABLE u(id KEY, slug TEXT UNIQUE, n INTEGER); INSERT INTO u(n) VALUES (1), (2)
+      """)
+    try bench.accept(
+      "update t set n = 7", "update u set n = 7", "done",
+      "update t set email = lower(email), slug = name",
+      "update u set slug = 's' || id", "batch 2", "done", "revert 1", "done")
+    #expect(try !bench.accept("log").contains("elsewhere"))
+  }
+
   /// Its statement is not safe to run twice, and it waits after its first part.
   private func startSlowSave(in bench: Bench) throws -> PseudoTerminal {
     let terminal = try bench.terminal()

@@ -120,7 +120,38 @@ import Testing
   func aLogOutlivesItsSubject(backend: Backend) throws {
     let bench = try Bench(backend, .rails)
     try bench.accept("declare attachments as log", "erase users 1", "done")
+    try bench.accept(Self.ofUsers, "declare attachments as log", "erase users 2", "done")
     #expect(try bench.rows("SELECT count(*) FROM attachments") == ["3"])
+  }
+
+  @Test(arguments: Backend.engines, ["erase users 3", "merge users 3 into 2", "links users 3"])
+  func aTypeThatHasNoTableIsNeverPassedOverInSilence(backend: Backend, command: String) throws {
+    let bench = try Bench(
+      backend,
+      Setup.rails.adding(
+        "ALTER TABLE users ADD type TEXT; INSERT INTO attachments VALUES (4, 'key', 'Admin', 3)"))
+    let rule = Self.ofUsers.replacing("'User'", with: "'Admin'")
+    let doubt = try bench.run("edit", command, "cancel")
+    #expect(
+      doubt.status == 0 && doubt.errors.contains("no table is named") && doubt.errors.contains(rule)
+    )
+    // The row now says that it is of that subclass.
+    try bench.application("UPDATE users SET type = 'Admin' WHERE id = 3")
+    let finding = try bench.run("edit", command, "cancel")
+    #expect(
+      finding.status == (command.hasPrefix("links") ? 0 : 1)
+        && finding.errors.hasSuffix(rule + "\n"))
+    #expect(try bench.run(rule, "edit", command, "cancel").errors == "")
+  }
+
+  @Test(arguments: Backend.engines)
+  func aNewKeyCanGoIntoText(backend: Backend) throws {
+    let commands = "\(Self.ofDjangoUsers)\nclone auth_user 1 with notes_note"
+    let sql =
+      "INSERT INTO auth_user VALUES (3, 'ann'); INSERT INTO notes_note VALUES (4, 'on ann', '3', 4)"
+    let example = Example("a clone", .django, commands, .saved(as: sql))
+    try example.checkSave(on: backend)
+    try example.checkPatch(on: backend)
   }
 
   @Test(arguments: Backend.engines)

@@ -87,6 +87,39 @@ import Testing
   @Test(
     arguments: Backend.engines,
     [
+      "(0.001) UPDATE users SET name = 'two\ndone'\nWHERE id = 1; args=('two\\ndone',); alias=default",
+      "(0.001) \n  UPDATE users\n  SET name = 'two\ndone'\n  WHERE id = 1\n  ; args=None; alias=default",
+      "  SQL (0.4ms)  UPDATE users SET name = 'two\ndone'\n  WHERE id = 1\n  ↳ lib/fix.rb:3",
+      "  SQL (0.4ms)  UPDATE users SET name = $1\r\n  WHERE id = $2  [[nil, \"two\\ndone\"], [nil, 1]]\r",
+      "Query: UPDATE users SET name = $1\nWHERE id = $2\nParams: [\"two\\ndone\",1]",
+    ])
+  func aLoggedStatementMayHaveSeveralLines(backend: Backend, lines: String) throws {
+    let bench = try Bench(backend, Self.setup)
+    try bench.accept(lines, "expect 1 changed", "done")
+    #expect(
+      try bench.rows("SELECT replace(name, '\n', '+') FROM users ORDER BY id") == [
+        "two+done", "Bob",
+      ])
+  }
+
+  @Test(arguments: Backend.engines, [#"["10","20"]"#, #"["a",null]"#, "[]", #"{"a":["]"]}"#])
+  func prismasArraysAndObjectsStayWhole(backend: Backend, json: String) throws {
+    let bench = try Bench(backend, Self.setup)
+    try bench.accept(
+      "Query: UPDATE users SET name = $1 WHERE id = $2", "Params: [\(json),1]", "done")
+    #expect(try bench.rows("SELECT name FROM users ORDER BY id") == [json, "Bob"])
+  }
+
+  @Test(arguments: Backend.engines)
+  func otherSpellingsOfTheSameAreKnown(backend: Backend) throws {
+    let errors = try Bench(backend, Self.setup).refuse(
+      "SET statement_timeout TO 0;", "SET lock_timeout = '2s';", "update users set n = 0;", "END;")
+    #expect(errors.hasPrefix("error: line 4: COMMIT saves nothing here"))
+  }
+
+  @Test(
+    arguments: Backend.engines,
+    [
       #"User Update (0.4ms)  UPDATE "users" SET "name" = $1  [["name", "[FILTERED]"]]"#,
       #"User Update (0.4ms)  UPDATE "users" SET "name" = $1  [["name", "<9 bytes of binary data>"]]"#,
       #"prisma:query UPDATE "users" SET "name" = $1"#,

@@ -70,3 +70,16 @@ struct LanguageTests {
     #expect(try shell.run("help \(name)").contains(example[0]))
   }
 }
+
+extension LanguageTests {
+  @Test func helpFitsOneScreenAndPointsFromEachCommandToItsLookalikes() throws {
+    let shell = try InProcessShell()
+    let lines = try shell.run("help").split(separator: "\n", omittingEmptySubsequences: false)
+    #expect(lines.count < 24 && lines.allSatisfy { $0.count < 80 })
+    for family in [["delete", "erase"], ["undo", "cancel", "revert"], ["clone", "copy"]] {
+      for name in family {
+        #expect(try family.allSatisfy(shell.run("help \(name)").contains), "\(name)")
+      }
+    }
+  }
+}

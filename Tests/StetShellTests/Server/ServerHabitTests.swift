@@ -29,9 +29,9 @@ import Testing
     #expect(
       try shell.run("describe u").hasPrefix(
         """
-        field  type     rules          comment
+        field  type     rules               comment
         id     integer  key, required
-        plan   plan     free or pro    What they pay for
+        plan   plan     one of free or pro  What they pay for
         n      integer
         comment: Accounts
         """))
