@@ -24,6 +24,10 @@ struct AppleStoreTests {
     editor.title = "renamed"
     try context.apply(editor)
     #expect(try context.fetch(Key<Keyed>(#require(items[0].id)))?.key == 1)
+    let own = Key<Keyed>(try #require(items[0].id))
+    #expect(
+      refusal { try context.delete(Keyed.self, where: "\(\Keyed.key) != \(own)") }.contains(
+        "not its own id"))
     #expect(try database.rows("SELECT Z_PK FROM ZITEM WHERE ZTITLE = 'renamed'") == ["1"])
     #expect(refusal { try context.delete(items[1]) }.contains("has no key"))
     try database.execute("UPDATE ZITEM SET ZID = (SELECT max(ZID) FROM ZITEM)")

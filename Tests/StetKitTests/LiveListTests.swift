@@ -1,3 +1,4 @@
+import Observation
 import StetKit
 import Testing
 
@@ -125,6 +126,26 @@ struct LiveListTests {
     inner = nil
     try outer.delete(Kitchen.soup)
     #expect(texts() == ["", "Chop Serve"] && outerList.error == nil && innerList.error == nil)
+  }
+
+  @Test func anObserverMaySave() throws {
+    final class Screen {
+      let kitchen: Kitchen
+      var hasSaved: Bool = false
+      init() throws { kitchen = try Kitchen() }
+    }
+    nonisolated(unsafe) let screen = try Screen()
+    let list = try screen.kitchen.context.live(Label.self)
+    withObservationTracking {
+      _ = list.models
+    } onChange: {
+      // Its own save calls it again.
+      guard !screen.hasSaved else { return }
+      screen.hasSaved = true
+      #expect(throws: Never.self) { try screen.kitchen.context.add(Label(name: "second")) }
+    }
+    try screen.kitchen.context.add(Label(name: "first"))
+    #expect(list.models.map(\.name).suffix(2) == ["first", "second"])
   }
 
   @Test func itDoesNotKeepItsSandboxOpen() throws {

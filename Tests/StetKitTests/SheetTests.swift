@@ -1,3 +1,4 @@
+import Foundation
 import StetKit
 import Testing
 
@@ -92,9 +93,65 @@ struct SheetTests {
     sheet.value.servings = .nan
     #expect(
       !sheet.canSave && sheet.hasChanges && sheet.error is StetError && sheet.value.servings.isNaN)
+    #expect(sheet.violations.map(\.field) == ["servings"])
     #expect(throws: StetError.self) { try sheet.done() }
     sheet.value.servings = 3
     #expect(try sheet.canSave && sheet.error == nil && sheet.done()?.counts.updated == 1)
+  }
+
+  @Test func itsIdMeansItsRecordWhileTheKeyIsEdited() throws {
+    struct Land: Model {
+      static let table: String = "land"
+      var code: String
+    }
+    struct Town: Model {
+      static let table: String = "town"
+      var land: Key<Land>
+    }
+    let context = try Context(
+      schema: """
+        CREATE TABLE land(code TEXT PRIMARY KEY); CREATE TABLE town(land TEXT REFERENCES land ON UPDATE CASCADE);
+        INSERT INTO land VALUES ('d')
+        """)
+    let new = try context.sheet(adding: Land(code: "d"))
+    new.value.code = "dk"
+    try new.sandbox.add(Town(land: new.id))
+    let key = try #require(try new.done()?.key(for: new.id))
+    #expect(try key == Key("dk") && context.fetch(Town.self).map(\.land) == [key])
+    let old = try context.sheet(for: key)
+    let towns = try old.sandbox.live(Town.self, where: "\(\Town.land) = \(old.id)")
+    old.value.code = "da"
+    #expect(old.id == key && towns.models.map(\.land) == [Key("da")])
+    #expect(try old.sandbox.fetch(Town.self, of: old.id).count == 1)
+  }
+
+  @Test func itsValueHasWhatTheColumnsMakeOfIt() throws {
+    struct Line: Model {
+      static let table: String = "line"
+      var quantity: Int
+      var total: Int
+      var at: Date
+    }
+    let context = try Context(
+      schema:
+        "CREATE TABLE line(quantity INT, total INT AS (quantity * 2), at DATETIME); INSERT INTO line VALUES (1, '2026-01-01 10:00:00')"
+    )
+    let sheet = try context.sheet(for: Key<Line>(1))
+    let time = sheet.value.at
+    sheet.value.quantity = 50
+    sheet.value.at += 1.75
+    #expect(sheet.value.total == 100 && sheet.value.at == time + 1 && sheet.canSave)
+  }
+
+  @Test func aValueThatWasTypedUnderALockIsNeitherLostNorSkipped() throws {
+    let kitchen = try Kitchen()
+    let sheet = try kitchen.context.sheet(for: Kitchen.soup)
+    sheet.value.servings = 7
+    try kitchen.whileLocked { sheet.value.title = "Undone" }
+    #expect(try sheet.sandbox.undo() && sheet.value.title == "Soup" && sheet.value.servings == 7)
+    try kitchen.whileLocked { sheet.value.title = "Stew" }
+    try sheet.sandbox.done()
+    #expect(try kitchen.rows("SELECT title, servings FROM dish WHERE id = 1") == ["Stew|7"])
   }
 
   /// With this timeout, a wait would outlast the test.

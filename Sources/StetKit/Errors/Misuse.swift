@@ -22,7 +22,12 @@ enum Misuse: CustomStringConvertible {
   case negativeOffset
   case keyOfOtherTable(key: String, table: String, field: String)
   case noHistoryToUndo
-  case indexOutOfRange(index: Int)
+  case indexOutOfRange(count: Int?)
+  case identifierAsReference(table: String)
+  case notLinked(row: String)
+  case unrelated(table: String, owner: String)
+  case unordered(name: String)
+  case outdatedTable(name: String)
   case forgetByIdentifier(table: String)
   case rulesFailed(path: String, line: Int?, cause: String)
   case readOnly
@@ -67,7 +72,18 @@ enum Misuse: CustomStringConvertible {
     case .keyOfOtherTable(let key, let table, let field):
       "a key of \(key) is compared with \(field) of \(table), which holds other keys; give a key of the right model"
     case .noHistoryToUndo: "undo needs the history; turn keepsHistory on"
-    case .indexOutOfRange(let index): "there is no index \(index); the first member is at 0"
+    case .indexOutOfRange(let count):
+      "there is no such index; give one from 0" + (count.map { " to \($0 - 1)" } ?? "")
+    case .identifierAsReference(let table):
+      "a relationship holds the Z_PK of \(table), not its own id; use fetch(_:of:), or give the model a property key of type Key"
+    case .notLinked(let row):
+      "\(row) is not linked to that record; fetch(_:of:) gives those that are"
+    case .unrelated(let table, let owner):
+      "no record of \(table) refers to \(owner), and no junction table joins them; fetch a parent by its key"
+    case .unordered(let name):
+      "\(name) is no ordered relationship of an Apple store; keep the order in a column of your own"
+    case .outdatedTable(let name):
+      "the definition of \(name) has changed meanwhile; call refresh() on the sandbox or the sheet"
     case .forgetByIdentifier(let table):
       "the history knows a record of \(table) by its Z_PK; give that key, and not its own id"
     case .rulesFailed(let path, let line, let cause):

@@ -85,11 +85,16 @@ extension StetError {
   }
 
   private init(_ refusal: Refusal) {
+    if let misuse = (refusal.cause as? RelationProblem).flatMap(Misuse.init) {
+      self.init(misuse)
+      return
+    }
     switch (refusal.cause as? Problem, refusal.cause as? FormProblem) {
     case (.noSuchTable(let name, let nearest)?, _):
       self = .noSuchTable(name: name, nearest: nearest)
     case (.noSuchSave(let number)?, _): self = .noSuchSave(number: number)
     case (.locked?, _): self = .locked
+    case (.outdatedTable(let name)?, _): self.init(.outdatedTable(name: name))
     case (.readOnlyRun?, _): self.init(.readOnly)
     case (.databaseReplaced?, _): self.init(.databaseReplaced)
     case (.historyUnwritable(let name, let cause)?, _):
@@ -99,6 +104,19 @@ extension StetError {
     case (_, .undecidedOrder(let table, let field, _)?):
       self = .undecidedForm(table: table, field: field, candidates: [.uuid, .guid])
     default: self = .refused(reason: refusal.description)
+    }
+  }
+}
+
+extension Misuse {
+  /// Nil unless the shell's words for it name the shell's commands.
+  fileprivate init?(_ problem: RelationProblem) {
+    switch problem {
+    case .notLinked(let row, _): self = .notLinked(row: row)
+    case .unrelated(let table, let parent, _): self = .unrelated(table: table, owner: parent)
+    case .noSuchPlace(_, let count): self = .indexOutOfRange(count: count)
+    case .unordered(let name): self = .unordered(name: name)
+    default: return nil
     }
   }
 }

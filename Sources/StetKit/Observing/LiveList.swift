@@ -14,6 +14,7 @@ public final class LiveList<Subject: Model>: Observable {
   /// It does keep its context, which has nothing to cancel.
   private let context: Context?
   private var latestModels: [Subject] = []
+  private var loadCount: Int = 0
   private var latestError: (any Error)?
 
   /// The records as they were last loaded. Observers hear of a reload only if these differ.
@@ -72,11 +73,16 @@ extension LiveList: Watcher {
     guard let scope, node?.isOpen != false else { return watchers.remove(ObjectIdentifier(self)) }
     do {
       let models = try load(from: scope)
+      loadCount += 1
+      let number = loadCount
       if isSame(as: models) {
         // A property that the model does not encode may differ all the same.
         latestModels = models
       } else {
-        registrar.withMutation(of: self, keyPath: \.models) { latestModels = models }
+        // Observers are told first. If one of them saves, the list has later models than these by now.
+        registrar.withMutation(of: self, keyPath: \.models) {
+          if number == loadCount { latestModels = models }
+        }
       }
       if hasFailed { registrar.withMutation(of: self, keyPath: \.error) { latestError = nil } }
     } catch {

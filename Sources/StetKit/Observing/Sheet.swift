@@ -10,10 +10,11 @@ internal import StetStore
   /// Why the sandbox lacks the last change to the value.
   private enum Holdup {
     case databaseBusy
-    case valueRefused
+    case valueRefused(RuleViolation)
   }
 
-  /// The record's key when the sheet was opened. For a new record it is mostly an unsaved one.
+  /// The record's key when the sheet was opened, and for a new record mostly an unsaved one. In ``sandbox`` it goes
+  /// on meaning this record, even if its key is edited.
   public let id: Key<Subject>
   /// For changes to the record's children and links, and for `undo`.
   public let sandbox: Sandbox
@@ -33,11 +34,13 @@ internal import StetStore
     let workspace = sandbox.workspace
     let table = try workspace.table(of: Subject.self).table
     self.sandbox = sandbox
-    id = Key(raw: workspace.key(of: row.record, in: table))
-    editor = try workspace.editor(on: row)
     address = RowAddress(table.id, row.id)
+    id = Key(
+      raw: .following(workspace.key(of: row.record, in: table), row: address, tree: workspace.tree))
+    editor = try workspace.editor(on: row)
     record = row.record
-    sandbox.node.onChange = { [weak self] trail in self?.follow(trail) }
+    sandbox.node.form = self
+    sandbox.node.ledger.followedRows.insert(address)
   }
 
   deinit { sandbox.cancel() }
@@ -77,6 +80,7 @@ internal import StetStore
   /// The rules that its records break. While the database is locked, only the model's rules for ``value``.
   public var violations: [RuleViolation] {
     _ = revision
+    if case .valueRefused(let violation) = holdup { return [violation] + editor.violations }
     return (holdup == nil ? withoutWaiting(sandbox.violations) : nil) ?? editor.violations
   }
 
@@ -94,12 +98,12 @@ internal import StetStore
   /// - Returns: What was saved, or nil if the sheet was nested or had no changes.
   @discardableResult
   public func done(note: String? = nil, acceptingRisks: Bool = false) throws -> Save? {
-    try keepingError {
-      if holdup != nil {
-        do { try stageValue() } catch StetError.locked { throw SaveError.locked }
-      }
-      return try sandbox.done(note: note, acceptingRisks: acceptingRisks)
-    }
+    try keepingError { try sandbox.done(note: note, acceptingRisks: acceptingRisks) }
+  }
+
+  /// Takes in what others have saved since the sheet was opened, which ``done(note:acceptingRisks:)`` does too.
+  public func refresh() throws {
+    _ = try keepingError { try sandbox.refresh() }
   }
 
   /// Settles every conflict for one side. ``value`` then shows the result.
@@ -120,37 +124,42 @@ internal import StetStore
   // MARK: Keeping the editor and the sandbox in step
 
   private func stageValue() throws {
+    let wasStaging = isStaging
     isStaging = true
-    defer { isStaging = false }
+    defer { isStaging = wasStaging }
     do {
-      try sandbox.staging { (staging: Staging<Subject>) in
-        try staging.apply(editor, after: sandbox.commons.savedEdits)
-        record = try currentRow()?.record ?? record
-      }
+      try sandbox.staging { try $0.apply(editor, after: sandbox.commons.savedEdits) }
       holdup = nil
+      // The column may have cut a date, and generated columns follow from the others.
+      try readValue { stored in try !Snapshot(stored).isSame(as: Snapshot(editor.value)) }
     } catch {
-      holdup =
-        switch error as? StetError {
-        case .locked, .database: .databaseBusy
-        default: .valueRefused
-        }
+      holdup = Self.holdup(for: error)
       throw error
     }
   }
 
-  /// A value that is not staged yet is never replaced. It meets the record in a merge once it is.
-  private func follow(_ trail: Trail) {
-    revision += 1
-    guard !isStaging, holdup == nil, sandbox.isOpen,
-      !trail.isComplete || trail.changes.contains(where: { $0.address == address })
-    else { return }
-    do {
-      guard let row = try sandbox.using(currentRow), row.record != record else { return }
-      editor = try sandbox.using { try sandbox.workspace.editor(on: row) }
-      record = row.record
-    } catch {
-      self.error = error
+  private static func holdup(for error: any Error) -> Holdup {
+    switch error as? StetError {
+    case .locked, .database: .databaseBusy
+    case .unwritable(let table, let field, let reason):
+      .valueRefused(RuleViolation(table: table, key: nil, field: field, message: reason))
+    default:
+      .valueRefused(RuleViolation(table: Subject.table, key: nil, field: "", message: "\(error)"))
     }
+  }
+
+  /// Starts a new editor from the sandbox's record, if that `isWanted`. The old one is kept otherwise, since it
+  /// knows the bytes of a value that is typed back as it was.
+  private func readValue(if isWanted: (Subject) throws -> Bool = { _ in true }) throws {
+    let found: (Row, Editor<Subject>)? = try sandbox.using {
+      try currentRow().map { ($0, try sandbox.workspace.editor(on: $0)) }
+    }
+    guard let (row, fresh) = found else { return }
+    record = row.record
+    guard try isWanted(fresh.value) else { return }
+    editor = fresh
+    // An observer of that may have set the value.
+    if record != row.record { try readValue() }
   }
 
   private func currentRow() throws -> Row? {
@@ -171,6 +180,32 @@ internal import StetStore
 
   private func withoutWaiting<Result>(_ read: () throws -> Result) -> Result? {
     try? sandbox.workspace.store.withoutWaiting(read)
+  }
+}
+
+extension Sheet: SandboxForm {
+  /// A value that is not staged yet is never replaced. It meets the record in a merge once it is.
+  func follow(_ trail: Trail) {
+    revision += 1
+    guard !isStaging, holdup == nil, sandbox.isOpen,
+      !trail.isComplete || trail.changes.contains(where: { $0.address == address })
+    else { return }
+    let known = record
+    do { try readValue { _ in record != known } } catch { self.error = error }
+  }
+
+  func stageUnstagedValue(evenIfRefused: Bool) throws {
+    guard let holdup, !isStaging else { return }
+    if case .valueRefused = holdup, !evenIfRefused { return }
+    try stageValue()
+  }
+
+  func dropUnstagedValue() throws -> Bool {
+    guard holdup != nil else { return false }
+    try readValue()
+    holdup = nil
+    error = nil
+    return true
   }
 }
 

@@ -27,11 +27,25 @@ struct KeyComparisons {
         let (field, table) = try column(before) ?? column(after) ?? namedColumn(ending: before.text)
       else { continue }
       let keysTable = try workspace.store.table(named: name)
+      if !keysTable.isPlain, field.form == .integer, isOwnIdentifier(sql.pieces[place]) {
+        throw StetError(.identifierAsReference(table: keysTable.name))
+      }
       guard try workspace.store.field(field, in: table, holdsOtherKeysThan: keysTable) else {
         continue
       }
       throw StetError(.keyOfOtherTable(key: keysTable.name, table: table.name, field: field.name))
     }
+  }
+
+  /// An entity's own `id` finds its record, but no column of numbers holds it.
+  private func isOwnIdentifier(_ piece: SQL.Piece) -> Bool {
+    let data: [Datum] =
+      switch piece {
+      case .value(let datum): [datum]
+      case .collection(let items, _): items
+      case .text, .column: []
+      }
+    return data.contains { RawKey([$0]).integer == nil && !RawKey([$0]).isUnsaved }
   }
 
   /// The text up to the next interpolation, and that.

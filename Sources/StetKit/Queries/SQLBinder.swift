@@ -110,7 +110,8 @@ struct SQLBinder {
     // Beside a column that has words for them, only these are taken for truths after IS.
     case .truth(let truth): return truth ? " TRUE " : " FALSE "
     case .key(let key):
-      return Self.row(try key.parts.map { try spelling(of: $0, beside: compared) })
+      return Self.row(
+        try workspace.current(key).parts.map { try spelling(of: $0, beside: compared) })
     case .unsaved: value = try workspace.requireUnsavedKey(datum)
     default:
       do { value = try Self.value(of: datum, beside: compared) } catch let misfit as Misfit {

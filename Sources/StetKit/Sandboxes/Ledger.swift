@@ -48,6 +48,8 @@ struct Ledger {
   /// What others had changed in a row before an editor that never saw it was applied.
   var unseenChanges: [RowChange] = []
   var warnings: [String] = []
+  /// The rows that sheets were opened on.
+  var followedRows: Set<RowAddress> = []
 
   mutating func note(_ rows: some Sequence<RowAddress>, as model: any Model.Type) {
     let place = uses.firstIndex { $0.model == model } ?? uses.count
@@ -85,5 +87,6 @@ struct Ledger {
     for use in child.uses { note(use.rows, as: use.model) }
     unseenChanges += child.unseenChanges
     warnings += child.warnings
+    followedRows.formUnion(child.followedRows)
   }
 }

@@ -33,6 +33,7 @@ extension Sandbox {
 
   private func tryDone(note: String?, acceptingRisks: Bool) throws -> Save? {
     do {
+      try node.form?.stageUnstagedValue(evenIfRefused: true)
       try changing { try requireSound() }
       try StetError.translating(enter)
       return try StetError.translating { try finish(note: note, acceptingRisks: acceptingRisks) }
@@ -59,6 +60,8 @@ extension Sandbox {
   private func finish(note: String?, acceptingRisks: Bool) throws -> Save? {
     let (store, depth) = (workspace.store, workspace.store.depth)
     var changedTables: Set<String> = []
+    var followedKeys: [RowAddress: RawKey] = [:]
+    for row in node.ledger.followedRows { followedKeys[row] = try workspace.key(ofRow: row) }
     // A fold can have happened even if judging the parent then fails.
     defer {
       if store.depth < depth {
@@ -76,7 +79,7 @@ extension Sandbox {
       changedTables = report.changedTables
       commons.savedEdits.note(node.ledger)
       if let number = report.number, isUndoable { commons.undoableSaves.append(number) }
-      return Save(report, warnings: node.ledger.warnings, in: workspace)
+      return Save(report, warnings: node.ledger.warnings, followedKeys: followedKeys, in: workspace)
     } catch let stop as SaveStop {
       throw try error(for: stop)
     }

@@ -23,7 +23,7 @@ extension Sandbox {
   public func move(
     _ member: Key<some Model>, in owner: Key<some Model>, to index: Int, through way: String? = nil
   ) throws {
-    guard (0..<Int.max).contains(index) else { throw StetError(.indexOutOfRange(index: index)) }
+    guard (0..<Int.max).contains(index) else { throw StetError(.indexOutOfRange(count: nil)) }
     try changeLink(member, owner) {
       try workspace.store.move($0, in: $1, to: index + 1, through: way)
     }

@@ -28,7 +28,8 @@ public final class Sandbox: Scope {
 
   /// Opens a sandbox inside this one, which must be kept for as long as that is in use.
   public override func sandbox() throws -> Sandbox {
-    try StetError.translating {
+    try node.form?.stageUnstagedValue(evenIfRefused: false)
+    return try StetError.translating {
       try enter()
       return try Sandbox(in: tree)
     }
@@ -87,7 +88,7 @@ public final class Sandbox: Scope {
   /// Takes back its last change. A nested sandbox's `done` is one change. Returns false if there was none.
   @discardableResult
   public func undo() throws -> Bool {
-    try travel(by: workspace.store.undo)
+    try node.form?.dropUnstagedValue() == true || travel(by: workspace.store.undo)
   }
 
   /// Repeats the change that was last taken back. Returns false if there is none.
@@ -110,6 +111,7 @@ public final class Sandbox: Scope {
 
   /// Runs `body` in one short transaction, and then tells those who watch.
   func changing<Result>(isTravel: Bool = false, _ body: () throws -> Result) throws -> Result {
+    try node.form?.stageUnstagedValue(evenIfRefused: false)
     var news: SandboxTree.News?
     defer { tree.announce(news) }
     return try using {

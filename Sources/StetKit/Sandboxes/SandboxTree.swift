@@ -1,6 +1,16 @@
 internal import StetDrafts
 internal import StetStore
 
+/// What a sandbox needs of the sheet that owns it.
+protocol SandboxForm: AnyObject {
+  /// After each change that the sandbox sees, and after its closing.
+  func follow(_ trail: Trail)
+  /// For a value that could not be staged when it was set.
+  func stageUnstagedValue(evenIfRefused: Bool) throws
+  /// Returns false if there is none.
+  func dropUnstagedValue() throws -> Bool
+}
+
 /// An outermost sandbox and all those inside it. They share one store, whose stack is the path down to
 /// the one in use, so that unsaved keys are distinct throughout and plain nesting copies nothing.
 final class SandboxTree {
@@ -9,8 +19,7 @@ final class SandboxTree {
     let parent: Node?
     var ledger: Ledger = Ledger()
     var verdict: Verdict = Verdict()
-    /// Hears of each change that it sees, and of its closing.
-    var onChange: ((Trail) -> Void)?
+    weak var form: (any SandboxForm)?
     fileprivate var isClosed: Bool = false
     fileprivate var suspended: SuspendedDraft?
     /// What has happened in the sandboxes around it while it was suspended.
@@ -88,7 +97,7 @@ final class SandboxTree {
       for _ in place..<store.depth { try? store.cancel() }
     }
     let news = isDone ? settle() : nil
-    for inner in closing { inner.onChange?(Trail()) }
+    for inner in closing { inner.form?.follow(Trail()) }
     announce(news)
   }
 
@@ -116,7 +125,7 @@ final class SandboxTree {
   /// Observers may call back, so no transaction must be open.
   func announce(_ news: News?) {
     guard let news else { return }
-    for node in path + suspended where node.isInside(news.origin) { node.onChange?(news.trail) }
+    for node in path + suspended where node.isInside(news.origin) { node.form?.follow(news.trail) }
     commons.watchers.reload(readersOf: news.tables, seeing: news.origin)
   }
 

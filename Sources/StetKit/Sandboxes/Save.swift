@@ -28,7 +28,14 @@ public struct Save: Sendable {
   /// By the numbers of the unsaved rows.
   private var assignedKeys: [Int: Int64] = [:]
 
-  init(_ report: SaveReport, warnings earlier: [String], in workspace: Workspace) {
+  /// Those of the sheets' records, as the sandbox had them last.
+  private let followedKeys: [RowAddress: RawKey]
+
+  init(
+    _ report: SaveReport, warnings earlier: [String], followedKeys: [RowAddress: RawKey],
+    in workspace: Workspace
+  ) {
+    self.followedKeys = followedKeys
     (number, counts, tree) = (report.number, Counts(report.tally), workspace.tree)
     var seen: Set<String> = []
     warnings = (earlier + report.warnings).filter { seen.insert($0).inserted }
@@ -41,13 +48,16 @@ public struct Save: Sendable {
     }
   }
 
-  /// The key that this save gave to an unsaved one, or nil if it gave none. Any other key stays as it is.
+  /// The key that this save gave to an unsaved one, or nil if it gave none. A sheet's `id`
+  /// gives the key under which its record was saved, and any other key stays as it is.
   public func key<Subject>(for key: Key<Subject>) -> Key<Subject>? {
-    let parts = key.raw.parts.compactMap { part -> Datum? in
+    var raw = key.raw
+    if case .following(_, let row, tree) = raw { raw = followedKeys[row] ?? raw }
+    let parts = raw.parts.compactMap { part -> Datum? in
       guard case .unsaved(let number, let owner) = part else { return part }
       return owner == tree ? assignedKeys[number].map(Datum.integer) : nil
     }
-    return parts.count == key.raw.parts.count ? Key(raw: RawKey(parts)) : nil
+    return parts.count == raw.parts.count ? Key(raw: RawKey(parts)) : nil
   }
 }
 

@@ -28,7 +28,25 @@ struct Workspace {
       })
   }
 
+  /// For a sheet's key, the one that its row has now.
+  func current(_ key: RawKey) throws -> RawKey {
+    guard case .following(_, let row, tree) = key else { return key }
+    return try self.key(ofRow: row) ?? key
+  }
+
+  /// Nil unless the sandboxes hold the row.
+  func key(ofRow row: RowAddress) throws -> RawKey? {
+    guard let change = store.stack.netChange(at: row), let record = change.current else {
+      return nil
+    }
+    return key(of: record, in: try store.table(showing: change))
+  }
+
   func row(_ key: RawKey, in table: ModelTable) throws -> Row? {
+    // While its key is being typed, another row may have the same.
+    if case .following(_, let row, tree) = key, row.table == table.table.id {
+      return try store.row(in: table.table, id: row.id)
+    }
     guard !table.table.keyFields.isEmpty else { throw StetError(.keyless(table: table.table.name)) }
     if let coder = table.ownIdentifier, key.integer == nil, !key.isUnsaved, key.parts.count == 1 {
       return try row(identifiedBy: key, as: coder, in: table.table)
@@ -124,6 +142,7 @@ struct Workspace {
     let coders = try table.coders(for: entry.name)
     return try blaming(entry, in: table) {
       var datum = entry.datum
+      if case .key(let key) = datum { datum = .key(try current(key)) }
       if datum == .null { return coders.map { ($0.field.column, .null) } }
       if let custom = entry.custom, !(custom is any RawRepresentable), coders[0].holdsOnlyJSON {
         datum = Datum(json: custom)

@@ -13,6 +13,8 @@ enum RawKey: Hashable, Sendable, CustomStringConvertible {
   /// Most keys, which so need no allocation.
   case integer(Int64)
   case other([Datum])
+  /// A sheet's. It equals the key that its row had, and in its own tree stands for the key that the row has now.
+  indirect case following(RawKey, row: RowAddress, tree: UInt64)
 
   /// A key among the parts gives its own.
   init(_ parts: [Datum]) {
@@ -28,6 +30,7 @@ enum RawKey: Hashable, Sendable, CustomStringConvertible {
     switch self {
     case .integer(let number): [.integer(number)]
     case .other(let parts): parts
+    case .following(let key, _, _): key.parts
     }
   }
 

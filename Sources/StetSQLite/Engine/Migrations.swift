@@ -61,7 +61,9 @@ package struct Migrations {
     let earlier = try orphans(on: connection)
     do {
       try connection.authorizing { request in
+        // Inside a transaction, SQLite may ignore a change of the journal mode.
         ![SQLITE_TRANSACTION, SQLITE_ATTACH].contains(request.action)
+          && !(request.action == SQLITE_PRAGMA && request.subject?.lowercased() == "journal_mode")
       } _: {
         try connection.execute(sql)
       }

@@ -19,7 +19,7 @@ enum MigrationProblem: Cause {
     case .failed(let number, let cause):
       "migration \(number) failed, and changed nothing: \(cause); correct its SQL"
     case .controlsTransaction(let number):
-      "migration \(number) has BEGIN, COMMIT, ROLLBACK or ATTACH, and changed nothing; "
+      "migration \(number) has BEGIN, COMMIT, ROLLBACK, ATTACH or PRAGMA journal_mode, and changed nothing; "
         + "leave that out, since it runs in a transaction of its own"
     case .leavesOrphans(let number, let table):
       "migration \(number) would leave rows of \(table) without their parent, and changed nothing; "
