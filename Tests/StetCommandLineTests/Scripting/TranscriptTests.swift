@@ -29,8 +29,8 @@ struct TranscriptTests {
       ["-c", databases, Project.stet], directory: examples, program: "sh")
     try #require(try making.finish().status == 0)
     let text = try String(contentsOfFile: "\(Project.root)/\(page)", encoding: .utf8)
-    for block in text.components(separatedBy: "```console\n").dropFirst() {
-      let path = try folder.write("Examples/block", block.components(separatedBy: "```")[0])
+    for transcript in Manual.transcripts(in: text, onServer: false) {
+      let path = try folder.write("Examples/block", transcript)
       let result = try StetProcess.run(["--verify", path])
       #expect(result.status == 0, "\(result.output)\(result.errors)")
     }
