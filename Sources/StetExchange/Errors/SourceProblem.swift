@@ -62,7 +62,7 @@ package enum SourceProblem: Cause {
         + (isKey ? "" : ", or leave it out with skip \(field)")
     case .unknownUnit(let field, let row):
       "\(field) of \(row) is a time in the source, and it is unknown how this side stores times there; "
-        + "say so, as in declare \(field) as unix"
+        + "say so, as in declare \(field) as unix-seconds"
     case .noTrial(let field, let cause):
       "only a trial of the save can show what triggers should make of \(field), and that failed (\(cause)); "
         + "mend that, or add skip \(field) and look at that field yourself"

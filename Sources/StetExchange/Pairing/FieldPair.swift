@@ -155,16 +155,4 @@ extension Form {
     if let unit = date?.unit, let otherUnit = other.date?.unit { return unit != otherUnit }
     return (uuid == .rfc && other.uuid == .guid) || (uuid == .guid && other.uuid == .rfc)
   }
-
-  /// Whether one keeps as text what the other keeps as numbers or blobs.
-  fileprivate func storesOtherClass(than other: Form) -> Bool {
-    switch (self, other) {
-    case (.date(let own), .date(let other)):
-      (own.unit != nil && other.style != nil) || (own.style != nil && other.unit != nil)
-    case (.boolean(let own), .boolean(let other)): own.holdsNumbers != other.holdsNumbers
-    case (.uuid(let own), .uuid(let other)): own.holdsBlobs != other.holdsBlobs
-    case (.json(let own), .json(let other)): own.holdsBlobs != other.holdsBlobs
-    default: false
-    }
-  }
 }

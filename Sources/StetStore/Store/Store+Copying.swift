@@ -25,13 +25,16 @@ extension Store {
     try database.holding(.readingOneMoment) { try withView(body) }
   }
 
-  /// A form is declared where the values mislead, and they would do so in a backup too.
+  /// A form is declared where the values mislead, and they would do so in a backup too. But `unix-ms` says nothing
+  /// of a source that has its dates as text.
   package func adoptForms(declaredIn other: Store) throws {
     guard hasSameEngine(as: other) else { return }
     for case .form(let tableName, let fieldName, let form) in other.declarations {
       guard let table = try findTable(named: tableName), let field = table.field(named: fieldName),
         field.declaredForm == nil,
-        try field.typeName == other.findTable(named: tableName)?.field(named: fieldName)?.typeName
+        let declared = try other.findTable(named: tableName)?.field(named: fieldName),
+        field.typeName == declared.typeName,
+        field.isBlank || !field.form.storesOtherClass(than: declared.form)
       else { continue }
       _ = try declare(field, in: table, as: form)
     }

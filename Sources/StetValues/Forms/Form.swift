@@ -38,6 +38,18 @@ package enum Form: Equatable, Sendable {
     default: self
     }
   }
+
+  /// Whether one keeps as text what the other keeps as numbers or blobs.
+  package func storesOtherClass(than other: Form) -> Bool {
+    switch (self, other) {
+    case (.date(let own), .date(let other)):
+      (own.holdsNumbers && other.style != nil) || (own.style != nil && other.holdsNumbers)
+    case (.boolean(let own), .boolean(let other)): own.holdsNumbers != other.holdsNumbers
+    case (.uuid(let own), .uuid(let other)): own.holdsBlobs != other.holdsBlobs
+    case (.json(let own), .json(let other)): own.holdsBlobs != other.holdsBlobs
+    default: false
+    }
+  }
 }
 
 /// A type that the engine reads and writes itself, so that its text is the value.
