@@ -8,7 +8,7 @@ static inline void stet_sha256(const uint8_t *bytes, size_t count, uint8_t *dige
   CC_SHA256(bytes, (CC_LONG)count, digest);
 }
 #else
-// From libmd, which libedit already needs.
+// From libmd.
 #include <sha2.h>
 
 static inline void stet_sha256(const uint8_t *bytes, size_t count, uint8_t *digest) {

@@ -1,3 +1,4 @@
+import StetEngine
 import StetExchange
 import StetShell
 
@@ -23,6 +24,7 @@ import StetShell
       message.withUnsafeBufferPointer { _ = writeAll($0, to: STDERR_FILENO) }
       exit(ExitCode.usage.rawValue)
     }
+    Heap.takeOver()
     let arguments = (1..<Int(CommandLine.argc)).compactMap { index in
       CommandLine.unsafeArgv[index].map {
         Array(UnsafeRawBufferPointer(start: $0, count: strlen($0)))

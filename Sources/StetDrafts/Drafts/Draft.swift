@@ -104,6 +104,7 @@ public struct Draft: Sendable {
   /// Adds changes to the step in progress. A row keeps the baseline that it first came with.
   package mutating func stage(_ changes: [RowChange]) {
     if rows.entries.isEmpty { rows.entries.reserveCapacity(changes.count) }
+    if steps.open.isEmpty { steps.open.reserveCapacity(changes.count) }
     let (first, blank) = (steps.open.count, steps.opening.first?.slot)
     var hint = -1
     for change in changes {

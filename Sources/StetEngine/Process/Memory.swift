@@ -38,6 +38,7 @@ package enum Memory {
   package static func hold(byteCount size: Int) throws {
     guard unchecked.add(size, ordering: .relaxed).newValue > bytesBetweenChecks else { return }
     unchecked.store(0, ordering: .relaxed)
+    Heap.expectGrowth()
     guard bytesInUse > available / 4 else { return }
     returnFreedPages()
     if bytesInUse > available / 4 { throw Refusal(.tooMuchMemory) }

@@ -74,6 +74,8 @@ package final class StoredTable {
   package var sharesRowsWithOthers: Bool = false
   /// Whether a round trip would take longer than reading it all, by the engine's last estimate.
   package var seemsSmall: Bool = false
+  /// Every save asks for them.
+  var knownDescriptiveColumns: ColumnSet?
   /// Whether the engine may keep some of its rows from this role, as row security does.
   package var mayHideRows: Bool = false
   package var usesMissingCollation: Bool = false

@@ -19,9 +19,12 @@ extension Catalog {
 
   /// Besides the key: the unique columns, a creation stamp, and those named like a name.
   package static func descriptiveColumns(of table: StoredTable) -> ColumnSet {
+    if let known = table.knownDescriptiveColumns { return known }
     var columns = self.columns(of: table) { name in labelEndings.contains(where: name.hasSuffix) }
     columns.formUnion(distinguishingColumns(of: table))
-    return columns.subtracting(ColumnSet(table.keyColumns))
+    let result = columns.subtracting(ColumnSet(table.keyColumns))
+    table.knownDescriptiveColumns = result
+    return result
   }
 
   /// The unique columns and a creation stamp, in which two records hardly ever agree.

@@ -57,6 +57,7 @@ struct ImportPass {
     }
     return try store.change(request.table, vet: refuseInvalidRows) { builder in
       builder.holdsStoredValues = true
+      builder.expectChanges(count: file.rows.count)
       lines.reserveCapacity(file.rows.count)
       // Without an index, each look-up by other fields than the key is a scan, so there is just one.
       let batches = request.by == nil ? file.rows.batches : [file.rows[...]]

@@ -102,6 +102,7 @@ extension HistoryFile: History {
       let whole = Value(number: save.partOf ?? Int(number))
       try chunks { chunk in
         position += 1
+        if chunk.isLarge { postponeFoldingLog(of: connection) }
         try connection.run(
           "INSERT INTO save_rows VALUES (?, ?, ?, ?, ?, ?)",
           [whole, .integer(position), Value(chunk.tableName), chunk.layout, chunk.rows, part])

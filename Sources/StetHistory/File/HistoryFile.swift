@@ -21,6 +21,7 @@ package final class HistoryFile {
   private let timeout: Double
   private var opened: (connection: Connection, file: DatabaseFile?)?
   private var format: Int64 = Format.latest
+  private var hasLongLog: Bool = false
   private var knownIdentity: String?
 
   package init(beside database: DatabaseFile?, at path: String? = nil, timeout: Double) {
@@ -116,6 +117,28 @@ package final class HistoryFile {
     return result
   }
 
+  /// A short log is soon reused, and syncing a file that has not grown is quicker.
+  private static let longestLog: Int = 200
+
+  /// For a large save, which should not wait under the database's lock while its record is copied from the log to
+  /// the file. It is durable in the log.
+  func postponeFoldingLog(of connection: Connection) {
+    connection.foldLog(afterPages: 0)
+    hasLongLog = true
+  }
+
+  package func tidyUp(during commit: () throws -> Void) throws {
+    guard hasLongLog, let connection = try existing() else { return try commit() }
+    hasLongLog = false
+    connection.foldLog(afterPages: Self.longestLog)
+    let hasRun = try Conveyor<Never>.run { _ in
+      connection.foldLogNow()
+    } receiving: { _ in
+      try commit()
+    }
+    if !hasRun { try commit() }
+  }
+
   /// Leaves no byte of what was deleted: in a free page, in a page's slack, or in the log.
   package func scrub() throws {
     guard let connection = try existing() else { return }
@@ -139,8 +162,6 @@ package final class HistoryFile {
     connection.timeout = timeout
     if try !hasTables(connection) {
       guard mayCreateTables else { return nil }
-      // A small save logs four pages, and small ones are synced sooner.
-      try connection.execute("PRAGMA page_size = 1024")
       try switchToWriteAheadLog(connection)
       try connection.writing {
         guard try !hasTables(connection) else { return }
@@ -149,8 +170,8 @@ package final class HistoryFile {
       }
     }
     connection.foldLogOnClose(true)
-    // A short log is soon reused, and syncing a file that has not grown is quicker.
-    try connection.execute("PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200")
+    try connection.execute("PRAGMA secure_delete = ON")
+    connection.foldLog(afterPages: Self.longestLog)
     try connection.leaveSyncingLogToCaller()
     opened = (connection, file)
     knownIdentity = nil

@@ -36,10 +36,26 @@ package struct LoggedRows {
   private static let hasAfter: Int64 = 8
   private static let wasOrphan: Int64 = 16
   private static let hasTriggerColumns: Int64 = 32
-  private static let bytesInChunk: Int = 4 << 20
+  /// With fewer rows, there is just one chunk.
+  private static let rowsWorthAThread: Int = 10_000
 
-  /// Hands `body` a group's rows in chunks of moderate size.
+  /// Hands `body` a group's rows in chunks of moderate size. The next is packed while it stores one.
   static func pack(
+    _ group: ChangeGroup, of written: WrittenChanges, keeping extra: [Int],
+    _ body: (Record) throws -> Void
+  ) throws {
+    guard group.changes.count >= rowsWorthAThread else {
+      return try packInTurn(group, of: written, keeping: extra, body)
+    }
+    try Conveyor<Record>.run { send in
+      try packInTurn(group, of: written, keeping: extra) { _ = try send($0) }
+    } taking: { chunk in
+      try body(chunk)
+      return true
+    }
+  }
+
+  private static func packInTurn(
     _ group: ChangeGroup, of written: WrittenChanges, keeping extra: [Int],
     _ body: (Record) throws -> Void
   ) rethrows {
@@ -63,7 +79,7 @@ package struct LoggedRows {
       if let triggered {
         builder.append(Value.blob(Record(triggered.ascending.map { .integer(Int64($0)) }).bytes))
       }
-      if builder.byteCount >= bytesInChunk { try body(builder.finish()) }
+      if builder.byteCount >= Chunk.usualSize { try body(builder.finish()) }
     }
     if builder.byteCount > 0 { try body(builder.finish()) }
   }

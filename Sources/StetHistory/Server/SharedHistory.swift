@@ -96,6 +96,8 @@ package final class SharedHistory {
     return knownAccess
   }
 
+  package func tidyUp(during commit: () throws -> Void) throws { try commit() }
+
   package func prepareToWrite() throws {
     guard try !exists() else { return }
     let session = try session()

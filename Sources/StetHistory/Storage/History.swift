@@ -18,6 +18,9 @@ package protocol History: AnyObject {
   /// Does what may take long or ask a person, so that it need not be done while a save holds its locks.
   func prepareToWrite() throws
 
+  /// Runs the database's commit of a save that has just been appended, and beside it the upkeep that this has left.
+  func tidyUp(during commit: () throws -> Void) throws
+
   // MARK: Saves
 
   /// Oldest first, each with the values of `SaveColumn`.
@@ -196,4 +199,13 @@ extension Value {
   }
 
   var number: Int? { integer.map(Int.init) }
+}
+
+extension Chunk {
+  /// The rows of a large save are cut into chunks of about this many bytes.
+  static let usualSize: Int = 1 << 20
+
+  var isLarge: Bool {
+    if case .blob(let bytes) = rows { bytes.count >= Self.usualSize } else { false }
+  }
 }

@@ -11,6 +11,16 @@ extension Connection {
     try execute("PRAGMA synchronous = \(usesWriteAheadLog ? "NORMAL" : "EXTRA")")
   }
 
+  /// Has a commit copy the log into the file once the log is so long, or with 0 never.
+  package func foldLog(afterPages count: Int) {
+    sqlite3_wal_autocheckpoint(handle, Int32(count))
+  }
+
+  /// As far as that can be done without waiting. What is left stays in the log, so a failure loses nothing.
+  package func foldLogNow() {
+    sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_PASSIVE, nil, nil)
+  }
+
   /// Makes what was just committed survive a power cut.
   package func syncLog() throws {
     guard usesWriteAheadLog else { return }

@@ -52,6 +52,11 @@ package final class ChangeBuilder {
     lastUnsavedNumber = view.stack.lastUnsavedNumber + earlierInserts
   }
 
+  /// Spares a bulk edit the copying of its changes each time that they outgrow their array.
+  package func expectChanges(count: Int) {
+    changes.reserveCapacity(changes.count + count)
+  }
+
   /// Says what was read to choose all the rows.
   func choose(by inputs: Inputs?) {
     if let inputs { (choice, origin) = (inputs, .computed(inputs)) }

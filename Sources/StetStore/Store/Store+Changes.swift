@@ -18,7 +18,9 @@ extension Store {
   package func set(_ field: Field, in table: Table, _ value: (Row) throws -> Value?) throws -> Step
   {
     try changeSelection(in: table) { builder in
-      for row in try rowsToChange(field) {
+      let rows = try rowsToChange(field)
+      builder.expectChanges(count: rows.count)
+      for row in rows {
         try value(row)?.withCell { try builder.update(row, column: field.column, to: $0) }
       }
     }
@@ -39,6 +41,7 @@ extension Store {
     try selectedView()?.requireBaseNames(in: expression)
     return try changeSelection(in: table) { builder in
       let rows = try rowsToChange(field)
+      builder.expectChanges(count: rows.count)
       builder.holdsStoredValues = true
       builder.fitsForms = readsSQLByForm
       let computation = Computation(table: builder.table, view: view)

@@ -112,7 +112,7 @@ extension Store {
     report.number = entry.number
     do {
       try requireFirstSaveOfPatches(entry)
-      report.warnings += try commitTransaction(written, as: report)
+      try history.tidyUp { report.warnings += try commitTransaction(written, as: report) }
     } catch  where (error as? DatabaseError)?.kind != .unanswered {
       view.transaction.end()
       // If this fails too, the next look at the history finds that the save did not happen.

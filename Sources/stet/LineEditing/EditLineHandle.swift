@@ -24,6 +24,7 @@ final class EditLineHandle {
   private var prompt: UnsafeMutablePointer<CChar>?
 
   init(historyCapacity: Int) throws {
+    guard stet_libedit() != nil else { throw Refusal(.noLineEditing) }
     // In any other locale libedit drops what is not ASCII.
     setlocale(LC_CTYPE, Platform.utf8Locale)
     history = stet_history_init(Int32(historyCapacity))
@@ -45,8 +46,8 @@ final class EditLineHandle {
   }
 
   deinit {
-    if editor != nil { el_end(editor) }
-    if history != nil { history_end(history) }
+    if editor != nil { stet_el_end(editor) }
+    if history != nil { stet_history_end(history) }
     free(prompt)
   }
 
@@ -54,7 +55,7 @@ final class EditLineHandle {
   var isEditing: Bool { stet_el_is_editing(editor) != 0 }
 
   var textBeforeCursor: String {
-    guard let line = el_wline(editor)?.pointee, let start = line.buffer else { return "" }
+    guard let line = stet_el_wline(editor)?.pointee, let start = line.buffer else { return "" }
     return Self.text(start, count: line.cursor - start)
   }
 
@@ -63,7 +64,7 @@ final class EditLineHandle {
     free(prompt)
     prompt = strdup(text)
     var count: Int32 = 0
-    guard let characters = el_wgets(editor, &count), count > 0 else { return nil }
+    guard let characters = stet_el_wgets(editor, &count), count > 0 else { return nil }
     let last = characters[Int(count) - 1]
     return Self.text(characters, count: Int(count) - (last == 10 || last == 13 ? 1 : 0))
   }
@@ -77,8 +78,8 @@ final class EditLineHandle {
   func clearHistory() { stet_history_clear(history) }
 
   func replaceBeforeCursor(_ old: String, with new: String) {
-    el_deletestr(editor, Int32(old.unicodeScalars.count))
-    el_insertstr(editor, new)
+    stet_el_deletestr(editor, Int32(old.unicodeScalars.count))
+    stet_el_insertstr(editor, new)
   }
 
   func setRaw(_ isRaw: Bool) {
@@ -86,7 +87,7 @@ final class EditLineHandle {
   }
 
   func takeInNewSize() {
-    el_resize(editor)
+    stet_el_resize(editor)
   }
 
   /// Draws prompt and line again, from the start of the cursor's row.
@@ -98,7 +99,7 @@ final class EditLineHandle {
   private func bindKeys() {
     stet_el_use_emacs_keys(editor)
     stet_el_bind(editor, "^W", "ed-delete-prev-word")
-    el_source(editor, nil)
+    stet_el_source(editor, nil)
     // These come last, because `bind -e` and `bind -v` in `~/.editrc` reset every key.
     for action in KeySequence.Action.allCases {
       stet_el_bind(editor, "\\" + String(action.rawValue, radix: 8), action.function)

@@ -10,7 +10,8 @@ enum TerminalProblem: Cause {
 
   var description: String {
     switch self {
-    case .noLineEditing: "cannot start line editing; give commands with -c or through a pipe"
+    case .noLineEditing:
+      "cannot start line editing; install libedit, or give commands with -c or through a pipe"
     case .noShell(let error): "cannot start /bin/sh: \(error); try again"
     case .noEditor: "no editor is set; set VISUAL or EDITOR"
     case .editorNotFound(let name):
