@@ -1,6 +1,6 @@
 /// What stet says of itself.
 package enum About {
-  package static let version: String = "0.2.0"
+  package static let version: String = "0.3.0"
   package static let usages: [String] = [
     "stet [OPTIONS] [FILE|URI|@NAME]", "stet --verify|--record TRANSCRIPT…",
   ]
