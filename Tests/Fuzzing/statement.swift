@@ -15,7 +15,9 @@ public func fuzz(_ start: UnsafePointer<UInt8>, _ count: Int) -> CInt {
     precondition(marked.count > 0 || marked.sql.utf8.elementsEqual(text.utf8))
   }
   _ = BareSQL.starts(line)
-  for style in [LoggedValues.Style.rails, .prisma] { _ = try? LoggedValues.read(line, as: style) }
+  for framework in [LoggedValues.Framework.rails, .prisma] {
+    _ = try? LoggedValues.read(line, from: framework)
+  }
   _ = try? LoggedStatement(line, in: dialect).bound(in: dialect) { line }
   return 0
 }

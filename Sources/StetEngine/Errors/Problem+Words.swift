@@ -82,7 +82,9 @@ extension Problem {
       "not saved: \(counted(count, "conflict")); choose with resolve mine or resolve theirs"
     case .othersChanged(let rows, let isTakenIn):
       "not saved: others have changed \(counted(rows, "row")) meanwhile; "
-        + (isTakenIn ? "the draft now has that too, and done saves it" : "refresh takes that in")
+        + (isTakenIn
+          ? "the sandbox now has their changes too, so type done again to save"
+          : "refresh takes that in")
     case .lockOutlasted(let seconds):
       "not saved: another process has kept the database locked for \(Self.words(forSeconds: seconds)) s; "
         + "try again, or wait longer with --timeout"
@@ -103,10 +105,10 @@ extension Problem {
         + (risks.count > 3 ? ", and \(risks.count - 3) more such" : "")
         + "; \(wayPast)"
     case .staleInputs(let isTakenIn):
-      "not saved: others have changed what this draft was worked out from; "
+      "not saved: others have changed the data that these changes were worked out from; "
         + (isTakenIn
-          ? "it has been worked out again, so see diff, and done saves it"
-          : "refresh works it out again")
+          ? "they have been worked out again, so look at diff, and type done again to save"
+          : "refresh works them out again")
     case .blindToSandbox(let name, let table):
       "\(name) would not see the pending changes to \(table); read \(table) itself, or save first"
     case .revertedTwice(let save, let table):
@@ -120,7 +122,7 @@ extension Problem {
     case .patchOfRestrictedField(let name, let restriction):
       "no script can set \(name), which \(restriction.cause); save this here, or hand over the commands themselves"
     case .inexpressiblePatch:
-      "no script of commands gives these changes; refresh and try again, or hand over diff all sql"
+      "these changes cannot be written as a patch; refresh and try again, or hand over the output of diff all sql"
     case .noSuchSave(let number): "there is no save #\(number); log lists them"
     case .nothingSaved: "nothing has been saved yet; there is nothing to revert"
     case .revertedTableGone(let name):

@@ -48,13 +48,13 @@ package enum Risk: Cause, Equatable {
     case .notRecorded(let save, let table):
       "save #\(save) has no record of what its triggers did\(table.map { " to \($0)" } ?? ""), so this revert may not be exact"
     case .changedSince(let field, let row):
-      "triggers changed \(field) of \(row) in the reverted save, and neither they nor stet can take just that change back"
+      "triggers changed \(field) of \(row) in the reverted save, and that change cannot be separated from later ones"
     case .undoneByTrigger(let field, let row):
       "triggers do not let \(field.map { "\($0) of " } ?? "")\(row) go back to what it was"
     case .workedOutAfresh(let field, let row):
       "triggers work out \(field) of \(row) afresh, and get another value than stet would put back, as they do after later work (their value would stay)"
     case .alteredRevert(let table):
-      "this revert does more or less than take the save back, and stet cannot tell which of the triggers' changes to \(table) should stay"
+      "this revert is no longer the exact inverse of the save, so stet cannot tell which of the triggers' changes to \(table) should stay"
     case .rowsStay(let table):
       "the rows that triggers added to \(table) would stay (if they should, declare \(table) as log)"
     case .rowsAdded(let table):

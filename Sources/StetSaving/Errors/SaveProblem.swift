@@ -31,8 +31,8 @@ package enum SaveProblem: Cause {
     case .keyOutOfReach(let number):
       "the key of new\(number) is needed before that row can be inserted, and this role may not draw it from its sequence; save it in two steps"
     case .orderForced(let rejection):
-      "made in their order, the changes break a rule on the way (\(rejection)), and triggers "
-        + "would notice another order; undo, and make them so that each step is valid"
+      "one step breaks a rule (\(rejection)), and the steps cannot be reordered, because triggers "
+        + "would notice another order; undo, and use an order in which each step is valid"
     case .strayCascade(let table):
       "a key passes from one row to another, and its cascade would reach rows of \(table) that are to stay; save it in two steps"
     case .staleTable(let name, let row):

@@ -21,7 +21,7 @@ extension Command {
       Syntax("declare TABLE check EXPR", "Add a rule for the rows that you change."),
       Syntax(
         "declare TABLE as log",
-        "Have revert leave what triggers write to this table, and erase what points at a record from there by a type and an id."
+        "Mark the table as an audit log. revert keeps the rows that triggers added to it, and erase keeps those that refer to a record by a type and an id."
       ),
       Syntax("declare", "List the declarations. They last for the run, and write nothing."),
     ],

@@ -9,7 +9,7 @@ extension Command {
     syntaxes: [
       Syntax(
         "patch PATH",
-        "Write the whole stack's changes as a script that checks the old values and ends in done. "
+        "Write the changes of all open sandboxes as a script that checks the old values and ends in done. "
           + "It holds only the values that it changes. The sandboxes stay open.")
     ],
     example: ["edit 3", "set timestamp now", "patch fix.stet"]

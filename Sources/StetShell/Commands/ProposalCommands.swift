@@ -80,7 +80,7 @@ extension Session {
     guard let number = report.number else { return try say("would propose: \(report.tally)") }
     let replaced = report.replaced.map { ", in place of proposal \($0)" } ?? ""
     try say(
-      "proposal \(number): \(report.tally)\(replaced); nothing is saved until someone says review \(number) and done"
+      "proposal \(number): \(report.tally)\(replaced); to save it, a reviewer types review \(number) and then done"
     )
   }
 

@@ -119,7 +119,8 @@ extension Command {
     name: "unlink", group: .record,
     syntaxes: [
       Syntax(
-        "unlink NAME KEY", "Part the selected record from that record of the table NAME. Both stay."
+        "unlink NAME KEY",
+        "Remove the link between the selected record and that record of the table NAME. Neither is deleted."
       )
     ],
     example: ["edit playlist 1", "unlink track 3"]

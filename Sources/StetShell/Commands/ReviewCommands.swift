@@ -38,7 +38,7 @@ extension Command {
     syntaxes: [
       Syntax(
         "diff [all] [sql]",
-        "Show this sandbox's changes, or the whole stack's, field by field or as SQL.")
+        "Show this sandbox's changes, or those of all open sandboxes, field by field or as SQL.")
     ],
     example: ["edit 3", "set timestamp now", "diff", "diff sql"]
   ) { session, arguments in
@@ -59,7 +59,7 @@ extension Command {
     syntaxes: [
       Syntax(
         "check",
-        "Try to save the whole stack, and roll that back. It shows what cascades and triggers would change, "
+        "Try to save all open sandboxes, and roll that back. It shows what cascades and triggers would change, "
           + "and fails if done would.")
     ],
     example: ["edit 3", "set timestamp now", "check"]

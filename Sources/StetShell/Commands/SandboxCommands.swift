@@ -39,7 +39,7 @@ extension Command {
     syntaxes: [
       Syntax(
         "done [NOTE]",
-        "Fold this sandbox into its parent or, if it is the outermost, save it whole. The note goes in the log."
+        "Save this sandbox's changes in one transaction, with the note in the log. In a nested sandbox, only pass them to the outer one."
       )
     ],
     example: ["edit 3", "set timestamp now", "done the clock was wrong"]

@@ -60,7 +60,8 @@ struct LoggedStatement {
       let sql = String(decoding: text[..<start], as: UTF8.self)
       guard !dialect.endsInsideQuoteOrComment(sql),
         dialect.reader.naming(markersIn: sql, as: String.init).count > 0,
-        let values = try LoggedValues.read(Array(text[start...]), as: isPrismas ? .prisma : .rails)
+        let values = try LoggedValues.read(
+          Array(text[start...]), from: isPrismas ? .prisma : .rails)
       else { continue }
       (text, self.values) = (Array(text[..<start]), values)
       return
@@ -81,7 +82,7 @@ struct LoggedStatement {
     var values = values
     if values == nil, let next = try nextLine(), next.starts(with: Self.valuesPrefix.utf8) {
       values = try LoggedValues.read(
-        Array(next.dropFirst(Self.valuesPrefix.utf8.count)), as: .prisma)
+        Array(next.dropFirst(Self.valuesPrefix.utf8.count)), from: .prisma)
     }
     guard let values, values.count == count else {
       throw Refusal(.valuesNotLogged(wanted: count, found: values?.count ?? 0))

@@ -6,11 +6,11 @@ import StetValues
 /// `["Bob",1]`. Strings have the escapes of Ruby or of JSON.
 struct LoggedValues {
   /// `["a", 1]` inside the list is a name and a value to Rails, and an array to Prisma.
-  enum Style {
+  enum Framework {
     case rails, prisma
   }
 
-  private let style: Style
+  private let framework: Framework
   private var rest: ArraySlice<UInt8>
 
   private static let escapes: [Unicode.Scalar: UInt8] = [
@@ -19,8 +19,8 @@ struct LoggedValues {
   ]
 
   /// Nil if the text is no such list. A value that the log has left out is refused.
-  static func read(_ text: [UInt8], as style: Style) throws -> [Parameter]? {
-    var reader = LoggedValues(style: style, rest: text[...])
+  static func read(_ text: [UInt8], from framework: Framework) throws -> [Parameter]? {
+    var reader = LoggedValues(framework: framework, rest: text[...])
     guard let values = reader.list(), reader.rest.isEmpty else { return nil }
     for text in values.compactMap(\.value.string) {
       let isPlaceholder =
@@ -37,7 +37,7 @@ struct LoggedValues {
     var values: [Parameter] = []
     var hasPairs: Bool?
     repeat {
-      let isPair = style == .rails && take("[")
+      let isPair = framework == .rails && take("[")
       guard isPair == hasPairs ?? isPair else { return nil }
       hasPairs = isPair
       // Of a pair, the first is the field's name.
@@ -57,7 +57,7 @@ struct LoggedValues {
 
   private mutating func value() -> Parameter? {
     if take("\"") { return string().map { Parameter(.text($0)) } }
-    if style == .prisma, rest.first.map("[{".utf8.contains) == true { return json() }
+    if framework == .prisma, rest.first.map("[{".utf8.contains) == true { return json() }
     let word = Array(rest.prefix { !",] ".utf8.contains($0) })
     rest.removeFirst(word.count)
     let parameter = Parameters.parameter(word == Array("nil".utf8) ? Array("null".utf8) : word)

@@ -5,7 +5,7 @@ import StetValues
 
 /// Why `erase` and `merge` have come to a row, and who else it belongs to.
 extension Session {
-  /// "roles: 1 reached from users by granter_id".
+  /// "roles: 1 row reached from users, through the field granter_id".
   func printSummary(of ties: [Tie]) throws {
     for tie in ties.sorted(by: { $0.table.name < $1.table.name }) {
       let count = tie.changes.count
@@ -15,7 +15,8 @@ extension Session {
       ]
       guard tie.kind == .otherOwner else {
         try say(
-          "\(tie.table.name): \(count) reached from \(tie.parent.name) by \(tie.fields)", members)
+          "\(tie.table.name): \(counted(count, "row")) reached from \(tie.parent.name), through the field \(tie.fields)",
+          members)
         continue
       }
       let ownerCount = Set(tie.changes.map(tie.parentKey)).count
@@ -26,7 +27,7 @@ extension Session {
       // One of the kind that is being erased is most likely somebody else.
       let isPeer = ties.contains { $0.kind == .reason && $0.parent === tie.parent }
       try say(
-        "\(tie.table.name): \(count) also \(count == 1 ? "belongs" : "belong") by \(tie.fields) to \(owners)",
+        "\(tie.table.name): \(counted(count, "row")) also \(count == 1 ? "belongs" : "belong"), through \(tie.fields), to \(owners)",
         style: isPeer ? .warning : .plain, members)
     }
   }

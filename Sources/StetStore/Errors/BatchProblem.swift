@@ -38,7 +38,7 @@ package enum BatchProblem: Cause {
     case .passingValue(let row, let fields): "\(row) takes its \(fields) from another changed row"
     case .unsavedKey(let row): "\(row) holds the key of another new row"
     case .readsChangedRows(let table):
-      "its SQL reads other rows of \(table), in what it changes there"
+      "its SQL reads other rows of \(table), in fields that it changes"
     case .triggersWrite(let table):
       "its triggers write to other rows of \(table), which it changes too"
     case .changedBetweenParts(let table):

@@ -16,7 +16,7 @@ package enum FormProblem: Cause {
       let lines = { Self.lines(declaring: table, field, as: units.map(FormName.time) + $0) }
       guard let example = readings.example else {
         return
-          "nothing tells in which unit \(field) would hold a time; say it with \(lines([.iso]))"
+          "stet cannot tell how \(field) stores times; choose with \(lines([.iso]))"
       }
       let dates = units.map {
         "\($0.moment(of: example)?.description ?? "no date") (\($0.rawValue))"

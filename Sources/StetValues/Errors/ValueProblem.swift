@@ -63,7 +63,7 @@ package enum ValueProblem: Cause {
     }
     return switch self {
     case .unknownUnit(let field):
-      "nothing tells in which unit \(field) would hold a time; say it with := unixepoch('now') "
+      "stet cannot tell how \(field) stores times; choose with := unixepoch('now') "
         + "for seconds, := unixepoch('now') * 1000 for milliseconds or := julianday('now')"
     case .tooFine(let field, let form, let text):
       "\(field) holds \(form), which would drop part of \(text); "
@@ -83,7 +83,7 @@ package enum ValueProblem: Cause {
       "\(field) holds \(form), in which \(number) is \(moment.map { "\($0)" } ?? "no date"); "
         + "give a date such as 2026-03-01, or if you mean that number, first \(declaration)"
     case .misfit(let declaration, let field, let holds, let value):
-      "\(field) holds \(holds), and \(value) is none; correct it, or if you mean it, first \(declaration)"
+      "\(field) holds \(holds), and \(value) is not one; correct it, or to store it anyway, first \(declaration)"
     case .windowsPath(let field):
       "the value for \(field) starts like a Windows path, but in double quotes a backslash begins an escape; "
         + "put a path in single quotes, and give a tab or a line break there with :="

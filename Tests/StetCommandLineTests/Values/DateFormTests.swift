@@ -117,7 +117,8 @@ struct DateFormTests {
     #expect(try column.shown == "1700000000")
     #expect(try column.count(where: "crt < '2020-01-01'") == 0)
     #expect(try column.storing("2026-06-01 12:00") == "1780315200")
-    #expect(try Column("phone INTEGER", holding: "1700000000").refusing("now").contains("unit"))
+    #expect(
+      try Column("phone INTEGER", holding: "1700000000").refusing("now").contains("stores times"))
   }
 
   @Test func aLocalDefaultMakesTheColumnLocal() throws {

@@ -18,8 +18,8 @@ import Testing
       try shell.run("erase users 3") == """
         roles: 1 deleted
         users: 1 deleted
-        roles: 1 reached from users by granter_id
-        roles: 1 also belongs by user_id to users 2, which stays
+        roles: 1 row reached from users, through the field granter_id
+        roles: 1 row also belongs, through user_id, to users 2, which stays
         """)
     #expect(
       try shell.run("diff").contains(
@@ -30,7 +30,7 @@ import Testing
   @Test(arguments: Backend.engines)
   func anOwnerThatGoesTooIsNoOtherOwner(backend: Backend) throws {
     let summary = try Bench(backend, Self.setup).shell().run("erase users where true")
-    #expect(summary.contains("roles: 1 reached from users") && !summary.contains("also belong"))
+    #expect(summary.contains("roles: 1 row reached from users") && !summary.contains("also belong"))
   }
 
   @Test(arguments: Backend.engines)

@@ -10,7 +10,7 @@ import Testing
       try shop.accept(
         "declare visit.customer references customer", "erase customer 1", "expect 10 changed",
         "done"
-      ).replacing(/.* (reached from|also belongs?) .*\n/, with: "") == """
+      ).replacing(/.* (reached from|also belongs?)[ ,].*\n/, with: "") == """
         customer: 1 updated, 1 deleted
         line: 2 deleted
         orders: 2 deleted
