@@ -100,8 +100,8 @@ let package = Package(
     .testTarget(
       name: "StetShellTests",
       dependencies: [
-        "StetValues", "StetEngine", "StetStore", "StetExchange", "StetShell", "StetSQLite",
-        "TestSupport",
+        "StetValues", "StetEngine", "StetStore", "StetExchange", "StetShell", "StetSQL",
+        "StetSQLite", "TestSupport",
       ]),
     .testTarget(
       name: "StetCommandLineTests",

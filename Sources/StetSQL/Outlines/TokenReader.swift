@@ -92,7 +92,7 @@ package struct TokenReader: StatementReader {
           index + 1 < tokens.count
           && tokens[index + 1].range.lowerBound == tokens[index].range.upperBound
         number = isNumbered ? Int(tokens.text(index + 1..<index + 2)) : nil
-        if number != nil { replacements[index + 1] = "" }
+        if let number, number > 0 { replacements[index + 1] = "" }
         number = number ?? min(count, .max - 1) + 1
       }
       guard let number, number > 0 else { continue }
