@@ -74,7 +74,7 @@ struct SourceFamily {
     let address = RowAddress(table.id, row.id)
     // Where an engine has no way to tell a table's rows apart, they all have one address.
     if table.hasIdentity, let known = places[address] { return known }
-    guard members.count < Limits.pendingRows else { throw Refusal(Problem.tooManyRows) }
+    guard members.count < Limits.pendingRows else { throw Refusal(.tooManyRows) }
     try Memory.hold(row.record)
     places[address] = members.count
     members.append(Member(table: table, row: row))

@@ -15,7 +15,7 @@ enum WorkbookProblem: Cause {
   case impossibleDate(field: String, number: String)
   case mergedCells(range: String)
   case total(field: String)
-  case tooManyRows
+  case sheetTooLong
   case tooManyColumns
   case tooLarge
   case textTooLong(field: String, row: Int)
@@ -45,7 +45,7 @@ enum WorkbookProblem: Cause {
       "the cells \(range) are merged, so only the first has a value; unmerge them, and fill in or clear the others"
     case .total(let field):
       "\(field) holds the total of its column, so this row is no record; delete the row"
-    case .tooManyRows:
+    case .sheetTooLong:
       "a sheet holds at most \(WorkbookLimits.rows - 1) rows under its header; choose some with where, or export to .csv"
     case .tooManyColumns:
       "a sheet holds at most \(WorkbookLimits.columns) columns; list the fields to export"

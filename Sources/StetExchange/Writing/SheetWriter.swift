@@ -87,7 +87,7 @@ struct SheetWriter: RowWriter {
 
   private mutating func startRow(_ bytes: inout [UInt8]) throws {
     rowNumber += 1
-    guard rowNumber <= WorkbookLimits.rows else { throw Refusal(WorkbookProblem.tooManyRows) }
+    guard rowNumber <= WorkbookLimits.rows else { throw Refusal(.sheetTooLong) }
     isRowBlank = true
     bytes.append(markup: "<row r=\"")
     NumberText.append(Int64(rowNumber), to: &bytes)
